@@ -1,11 +1,12 @@
 """CSV that a spreadsheet cannot mistake for formulas."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from string import ascii_letters, digits
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from metrics.table.cells import NUMBER
 
 # Text that already starts with the guard gets one more, so that `unguard` gives every label back.
 FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+HARMLESS = frozenset(["", "{", *ascii_letters, *digits])
 
 
 def guard(text: str) -> str:
@@ -29,22 +31,25 @@ def unguard(text: str) -> str:
 def cell(value: Any) -> str:
     if isinstance(value, str):
         return guard(value)
-    if value is None or value is pd.NA or value != value:
+    if value is pd.NA or value != value:
         return ""
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, (bool, np.bool_)):
         return "true" if value else "false"
-    return str(value) if isinstance(value, int | float | np.number) else guard(str(value))
+    return str(value) if isinstance(value, (int, float, np.number)) else guard(str(value))
+
+
+def csv_rows(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
+    """One line at a time, at full precision. None and NaN are empty cells."""
+    line = csv.writer(SimpleNamespace(write=str)).writerow  # It returns what `write` returns.
+    for row in rows:
+        # Most cells of a long table can go as they are, and a call for each would double the time.
+        yield line(
+            [v if (v[:1] in HARMLESS if type(v) is str else v is None or type(v) is int) else cell(v) for v in row]
+        )
 
 
 def csv_lines(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> Iterator[str]:
-    """One line at a time, at full precision. None and NaN are empty cells."""
-    line = io.StringIO()
-    writer = csv.writer(line)
-    for row in chain([header], rows):
-        writer.writerow([cell(value) for value in row])
-        yield line.getvalue()
-        line.seek(0)
-        line.truncate()
+    return csv_rows(chain([header], rows))
 
 
 def frame_lines(frame: pd.DataFrame) -> Iterator[str]:

@@ -18,18 +18,18 @@ from studies.queries.flow import participant_flow
 from studies.queries.flow_diagram import flow_svg
 from studies.queries.options import counted, options_for
 from studies.queries.snapshot import snapshot
-from studies.queries.tables import TABLES, lines
+from studies.queries.tables import TABLES, decisions, write_tables
 
 from . import Refused, jobs
 from .audit import record
 from .drafts import fetch_file, store_file
-from .reports import request_report
+from .reports import request_report, warnings_of
 
 BUNDLE = "bundle.zip"
 RESULTS = (BUNDLE, "analysis.json", "report.html", "report.pdf", "results.csv", "results.xlsx")
 
 
-def build_report(job: Job) -> None:
+def build_report(job: Job) -> dict[str, list[str]]:
     """Where the analysis fails, the job fails with its reason, and the tables are stored all the same."""
     report = Report.objects.select_related("study").get(job=job)
     with TemporaryDirectory() as scratch:
@@ -37,27 +37,29 @@ def build_report(job: Job) -> None:
         folder.mkdir()
         with snapshot(report.study) as moment:
             table = Decisions(moment, report.with_excluded, report.with_unfinished)
-            for name in TABLES:
-                _write(folder / name, lines(name, table if name == "decisions.csv" else replace(table)))
+            tables = {folder / name: make(table) for name, make in TABLES.items()}
             if len(moment.truths) > 1:
-                _write(launch_table, lines("decisions.csv", replace(table, truth=moment.truths[0])))
+                tables[launch_table] = decisions(replace(table, truth=moment.truths[0]))
+            write_tables(tables, moment.records())
             for version in moment.study.versions.order_by("number"):
                 name = "protocol.json" if version.pk == moment.study.version_id else f"protocol-{version.number}.json"
                 (folder / name).write_bytes(version.canonical)
             options = options_for(table, report.by, report.interim)
             _write_flow(folder, table, report)
         try:
-            if not table.decisions[""]:
+            if not table.readers():
                 raise Refused(" ".join(["There are no decisions to analyse.", *options.remarks]))
             if launch_table.exists():
                 changes = _truth_changes(moment.truths, (launch_table, folder / "decisions.csv"), options)
                 options = options.model_copy(update={"remarks": [*options.remarks, *changes]})
-            metrics.analyze(folder / "decisions.csv", options=options).save(folder)
+            found = metrics.analyze(folder / "decisions.csv", options=options)
+            found.save(folder)
             bundle.write(folder, folder / BUNDLE)
         except metrics.TableError as error:
             raise Refused(str(error)) from error
         finally:
             _keep(report, folder)
+    return {"warnings": warnings_of(found)}
 
 
 def _write(path: Path, content: Iterable[str]) -> None:

@@ -1,15 +1,20 @@
 """Asking for a report. `reporting` makes it, in the worker."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from studies.definition.base import UNSTORABLE
 from studies.models import Report, Study
 
 from . import Refused
 from .audit import record
 from .jobs import enqueue
+
+if TYPE_CHECKING:
+    from metrics.analyses import Analysis
 
 
 @transaction.atomic
@@ -36,3 +41,9 @@ def request_report(
     why = {"reason": reason} if reason else {}
     record(study, by, "interim report" if report.interim else "report", report=report.pk, **why)
     return report
+
+
+def warnings_of(found: "Analysis") -> list[str]:
+    """What to tell whoever asked for an analysis, before they open its report."""
+    failures = [f"The {name} analysis gave no results. {reason}" for name, reason in found.failures.items()]
+    return [UNSTORABLE.sub("", line) for line in (*found.warnings, *failures)]

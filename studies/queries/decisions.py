@@ -1,19 +1,19 @@
 """The decision table: one row for each reader, task and case, whichever sittings its reads were in."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import lru_cache
 from statistics import median
 from typing import Any
 
 from studies.definition.questions import class_of
-from studies.definition.tasks import Task
 from studies.models import Truth
 from studies.protocol.forms import decision_in
+from studies.protocol.frozen import Protocol
 from studies.protocol.steps import Step
 
 from .columns import case_attributes, decision_columns, further_name, invitation_columns
-from .snapshot import Given, Record, Snapshot
+from .snapshot import Given, Record, Snapshot, parsed
 
 Row = dict[str, Any]
 BY_HAND = "the reader was excluded"
@@ -30,14 +30,12 @@ def cell(value: str | float | list[str]) -> str:
 
 @dataclass
 class Decisions:
-    """`rows` gives every row, with the reason if it is left out, and counts what it gave."""
+    """`counts` has the decisions of each reader and task so far, by the reason for leaving them out, or by nothing."""
 
     snapshot: Snapshot
     with_excluded: bool = False
     with_unfinished: bool = False
     truth: Truth | None = None
-    decisions: Counter[str] = field(default_factory=Counter, init=False)
-    reader_tasks: dict[str, set[tuple[str, str]]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.study = self.snapshot.protocol.definition
@@ -46,33 +44,36 @@ class Decisions:
         self.columns = [*columns, *self.invited.values()]
         self.header = [column.name for column in self.columns]
         self.attributes = case_attributes(self.snapshot.protocol)
+        self.counts: dict[str, dict[tuple[str, str], int]] = {}
+        self.rows = lru_cache(maxsize=1)(self._rows)  # The rows kept and the rows left out are asked for in turn.
 
-    def included(self) -> Iterator[list[Any]]:
-        return (row for row, reason in self.rows() if not reason)
-
-    def rows(self) -> Iterator[tuple[list[Any], str]]:
+    def _rows(self, record: Record) -> list[tuple[list[Any], str]]:
+        """A reader's rows, each with the reason if it is left out."""
         truth = self.truth or self.snapshot.truths[-1]
-        for record in self.snapshot.records():
-            reads = self._reads(record)
-            about, excluded = self._about(record), self.exclusion(record)
-            unfinished = {step.task for step in record.steps[len(record.given) :] if step.is_read}
-            positions: Counter[str] = Counter()
-            for (task, case), (last, given) in reads.items():
-                positions[task] += 1
-                rules = {
-                    excluded: bool(excluded) and not self.with_excluded,
-                    UNFINISHED: task in unfinished
-                    and self.study.analysis.exclude.unfinished
-                    and not self.with_unfinished,
-                    INCOMPLETE: given[-1].step is not last,
-                    CASE: case in truth.excluded.get(task, {}),
-                }
-                reason = next((reason for reason, applies in rules.items() if applies), "")
-                self.decisions[reason] += 1
-                self.reader_tasks.setdefault(reason, set()).add((record.reader.pseudonym, task))
-                row = about | self._case(self.study.task(task), last, given)
-                row |= {"truth": truth.labels.get(task, {}).get(case, ""), "position": positions[task]}
-                yield [row.get(name) for name in self.header], reason
+        about, excluded = self._about(record), "" if self.with_excluded else self.exclusion(record)
+        must_finish = self.study.analysis.exclude.unfinished and not self.with_unfinished
+        unfinished = {step.task for step in record.steps[len(record.given) :] if step.is_read and must_finish}
+        rows, positions, counts = [], Counter[str](), Counter[tuple[str, str]]()
+        for (task, case), (last, given) in self._reads(record).items():
+            rules = (
+                (excluded, excluded),
+                (UNFINISHED, task in unfinished),
+                (INCOMPLETE, given[-1].step is not last),
+                (CASE, case in truth.excluded.get(task, ())),
+            )
+            reason = next((reason for reason, applies in rules if applies), "")
+            positions[task] += 1
+            counts[reason, task] += 1
+            row = about | self._case(last, given)
+            row["truth"], row["position"] = truth.labels.get(task, {}).get(case, ""), positions[task]
+            rows.append((list(map(row.get, self.header)), reason))
+        for (reason, task), count in counts.items():
+            self.counts.setdefault(reason, {})[record.reader.pseudonym, task] = count
+        return rows
+
+    def readers(self, reason: str = "") -> set[str]:
+        """Who has a row that is left out for this reason or, without one, analysed."""
+        return {reader for reader, _ in self.counts.get(reason, ())}
 
     def exclusion(self, record: Record) -> str:
         """Why the whole reader is left out, if so."""
@@ -89,13 +90,13 @@ class Decisions:
 
     def _reads(self, record: Record) -> dict[tuple[str, str], tuple[Step, list[Given]]]:
         """For each study case that the reader has begun: its last planned step, and its answers."""
+        cases = self.snapshot.protocol.cases
         last = {(step.task, step.case): step for step in record.steps if step.is_read}
-        reads: dict[tuple[str, str], tuple[Step, list[Given]]] = {}
+        reads: dict[tuple[str, str], list[Given]] = {}
         for given in record.given:
-            key = given.step.task, given.step.case
-            if given.step.is_read and self.snapshot.protocol.cases[key].use == "study":
-                reads.setdefault(key, (last[key], []))[1].append(given)
-        return reads
+            if given.step.is_read:
+                reads.setdefault((given.step.task, given.step.case), []).append(given)
+        return {key: (last[key], given) for key, given in reads.items() if cases[key].use == "study"}
 
     def _about(self, record: Record) -> Row:
         reader = record.reader
@@ -109,32 +110,34 @@ class Decisions:
             "simulated": self.snapshot.study.disposable,
         }
 
-    def _case(self, task: Task, last: Step, answers: list[Given]) -> Row:
-        case, advice = self.snapshot.protocol.cases[last.task, last.case], answers[-1].advice
+    def _case(self, last: Step, answers: list[Given]) -> Row:
+        protocol, advice = self.snapshot.protocol, answers[-1].advice
+        case = protocol.cases[last.task, last.case]
         row: Row = {name: case[name] for name in self.attributes}
         row |= {"task": case.task, "case": case.id, "advice": advice, "version": answers[-1].version}
         row["support"] = last.reveals.get("support", "none")
-        if advice and task.advice.confidence:
-            row["advice_confidence"] = case[task.advice.confidence]
+        if advice and (column := self.study.task(case.task).advice.confidence):
+            row["advice_confidence"] = case[column]
         if "change" in last.reveals:
             row["direction"] = last.reveals["advice"]
         for given in answers:
             # The one decision of an unaided arm is what the other arms' final decision is compared with.
-            row |= _decision(task, "final" if given.step is last else given.step.key, given)
+            stage = "final" if given.step is last else given.step.key
+            row |= _decision(protocol, case.task, given.step.key, stage, given.stored)
+            row[f"{stage}_seconds"] = None if given.visible_ms is None else round(given.visible_ms / 1000, 4)
         return row
 
 
-def _decision(task: Task, stage: str, given: Given) -> Row:
-    decision, values = decision_in(given.values), given.values
+@lru_cache(maxsize=1024)
+def _decision(protocol: Protocol, name: str, key: str, stage: str, stored: str) -> Row:
+    task, values = protocol.definition.task(name), parsed(stored)
+    decision = decision_in(values)
     row: Row = {
         stage: task.answer.classify(decision),
         f"{stage}_answer": cell(decision),
         f"{stage}_confidence": values.get("confidence"),
         f"{stage}_score": task.answer.score(decision) if task.answer.has_score else None,
-        f"{stage}_seconds": None if given.visible_ms is None else round(given.visible_ms / 1000, 4),
     }
-    for question in getattr(task.questions, given.step.key):
-        row[further_name(given.step.key, question.name)] = class_of(
-            question.options, cell(values.get(question.name, ""))
-        )
+    for question in getattr(task.questions, key):
+        row[further_name(key, question.name)] = class_of(question.options, cell(values.get(question.name, "")))
     return row

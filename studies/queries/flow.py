@@ -53,7 +53,7 @@ class Flow:
 
 def participant_flow(table: Decisions) -> Flow:
     """Call it once the table's rows have been read, so that "analysed" means what it means in the report."""
-    readers = {reason: {reader for reader, _ in pairs} for reason, pairs in table.reader_tasks.items()}
+    readers = {reason: table.readers(reason) for reason in table.counts}
     invited, consented, allocated = stages = [Stage("Invited"), Stage("Consented"), Stage("Allocated")]
     arms = {arm.name: Stage(f"Arm {arm.name}") for arm in table.study.arms}
     for reader in table.snapshot.readers:

@@ -65,15 +65,15 @@ def _scale(name: str, scale: Instrument) -> Scale:
 def _remarks(table: Decisions) -> Iterator[str]:
     readers = table.snapshot.readers
     started, placed = sum(r.position > 0 for r in readers), sum(r.place is not None for r in readers)
-    analysed = len({reader for reader, _ in table.reader_tasks.get("", ())})
+    analysed = len(table.readers())
     yield f"Readers: {len(readers)} invited, {started} started, {placed} allocated and {analysed} analysed."
     if erased := sum(reader.state == "withdrawn" and not reader.position for reader in readers):
         yield f"{counted(erased, 'reader')} withdrew with no answers left on record."
-    for reason, pairs in table.reader_tasks.items():
+    for reason, counts in table.counts.items():
         if reason:
-            whose = counted(len({reader for reader, _ in pairs}), "reader")
-            tasks = f" in {counted(len(pairs), 'unfinished task')}" if reason == UNFINISHED else ""
-            yield f"Left out because {reason}: {counted(table.decisions[reason], 'decision')} of {whose}{tasks}."
+            whose = counted(len(table.readers(reason)), "reader")
+            tasks = f" in {counted(len(counts), 'unfinished task')}" if reason == UNFINISHED else ""
+            yield f"Left out because {reason}: {counted(sum(counts.values()), 'decision')} of {whose}{tasks}."
     looks = table.snapshot.study.audit.filter(action__in=("interim report", "interim download")).count()
     if looks and table.snapshot.study.closed_at:
         yield f"While the study ran, an interim report or table was asked for {counted(looks, 'time')}."

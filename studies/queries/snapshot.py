@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 
@@ -21,36 +20,85 @@ STEPS = """
 SELECT index, key, task, "case", sitting, turn, done, waits_for, reveals::text
 FROM studies_plannedstep WHERE reader_id = %s ORDER BY index
 """
-ANSWERS = """
-SELECT "values"::text, version_id, advice, visible_ms, hidden_ms, answered_at, CASE WHEN %s THEN events::text END
+# Times are only ever written out, and PostgreSQL does that faster. The connection's time zone is UTC.
+ISO = """'YYYY-MM-DD"T"HH24:MI:SS.USTZH:TZM'"""
+ANSWERS = f"""
+SELECT "values"::text, version_id, advice, visible_ms, hidden_ms, to_char(answered_at, {ISO})
 FROM studies_answer WHERE reader_id = %s ORDER BY index
 """
+PAGES = f"""
+SELECT key, "values"::text, version_id, to_char(answered_at, {ISO}) FROM studies_answer
+WHERE reader_id = %s AND key IN ('consent', 'screening', 'profile', 'questionnaire') ORDER BY index
+"""
+EVENTS = f"""
+SELECT index, to_char(answered_at, {ISO}) AS at, events::text, 0 AS id
+FROM studies_answer WHERE reader_id = %s AND events <> '[]'
+UNION ALL
+SELECT index, to_char(received_at, {ISO}), jsonb_build_array(details || jsonb_build_object('type', type))::text, id
+FROM studies_event WHERE reader_id = %s ORDER BY index, at, id
+"""
+# Most answers and most steps are like many others. What it returns is shared, so nobody may change it.
+parsed = lru_cache(maxsize=4096)(json.loads)
 
 
 class Given(NamedTuple):
-    """An answer with its step. `events` is JSON, and is there only when asked for."""
+    """An answer with its step. `stored` is its values as JSON."""
 
     step: Step
-    values: Values
+    stored: str
     version: int
     advice: str
     visible_ms: float | None
     hidden_ms: float | None
-    answered_at: datetime
-    events: str | None
+    answered_at: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Record:
+    """What is stored of one reader. Each part is read when a table first asks for it."""
+
     reader: Reader
-    steps: list[Step]
-    given: list[Given]
+    opening: list[Step]
+    versions: dict[int, int]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        planned = _rows(STEPS, self.reader.pk)
+        return [*self.opening, *(Step(*row[:-1], parsed(row[-1])) for row in planned)]  # type: ignore[call-arg]
+
+    @cached_property
+    def given(self) -> list[Given]:
+        answers = zip(self.steps, _rows(ANSWERS, self.reader.pk), strict=False)
+        return [Given(step, row[0], self.versions[row[1]], *row[2:]) for step, row in answers]
+
+    @cached_property
+    def _pages(self) -> list[tuple[Any, ...]]:
+        return _rows(PAGES, self.reader.pk)
 
     @cached_property
     def about(self) -> Values:
         """The answers to all that is asked once of a reader."""
-        pages = (one for one in self.given if one.step.key in ("screening", "profile", "questionnaire"))
-        return {name: value for page in pages for name, value in page.values.items()}
+        pages = (parsed(stored) for key, stored, _, _ in self._pages if key != "consent")
+        return {name: value for page in pages for name, value in page.items()}
+
+    @property
+    def consent(self) -> tuple[str, int] | None:
+        """When it was given, and to which version."""
+        for _, stored, version, at in self._pages[:1]:
+            if parsed(stored)["consent"] == "yes":
+                return at, self.versions[version]
+        return None
+
+    def events(self) -> Iterator[tuple[int, str, dict[str, Any]]]:
+        """Those that came with an answer and those that came apart, each with its step and its time of arrival."""
+        for index, received, events, _ in _rows(EVENTS, self.reader.pk, self.reader.pk):
+            yield from ((index, received, event) for event in json.loads(events))
+
+
+def _rows(statement: str, *parameters: int) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return list(cursor.fetchall())
 
 
 @dataclass
@@ -60,17 +108,9 @@ class Snapshot:
     truths: list[Truth]
     readers: list[Reader]
 
-    def records(self, events: bool = False) -> Iterator[Record]:
-        versions = dict(self.study.versions.values_list("id", "number"))
-        first = opening(self.protocol.definition)
-        with connection.cursor() as cursor:
-            for reader in self.readers:
-                cursor.execute(STEPS, [reader.pk])
-                steps = [*first, *(Step(*row[:-1], json.loads(row[-1])) for row in cursor.fetchall())]  # type: ignore[call-arg]
-                cursor.execute(ANSWERS, [events, reader.pk])
-                answers = zip(steps, cursor.fetchall(), strict=False)
-                given = [Given(step, json.loads(row[0]), versions[row[1]], *row[2:]) for step, row in answers]
-                yield Record(reader, steps, given)
+    def records(self) -> Iterator[Record]:
+        first, versions = opening(self.protocol.definition), dict(self.study.versions.values_list("id", "number"))
+        return (Record(reader, first, versions) for reader in self.readers)
 
 
 @contextmanager

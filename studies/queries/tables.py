@@ -1,27 +1,40 @@
-"""Every table that a study exports. None holds a name or an address, and each is made a row at a time."""
+"""Every table that a study exports. None holds a name or an address, and each is made a reader at a time."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from metrics.table.writing import csv_lines
-from studies.models import Event, Study
+from metrics.table.writing import csv_lines, csv_rows
+from studies.models import Study
 
 from .columns import ARM, READER, SIMULATED, Column, question_column
 from .decisions import Decisions, cell
-from .snapshot import snapshot
+from .snapshot import Record, snapshot
 
-Table = tuple[list[Column], Iterable[Iterable[Any]]]
+Rows = Iterable[Iterable[Any]]
 INDEX = Column("index", "The step's number in the reader's plan, from 0")
 
 
+class Table(NamedTuple):
+    """`rows` gives those of one reader, and `fixed` has those of none."""
+
+    columns: list[Column]
+    rows: Callable[[Record], Rows] = lambda _: ()
+    fixed: Rows = ()
+
+    def head(self) -> Iterator[str]:
+        return csv_lines([column.name for column in self.columns], self.fixed)
+
+
 def decisions(table: Decisions) -> Table:
-    return table.columns, table.included()
+    return Table(table.columns, lambda record: (row for row, reason in table.rows(record) if not reason))
 
 
 def left_out(table: Decisions) -> Table:
-    columns = [Column("left_out", "Why the analysis leaves the row out. The other columns are the decision table's")]
-    return columns + table.columns, ([reason, *row] for row, reason in table.rows() if reason)
+    why = Column("left_out", "Why the analysis leaves the row out. The other columns are the decision table's")
+    return Table([why, *table.columns], lambda record: ([reason, *row] for row, reason in table.rows(record) if reason))
 
 
 def readers(table: Decisions) -> Table:
@@ -41,32 +54,26 @@ def readers(table: Decisions) -> Table:
         SIMULATED,
     ]
 
-    def rows() -> Iterator[list[Any]]:
-        for record in table.snapshot.records():
-            r = record.reader
-            consent = next((one for one in record.given[:1] if one.values["consent"] == "yes"), None)
-            reason = ": ".join(filter(None, (table.exclusion(record), r.excluded)))
-            progress = [r.state, r.arm, r.stratum, r.place, r.cases_done, r.cases_total, r.failed_checks, reason]
-            consented = [consent.answered_at.isoformat(), consent.version] if consent else [None, None]
-            yield [r.pseudonym, *progress, *consented, table.snapshot.study.disposable]
+    def rows(record: Record) -> Rows:
+        r = record.reader
+        reason = ": ".join(filter(None, (table.exclusion(record), r.excluded)))
+        progress = [r.state, r.arm, r.stratum, r.place, r.cases_done, r.cases_total, r.failed_checks, reason]
+        consent = record.consent or (None, None)
+        yield [r.pseudonym, *progress, *consent, table.snapshot.study.disposable]
 
-    return columns, rows()
+    return Table(columns, rows)
 
 
 def questionnaires(table: Decisions) -> Table:
     """Screening, profile and questionnaires: one row for each reader who answered any."""
     asked = table.study.reader_questions
-    columns = [READER, ARM, SIMULATED, *map(question_column, asked)]
-    records = (record for record in table.snapshot.records() if record.about)
-    return columns, (
-        [
-            one.reader.pseudonym,
-            one.reader.arm,
-            table.snapshot.study.disposable,
-            *(cell(one.about.get(q.name, "")) for q in asked),
-        ]
-        for one in records
-    )
+
+    def rows(record: Record) -> Rows:
+        if record.about:
+            answers = (cell(record.about.get(question.name, "")) for question in asked)
+            yield [record.reader.pseudonym, record.reader.arm, table.snapshot.study.disposable, *answers]
+
+    return Table([READER, ARM, SIMULATED, *map(question_column, asked)], rows)
 
 
 def steps(table: Decisions) -> Table:
@@ -89,21 +96,18 @@ def steps(table: Decisions) -> Table:
         Column("version", "The protocol's version"),
         SIMULATED,
     ]
+    cases, simulated = table.snapshot.protocol.cases, table.snapshot.study.disposable
 
-    def rows() -> Iterator[list[Any]]:
-        for record in table.snapshot.records():
-            reached = None
-            for given in record.given:
-                step, answered = given.step, given.answered_at.isoformat()
-                use = table.snapshot.protocol.cases[step.task, step.case].use if step.case else ""
-                where = [record.reader.pseudonym, step.index, step.key, step.task, step.case, use, step.sitting]
-                shown = [given.advice, cell(step.reveals.get("explanations", []))]
-                times = [given.visible_ms, given.hidden_ms, reached, answered]
-                values = json.dumps(given.values, ensure_ascii=False)
-                yield [*where, *shown, values, *times, given.version, table.snapshot.study.disposable]
-                reached = answered
+    def rows(record: Record) -> Rows:
+        reader, reached = record.reader.pseudonym, None
+        for step, stored, version, advice, visible_ms, hidden_ms, answered in record.given:
+            use = cases[step.task, step.case].use if step.case else ""
+            where = reader, step.index, step.key, step.task, step.case, use, step.sitting
+            shown = advice, cell(step.reveals.get("explanations", ""))
+            yield *where, *shown, stored, visible_ms, hidden_ms, reached, answered, version, simulated
+            reached = answered
 
-    return columns, rows()
+    return Table(columns, rows)
 
 
 def events(table: Decisions) -> Table:
@@ -117,26 +121,20 @@ def events(table: Decisions) -> Table:
         SIMULATED,
     ]
 
-    def rows() -> Iterator[list[Any]]:
-        for record in table.snapshot.records(events=True):
-            found = [
-                (g.step.index, g.answered_at, event) for g in record.given for event in json.loads(g.events or "[]")
-            ]
-            apart = Event.objects.filter(reader=record.reader).order_by("pk")
-            found += [(event.index, event.received_at, {**event.details, "type": event.type}) for event in apart]
-            for index, received, event in sorted(found, key=lambda one: one[:2]):
-                what = [event.pop("type", ""), event.pop("at_ms", None), received.isoformat()]
-                details = json.dumps(event, ensure_ascii=False)
-                yield [record.reader.pseudonym, index, *what, details, table.snapshot.study.disposable]
+    def rows(record: Record) -> Rows:
+        for index, received, event in record.events():
+            what = [event.pop("type", ""), event.pop("at_ms", None), received]
+            details = json.dumps(event, ensure_ascii=False)
+            yield [record.reader.pseudonym, index, *what, details, table.snapshot.study.disposable]
 
-    return columns, rows()
+    return Table(columns, rows)
 
 
 def codebook(table: Decisions) -> Table:
     header = [Column(name, "") for name in ("table", "column", "meaning", "values")]
-    described = {name: make(table)[0] for name, make in TABLES.items() if make is not codebook}
+    described = {name: make(table).columns for name, make in TABLES.items() if make is not codebook}
     described["left_out.csv"] = described["left_out.csv"][:1]
-    return header, ([name, *column] for name, columns in described.items() for column in columns)
+    return Table(header, fixed=[[name, *column] for name, columns in described.items() for column in columns])
 
 
 TABLES: dict[str, Callable[[Decisions], Table]] = {
@@ -150,12 +148,23 @@ TABLES: dict[str, Callable[[Decisions], Table]] = {
 }
 
 
-def lines(name: str, table: Decisions) -> Iterator[str]:
-    columns, rows = TABLES[name](table)
-    return csv_lines([column.name for column in columns], rows)
-
-
 def stream(study: Study, name: str, with_excluded: bool = False, with_unfinished: bool = False) -> Iterator[str]:
-    """One of `TABLES` as CSV, from a snapshot of its own."""
+    """One of `TABLES` as lines of CSV, from a snapshot of its own."""
     with snapshot(study) as moment:
-        yield from lines(name, Decisions(moment, with_excluded, with_unfinished))
+        table = TABLES[name](Decisions(moment, with_excluded, with_unfinished))
+        yield from table.head()
+        for record in moment.records():
+            yield from csv_rows(table.rows(record))
+
+
+def write_tables(tables: Mapping[Path, Table], records: Iterable[Record]) -> None:
+    """Side by side, so that each reader's answers are read once."""
+    with ExitStack() as stack:
+        files = [
+            (stack.enter_context(path.open("w", encoding="utf-8", newline="")), one) for path, one in tables.items()
+        ]
+        for file, table in files:
+            file.writelines(table.head())
+        for record in records:
+            for file, table in files:
+                file.writelines(csv_rows(table.rows(record)))

@@ -127,7 +127,8 @@ def test_the_flow_accounts_for_everyone_and_agrees_with_the_decision_table(arms)
     roster.exclude(excluded.reader, "Not a clinician")
     with snapshot(study) as moment:
         table = Decisions(moment)
-        assert {row[0] for row in table.included()} == {"R011"}
+        rows = [one for record in moment.records() for one in table.rows(record)]
+        assert {row[0] for row, reason in rows if not reason} == {"R011"}
         flow = participant_flow(table)
     assert [(stage.count, dict(stage.lost)) for stage in flow.stages] == [
         (11, {"Did not start": 1, "Declined": 1}),

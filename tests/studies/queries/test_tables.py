@@ -1,13 +1,16 @@
 import csv
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC
 
 import pytest
 from django.db import connection
 
 from studies.models import Reader
-from studies.queries.tables import TABLES, stream
-from tests.making import case_rows, launch_study, new_reader
+from studies.queries.decisions import UNFINISHED, Decisions
+from studies.queries.snapshot import snapshot
+from studies.queries.tables import TABLES, stream, write_tables
+from tests.making import case_rows, first_values, launch_plain, launch_study, new_reader
 
 pytestmark = pytest.mark.django_db
 FIXED = {"order": "fixed"}
@@ -138,6 +141,38 @@ def test_typed_text_stays_text_and_the_codebook_names_every_column():
     described = pick([row for row in table(study, "codebook.csv") if row["meaning"]], "table", "column")
     for name in TABLES.keys() - {"codebook.csv", "left_out.csv"}:
         assert [column for file, column in described if file == name] == next(csv.reader(stream(study, name)))
+
+
+def test_times_are_in_utc_and_events_in_their_order(settings):
+    settings.TIME_ZONE = "Asia/Kolkata"
+    study = launch_plain(case_rows(1))
+    reader = new_reader(study)
+    reader.until("initial")
+    reader.post("events", {"index": 1, "events": [{"type": "open"}, {"type": "pause"}]})
+    events = [{"type": "zoom", "at_ms": 20, "factor": 2}, {"type": "pan", "at_ms": 10}]
+    reader.post("answers", {"index": 1, "values": first_values(reader.step), "events": events})
+    reader.post("events", {"index": 0, "events": [{"type": "slip"}]})
+    reader.post("events", {"index": 1, "events": [{"type": "slip"}]})
+    assert pick(table(study, "events.csv"), "index", "type", "at_ms", "details") == [
+        *(("0", "slip", "", "{}"), ("1", "open", "", "{}"), ("1", "pause", "", "{}")),
+        *(("1", "zoom", "20", '{"factor": 2}'), ("1", "pan", "10", "{}"), ("1", "slip", "", "{}")),
+    ]
+    stored = reader.reader.answers.order_by("index").values_list("answered_at", flat=True)
+    consented, answered = (time.astimezone(UTC).isoformat(timespec="microseconds") for time in stored)
+    assert pick(table(study, "steps.csv"), "reached_at", "answered_at") == [("", consented), (consented, answered)]
+    assert pick(table(study, "readers.csv"), "consented_at", "consent_version") == [(consented, "1")]
+    assert table(study, "events.csv")[3]["received_at"] == answered
+
+
+def test_tables_written_side_by_side_are_those_streamed_one_by_one(tmp_path):
+    study = launch_plain(profile=[{"name": "role", "text": "Role?", "options": ["nurse", "doctor"]}])
+    new_reader(study).until(), new_reader(study).until("final"), new_reader(study)
+    with snapshot(study) as moment:
+        decisions = Decisions(moment)
+        write_tables({tmp_path / name: make(decisions) for name, make in TABLES.items()}, moment.records())
+    assert decisions.counts == {"": {("R001", "main"): 4}, UNFINISHED: {("R002", "main"): 1}}
+    for name in TABLES:
+        assert (tmp_path / name).read_bytes().decode() == "".join(stream(study, name))
 
 
 @pytest.mark.django_db(transaction=True)

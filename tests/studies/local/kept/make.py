@@ -13,9 +13,7 @@ from studies import local
 
 def fill(folder):
     from studies.actions.reports import request_report
-    from studies.queries.decisions import Decisions
-    from studies.queries.snapshot import snapshot
-    from studies.queries.tables import lines
+    from studies.queries.tables import stream
     from tests.colleagues import PASSWORD, new_user
     from tests.making import launch_study, load_study, new_reader
 
@@ -30,8 +28,7 @@ def fill(folder):
     halfway.post("events", {"index": 2, "events": [{"type": "open"}]})
     load_study(by=owner, name="kept", consent="I do agree.", reason="A word was missing.")
     request_report(study, owner)
-    with snapshot(study) as moment:
-        (folder / "decisions.csv").write_text("".join(lines("decisions.csv", Decisions(moment))), "utf-8")
+    (folder / "decisions.csv").write_text("".join(stream(study, "decisions.csv")), "utf-8")
 
 
 if __name__ == "__main__":
