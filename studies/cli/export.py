@@ -38,6 +38,8 @@ def announce(report: "Report", out: Path) -> None:
     if report.job.error:
         tables = f"The tables are in {out}, but there" if report.files else "There"
         raise click.ClickException(f"{tables} is no report. {report.job.error}")
+    for warning in report.job.result["warnings"]:
+        click.echo(f"Warning: {warning}", err=True)
     marks = "".join(
         f"{mark} " for mark, given in (("simulated", report.study.disposable), ("interim", report.interim)) if given
     )

@@ -9,7 +9,7 @@ from . import rules, schema, source
 from .case_rules import TableCheck, Use
 from .cases import Case, Grid, read_cases
 from .faults import STUDY_FILE, Fault, FaultyStudy, Key
-from .plan_rules import plan_faults
+from .plan_rules import plan_faults, plan_notes
 from .study import Definition
 
 TABLE_FILES = ("cases.csv", "cases.xlsx", "cases.tsv")
@@ -59,7 +59,7 @@ def check(
         table.batches(definition, cases)
         table.names(definition, rules.TABLE_COLUMNS - CASE_COLUMNS)
     faults += sorted(dict.fromkeys(table.faults), key=lambda fault: fault.row or 0)
-    notes = [*(rules.notes(definition) if definition else ()), *table.notes]
+    notes = [*rules.notes(definition), *plan_notes(definition), *table.notes] if definition else table.notes
     return Checked(data, grid, definition, cases, table.uses, faults, notes)
 
 

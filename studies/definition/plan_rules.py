@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from metrics.endpoints import endpoints
+from metrics.endpoints import BETWEEN_ARMS, OF_MODELS, endpoints
 from metrics.options import Options
 
 from .cases import Grid
@@ -34,6 +34,24 @@ def plan_faults(study: Definition, grid: Grid | None) -> Iterator[Fault]:
             yield Fault(f"{message}. See `firstread analyze --help`.", key=("analysis", *key))
     else:
         yield from (Fault(text, key=("analysis", "primary_group")) for text in _strangers(study, options))
+
+
+def plan_notes(study: Definition) -> Iterator[Fault]:
+    """No fault, or a study that was launched with it could not be corrected in anything else."""
+    if study.analysis.primary and (lack := _lack(study, study.analysis.primary)):
+        message = f"'{study.analysis.primary}' needs {lack}, so the report cannot give it. Change one before launch."
+        yield Fault(message, key=("analysis", "primary"))
+
+
+def _lack(study: Definition, metric: str) -> str:
+    """What an endpoint needs, and the design does not have."""
+    withholds = any(task.advice.withhold for task in study.tasks) and study.gives_advice
+    if metric in BETWEEN_ARMS:
+        return "" if len(study.arms) > 1 or withholds else "two arms, or withheld advice"
+    if metric == "woa_difference" and len(study.arms) < 2:
+        return "two arms"
+    paired = any(arm.flow in ("sequential", "separate") for arm in study.arms)
+    return "an arm that decides twice" if metric in (*OF_MODELS, "accuracy_gain") and not paired else ""
 
 
 def _strangers(study: Definition, options: Options) -> Iterator[str]:

@@ -7,8 +7,9 @@ from studies.actions import jobs, reporting
 from studies.actions.erasure import erase
 from studies.actions.lifecycle import close
 from studies.actions.reporting import export
+from studies.cli.export import announce
 from studies.models import Report
-from tests.making import case_rows, launch_study, load_study, new_reader
+from tests.making import case_rows, launch_plain, launch_study, load_study, new_reader
 
 pytestmark = pytest.mark.django_db
 TASK = {"order": "fixed"}
@@ -43,6 +44,13 @@ def test_an_interim_report_is_logged_counts_the_unfinished_and_says_what_the_tru
         "The changes since launch moved the accuracy gain from +25.0 points to +75.0.",
     ]
     assert all(remark in (tmp_path / "report.html").read_text() for remark in remarks)
+
+
+def test_the_command_warns_of_a_plan_that_could_not_be_carried_out(tmp_path, capsys):
+    study = launch_plain(analysis=QUICK | {"primary": "accuracy_final_difference"})
+    new_reader(study).until()
+    announce(export(study, tmp_path), tmp_path)
+    assert "the plan could not be carried out" in capsys.readouterr().err
 
 
 def test_without_a_truth_the_tables_are_exported_and_the_reason_given(tmp_path):

@@ -153,6 +153,24 @@ def test_it_notes_what_may_not_be_meant(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("primary", "flows", "withhold", "lack"),
+    [
+        ("accuracy_final_difference", ["sequential"], 0, "two arms, or withheld advice"),
+        ("accuracy_final_difference", ["ai_first"], 0.25, None),
+        ("accuracy_final_difference", ["ai_first", "unaided"], 0, None),
+        ("woa_difference", ["sequential"], 0.25, "two arms"),
+        ("accuracy_gain", ["ai_first", "unaided"], 0, "an arm that decides twice"),
+        ("accuracy_or", ["separate"], 0, None),
+    ],
+)
+def test_it_notes_a_primary_endpoint_that_the_design_cannot_give(tmp_path, primary, flows, withhold, lack):
+    arms, task = [{"name": flow, "flow": flow} for flow in flows], {"advice": {"withhold": withhold}}
+    checked = check_folder(write_study(tmp_path, task=task, arms=arms, analysis={"primary": primary}))
+    assert checked.faults == []
+    assert [note.message.split(", so")[0] for note in checked.notes] == [f"'{primary}' needs {lack}"] * bool(lack)
+
+
 def test_simulated_advice_needs_an_explanation_for_a_wrong_answer(tmp_path):
     rows = [{"case": "a", "truth": "yes", "image": "a.png", "why_yes": "Because.", "why_no": ""}]
     task = {"advice": SIMULATED, "explanations": [{"kind": "text", "column": "why_{advice}"}]}
