@@ -6,6 +6,7 @@ from io import StringIO
 from typing import Any
 
 from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.composer import Composer
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import walk_tree
 
@@ -16,6 +17,19 @@ MAX_VALUES = 50_000
 MAX_DEPTH = 20
 CUT_SHORT = re.compile(r" #\d")  # As in "Study #2", which no one means as a comment.
 REMEDY = "Check the indentation, and put quotes around text that holds a colon, a # or a bracket."
+TOO_MUCH = f"More than {MAX_VALUES:,} values or {MAX_DEPTH} levels, aliases included. Shorten it."
+
+
+class Bounded(Composer):
+    """Stops at the limits, without reading the rest."""
+
+    values = 0
+
+    def compose_node(self, parent: Node | None, index: Any) -> Any:
+        self.values += index is not None  # A key has no index.
+        if self.values > MAX_VALUES or self.depth > MAX_DEPTH:
+            raise FaultyStudy([Fault(TOO_MUCH, line=self.parser.peek_event().start_mark.line + 1)])
+        return super().compose_node(parent, index)
 
 
 def parse(source: bytes) -> tuple[Any, dict[Key, int]]:
@@ -33,7 +47,7 @@ def parse(source: bytes) -> tuple[Any, dict[Key, int]]:
             raise refuse(f"'{key[-1]}' is given twice (first on line {lines[key]}). Keep one.", line)
         lines[key] = line
         if len(lines) > MAX_VALUES or len(key) > MAX_DEPTH:
-            raise refuse(f"More than {MAX_VALUES:,} values or {MAX_DEPTH} levels, aliases included. Shorten it.", line)
+            raise refuse(TOO_MUCH, line)
         if isinstance(node, MappingNode):
             pairs = ((str(name.value), name.start_mark.line + 1, value) for name, value in node.value)
             return {name: convert(value, (*key, name), at) for name, at, value in pairs}
@@ -52,13 +66,13 @@ def parse(source: bytes) -> tuple[Any, dict[Key, int]]:
 
     if len(source) > MAX_BYTES:
         raise refuse(f"Larger than {MAX_BYTES:,} bytes. Shorten it.")
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Composer = Bounded
     try:
         text = source.decode("utf-8-sig")
-        root = YAML(typ="safe", pure=True).compose(text)
+        root = yaml.compose(text)
     except UnicodeDecodeError as error:
         raise refuse("This is not UTF-8. Save it as UTF-8.", source.count(b"\n", 0, error.start) + 1) from error
-    except RecursionError as error:
-        raise refuse(f"Nested deeper than {MAX_DEPTH} levels. Flatten it.") from error
     except (YAMLError, AssertionError) as error:  # ruamel asserts on an unknown %YAML version
         mark = getattr(error, "problem_mark", None)
         raise refuse(f"Not YAML: {getattr(error, 'problem', error)}. {REMEDY}", mark and mark.line + 1) from error

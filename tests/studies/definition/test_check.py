@@ -189,7 +189,7 @@ def test_simulated_advice_needs_an_explanation_for_a_wrong_answer(tmp_path):
         (b"name: a  # fine\r\ntitle: Study #2\r\n", "line 2: A # starts a comment"),
         (b"items: [Overall, I trusted it., 'It was quick.']", "a comma would cut an item"),
         (b"a: &a [*a]", "20 levels"),
-        (b"a: " + b"[" * 5000, "20 levels"),
+        (b"a: " + b"[\n" * 5000, "line 21: More than 50,000 values or 20 levels"),
         (
             b"a0: &a0 [x]\n" + b"".join(b"a%d: &a%d [%s]\n" % (n + 1, n + 1, b"*a%d, " % n * 9) for n in range(12)),
             "50,000",
@@ -200,6 +200,14 @@ def test_simulated_advice_needs_an_explanation_for_a_wrong_answer(tmp_path):
 def test_it_refuses_a_file_that_it_cannot_read(text, expected):
     with pytest.raises(FaultyStudy, match=expected):
         source.parse(text)
+
+
+def test_it_reads_up_to_the_limits_and_stops_there(monkeypatch):
+    monkeypatch.setattr(source, "MAX_VALUES", 30)
+    assert len(source.parse(b"a: " + b"[" * 20 + b"]" * 20)[1]) == 21
+    assert len(source.parse(b"".join(b"a%d: x\n" % n for n in range(29)))[1]) == 30
+    with pytest.raises(FaultyStudy, match="line 31: More than"):
+        source.parse(b"a:\n" + b"- x\n" * 100 + b"not: yaml: here")
 
 
 TEXT = st.text(st.characters(exclude_categories=("Cs", "Cc", "Cn", "Zl", "Zp")) | st.sampled_from("\n:#- '\""))
