@@ -1,6 +1,7 @@
 """One zip with everything behind a study's figures, and the check that they follow from its data."""
 
 import hashlib
+import math
 import re
 import shutil
 import zipfile
@@ -30,8 +31,9 @@ MANIFEST = "manifest.json"
 REQUIRED = ("decisions.csv", "analysis.json", "results.csv")
 MOST_FILES = 10_000
 MOST_BYTES = 4_000_000_000
-# Sums differ in their last digits from one processor to another, and an optimiser's result in a few more.
-TOLERANCE = 1e-6
+# Sums differ in their last digits from one processor to another, an optimiser's result in a few more, and both in
+# more again from one version of a library to the next. Below 1 these are absolute: a limit may lie next to zero.
+TOLERANCE, TOLERANCE_ACROSS_VERSIONS = 1e-6, 1e-4
 
 
 class Manifest(BaseModel):
@@ -102,7 +104,7 @@ def examine_archive(archive: zipfile.ZipFile, scratch: Path) -> Verdict:
     fresh = analyze(unpack(archive, "decisions.csv", scratch), options=options)
     published = read_grid(unpack(archive, "results.csv", scratch), expect=COLUMNS)
     redrawn = manifest.versions == versions()
-    differences += changed_results(published, fresh.results, ("method", "note") if redrawn else ())
+    differences += changed_results(published, fresh.results, redrawn)
     if redrawn:
         differences += changed_report(archive, fresh, scratch)
     return Verdict(differences, manifest, len(fresh.results), redrawn)
@@ -131,10 +133,11 @@ def changed_files(hashes: dict[str, str], manifest: Manifest, options: Options) 
         yield "protocol.json does not have the digest that the bundle states."
 
 
-def changed_results(published: pd.DataFrame, fresh: pd.DataFrame, worded: tuple[str, ...]) -> Iterator[str]:
+def changed_results(published: pd.DataFrame, fresh: pd.DataFrame, same_versions: bool) -> Iterator[str]:
     if lacking := [name for name in COLUMNS if name not in published]:
         yield f"results.csv has no column {some(lacking)}."
         return
+    worded, tolerance = (("method", "note"), TOLERANCE) if same_versions else ((), TOLERANCE_ACROSS_VERSIONS)
     old, new = by_name(published), by_name(fresh)
     for name, nth in old | new:
         if (name, nth) not in new:
@@ -144,7 +147,8 @@ def changed_results(published: pd.DataFrame, fresh: pd.DataFrame, worded: tuple[
         else:
             for column in (*NUMBERS, "n", *worded):
                 said, found = old[name, nth][column], new[name, nth][column]
-                if not (alike(said, found.strip()) if column in worded else agrees(said, found)):
+                slack = tolerance if column in NUMBERS else 0
+                if not (alike(said, found.strip()) if column in worded else agrees(said, found, slack)):
                     found = "nothing" if pd.isna(found) else found
                     yield f"{name}: {column} is {said or 'empty'} in results.csv, but the data give {found}."
 
@@ -157,11 +161,11 @@ def by_name(results: pd.DataFrame) -> dict[tuple[str, int], dict[str, Any]]:
     return dict(zip(zip(names, repeats, strict=True), rows, strict=True))
 
 
-def agrees(said: str, found: float) -> bool:
+def agrees(said: str, found: float, tolerance: float) -> bool:
     if not said or pd.isna(found):
         return not said and bool(pd.isna(found))
     try:
-        return bool(np.isclose(float(said), found, rtol=TOLERANCE, atol=1e-12))
+        return math.isclose(float(said), found, rel_tol=tolerance, abs_tol=tolerance)
     except ValueError:
         return False
 
@@ -186,6 +190,8 @@ def content(path: Path) -> str:
 
 def alike(one: str, other: str) -> bool:
     """The same words, and the same numbers to more places than a report prints."""
+    if one == other:
+        return True
     first, second = (re.split(r"([0-9]{1,20}(?:\.[0-9]+)?)", text) for text in (one, other))
     return first[::2] == second[::2] and np.allclose(
         np.array(first[1::2], dtype=float), np.array(second[1::2], dtype=float), rtol=TOLERANCE, atol=5e-5

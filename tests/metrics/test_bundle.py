@@ -2,11 +2,13 @@ import hashlib
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from metrics import analyze, bundle
+from metrics.results import Findings, Result, tidy
 from metrics.simulation import simulate
 from metrics.table.writing import write_csv
 from studies.cli import main
@@ -101,6 +103,23 @@ def test_under_other_versions_the_results_are_still_recomputed(published, tmp_pa
     output = CliRunner().invoke(main, ["verify", str(path)]).output
     assert "made with numpy 1.0" in output
     assert "results recomputed" in output
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("kept").glob("*.zip")), ids=lambda path: path.stem)
+def test_a_bundle_of_an_earlier_release_still_verifies(path, monkeypatch):
+    """These hold all five analyses. Never replace one: a failure here means that a published figure has moved."""
+    monkeypatch.setattr(bundle, "TOLERANCE_ACROSS_VERSIONS", bundle.TOLERANCE)
+    verdict = bundle.examine(path)
+    assert verdict.differences == []
+    assert verdict.results > 3000
+
+
+def test_a_limit_next_to_zero_may_differ_in_its_last_digits_and_a_count_may_not():
+    # As two processors gave it.
+    fresh = tidy({"advice": Findings([Result("woa_difference", 0.1, 0.0002360013, n=20_000)])})
+    published = fresh.astype(str).fillna("").assign(low="0.0002360023", high="", p_value="")
+    assert not list(bundle.changed_results(published, fresh, True))
+    assert len(list(bundle.changed_results(published.assign(low="0.0005", n="20001"), fresh, False))) == 2
 
 
 @pytest.mark.parametrize(

@@ -90,12 +90,14 @@ class Product:
         added: Any = 0.0
         for readers, matrix in self.blocks:
             sums = (matrix @ cases).reshape(self.recipe.shape[1], len(readers), -1)
-            terms = [*sums, *statistic.traits(sums[: statistic.own])]
+            traits = statistic.traits(sums[: statistic.own])
             if scheme in ("both", "readers"):
                 weights = reader_weights[readers]
-                added += np.array([np.einsum("rb,rb->b", term, weights) for term in terms], dtype=float)
+                # Traits are fractions. On some processors einsum fuses product and sum, which would move a limit.
+                terms = [*np.einsum("krb,rb->kb", sums, weights), *((each * weights).sum(axis=0) for each in traits)]
             else:
-                added += np.array([term.sum(axis=0) for term in terms], dtype=float)
+                terms = [each.sum(axis=0) for each in (*sums, *traits)]
+            added += np.array(terms, dtype=float)
         computed = self.recipe.shape[1]
         return np.concatenate([self.recipe @ added[:computed], added[computed:]]).reshape(-1, count)
 
