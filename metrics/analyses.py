@@ -87,8 +87,8 @@ class Analysis:
         write_csv(self.results, folder / "results.csv")
         (folder / "analysis.json").write_bytes(self.options.model_dump_json(indent=2).encode() + b"\n")
         (folder / "report.html").write_bytes(self.html().encode())
-        # A figure of an earlier run must not pass for one of this run.
-        for old in folder.glob("figures/figure-[0-9][0-9]*-*.svg"):
+        # What an earlier run drew must not pass for this one's.
+        for old in (*folder.glob("figures/figure-[0-9][0-9]*-*.svg"), *folder.glob("report.pdf")):
             old.unlink()
         for figure in self.report.figures:
             (folder / "figures" / f"{figure.name}.svg").write_bytes(figure.svg.encode())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from metrics.hybrid.reads import READS, Reads
+from metrics.hybrid.reads import READS, UP_TO, Reads
 from metrics.results import Result
 from metrics.statistics import Floats, Mask, within
 from metrics.table.cells import natural
@@ -44,7 +44,8 @@ def confidence_levels(reads: Reads) -> list[float]:
 
 
 def advice_levels(reads: Reads) -> list[str]:
-    return sorted(set(pd.unique(reads.advice_confidence)) - {""}, key=natural)
+    levels = set(pd.unique(reads.advice_confidence)) - {""}
+    return sorted(levels, key=lambda level: natural(level.removeprefix(UP_TO)))
 
 
 def by_confidence(reads: Reads) -> Iterator[Result]:

@@ -10,8 +10,8 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 from metrics.endpoints import ROBUST
 from metrics.hybrid.reads import Reads
 from metrics.influence.estimates import finite, joined
-from metrics.influence.intervals import CAVEATS
 from metrics.influence.resampling.limits import Z
+from metrics.influence.resampling.sample import CAVEATS
 from metrics.options import Options
 from metrics.results import Result
 from metrics.statistics import Mask, NoEstimate, codes, exact
@@ -22,6 +22,7 @@ ALPHA = 0.05
 PAPERS_MARGIN = 0.3
 MODEL = "logistic model, case random and reader fixed; Laplace, Wald"
 EXACT = "exact ratio of discordant pairs"
+NOT_TESTED = "not tested"
 # A reader's own effect is estimated from their few decisions, which pushes the odds ratio away from 1.
 FEW_CASES = 10
 # An interval from a thousandth of the estimate to a thousand times it says nothing.
@@ -120,11 +121,11 @@ def ordered_tests(reads: Reads, options: Options) -> Iterator[Result]:
         model, bound, robust = odds_ratio(reads, endpoint, options)
         yield from (replace(model, note=joined(model.note, stopped)), bound, robust)
         if not stopped and not passes(model):
-            stopped = f"not tested: the sequence stopped at {endpoint.metric}"
+            stopped = f"{NOT_TESTED}: the sequence stopped at {endpoint.metric}"
 
 
 def passes(result: Result) -> bool:
     """The model's test is the paper's. A reader-and-case result passes when its whole 95% interval does."""
     level = ALPHA / 2 if result.metric.endswith(ROBUST) else ALPHA
-    withheld = "not tested" in result.note or CAVEATS["cases"] in result.note
+    withheld = NOT_TESTED in result.note or CAVEATS["cases"] in result.note
     return result.p_value is not None and result.p_value < level and not withheld

@@ -18,6 +18,7 @@ READS = ("initial", "final")
 # The platform writes a further answer under its step's name.
 PERCEIVED_CONFIDENCE = ("perceived_advice_confidence", "final_perceived_advice_confidence")
 MOST_LEVELS = 11
+UP_TO = "up to "
 
 
 @dataclass(frozen=True)
@@ -99,10 +100,8 @@ def _advice_confidence(table: DecisionTable) -> NDArray[Any]:
     labels = np.where(table.labels(column) == UNCERTAIN, "", table.labels(column))
     if len(set(labels) - {""}) <= MOST_LEVELS:
         return labels
-    quarters = (
-        pd.qcut(table.numbers(column), 4, duplicates="drop") if np.isfinite(table.numbers(column)).any() else None
-    )
-    if quarters is None:
+    if not np.isfinite(table.numbers(column)).any():
         return np.full(len(table), "", dtype=object)
-    names = [f"up to {quarter.right:g}" for quarter in quarters.categories]
+    quarters = pd.qcut(table.numbers(column), 4, duplicates="drop")
+    names = [f"{UP_TO}{quarter.right:g}" for quarter in quarters.categories]
     return np.asarray(np.array([*names, ""], dtype=object)[quarters.codes])

@@ -7,6 +7,7 @@ from metrics.influence.estimates import joined
 
 BIASED = "biased: readers were classed on the very decisions that are measured"
 SEPARATE = "separate sittings: a change may be the reader's own variability, so this is no verdict on bias"
+IMPUTED = "imputed"
 ON_CONFIDENCE = ("appropriate_reliance", "appropriate_influence")
 BIASES = ("automation_bias", "self_anchoring_bias")
 
@@ -17,7 +18,7 @@ IMPUTED_ALIKE = 0.1
 def annotated(profile: Profile, split: str) -> Profile:
     """The profile with each result's note completed, and without the p-values that would mislead."""
     p = profile
-    imputed = f"imputed: {p.imputed:.1%} of the 111 and unchanged 000 lack a confidence and count one half"
+    imputed = f"{IMPUTED}: {p.imputed:.1%} of the 111 and unchanged 000 lack a confidence and count one half"
     strayed = f", and {p.strayed} others became wrong without reaching it" * (p.strayed > 0)
     notes = {
         "automation_bias": f"{p.lost} of {p.at_risk} right answers were lost to wrong advice{strayed}"

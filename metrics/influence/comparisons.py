@@ -11,13 +11,12 @@ import numpy as np
 from scipy.special import ndtr
 
 from metrics.influence.details import Comparison, Group
-from metrics.influence.estimates import EXACT, NO_VARIANCE, Estimates, chosen, finite, joined
-from metrics.influence.intervals import CAVEATS
+from metrics.influence.estimates import EXACT, Estimates, chosen, finite, joined
 from metrics.influence.metric import Metric
 from metrics.influence.resampling import limits
 from metrics.influence.resampling.limits import Limits
-from metrics.influence.resampling.sample import FEW_READERS
-from metrics.influence.resampling.spread import Spread, spread
+from metrics.influence.resampling.sample import CAVEATS, FEW_READERS
+from metrics.influence.resampling.spread import NO_VARIANCE, Spread, spread
 from metrics.results import Result
 
 # Past this many groups, pairs are too many to read, and each group is resampled by itself.

@@ -10,19 +10,17 @@ import numpy as np
 
 from metrics.influence import tallies
 from metrics.influence.formulas import stretched
-from metrics.influence.intervals import CAVEATS, RESAMPLED
 from metrics.influence.metric import Metric
 from metrics.influence.resampling import limits
 from metrics.influence.resampling.bootstrap import bootstrap
 from metrics.influence.resampling.limits import Limits
 from metrics.influence.resampling.ordering import in_order
 from metrics.influence.resampling.rows import Array, Rows, Statistic
-from metrics.influence.resampling.sample import Sample, Scheme
-from metrics.influence.resampling.spread import Spread, spread
+from metrics.influence.resampling.sample import CAVEATS, RESAMPLED, Sample, Scheme
+from metrics.influence.resampling.spread import NO_VARIANCE, Spread, spread
 from metrics.results import Result
 
 EXACT = "exact"
-NO_VARIANCE = 1e-20
 
 
 @dataclass(frozen=True)

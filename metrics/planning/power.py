@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from metrics.influence.resampling.limits import TAIL
 from metrics.influence.resampling.sample import FEW_READERS
-from metrics.influence.resampling.spread import combined
+from metrics.influence.resampling.spread import NO_VARIANCE, combined
 from metrics.planning.assumptions import PlanError
 from metrics.simulation import Population, simulate_grid
 from metrics.simulation.model import DEFAULT
@@ -115,8 +116,8 @@ def intervals(gains: Floats, readers: Codes, cases: Codes) -> tuple[Floats, Floa
     )
     variance, df = combined(by_reader, R - 1, by_case, C - 1, by_decision)
     # Where nothing varies, the report allows for readers or cases of a kind that the study happened to miss.
-    unseen = 1 - 0.025 ** (1 / np.minimum(R, C))
-    varies, reach = variance > 1e-20, stdtrit(df, 0.975) * np.sqrt(variance)
+    unseen = 1 - TAIL ** (1 / np.minimum(R, C))
+    varies, reach = variance > NO_VARIANCE, stdtrit(df, 1 - TAIL) * np.sqrt(variance)
     return mean - np.where(varies, reach, unseen * (1 + mean)), mean + np.where(varies, reach, unseen * (1 - mean))
 
 

@@ -11,8 +11,8 @@ from metrics.advice.model import DIRECTION
 from metrics.options import Options
 from metrics.report import style, wording
 from metrics.report.blocks import EXCLUSIONS, Block, Cell, Figure, Heading, Paragraph, Section, Table
-from metrics.report.influence.phrases import Footnotes
 from metrics.report.models import Lookup, label, plots, reason, signed, stated, tabled, tasks
+from metrics.report.phrases import Footnotes
 from metrics.report.wording import p_equals
 from metrics.results import Findings, Result
 from metrics.statistics import arms

@@ -8,12 +8,12 @@ from metrics.mrmc.analysis import ONE_READER, READS, Details, margins
 from metrics.options import Options
 from metrics.report import style, wording
 from metrics.report.blocks import EXCLUSIONS, Block, Cell, Figure, Paragraph, Section, Table
-from metrics.report.influence.phrases import Footnotes
 from metrics.report.models import Lookup, label, plots, reason, signed, stated, tabled, tasks, three
+from metrics.report.phrases import Footnotes
 from metrics.report.wording import p_equals
 from metrics.results import Findings, Result
 from metrics.statistics import codes, roc
-from metrics.table import DecisionTable
+from metrics.table import UNCERTAIN, DecisionTable
 
 METHODS = (
     "The final read was compared with the initial one by the method of Obuchowski and Rockette, with readers and cases "
@@ -55,10 +55,10 @@ def blocks(get: Lookup, details: Details, options: Options, task: str, table: De
         yield Paragraph(text, "lead", f"Did the ROC area change{task}?") if leads else Paragraph(text)
     said = f"The design is {details.design}." + " Cases of one patient are sampled together." * details.patients
     yield Paragraph(said + f" Scores come from {details.score_source}." * ("auc" in details.comparisons), "note")
-    if "accuracy" in details.comparisons and table.has("advice"):
+    if "accuracy" in details.comparisons and (table.labels("advice") == UNCERTAIN).any():
         yield Paragraph(
             "These figures count every case read twice with the AI at hand, also where it abstained. The accuracy gain "
-            "at the top of the report counts recommendations only, so the two differ if the AI ever abstained.",
+            "at the top of the report counts recommendations only, so the two differ.",
             "note",
         )
     yield summary(get, details)

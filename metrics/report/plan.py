@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from metrics.analyses import Analysis
 from metrics.endpoints import BETWEEN_ARMS, GAINS, ROBUST
 from metrics.influence.catalogue import METRICS
-from metrics.influence.intervals import CAVEATS
+from metrics.influence.resampling.sample import CAVEATS
 from metrics.mrmc.analysis import ONE_READER
 from metrics.options import Options
-from metrics.report import primary, wording
+from metrics.report import phrases, primary, wording
 from metrics.report.blocks import Block, Cell, Paragraph, Table
-from metrics.report.influence import phrases
 from metrics.report.primary import ALWAYS, Test
 from metrics.results import Result, group_name
 from metrics.table.errors import some

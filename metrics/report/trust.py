@@ -9,8 +9,8 @@ from scipy.stats import gaussian_kde
 from metrics.options import Options, Scale
 from metrics.report import style, wording
 from metrics.report.blocks import EXCLUSIONS, Block, Cell, Figure, Heading, Paragraph, Section, Table
-from metrics.report.influence.phrases import Footnotes
 from metrics.report.models import Group, Lookup, label, plots, reason, stated, tabled
+from metrics.report.phrases import Footnotes
 from metrics.report.wording import p_equals
 from metrics.results import Findings
 from metrics.statistics import Floats, arms

@@ -38,20 +38,28 @@ def points(value: float | None) -> str:
 def p_value(value: float | None) -> str:
     if value is None or math.isnan(value):
         return UNDEFINED
-    return "<0.001" if value < 0.001 else number(value, 3)
+    return "<0.001" if value < 0.001 else "<0.05" if 0.0495 <= value < 0.05 else number(value, 3)
 
 
 def p_equals(value: float | None) -> str:
     """`p = 0.032` or `p < 0.001`."""
-    return "p < 0.001" if value is not None and value < 0.001 else f"p = {p_value(value)}"
+    return f"p = {p_value(value)}".replace("= <", "< ")
+
+
+def limit(value: float, show: Format) -> str:
+    """A verdict turns on which side of 0 or 1 a limit lies, so rounding never hides that."""
+    for neutral in (0, 1):
+        if abs(value - neutral) > 1e-9 and show(value) == show(neutral):
+            return ("<" if value < neutral else ">") + show(value)
+    return show(value)
 
 
 def limits(result: Result | None, show: Format = number) -> str:
     """`0.41 to 0.77`, or nothing where there is no interval."""
     if result is None or (result.low is None and result.high is None):
         return ""
-    low = "no lower limit" if result.low is None else show(result.low)
-    return f"{low} to {'no upper limit' if result.high is None else show(result.high)}"
+    low = "no lower limit" if result.low is None else limit(result.low, show)
+    return f"{low} to {'no upper limit' if result.high is None else limit(result.high, show)}"
 
 
 def interval(result: Result | None, show: Format = number) -> str:

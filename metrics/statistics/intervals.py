@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics.influence.intervals import CAVEATS, variance
 from metrics.influence.resampling.limits import student
-from metrics.influence.resampling.sample import FEW_READERS
+from metrics.influence.resampling.rows import Rows, Statistic
+from metrics.influence.resampling.sample import CAVEATS, FEW_READERS, RESAMPLED, Sample
+from metrics.influence.resampling.spread import NO_VARIANCE, spread
 from metrics.results import Result
 from metrics.statistics import Codes, Floats
 
-NO_VARIANCE = 1e-20
 TOO_FEW = "no interval: so few decisions rule out no value"
 Bounds = tuple[float, float]
 ANY = (-math.inf, math.inf)
@@ -37,15 +37,11 @@ def bounded(result: Result, bounds: Bounds) -> Result:
 
 def ratio_of_sums(metric: str, above: Floats, below: Floats, reader: Codes, unit: Codes | None) -> tuple[Result, float]:
     """Σ above / Σ below with the influence analysis's variance over readers and cases, and its degrees of freedom."""
-    found = variance(lambda sums: sums[0] / sums[1], np.column_stack([above, below]), reader, unit)
-    if len(np.unique(reader)) < FEW_READERS:
-        over, note = "cases", CAVEATS["cases"]
-    elif unit is None or not np.ptp(unit):
-        over, note = "readers", CAVEATS["readers"]
-    else:
-        over, note = "readers and cases", ""
-    result = t_result(metric, found.estimate, found.variance, found.df, len(reader), f"jackknife t over {over}")
-    return replace(result, note=result.note or note), found.df
+    rows = Rows(np.column_stack([above, below]).astype(float), reader, np.arange(len(reader)) if unit is None else unit)
+    sample = Sample(rows, Statistic(lambda sums: sums[:1] / sums[1]), "readers" if unit is None else "both")
+    found, method = spread(sample), f"jackknife t over {RESAMPLED[sample.scheme]}"
+    result = t_result(metric, sample.estimate[0], found.variance[0], found.df[0], len(reader), method)
+    return replace(result, note=result.note or CAVEATS[sample.scheme]), float(found.df[0])
 
 
 def mean(

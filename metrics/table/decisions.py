@@ -135,7 +135,7 @@ class DecisionTable:
         ruled = self.scoring.tolerance is not None or self.scoring.cut is not None
         return self.has("truth") and (ruled or not self.numeric)
 
-    @property
+    @cached_property
     def positive(self) -> str | None:
         """The positive class among `classes`, if there is one."""
         if self.scored or self.scoring.tolerance is not None:

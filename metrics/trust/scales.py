@@ -58,8 +58,8 @@ def answers(table: DecisionTable, reader: Codes, item: str, scale: Scale | None 
         wrong = ~((values >= scale.low) & (values <= scale.high)) & (labels != "") & (labels != UNCERTAIN)
         if wrong.any():
             raise NoEstimate(
-                f"{item} holds “{labels[wrong][0]}” in row {table.frame.index[wrong][0]}, but its scale runs from "
-                f"{scale.low:g} to {scale.high:g}: empty that cell, or give the scale's low and high in the options"
+                f"{item} holds “{labels[wrong][0]}” for reader {table.labels('reader')[wrong][0]}, but its scale runs "
+                f"from {scale.low:g} to {scale.high:g}: empty it, or give the scale's low and high in the options"
             )
     given, found = ~np.isnan(values), np.full(reader.max() + 1, np.nan)
     found[reader[given]] = values[given]

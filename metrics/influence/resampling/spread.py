@@ -8,6 +8,8 @@ import numpy as np
 from metrics.influence.resampling.rows import Array
 from metrics.influence.resampling.sample import Leverage, Sample
 
+NO_VARIANCE = 1e-20  # what rounding leaves of a zero
+
 
 @dataclass(frozen=True, eq=False)
 class Spread:

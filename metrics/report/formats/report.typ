@@ -34,7 +34,10 @@
   else { par(body) }
 }
 
-#let tabulated(item) = block(above: 1.5em, below: 1.5em, breakable: item.rows.len() > 10, {
+// Up to about half a page, a table stays in one piece with its note.
+#let long(item) = item.rows.len() > 24 or (..item.rows.flatten(), item.note).join().len() > 2000
+
+#let tabulated(item) = block(above: 1.5em, below: 1.5em, breakable: long(item), {
   let n = item.header.len()
   block(sticky: true, below: 0.7em, caption(item))
   set text(size: if n > 7 { 7.5pt } else { 8.5pt }, number-width: "tabular", hyphenate: false)

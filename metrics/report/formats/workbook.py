@@ -11,6 +11,8 @@ import xlsxwriter
 
 from metrics.report.blocks import Report, Table
 
+FITTED = 500  # rows that decide the columns' widths
+
 
 def write(report: Report, results: pd.DataFrame, path: Path) -> None:
     tables = [(part, block) for part in report.parts for block in part.blocks if isinstance(block, Table)]
@@ -32,19 +34,24 @@ def write(report: Report, results: pd.DataFrame, path: Path) -> None:
 
 
 def fill(book: Any, name: str, header: Sequence[str], rows: Iterable[Iterable[Any]], top: int = 0) -> Any:
-    """Each cell is written as a number or as a string, so that no text becomes a formula or a link."""
     sheet = book.add_worksheet(name)
     heading = book.add_format({"bold": True, "bottom": 1})
     for column, title in enumerate(header):
         sheet.write_string(top, column, title, heading)
-    for row, cells in enumerate(rows, top + 1):
-        for column, cell in enumerate(cells):
-            if pd.isna(cell) or cell == "":
-                continue
-            if isinstance(cell, str) or math.isinf(cell):
-                sheet.write_string(row, column, str(cell))
-            else:
-                sheet.write_number(row, column, cell)
-    sheet.freeze_panes(top + 1, 0)
+    rows = list(rows)
+    write_rows(sheet, rows[:FITTED], top + 1)
     sheet.autofit(420)
+    write_rows(sheet, rows[FITTED:], top + 1 + FITTED)
+    sheet.freeze_panes(top + 1, 0)
     return sheet
+
+
+def write_rows(sheet: Any, rows: Iterable[Iterable[Any]], top: int) -> None:
+    """Each cell is written as a number or as a string, so that no text becomes a formula or a link."""
+    for row, cells in enumerate(rows, top):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, str):
+                if cell:
+                    sheet.write_string(row, column, cell)
+            elif cell is not None and cell is not pd.NA and not math.isnan(cell):
+                sheet.write(row, column, str(cell) if math.isinf(cell) else float(cell))

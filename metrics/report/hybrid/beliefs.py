@@ -12,8 +12,8 @@ from metrics.hybrid.descriptions import advice_levels, confidence_levels
 from metrics.report import style, wording
 from metrics.report.blocks import Block, Cell, Figure, Heading, Paragraph, Table
 from metrics.report.hybrid.view import READS, View
-from metrics.report.influence.phrases import Footnotes
 from metrics.report.models import label, plots, stated, tabled, three
+from metrics.report.phrases import Footnotes
 from metrics.report.wording import p_equals
 from metrics.results import Result
 from metrics.statistics import roc
@@ -93,9 +93,7 @@ def confidences(view: View) -> Figure:
         for axes, (levels, series) in zip(panels, shown.values(), strict=True):
             bars(axes, series, levels, style.PALETTE)
             axes.set_xlabel("Confidence")
-        for axes in panels:
-            axes.set_ylim(0, max(each.get_ylim()[1] for each in panels))
-        panels[0].set_ylabel("% of decisions")
+        plots.one_scale(panels, "% of decisions")
         plots.legend(figure, list(view.drawn))
         return Figure("confidence", "How often each level of confidence was given.", style.svg(figure))
 
@@ -146,7 +144,7 @@ def score_distribution(view: View) -> Figure:
             bars(axes, list(score[:, rows]), list(levels), plots.READ_COLOURS)
             axes.set_xticks(axes.get_xticks()[:: 1 if np.abs(levels).max() < 10 else 2])
             axes.set_xlabel("Score")
-        panels[0].set_ylabel("% of decisions")
+        plots.one_scale(panels, "% of decisions")
         plots.legend(figure, READS, plots.READ_COLOURS)
         caption = f"The score before and after, by {view.advice}. Higher is surer of {view.sides['positive']}."
         return Figure("scores", caption, style.svg(figure))

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from metrics.endpoints import ROBUST
-from metrics.hybrid.odds import EXACT, ORDERED, WRONG_ADVICE, own_margin, passes, threshold
+from metrics.hybrid.odds import EXACT, NOT_TESTED, ORDERED, WRONG_ADVICE, own_margin, passes, threshold
 from metrics.report import style, wording
 from metrics.report.blocks import Block, Bullets, Cell, Figure, Paragraph, Table
 from metrics.report.hybrid.view import NAMES, View
-from metrics.report.influence.phrases import Footnotes
 from metrics.report.models import Group, label, plots, reason, stated, tabled
+from metrics.report.phrases import Footnotes
 
 ODDS = {
     "influence_or": "giving the AI's answer",
@@ -71,8 +71,8 @@ def verdict(view: View, metric: str) -> str:
     model, robust = view.get(metric), view.get(metric + ROBUST)
     null = threshold(metric, view.options)
     if view.options.interim:
-        return "No conclusion is drawn from an interim look."
-    if "not tested" in model.note:
+        return wording.INTERIM
+    if NOT_TESTED in model.note:
         return "It was not tested, because an earlier test in the sequence failed."
     if not passes(model):
         return f"It is not shown to be above {null:g}."
@@ -121,7 +121,7 @@ def overview(view: View) -> Table:
         model, bound, robust = (view.get(metric + part) for part in ("", "_lower_bound", ROBUST))
         if endpoint is WRONG_ADVICE and model.n == view.get("safety_or").n:
             continue
-        outcome = "passed" if passes(model) else "not tested" if "not tested" in model.note else "failed"
+        outcome = "passed" if passes(model) else NOT_TESTED if NOT_TESTED in model.note else "failed"
         rows.append(
             [
                 NAMES.get(metric, "Safety, wrong advice only"),

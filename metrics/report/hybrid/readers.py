@@ -84,6 +84,12 @@ def placed(axes: Axes, which: str, values: Floats, overall: float | None) -> tup
     return values.clip(start, end), (values < start) | (values > end)
 
 
+def pooled(readers: pd.DataFrame, metric: str) -> float | None:
+    """The ratio of all readers' changes. The model's odds ratio is another quantity, often below every reader's."""
+    gained, lost = (float(readers[f"{metric}_{part}"].sum()) for part in ("gained", "lost"))
+    return gained / lost if gained and lost else None
+
+
 def scatter(view: View, readers: pd.DataFrame) -> Figure:
     levels = [name for name in ("", *view.drawn) if (readers["stratum"] == name).any()]
     pairs = {"Taking right advice, resisting wrong": ("safety_or", "effectiveness_or")}
@@ -91,7 +97,7 @@ def scatter(view: View, readers: pd.DataFrame) -> Figure:
     with plots.panels(list(pairs), height=2.5) as (figure, panels), np.errstate(divide="ignore"):
         for axes, (across, up) in zip(panels, pairs.values(), strict=True):
             power = -1.0 if across == "safety_or" else 1.0
-            middle_x, middle_y = view.get(across).estimate, view.get(up).estimate
+            middle_x, middle_y = pooled(readers, across), pooled(readers, up)
             middle_x = middle_x and middle_x**power
             x, beyond_x = placed(axes, "x", readers[across].to_numpy() ** power, middle_x)
             y, beyond_y = placed(axes, "y", readers[up].to_numpy(), middle_y)
@@ -109,7 +115,8 @@ def scatter(view: View, readers: pd.DataFrame) -> Figure:
         plots.legend(figure, levels)
         caption = (
             "Each reader's odds ratios. On the left, higher means more gained from right advice, and further right "
-            "more lost to wrong advice. Dashed lines mark all readers together. A hollow point is at zero or infinity."
+            "more lost to wrong advice. Dashed lines mark the ratio of all readers' changes together. A hollow point "
+            "is at zero or infinity. Readers may share a point, and one with no change on an axis has none."
         )
         return Figure("reader-odds-ratios", caption, style.svg(figure))
 

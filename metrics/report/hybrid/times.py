@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
 from metrics.hybrid.descriptions import UNRATED, agreement, by_advice_confidence, confidence_levels
 from metrics.hybrid.reads import Reads
@@ -36,11 +35,10 @@ def blocks(view: View) -> Iterator[Block]:
 def medians(view: View) -> Iterator[Block]:
     before, after = (wording.number(view.get(metric).estimate, 1) for metric in SECONDS)
     over = sum(view.get(f"{metric}_over_limit").estimate or 0 for metric in SECONDS)
+    without = f", without the {wording.count(over, 'time')} over {view.options.time_limit:g} s" * bool(over)
     yield Paragraph(
-        f"The median decision took {before} s unaided and {after} s aided, without the "
-        f"{wording.count(over, 'time')} over {view.options.time_limit:g} s."
-        + " The aided time is that of a second look straight after the first."
-        * (not view.details.separate)
+        f"The median decision took {before} s unaided and {after} s aided{without}."
+        + " The aided time is that of a second look straight after the first." * (not view.details.separate)
     )
     groups = [(label(group), group) for group in view.groups]
     groups += [(f"Confidence {level:g}", {"confidence": f"{level:g}"}) for level in confidence_levels(view.reads)]
@@ -71,9 +69,7 @@ def times(view: View) -> Figure:
     with plots.panels(list(shown)) as (figure, panels):
         for axes, series in zip(panels, shown.values(), strict=True):
             plots.boxes(axes, series, plots.READ_COLOURS)
-        for axes in panels:
-            axes.set_ylim(0, max(each.get_ylim()[1] for each in panels))
-        panels[0].set_ylabel("Seconds")
+        plots.one_scale(panels, "Seconds")
         plots.legend(figure, READS, plots.READ_COLOURS)
         caption = (
             f"Decision times up to {view.options.time_limit:g} s. Agreement is that of the aided answer, so the "
@@ -94,6 +90,8 @@ def steadiness(view: View) -> Figure:
 
 
 def contours(view: View) -> Figure:
+    from scipy.ndimage import gaussian_filter
+
     reads, edges = view.reads, np.linspace(-0.2, 1.2, 57)
     levels, middles = by_advice_confidence(reads), (edges[:-1] + edges[1:]) / 2
     with plots.panels([f"Confidence {name}" for name in levels], height=1.35) as (figure, panels):

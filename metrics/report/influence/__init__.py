@@ -10,7 +10,7 @@ from metrics.report import primary, wording
 from metrics.report.blocks import EXCLUSIONS, OPENING, Block, Bullets, Heading, Paragraph, Section
 from metrics.report.influence import flow, methods, opening, plots, tables
 from metrics.report.influence.forest import Results, forest
-from metrics.report.influence.phrases import STEPS, by_name, in_points, levels_name, overall_step
+from metrics.report.phrases import STEPS, by_name, in_points, levels_name, overall_step, side
 from metrics.results import Findings
 from metrics.table import DecisionTable
 
@@ -60,7 +60,7 @@ def accuracy(part: Part, everyone: Profile) -> Iterator[Block]:
     gain, rate = everyone.results["accuracy_gain"], everyone.results["decisions_per_error_avoided"]
     text = f"The accuracy gain was {in_points(gain)}"
     text += "." if gain.p_value is None else f", {wording.p_equals(gain.p_value)}."
-    if rate.estimate is not None:
+    if side(gain) > 0:
         text += f" On balance, one error was avoided in every {wording.interval(rate, wording.whole)} aided decisions."
     yield Paragraph(f"{text} {wording.sentence(gain.note)}".strip())
     yield tables.accuracy(everyone)

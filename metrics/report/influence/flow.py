@@ -98,5 +98,5 @@ def patterns(profile: Profile) -> Figure:
             for x, cell in zip((-1.09, -0.93, -0.77, -0.59), row, strict=True):
                 weight = "bold" if y < 0 else "normal"
                 axes.text(x, y, cell, transform=axes.get_yaxis_transform(), va="center", weight=weight)
-        caption = "Decisions in each of the eight patterns. Blue answers were put right, and orange ones made wrong."
+        caption = "Decisions in each of the eight patterns. Blue answers were put right, and red ones made wrong."
         return Figure("patterns", caption, style.svg(figure))

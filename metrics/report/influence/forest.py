@@ -9,7 +9,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from metrics.influence.catalogue import METRICS
-from metrics.influence.intervals import CAVEATS
+from metrics.influence.caveats import IMPUTED
+from metrics.influence.resampling.sample import CAVEATS
 from metrics.report import style, wording
 from metrics.report.blocks import Figure
 from metrics.results import Result
@@ -70,7 +71,7 @@ def of_few_readers(results: Results | None) -> bool:
 
 
 def imputed(result: Result) -> bool:
-    return "imputed" in result.note
+    return IMPUTED in result.note
 
 
 def draw(axes: Axes, metric: str, series: Series) -> None:

@@ -6,7 +6,7 @@ from metrics.influence.arms import HUMAN_FIRST
 from metrics.influence.details import Details
 from metrics.options import Options
 from metrics.report import wording
-from metrics.report.influence.phrases import by_name
+from metrics.report.phrases import by_name
 from metrics.table import DecisionTable
 
 CROSS_FITTED = "Readers were classed on half of their cases and measured on the other, and the halves then swapped."

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from metrics.influence.arms import HUMAN_FIRST, UNAIDED, WHOLE, WITHHELD, advice_unrecorded
 from metrics.influence.details import Arm, Arms, Comparison, Grouping, Part, Profile
-from metrics.influence.intervals import CAVEATS
+from metrics.influence.resampling.sample import CAVEATS
 from metrics.report import primary, wording
 from metrics.report.blocks import Paragraph
-from metrics.report.influence.phrases import by_name, in_points, levels_name, overall_step, side, versus, who_counts
+from metrics.report.phrases import by_name, in_points, levels_name, overall_step, side, versus, who_counts
 from metrics.report.wording import count, percent
 from metrics.results import Result
 from metrics.table import DecisionTable

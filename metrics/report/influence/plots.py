@@ -85,7 +85,7 @@ def benefit(part: Part) -> Figure:
 def misleading(cases: Sequence[MisleadingCase]) -> Figure:
     shown = cases[:MOST_CASES]
     labels = [
-        style.short(c.case, 18) + f" (truth {style.short(c.truth, 13)}, AI {style.short(c.advice, 13)})" * bool(c.truth)
+        style.short(c.case, 14) + f" (truth {style.short(c.truth, 20)}, AI {style.short(c.advice, 20)})" * bool(c.truth)
         for c in shown
     ]
     left, height = 0.35 + style.inches(labels), 0.1 + 0.21 * len(shown)
@@ -109,15 +109,15 @@ def misleading(cases: Sequence[MisleadingCase]) -> Figure:
 
 def trajectory(path: Trajectory) -> Figure:
     panels = (
-        ("Accuracy, %", {"Initial": "accuracy_initial", "Final": "accuracy_final"}),
-        ("Gain, points", {"Gain": "accuracy_gain"}),
-        ("Reliance, %", {"Agreed": "percent_agreement", "Changed": "dominance_strength"}),
+        ("Accuracy, %", [("accuracy_initial", "Initial", 1), ("accuracy_final", "Final", 0)]),
+        ("Gain, points", [("accuracy_gain", "Gain", 0)]),
+        ("Reliance, %", [("percent_agreement", "Agreed", 2), ("dominance_strength", "Changed", 3)]),
     )
     with style.canvas(2.55, layout=False) as figure:
         for place, (title, lines) in enumerate(panels):
             axes = style.axes_at(figure, 0.4 + 2.22 * place, 0.7, 1.8, 1.6)
-            for i, (label, metric) in enumerate(lines.items()):
-                band(axes, path.stretches, metric, label, 2 * (place == 2) + i if len(lines) > 1 else 0)
+            for line in lines:
+                band(axes, path.stretches, *line)
             if len(lines) == 1:
                 axes.axhline(0, color=style.GREY, lw=0.7, ls=(0, (3, 2)))
             else:

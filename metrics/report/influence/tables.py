@@ -7,7 +7,7 @@ from metrics.influence.details import Arms, Comparison, Part, Profile, Recommend
 from metrics.influence.metric import Metric
 from metrics.report import wording
 from metrics.report.blocks import Cell, Table
-from metrics.report.influence.phrases import Footnotes, contrast_name, levels_name, name, show_contrast, versus
+from metrics.report.phrases import Footnotes, contrast_name, levels_name, name, show_contrast, versus
 from metrics.report.wording import percent
 
 INTERVALS = "Estimates with 95% intervals."
@@ -48,12 +48,13 @@ def patterns(profiles: Mapping[str, Profile]) -> Table:
     )
 
 
-def beside(metric: str, profile: Profile) -> dict[str, str]:
+def beside(metric: str, p: Profile, strayed: bool) -> dict[str, str]:
     """What must stand beside a metric, lest it be misread."""
-    p = profile
     if metric == "automation_bias":
-        strayed = f", and {p.strayed:,} to another wrong answer" * (p.strayed > 0)
-        return {"Right answers lost to wrong advice": f"{p.lost:,} of {p.at_risk:,}{strayed}"}
+        lost = {"Right answers lost to wrong advice": p.lost} | (
+            {"Lost to another answer": p.strayed} if strayed else {}
+        )
+        return {label: f"{count:,} of {p.at_risk:,}" for label, count in lost.items()}
     if metric == "self_anchoring_bias":
         return {"Wrong answers kept against right advice": f"{p.ignored:,} of {p.correctable:,}"}
     if metric == "appropriate_influence":
@@ -67,7 +68,8 @@ def explained(caption: str, metrics: Sequence[Metric], profile: Profile) -> Tabl
     rows: list[list[Cell]] = []
     for metric in metrics:
         rows.append([name(metric.id), notes.of(profile.results, metric.id), metric.reading.replace("`", "")])
-        rows += [[f"\u2003{label}", value, ""] for label, value in beside(metric.id, profile).items()]
+        extras = beside(metric.id, profile, profile.strayed > 0)
+        rows += [[f"\u2003{label}", value, ""] for label, value in extras.items()]
     return Table(caption, ["Metric", ESTIMATE, "How to read it"], rows, notes.text())
 
 
@@ -81,7 +83,7 @@ def side_by_side(caption: str, profiles: Sequence[tuple[str, Profile]]) -> Itera
         rows: list[list[Cell]] = [["Readers", *(p.readers for p in shown)], ["Decisions", *(p.n for p in shown)]]
         for metric in ("accuracy_initial", "accuracy_final", "accuracy_gain", *(each.id for each in FRAMEWORK)):
             rows.append([name(metric), *(notes.of(p.results, metric) for p in shown)])
-            extras = [beside(metric, p) for p in shown]
+            extras = [beside(metric, p, any(each.strayed for each in shown)) for p in shown]
             rows += [[f"\u2003{label}", *(extra[label] for extra in extras)] for label in extras[0]]
         yield Table(caption + " Continued." * (start > 0), ["Metric", *labels], rows, notes.text(INTERVALS))
 
@@ -94,8 +96,8 @@ def one_row_each(caption: str, profiles: Sequence[Profile]) -> Table:
             p.readers,
             p.n,
             notes.of(p.results, "accuracy_gain"),
-            *beside("automation_bias", p).values(),
-            *beside("self_anchoring_bias", p).values(),
+            f"{p.lost:,} of {p.at_risk:,}" + f", and {p.strayed:,} to another answer" * (p.strayed > 0),
+            f"{p.ignored:,} of {p.correctable:,}",
         ]
         for p in profiles
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from metrics.report import wording
 from metrics.report.blocks import Cell, Table
-from metrics.report.influence.phrases import levels_name
+from metrics.report.phrases import levels_name
 from metrics.results import Findings, Result
 
 Group = Mapping[str, str]

@@ -1,4 +1,4 @@
-"""Panels, boxes and intervals, for figures drawn inside `style.canvas(layout=False)`."""
+"""Panels, boxes and intervals."""
 
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,6 +16,10 @@ from metrics.statistics import Floats
 
 # The read before the advice, and the read after it.
 READ_COLOURS = (style.ORANGE, style.BLUE)
+BEFORE_AFTER = (
+    "A thin line is a reader, or several who coincide: blue where it rises and red where it falls. "
+    "The thick line is the readers' mean."
+)
 BOXES = "Boxes show the median and quartiles, and whiskers the 5th and 95th centiles."
 
 
@@ -70,6 +74,14 @@ def categories(axes: Axes, names: Sequence[str]) -> None:
     axes.grid(axis="y")
 
 
+def one_scale(panels: Sequence[Axes], label: str) -> None:
+    """Let heights be compared from panel to panel."""
+    top = max(axes.get_ylim()[1] for axes in panels)
+    for axes in panels:
+        axes.set_ylim(0, top)
+    panels[0].set_ylabel(label)
+
+
 def offsets(series: int, spread: float = 0.8) -> Floats:
     return (np.arange(series) - (series - 1) / 2) * spread / series
 
@@ -103,8 +115,9 @@ def ratio_axis(axes: Axes, which: str, start: float, end: float) -> None:
         [digit * 10.0**power for power in range(-4, 5) for digit in digits]
         for digits in ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
     ]
-    ticks = next((each for each in ladders if sum(start <= tick <= end for tick in each) <= 5), ladders[-1][::2])
-    axis.set_major_locator(FixedLocator(ticks))
+    # Matplotlib builds every tick that it is given, in view or not.
+    in_view = [[tick for tick in each if start <= tick <= end] for each in (*ladders, ladders[-1][::2])]
+    axis.set_major_locator(FixedLocator(next(each for each in in_view if len(each) <= 5)))
     axis.set_major_formatter(style.plain_ticks())
     axis.set_minor_locator(NullLocator())
 
@@ -136,6 +149,3 @@ def before_after(axes: Axes, before: Floats, after: Floats, names: Sequence[str]
         axes.plot([0, 1], known.mean(axis=0), "o-", color=style.INK, lw=1.8)
     categories(axes, names)
     axes.set_xlim(-0.3, 1.3)
-
-
-BEFORE_AFTER = "Each thin line is a reader, blue where it rises and red where it falls; the thick line is their mean."

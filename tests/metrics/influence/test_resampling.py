@@ -8,13 +8,13 @@ from scipy import stats
 from benchmarks.coverage.worlds import Design
 from metrics.influence.catalogue import PROFILE
 from metrics.influence.estimates import Method
-from metrics.influence.intervals import interval, variance
 from metrics.influence.resampling import bootstrap, limits
 from metrics.influence.resampling.rows import Rows, Statistic
 from metrics.influence.resampling.sample import Sample
 from metrics.influence.resampling.spread import spread
 from metrics.influence.tallies import OWN, traits
 from metrics.simulation import simulate
+from metrics.statistics.intervals import ratio_of_sums
 
 STATISTIC = Statistic(Method(PROFILE).evaluate, OWN, traits)
 
@@ -58,10 +58,11 @@ def test_the_variance_of_a_mean_is_that_of_two_way_clustering():
     rng = np.random.default_rng(2)
     grid = rng.normal(size=(12, 1)) + rng.normal(size=15) + rng.normal(size=(12, 15))
     reader, case = np.indices(grid.shape).reshape(2, -1)
-    found = variance(mean, np.column_stack([grid.ravel(), np.ones(180)]), reader, case)
+    found, df = ratio_of_sums("mean", grid.ravel(), np.ones(180), reader, case)
     readers, cases, cells = (stats.sem(each) ** 2 for each in (grid.mean(axis=1), grid.mean(axis=0), grid.ravel()))
-    assert found.variance == pytest.approx(readers + cases - cells)
-    assert found.df == pytest.approx(found.variance**2 / (readers**2 / 11 + cases**2 / 14))
+    variance = readers + cases - cells
+    assert df == pytest.approx(variance**2 / (readers**2 / 11 + cases**2 / 14))
+    assert (found.low, found.high) == pytest.approx(stats.t.interval(0.95, df, grid.mean(), np.sqrt(variance)))
 
 
 def test_a_difference_is_paired_as_far_as_groups_share_readers():
@@ -100,15 +101,6 @@ def test_a_p_value_is_five_percent_at_either_limit():
     resampled = np.random.default_rng(5).gamma(4, size=5000).round(1)
     for end in limits.bca(4, resampled, 0.05, 2.5, 9)[:2]:
         assert limits.bca(4, resampled, 0.05, 2.5, 9, null=end).p_value == pytest.approx(0.05)
-
-
-def test_other_analyses_get_an_interval_on_the_log_scale():
-    table = simulate(25, 150)
-    values = np.column_stack([table.final == table.truth, table.initial == table.truth])
-    found = interval(mean, values, table.reader, table.case, resamples=1000, seed=0, log=True)
-    assert 1 < found.low < found.estimate == pytest.approx(values[:, 0].sum() / values[:, 1].sum())
-    assert found.p_value < 0.05
-    assert interval(mean, np.ones((len(table), 2)), table.reader, resamples=100, seed=0).low is None
 
 
 def test_three_changes_all_for_the_better_leave_the_direction_open(influence, patterns):

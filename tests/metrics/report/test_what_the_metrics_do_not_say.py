@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from metrics.report import wording
+from metrics.results import Result
 from metrics.simulation import Population, simulate
 
 HELPFUL = {"111": 14, "011": 10, "010": 3, "100": 1, "101": 6}
@@ -35,12 +36,23 @@ def test_the_verdict_goes_no_further_than_the_interval(report, patterned, counts
 
 
 def test_nnd_is_never_worded_as_errors_avoided(report, patterned):
-    found = report(patterned({"111": 24, "011": 1, "000": 14}))
+    found = report(patterned({"111": 40, "011": 6, "000": 25}))
     assert found.result("nnd").estimate < 5
-    assert re.findall(r"one error was avoided in every (\d+)", found.all) == ["40"]
+    assert re.findall(r"one error was avoided in every (\d+)", found.all) == ["12"]
     assert "needed" not in found.brief
     row = next(row for table in found.tables for row in table.rows if row[0] == "Number needed of decisions")
     assert "not a count of decisions or of errors" in row[2]
+
+
+def test_no_error_is_said_to_be_avoided_where_no_gain_is_shown(report, patterned):
+    assert "error was avoided" not in report(patterned({"111": 20, "011": 3, "100": 2})).all
+
+
+def test_rounding_never_hides_on_which_side_of_a_threshold_a_figure_lies():
+    assert wording.limits(Result("", -0.02, -0.044, -0.0003), wording.points) == "−4.4 to <0.0"
+    assert wording.limits(Result("", 1.5, 1.002, 2.25)) == ">1.00 to 2.25"
+    assert wording.limits(Result("", 0.5, 0, 1), wording.percent) == "0.0% to 100.0%"
+    assert [wording.p_equals(p) for p in (0.0004, 0.0497, 0.0503)] == ["p < 0.001", "p < 0.05", "p = 0.050"]
 
 
 def test_appropriate_influence_never_decides_the_verdict_and_always_has_the_confidence_shares(report, patterned):
@@ -160,7 +172,7 @@ def test_right_answers_drawn_part_of_the_way_to_wrong_advice_are_counted(report,
     table.loc[table.case == "C0", "final"] = 104
     found = report(table, tolerance=5)
     assert "16 of 24 right answers became wrong: 0 by taking the advice (automation bias), and 16 by" in found.brief
-    assert "0 of 24, and 16 to another wrong answer" in found.all
+    assert "wrong advice 0 of 24  \u2003Lost to another answer 16 of 24" in found.all
     assert "16 others became wrong" in found.result("automation_bias").note
 
 

@@ -1,4 +1,4 @@
-"""The influence metrics as they read in a sentence or a cell."""
+"""Metrics and groups as they read in a sentence or a cell."""
 
 import re
 from collections.abc import Mapping
