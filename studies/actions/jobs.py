@@ -38,7 +38,7 @@ KINDS = {
     "import": Kind("imports", "studies.actions.uploads.import_upload"),
     "example": Kind("imports", "studies.actions.uploads.import_example"),
     "prepare": Kind("imports", "studies.actions.uploads.prepare_draft"),
-    "release": Kind("imports", "studies.actions.uploads.delete_released"),
+    "release": Kind("imports", "studies.actions.storage.delete_released"),
     "analysis": Kind("reports", "studies.actions.calculations.analyse"),
     "plan": Kind("simulations", "studies.actions.planning.make_plan"),
     "rehearsal": Kind("simulations", "studies.actions.trials.run_rehearsal"),
@@ -66,19 +66,29 @@ def wake(job: Job) -> None:
 
 def resend_due() -> None:
     """Send again what is queued or running. A job that is really running turns the second message away."""
-    for kind in KINDS:
-        due = Job.objects.filter(kind=kind, state__in=Job.PENDING, due_at__lte=Now()).order_by("due_at")
-        jobs = list(due.only("kind")[:SWEEP_BATCH])
-        if jobs:
-            Job.objects.filter(pk__in=[job.pk for job in jobs]).update(due_at=Now() + RESEND_AFTER)
-        for job in jobs:
-            wake(job)
+    due = Job.objects.filter(state__in=Job.PENDING, due_at__lte=Now())
+    for queue in {KINDS[kind].queue for kind in due.values_list("kind", flat=True).distinct()}:
+        # Behind a slow worker, as with a mail server that does not answer, copies would pile up until Redis is full.
+        if _is_empty(queue):
+            kinds = [name for name, kind in KINDS.items() if kind.queue == queue]
+            jobs = list(due.filter(kind__in=kinds).order_by("due_at").only("kind")[:SWEEP_BATCH])
+            due.filter(pk__in=[job.pk for job in jobs]).update(due_at=Now() + RESEND_AFTER)
+            for job in jobs:
+                wake(job)
+
+
+def _is_empty(queue: str) -> bool:
+    with app.connection_for_write() as broker, suppress(BrokerError, *broker.connection_errors):
+        return not broker.default_channel.queue_declare(queue).message_count
+    return False
 
 
 def run(job_id: int) -> None:
     with holding_job(job_id) as held:
         pending = Job.objects.filter(pk=job_id, state__in=Job.PENDING)
-        if not held or not pending.update(state=Job.State.RUNNING, attempts=F("attempts") + 1):
+        # A message that was sent before the job was put off must not cut the pause short, and use up its attempts.
+        rested = pending.filter(due_at__lte=Now() + RESEND_AFTER)
+        if not held or not rested.update(state=Job.State.RUNNING, attempts=F("attempts") + 1):
             return
         job = Job.objects.get(pk=job_id)
         try:

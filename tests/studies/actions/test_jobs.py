@@ -8,6 +8,7 @@ from benchmarks.server import eventually
 from studies.actions import Refused, jobs
 from studies.actions.lifecycle import close, close_complete
 from studies.actions.locks import holding_job
+from studies.config.health import broker_answers
 from studies.models import Job, Report, Study
 from tests.making import launch_study, new_reader
 
@@ -47,6 +48,26 @@ def test_a_job_that_has_ended_does_not_run_again(job):
     jobs.run(pk)
     jobs.run(pk)
     assert Job.objects.values_list("attempts", "result").get() == (1, 1)
+
+
+def test_old_messages_do_not_use_up_the_attempts_of_a_job_that_is_put_off(job):
+    pk = job("later").pk
+    for _ in range(jobs.MAX_ATTEMPTS + 1):
+        jobs.run(pk)
+    assert Job.objects.get().state == "queued"
+    assert Job.objects.get().attempts < 10
+
+
+def test_messages_do_not_pile_up_behind_a_busy_worker(job, monkeypatch):
+    monkeypatch.setitem(jobs.KINDS, "test", jobs.Kind("unattended", "unused"))
+    job("well")
+    eventually(broker_answers)
+    for _ in range(2):
+        for _ in range(3):
+            Job.objects.update(due_at=timezone.now())
+            jobs.resend_due()
+        with jobs.app.connection_for_write() as broker:
+            assert broker.default_channel.queue_purge("unattended") == 1
 
 
 @pytest.mark.django_db(transaction=True)
