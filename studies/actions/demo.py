@@ -14,7 +14,6 @@ from . import jobs
 from .lifecycle import launch
 from .loading import import_folder, load
 from .readers import Invitee, invite
-from .rehearsal import rehearse
 
 TO_READ, FINISHED = "xray", "ecg"
 
@@ -35,6 +34,8 @@ def reader_to_try() -> Reader:
 def finished_study(url: str, progress: Progress) -> Study:
     name = f"{FINISHED}-demo"
     if not (study := Study.objects.filter(name=f"{name}-rehearsal", state=Study.State.CLOSED).first()):
+        from .rehearsal import rehearse  # It is slow to import, and only the first start needs it.
+
         with _example(FINISHED, name) as folder:
             study = rehearse(*import_folder(folder), url, progress=progress)
         jobs.wait(study.reports.latest("pk").job)

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ from studies import local
 @click.option("--replace", is_flag=True, help="Overwrite FILE if it exists.")
 def command(file: Path, replace: bool) -> None:
     """Save the database, media and keys to one file. Readers can go on answering meanwhile."""
-    if file.exists() and not replace:
+    if os.path.lexists(file) and not replace:
         raise click.ClickException(f"{file} exists. Choose another name, or add --replace.")
     with local.database(migrate=False):
         from django.conf import settings

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from studies import local
-from studies.local.stack import keep_setting, running_port
+from studies.local.stack import is_served
 
 
 @click.command()
@@ -12,24 +12,21 @@ from studies.local.stack import keep_setting, running_port
 @click.option("--replace", is_flag=True, help="Replace the present data, after saving them in the data folder.")
 def command(file: Path, replace: bool) -> None:
     """Restore a backup, made by this release or an earlier one."""
-    if port := running_port():
-        raise click.ClickException(f"The server on port {port} is using these data. Stop it, then try again.")
     with local.database(migrate=False):
-        from django.core.management import call_command
-
         from studies.local import backups, upgrade
 
         with upgrade.schema_lock(), backups.checked(file) as (archive, manifest):
-            if backups.holds_data():
+            if is_served():
+                raise click.ClickException("A server is using these data. Stop it, on every machine, then try again.")
+            if backups.holds_data() or any(backups.our_files()):
                 if not replace:
                     raise click.ClickException(
                         "There are data here already. Set FIRSTREAD_HOME to a new folder, or add --replace."
                     )
-                click.echo(f"The present data are saved in {backups.save_aside('before-restore', files=True)}.")
+                if not upgrade.is_half_restored():
+                    click.echo(f"The present data are saved in {backups.save_aside('before-restore', files=True)}.")
             backups.restore(archive, manifest)
             key = archive.read("secret_key").decode()
-            keep_setting("secret_key", key)
-            call_command("migrate", verbosity=0, skip_checks=True)
     rows = sum(manifest.rows.values())
     click.echo(f"Restored {rows:,} rows and {manifest.files:,} files, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
     if (os.environ.get("FIRSTREAD_SECRET_KEY") or key) != key:

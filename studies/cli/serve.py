@@ -2,7 +2,6 @@ import os
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
 
 import click
 
@@ -22,26 +21,40 @@ port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000
 def command(port: int, host: str, url: str | None, insecure_http: bool, only: str | None) -> None:
     """Start everything, and keep it running until Ctrl-C."""
     address.check(host, url, insecure_http=insecure_http)
+    if url:
+        os.environ["FIRSTREAD_URL"] = url
     if only:
-        _become(only, host, port, url)
-    address.announce(host, port, url)
-    serve(host, port, lambda _: show_owner_link())
+        _run_apart(only, host, port)
+    else:
+        address.announce(host, port, url)
+        serve(host, port, _show_link)
 
 
-def serve(host: str, port: int, once_up: Callable[[str], None]) -> None:
+def serve(host: str, port: int, show: Callable[[Callable[[], str]], None]) -> None:
+    """`show` prints the links, and is given the function that waits for the web server."""
     # A service manager's request to stop is as good as Ctrl-C. A shell starts its background jobs deaf to SIGINT.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), local.services(port, host) as local_url:
-        from django.conf import settings
+    with suppress(KeyboardInterrupt), local.starting(port, host) as address_once_up:
         from django.db import connections
 
-        click.secho(f"firstread is running at {settings.PUBLIC_URL}", bold=True)
-        once_up(local_url)
+        show(address_once_up)
         click.echo(f"\nData and logs are in {folders.home()}. Press Ctrl-C to stop.")
         connections.close_all()
         while True:
             signal.pause()
+
+
+def _show_link(address_once_up: Callable[[], str]) -> None:
+    address_once_up()
+    show_address()
+    show_owner_link()
+
+
+def show_address() -> None:
+    from django.conf import settings
+
+    click.secho(f"firstread is running at {settings.PUBLIC_URL}", bold=True)
 
 
 def show_owner_link() -> None:
@@ -55,10 +68,9 @@ def show_owner_link() -> None:
         click.echo(f"\nSign in as a coordinator:\n  {settings.PUBLIC_URL}/")
 
 
-def _become(part: str, host: str, port: int, url: str | None) -> NoReturn:
-    if not (url and os.environ.get("DATABASE_URL") and os.environ.get("REDIS_URL")):
+def _run_apart(part: str, host: str, port: int) -> None:
+    if not all(map(os.environ.get, ("DATABASE_URL", "REDIS_URL", "FIRSTREAD_URL"))):
         raise click.ClickException("Parts that run apart need DATABASE_URL, REDIS_URL and FIRSTREAD_URL.")
-    os.environ["FIRSTREAD_URL"] = url
     with local.database():
-        arguments = roles.command_line(part, f"{host}:{port}")
-    os.execv(arguments[0], arguments)
+        pass  # The tables are now current.
+    roles.main(part, f"{host}:{port}")

@@ -1,19 +1,43 @@
 """Every setting comes from the environment (see docs/deploy.md). Importing this writes nothing and needs no service."""
 
+import os
 import secrets
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, urlsplit
+from zoneinfo import ZoneInfo
 
 import django_stubs_ext
-import environ
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
+from environ import Env
 
 from studies import folders
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 HOME = folders.home()
+_T = TypeVar("_T")
+_ESCAPED = "with any #, / or ? in the password as %23, %2F or %3F"
+
+
+def _given(variable: str) -> str:
+    return os.environ.get(variable, "")
+
+
+def _read(variable: str, read: Callable[[str], _T], default: str, form: str) -> _T:
+    """The message leaves the value out, because it may hold a password."""
+    try:
+        return read(_given(variable) or default)
+    except (ValueError, KeyError, OSError, ImproperlyConfigured):
+        raise ImproperlyConfigured(f"{variable} cannot be read. Write it like {form}.") from None
+
+
+def _broker(url: str) -> str:
+    """Celery would take a bare host for RabbitMQ's, and no job would ever run."""
+    if "://" not in url or urlsplit(url).port == 0:
+        raise ValueError(url)
+    return url
 
 
 def _kept(name: str) -> str:
@@ -22,15 +46,16 @@ def _kept(name: str) -> str:
 
 
 # Every command writes the key before it starts Django. The throwaway one serves mypy and makemigrations.
-SECRET_KEY = env.str("FIRSTREAD_SECRET_KEY", "") or _kept("secret_key") or secrets.token_urlsafe(50)
+SECRET_KEY = _given("FIRSTREAD_SECRET_KEY") or _kept("secret_key") or secrets.token_urlsafe(50)
 DEBUG = False
 
 # The start of every link that leaves the server, without a closing slash.
-PUBLIC_URL: str = (env.str("FIRSTREAD_URL", "") or _kept("url") or "http://127.0.0.1:8000").rstrip("/")
+PUBLIC_URL: str = (_given("FIRSTREAD_URL") or _kept("url") or "http://127.0.0.1:8000").rstrip("/")
 HTTPS = PUBLIC_URL.startswith("https://")
 _host = urlsplit(PUBLIC_URL).hostname or ""
 ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+WEB_PROCESSES = max(1, _read("FIRSTREAD_WEB_PROCESSES", int, str(min(os.cpu_count() or 1, 4)), "4"))
 
 INSTALLED_APPS = [
     "studies",
@@ -102,8 +127,8 @@ SPECTACULAR_SETTINGS = {
 
 _database: dict[str, Any] = (
     {"NAME": "postgres", "USER": "firstread", "HOST": str(folders.short_home() / "postgres"), "PORT": 5432}
-    if not env.str("DATABASE_URL", "")
-    else env.db_url("DATABASE_URL")
+    if not _given("DATABASE_URL")
+    else _read("DATABASE_URL", Env.db_url_config, "", f"postgres://USER:PASSWORD@HOST/NAME, {_ESCAPED}")
 )
 DATABASES = {
     "default": {
@@ -119,7 +144,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Jobs. The job table is the record and Redis only the doorbell, so a message may be lost but must never block.
 
 _redis_socket = f"redis+socket://{quote(str(folders.short_home() / 'redis' / 'socket'))}"
-CELERY_BROKER_URL = env.str("REDIS_URL", "") or _redis_socket
+CELERY_BROKER_URL = _read("REDIS_URL", _broker, _redis_socket, f"redis://HOST:6379/0, {_ESCAPED}")
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
@@ -132,14 +157,16 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 # Mail. Without EMAIL_URL, EMAIL_HOST is empty and coordinators copy links by hand.
 
-vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+vars().update(
+    _read("EMAIL_URL", Env.email_url_config, "dummymail://", f"smtp+tls://USER:PASSWORD@HOST:587, {_ESCAPED}")
+)
 EMAIL_HOST: str = vars()["EMAIL_HOST"] or ""
 EMAIL_TIMEOUT = 30
-DEFAULT_FROM_EMAIL = env.str("FIRSTREAD_MAIL_FROM", "") or f"firstread@{_host}"
+DEFAULT_FROM_EMAIL = _given("FIRSTREAD_MAIL_FROM") or f"firstread@{_host}"
 
 # Files. Stored files have no address of their own: views stream them, so the blind holds on S3 too.
 
-_bucket = env.str("FIRSTREAD_S3_BUCKET", "")
+_bucket = _given("FIRSTREAD_S3_BUCKET")
 MEDIA_ROOT: Path = HOME / "storage"
 STORAGES = {
     "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": _bucket}}
@@ -158,7 +185,7 @@ WHITENOISE_MAX_AGE = 0
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("it", "Italiano")]
-TIME_ZONE = env.str("FIRSTREAD_TIME_ZONE", "") or "UTC"
+TIME_ZONE = _read("FIRSTREAD_TIME_ZONE", ZoneInfo, "UTC", "Europe/Rome").key
 
 # The console and its accounts
 

@@ -1,4 +1,4 @@
-"""`python -m studies.local PART HOST:PORT` is what the keeper and `serve --only` start."""
+"""`python -m studies.local PART HOST:PORT` is what the keeper starts."""
 
 import sys
 

@@ -1,10 +1,11 @@
 """Where the server listens, and the address in its links. Links are credentials, so they travel only under TLS."""
 
-import os
 from urllib.parse import urlsplit
 
+from studies import folders
+from studies.local import keeper
 from studies.local.stack import LOOPBACK, check_port, keep_setting, prepare_home, server_group
-from studies.local.supervision import ServiceError, is_running
+from studies.local.supervision import ServiceError, group_folder, has_users
 
 THIS_MACHINE = (LOOPBACK, "localhost", "::1")
 
@@ -30,10 +31,17 @@ def check(host: str, url: str | None, *, insecure_http: bool) -> None:
 
 
 def announce(host: str, port: int, url: str | None) -> None:
-    """Keep the address for the links that other commands print. Joining a running server leaves its address alone."""
+    """Keep the address for the links that other commands print, or join the server that has it.
+
+    A second server on the same data would take the first one's mail, and send it with its own address or not at all.
+    """
     prepare_home()
+    for group in group_folder("").glob("server-*"):
+        # A rehearsal's server has no mail worker.
+        if has_users(group) and keeper.find(group, "worker-mail"):
+            kept = (folders.home() / "url").read_text()
+            if group.name != server_group(port) or (url or kept).rstrip("/") != kept.rstrip("/"):
+                raise ServiceError(f"These data are being served at {kept}. Stop that server first.")
+            return
     check_port(host, port)
-    if url:
-        os.environ["FIRSTREAD_URL"] = url
-    if not is_running(server_group(port)):
-        keep_setting("url", url or f"http://{LOOPBACK}:{port}")
+    keep_setting("url", url or f"http://{LOOPBACK}:{port}")

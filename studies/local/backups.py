@@ -8,17 +8,20 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import Literal
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
+from botocore.exceptions import BotoCoreError, ClientError
 from django.apps import apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
@@ -27,10 +30,18 @@ from psycopg import sql
 from pydantic import BaseModel, ValidationError
 
 from studies import folders
+from studies.actions.storage import keeping_files
 from studies.config.storage import DRAFT_PREFIX, sync_folder
+from studies.local.stack import keep_setting
 from studies.local.supervision import ServiceError
+from studies.local.upgrade import UNFINISHED_RESTORE, require_whole, schema_lock
 
 CHUNK_BYTES = 1 << 20
+# Storing a file is mostly waiting, for the disk or for S3.
+FILES_AT_ONCE = 8
+# A bucket may hold other things, which a restore must leave alone.
+OUR_FOLDERS = ("calculations/", "media/", "reports/", "sources/", "uploads/")
+STORAGE_ERRORS = (OSError, BotoCoreError, ClientError)
 
 
 class Manifest(BaseModel):
@@ -50,7 +61,7 @@ def save(target: Path, *, files: bool = True) -> Manifest:
     try:
         draft.unlink(missing_ok=True)
         draft.touch(mode=0o600)
-        with draft.open("wb") as file:
+        with draft.open("wb") as file, keeping_files():
             with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 manifest = _save_rows(archive)
                 manifest.files = _save_files(archive) if files else 0
@@ -60,10 +71,10 @@ def save(target: Path, *, files: bool = True) -> Manifest:
             os.fsync(file.fileno())
         draft.replace(target)
         sync_folder(target.parent)
-    except OSError as error:
-        raise ServiceError(f"Could not write the backup {target} ({error.strerror}).") from error
+    except (DatabaseError, *STORAGE_ERRORS) as error:
+        raise ServiceError(f"Could not write the backup {target} ({_reason(error)}).") from error
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
     return manifest
 
@@ -78,8 +89,13 @@ def save_aside(occasion: str, *, files: bool) -> Path:
 
 def holds_data() -> bool:
     """Whether there is an account or a study to lose."""
-    ours = [table for table in _tables() if table == "auth_user" or table.startswith("studies_")]
+    ours = {"auth_user", "studies_study"}.intersection(_tables())
     return any(_execute("SELECT 1 FROM {} LIMIT 1", table) for table in ours)
+
+
+def our_files() -> Iterator[str]:
+    for folder in OUR_FOLDERS:
+        yield from stored_files(folder)
 
 
 @contextmanager
@@ -104,17 +120,34 @@ def checked(source: Path) -> Iterator[tuple[ZipFile, Manifest]]:
 
 
 def restore(archive: ZipFile, manifest: Manifest) -> None:
-    """Replaces the tables in one transaction, so a failure leaves the present rows as they were."""
+    """The rows change in one transaction. Files cannot, so other commands are kept off until all are in place."""
     try:
         with transaction.atomic(), connection.wrap_database_errors:
             _build_tables(manifest)
             _fill_tables(archive, manifest)
-            for name in _file_names(archive):
-                with archive.open(f"files/{name}") as content:
-                    default_storage.save(name, File(content))
+            _execute("CREATE TABLE IF NOT EXISTS {} ()", UNFINISHED_RESTORE)
     except (DatabaseError, OSError) as error:
-        reason = str(error).partition("\n")[0]
-        raise ServiceError(f"Could not restore the backup ({reason}). The database is as it was.") from error
+        raise ServiceError(f"Could not restore the backup ({_reason(error)}). Nothing was changed.") from error
+    try:
+        _replace_files(archive)
+        keep_setting("secret_key", archive.read("secret_key").decode())
+    except STORAGE_ERRORS as error:
+        raise ServiceError(f"Could not store the files ({_reason(error)}). Restore again, with --replace.") from error
+    call_command("migrate", verbosity=0, skip_checks=True)
+    _execute("DROP TABLE {}", UNFINISHED_RESTORE)
+
+
+def _replace_files(archive: ZipFile) -> None:
+    """The replaced data's files go, as no erasure could reach them. A backup of rows alone needs the present ones."""
+
+    def store(name: str) -> None:
+        with archive.open(f"files/{name}") as content:
+            default_storage.save(name, File(content))
+
+    if names := _file_names(archive):
+        with ThreadPoolExecutor(FILES_AT_ONCE) as threads:
+            list(threads.map(default_storage.delete, set(our_files()).difference(names)))
+            list(threads.map(store, names))
 
 
 def _build_tables(manifest: Manifest) -> None:
@@ -156,8 +189,10 @@ def stored_files(folder: str = "") -> Iterator[str]:
 
 
 def _save_rows(archive: ZipFile) -> Manifest:
-    with transaction.atomic(), connection.cursor() as cursor:
+    """A snapshot would see a table that is rebuilt meanwhile as empty, hence the lock."""
+    with schema_lock(), transaction.atomic(), connection.cursor() as cursor, connection.wrap_database_errors:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        require_whole()
         columns = {table: _columns(table) for table in _tables()}
         rows = {}
         for table in columns:
@@ -196,6 +231,10 @@ def _save_files(archive: ZipFile) -> int:
             shutil.copyfileobj(content, file, CHUNK_BYTES)
         count += 1
     return count
+
+
+def _reason(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error).partition("\n")[0]
 
 
 def _file_names(archive: ZipFile) -> list[str]:

@@ -31,7 +31,8 @@ class Service:
     name: str
     command: list[str]
     folder: str
-    stop_signal: int = signal.SIGTERM
+    # Only PostgreSQL has anything to finish: a job that is cut short runs again, and a page sends its answer again.
+    stop_signal: int = signal.SIGKILL
     run_as: dict[str, Any] = field(default_factory=dict)
     # Lock files that name a process by its id alone, which after a crash may be a zombie's or a stranger's.
     stale_files: list[str] = field(default_factory=list)
@@ -50,7 +51,10 @@ def find(group: Path, name: str) -> psutil.Process | None:
     with suppress(KeyError, psutil.Error):
         record = recorded(group, name)
         process = psutil.Process(int(record["pid"]))
-        if abs(process.create_time() - record["born"]) < 2 and process.status() != psutil.STATUS_ZOMBIE:
+        moved = process.create_time() - record["born"]
+        # When the clock is set, Linux moves the times of birth along with the time of boot.
+        same = abs(moved) < 2 or abs(moved - (psutil.boot_time() - record["boot"])) < 0.005
+        if same and process.status() != psutil.STATUS_ZOMBIE:
             return process
     return None
 
@@ -123,7 +127,8 @@ def _start(service: Service, group: Path, logs: Path) -> subprocess.Popen[bytes]
             env=os.environ | {"TMPDIR": str(scratch)},
             stdout=log,
             stderr=log,
-            start_new_session=True,
+            # Not a session of its own: Linux would share the cores evenly among sessions, however nice they are.
+            process_group=0,
             **service.run_as,
         )
 
@@ -133,7 +138,7 @@ def _record(
 ) -> None:
     record = {"pid": process.pid, "born": psutil.Process(process.pid).create_time()} if process else {}
     with suppress(OSError):
-        (group / f"{name}.pid").write_text(json.dumps(record | {"failures": failures}))
+        (group / f"{name}.pid").write_text(json.dumps(record | {"boot": psutil.boot_time(), "failures": failures}))
 
 
 def _end_orphans(group: Path, services: list[Service]) -> None:

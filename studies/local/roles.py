@@ -1,17 +1,22 @@
 """The application's processes: the web server, a worker for each queue, and the scheduler."""
 
+import gc
 import logging
 import os
 import resource
 import sys
 import time
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 # Each queue has a worker of its own, so that none waits for another.
 PARTS = ("web", "worker-reports", "worker-imports", "worker-mail", "worker-simulations", "scheduler")
 SWEEP_SECONDS = 2
 NETWORK_THREADS = 500
+# By this name PostgreSQL tells that a part is running, on whichever machine.
+CONNECTION_NAME = "firstread server"
 
 logger = logging.getLogger(__name__)
 
@@ -22,24 +27,43 @@ def command_line(part: str, address: str) -> list[str]:
 
 def main(part: str, address: str) -> None:
     os.environ |= {"DJANGO_SETTINGS_MODULE": "studies.config.settings", "CELERY_SKIP_CHECKS": "1"}
+    os.environ["PGAPPNAME"] = CONNECTION_NAME
     if part == "web":
         web(address)
-    elif part == "scheduler":
-        scheduler()
+        return
+    # Readers come first.
+    os.nice(5)
+    with _loading():
+        import django
+
+        django.setup()
+        from studies import tasks
+    if part == "scheduler":
+        scheduler(tasks.sweep)
     else:
         worker(queue=part.removeprefix("worker-"))
 
 
-def web(address: str) -> None:
-    from django.conf import settings
-    from gunicorn.app.base import BaseApplication
+@contextmanager
+def _loading() -> Iterator[None]:
+    """What is imported stays for good, so the collector need not search it: now, after a fork or at the exit."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
 
-    from studies.config.wsgi import application
+
+def web(address: str) -> None:
+    with _loading():
+        from django.conf import settings
+        from gunicorn.app.base import BaseApplication
+
+        from studies.config.wsgi import application
 
     allow_many_connections()
     options = {
         "bind": address,
-        "workers": int(os.environ.get("FIRSTREAD_WEB_PROCESSES") or min(os.cpu_count() or 1, 4)),
+        "workers": settings.WEB_PROCESSES,
         "worker_class": "gthread",
         "threads": NETWORK_THREADS,
         "worker_connections": 8000,
@@ -74,25 +98,18 @@ def worker(queue: str) -> None:
     # With a receiver here, Celery leaves logging to Django's settings.
     setup_logging.connect(lambda **_: None, weak=False)
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
-    # Readers come first.
-    os.nice(5)
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={queue}", f"--hostname={queue}@%h", *alone])
 
 
-def scheduler() -> None:
+def scheduler(sweep: Callable[[], None]) -> None:
     """Runs the sweep itself, not through a queue: it is what mends the queues."""
-    import django
     from django.db import close_old_connections
 
-    from studies.config.celery import app
-
-    django.setup()
-    app.loader.import_default_modules()
     while True:
         try:
             close_old_connections()
-            app.tasks["studies.tasks.sweep"]()
+            sweep()
         except Exception:
             logger.exception("The sweep failed, and will run again")
         time.sleep(SWEEP_SECONDS)

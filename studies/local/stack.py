@@ -1,12 +1,12 @@
 """What a command needs running, from the data folder up."""
 
+import errno
 import os
 import secrets
-import signal
 import socket
 import tempfile
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -17,8 +17,8 @@ from filelock import FileLock
 from studies import folders
 from studies.local import stores
 from studies.local.keeper import Service
-from studies.local.roles import PARTS, command_line
-from studies.local.supervision import ServiceError, group_folder, is_running, log_folder, using, wait_until
+from studies.local.roles import CONNECTION_NAME, PARTS, command_line
+from studies.local.supervision import ServiceError, group_folder, has_users, is_running, log_folder, using, wait_until
 
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = "0.0.0.0"
@@ -62,16 +62,20 @@ def database(*, migrate: bool = True) -> Iterator[None]:
             stack.enter_context(using("redis", [stores.redis()]))
 
         import django
+        from django.core.exceptions import ImproperlyConfigured
         from django.db import connections
 
         os.environ["DJANGO_SETTINGS_MODULE"] = "studies.config.settings"
-        django.setup()
+        try:
+            django.setup()
+        except ImproperlyConfigured as error:
+            raise ServiceError(str(error)) from None
         stack.callback(connections.close_all)
         _await_database()
         if migrate:
             from studies.local.upgrade import upgrade
 
-            upgrade(serving=running_port() is not None)
+            upgrade(serving=is_served())
         yield
 
 
@@ -81,6 +85,15 @@ def services(port: int | None = None, host: str = LOOPBACK, parts: Collection[st
 
     Without a port, it joins a server that is running on this data folder, or else starts one on a free port.
     """
+    with starting(port, host, parts) as address_once_up:
+        yield address_once_up()
+
+
+@contextmanager
+def starting(
+    port: int | None = None, host: str = LOOPBACK, parts: Collection[str] = PARTS
+) -> Iterator[Callable[[], str]]:
+    """`services`, for a command that has work to do meanwhile. Yields the function that waits for the web server."""
     with database():
         if not port and (port := running_port()):
             host = (group_folder(server_group(port)) / "host").read_text()
@@ -88,11 +101,15 @@ def services(port: int | None = None, host: str = LOOPBACK, parts: Collection[st
         check_port(host, port)
         group, url = server_group(port), f"http://{LOOPBACK if host == EVERY_ADDRESS else host}:{port}"
         group_folder(group).mkdir(exist_ok=True)
-        if not is_running(group):
+        if not has_users(group_folder(group)):
             (group_folder(group) / "host").write_text(host)
-        with using(group, [_service(part, f"{host}:{port}") for part in parts]):
+
+        def address_once_up() -> str:
             wait_until(lambda: web_answers(url), group, "web")
-            yield url
+            return url
+
+        with using(group, [Service(part, command_line(part, f"{host}:{port}"), str(log_folder())) for part in parts]):
+            yield address_once_up
 
 
 def server_group(port: int) -> str:
@@ -102,6 +119,16 @@ def server_group(port: int) -> str:
 def running_port() -> int | None:
     groups = sorted(group_folder("").glob("server-*"))
     return next((int(group.name.removeprefix("server-")) for group in groups if is_running(group.name)), None)
+
+
+def is_served() -> bool:
+    """Whether a server is using the database, from this data folder or from a container or another machine."""
+    from django.db import connection
+
+    with connection.cursor() as cursor:
+        named = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = %s"
+        cursor.execute(named, [CONNECTION_NAME])
+        return bool(cursor.fetchone() or running_port())
 
 
 def free_port() -> int:
@@ -116,7 +143,8 @@ def check_port(host: str, port: int) -> None:
         socket.create_server((host, port)).close()
     except OSError as error:
         reason = (error.strerror or "").partition(" (")[0].lower()
-        raise ServiceError(f"Cannot listen on {host}:{port} ({reason}). Choose another port with --port.") from None
+        other = "port with --port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "IPv4 address with --host"
+        raise ServiceError(f"Cannot listen on {host}:{port} ({reason}). Choose another {other}.") from None
 
 
 def web_answers(url: str) -> bool:
@@ -146,9 +174,3 @@ def _await_database() -> None:
     except OperationalError as error:
         reason = str(error).partition("\n")[0]
         raise ServiceError(f"Cannot reach the database ({reason}). Check DATABASE_URL.") from None
-
-
-def _service(part: str, address: str) -> Service:
-    # A job that is cut short runs again, so only the web server is given time to finish.
-    stop_signal = signal.SIGTERM if part == "web" else signal.SIGKILL
-    return Service(part, command_line(part, address), str(log_folder()), stop_signal)

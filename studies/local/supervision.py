@@ -82,7 +82,7 @@ def using(name: str, services: list[Service]) -> Iterator[None]:
                 leaving.set()
                 watcher.join()
     finally:
-        while not _is_free(group / "keeper") and not _has_users(group):
+        while not _is_free(group / "keeper") and not has_users(group):
             time.sleep(0.01)
 
 
@@ -105,7 +105,7 @@ def _is_free(lock: Path) -> bool:
         return keeper.try_lock(file)
 
 
-def _has_users(group: Path) -> bool:
+def has_users(group: Path) -> bool:
     """Users share the lock. A keeper that is stopping holds it alone."""
     with (group / "users").open("a") as file:
         try:

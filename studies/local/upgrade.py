@@ -11,10 +11,13 @@ from django.db.migrations.loader import MigrationLoader
 from studies.local.supervision import ServiceError
 
 SCHEMA_LOCK = (0x46495253, 1)
+# This table exists from the moment that a restore has replaced the rows until it has replaced the files too.
+UNFINISHED_RESTORE = "unfinished_restore"
 
 
 def upgrade(*, serving: bool) -> None:
     with schema_lock():
+        require_whole()
         loader = MigrationLoader(connection)
         applied, known = set(loader.applied_migrations), set(loader.disk_migrations)
         if any(app == "studies" for app, _ in applied - known):
@@ -29,6 +32,15 @@ def upgrade(*, serving: bool) -> None:
             saved = backups.save_aside("before-upgrade", files=False)
             print(f"Upgrading the database. Its present state is saved in {saved}.", file=sys.stderr)
         call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def is_half_restored() -> bool:
+    return UNFINISHED_RESTORE in connection.introspection.table_names()
+
+
+def require_whole() -> None:
+    if is_half_restored():
+        raise ServiceError("A restore was cut short, so files may be missing or wrong. Restore again, with --replace.")
 
 
 @contextmanager

@@ -52,6 +52,9 @@ def test_the_demo_outlives_kill_9_shares_its_services_and_stops_on_ctrl_c(instal
         assert link in again.said
         assert httpx.get(api).json()["index"] == 1
 
+        for other in (["--port", free_port()], ["--port", port, "--url", "https://studies.example.org"]):
+            assert f"being served at http://127.0.0.1:{port}" in firstread("serve", *other, **options).stderr
+
         before = processes_of(home)
         done = firstread("rehearse", "xray", "--readers", 7, "--out", "out", **options)
         assert done.returncode == 0, done.stderr

@@ -3,8 +3,10 @@ import shutil
 import threading
 from zipfile import ZipFile
 
+import psycopg
 import pytest
 from click.testing import CliRunner
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import DatabaseError, connection
@@ -12,6 +14,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from studies.cli import main
 from studies.local import ServiceError, backups
+from studies.local.roles import CONNECTION_NAME
 from studies.local.upgrade import upgrade
 from studies.models import Answer, Reader, Study
 from tests.making import case_rows, launch_study, new_reader
@@ -93,6 +96,40 @@ def test_present_data_are_replaced_only_when_asked_and_are_saved_first(visitor, 
     [aside] = settings.HOME.glob("backups/before-restore-*.zip")
     assert run("restore", aside, "--replace").exit_code == 0
     assert visitor.step["key"] == "finished"
+
+
+def test_replaced_data_leave_no_files_behind_and_other_peoples_files_stay(saved):
+    for name in ("reports/99/decisions.csv", "not-ours/notes.txt"):
+        default_storage.save(name, ContentFile(b"later"))
+    assert run("restore", saved, "--replace").exit_code == 0
+    assert not default_storage.exists("reports/99/decisions.csv")
+    assert default_storage.exists("not-ours/notes.txt")
+
+
+def test_stored_files_count_as_data_even_with_an_empty_database(saved):
+    call_command("flush", interactive=False)
+    assert "add --replace" in run("restore", saved).output
+
+
+def test_a_restore_that_is_cut_short_keeps_every_command_off_until_it_is_repeated(visitor, saved, settings, tmp_path):
+    visitor.until()
+    blocked = settings.MEDIA_ROOT / next(backups.our_files())
+    blocked.unlink()
+    blocked.mkdir()
+    assert "Could not store the files" in run("restore", saved, "--replace").output
+    for command in (["owner"], ["backup", tmp_path / "mixed.zip"]):
+        assert "A restore was cut short" in run(*command).output
+
+    blocked.rmdir()
+    assert run("restore", saved, "--replace").exit_code == 0
+    assert (run("owner").exit_code, visitor.step["key"], blocked.is_file()) == (0, "final", True)
+    assert len(list(settings.HOME.glob("backups/*"))) == 1
+
+
+def test_nothing_is_restored_under_a_server_on_another_machine(saved, settings):
+    database = settings.DATABASES["default"]
+    with psycopg.connect(host=database["HOST"], user="firstread", dbname="postgres", application_name=CONNECTION_NAME):
+        assert "A server is using these data" in run("restore", saved, "--replace").output
 
 
 def test_a_backup_is_of_one_moment_while_a_reader_answers(tmp_path, monkeypatch):

@@ -1,12 +1,22 @@
 import httpx
 import pytest
 from django.contrib.auth.models import User
+from kombu.exceptions import OperationalError
 
+from benchmarks.server import eventually
+from studies.actions import jobs
 from studies.config.celery import app
+from studies.local import stack
+from studies.models import Job
 
 
 def test_it_serves_the_test_database(server):
     assert httpx.get(f"{server.url}/health/ready").json() == {"web": True, "database": True, "broker": True}
+
+
+def test_the_database_tells_other_machines_that_it_is_served(server, monkeypatch):
+    monkeypatch.setattr(stack, "running_port", lambda: None)
+    eventually(stack.is_served)
 
 
 @pytest.mark.parametrize("part", ["web", "postgres", "redis", "worker-mail"])
@@ -21,13 +31,13 @@ def test_a_killed_part_comes_back_and_nothing_is_lost(server, part):
 
 
 def test_it_is_ready_without_redis_and_sending_fails_at_once(server):
-    from kombu.exceptions import OperationalError
-
     with server.down("redis"):
         response = httpx.get(f"{server.url}/health/ready")
         assert (response.status_code, response.json()["broker"]) == (200, False)
         with pytest.raises(OperationalError):
             app.send_task("studies.tasks.sweep")
+        Job.objects.create(kind="letter")
+        jobs.resend_due()
 
 
 def test_it_is_alive_but_not_ready_without_the_database(server):
