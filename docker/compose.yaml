@@ -1,8 +1,8 @@
 # DOMAIN=studies.example.org docker compose -f docker/compose.yaml up -d
 name: firstread
 
+# No `image`: services that are built under one name collide. Theirs share every layer.
 x-application: &application
-  image: firstread
   build:
     context: ..
     dockerfile: docker/Dockerfile
@@ -33,7 +33,12 @@ services:
     <<: *application
     command: [serve, --only, web, --host, 0.0.0.0]
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health/ready')"]
+      # Past any HTTP_PROXY.
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/health/ready')
       interval: 15s
       start_period: 2m
   worker-reports:
@@ -58,7 +63,8 @@ services:
     restart: unless-stopped
     network_mode: none
     shm_size: 256m
-    command: [postgres, --jit=off, --log_min_error_statement=panic, --log_error_verbosity=terse]
+    # A failed statement and its details would carry tokens and addresses into the log.
+    command: [postgres, --jit=off, --log_min_messages=log, --log_min_error_statement=panic, --log_error_verbosity=terse]
     environment:
       POSTGRES_USER: firstread
       POSTGRES_HOST_AUTH_METHOD: trust

@@ -40,6 +40,7 @@ def compose_config(**environment):
 
 @pytest.fixture
 def s3(tmp_path, settings, monkeypatch):
+    """The address of a server that is still starting. It idles for seconds, so the test starts the rest meanwhile."""
     ports = {part: free_port() for part in ("master", "volume", "filer", "s3")}
     variables = {
         "FIRSTREAD_S3_BUCKET": "studies",
@@ -60,15 +61,15 @@ def s3(tmp_path, settings, monkeypatch):
         command += [f"-{part}.port={port}", f"-{part}.port.grpc={free_port()}"]
     command += [f"-{part}.localSocket={tmp_path.parent}/{ports[part]}" for part in ("filer", "s3")]
 
-    def ready():
-        with suppress(BotoCoreError, ClientError):
-            default_storage.bucket.create()
-        with suppress(BotoCoreError, ClientError):
-            return default_storage.save("probe/ready", ContentFile(b"ready"))
-
     with running(command, tmp_path / "s3.txt"):
-        eventually(ready, every=0.5)
         yield variables["AWS_ENDPOINT_URL"]
+
+
+def bucket_is_ready():
+    with suppress(BotoCoreError, ClientError):
+        default_storage.bucket.create()
+    with suppress(BotoCoreError, ClientError):
+        return default_storage.save("probe/ready", ContentFile(b"ready"))
 
 
 def test_the_domain_is_the_only_required_setting_and_only_the_proxy_has_ports():
@@ -77,6 +78,7 @@ def test_the_domain_is_the_only_required_setting_and_only_the_proxy_has_ports():
     assert set(services) == {*PARTS, "postgres", "redis", "proxy"}
     assert all(service["healthcheck"]["test"] and service["restart"] for service in services.values())
     assert [name for name, service in services.items() if "ports" in service] == ["proxy"]
+    assert not any("image" in service for service in services.values() if "build" in service)
     assert services["web"]["environment"]["FIRSTREAD_URL"] == "https://studies.example.org"
 
 
@@ -101,14 +103,14 @@ def test_a_study_runs_over_https_on_machines_that_share_no_folder(transactional_
     (tmp_path / "Caddyfile").write_text((DOCKER / "Caddyfile").read_text().replace("{\n", local, 1))
     caddy = [programs.install("caddy", ["caddy"]) / "bin/caddy", "run", "--config", tmp_path / "Caddyfile"]
     places = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(tmp_path))
-    study = launch_study(readers=1)
-    visitor = new_reader(study)
 
     with ExitStack() as stack:
         stack.enter_context(running(caddy, log, DOMAIN=f"localhost:{public}", UPSTREAM=f"127.0.0.1:{behind}", **places))
         first_web = stack.enter_context(machine("web", behind))
         for part, port in [("web", second), ("worker-reports", 1), ("scheduler", 1)]:
             stack.enter_context(machine(part, port))
+        eventually(bucket_is_ready, every=0.5)
+        visitor = new_reader(launch_study(readers=1))
         eventually(lambda: all(web_answers(f"http://127.0.0.1:{port}") for port in (behind, second)))
         eventually(lambda: list(tmp_path.glob("caddy/certificates/*/localhost/*.crt")))
         trust = ssl.create_default_context(cafile=tmp_path / "caddy/pki/authorities/local/root.crt")
@@ -142,6 +144,8 @@ def test_a_study_runs_over_https_on_machines_that_share_no_folder(transactional_
         assert not list(tmp_path.glob("*/storage/*"))
         health = [sys.executable, *services["worker-reports"]["healthcheck"]["test"][2:]]
         assert subprocess.run(health, env=os.environ | shared).returncode == 0
+        script = services["web"]["healthcheck"]["test"][-1].replace(":8000/", f":{second}/")
+        assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
         os.killpg(first_web.pid, 9)
         eventually(lambda: proxied.get(visitor.base).status_code == 502)
