@@ -22,7 +22,7 @@ def command(study: str, readers: int | None, seed: int, out: Path) -> None:
     is_example = study in examples.NAMES and not (folder / "study.yaml").exists()
     if not is_example and not folder.is_dir():
         raise click.BadParameter(f"'{study}' is no folder, and none of {', '.join(examples.NAMES)}.")
-    with plain_errors(), TemporaryDirectory() as scratch, local.services(parts=NEEDED) as url:
+    with plain_errors(), TemporaryDirectory() as scratch, local.starting(parts=NEEDED) as await_server:
         from studies.actions import jobs
         from studies.actions.loading import import_folder
         from studies.actions.rehearsal import rehearse
@@ -36,7 +36,7 @@ def command(study: str, readers: int | None, seed: int, out: Path) -> None:
             checked, media = import_folder(folder, progress)
         echo_notes(checked)
         with progress_bar("Simulated readers") as progress:
-            copy = rehearse(checked, media, url, readers=readers, seed=seed, progress=progress)
+            copy = rehearse(checked, media, await_server(), readers=readers, seed=seed, progress=progress)
         report = copy.reports.latest("pk")
         with progress_bar("Analysing"):
             jobs.wait(report.job)
