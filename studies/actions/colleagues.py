@@ -13,6 +13,8 @@ from . import Refused, mail
 from .audit import record
 from .jobs import enqueue
 from .people import create_account
+from .readers import Invitee
+from .roster import check_invitees
 
 Role = Membership.Role
 OFFER_LASTS = timedelta(days=14)
@@ -21,6 +23,7 @@ OFFER_LASTS = timedelta(days=14)
 @transaction.atomic
 def offer_role(study: Study, email: str, role: str, by: User) -> Offer:
     """Make the link that gives a role, in place of any earlier one to that address. It is mailed if mail is set up."""
+    check_invitees([("email", Invitee(email=email))])
     _lock(study, by)
     email = email.lower()
     if study.memberships.filter(user__email=email).exists():

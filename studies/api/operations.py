@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
+from django.conf import settings
+from django.core.exceptions import TooManyFieldsSent, TooManyFilesSent
 from django.http import Http404, HttpResponseBase
 from django.urls import URLPattern, path
 from django.utils.cache import add_never_cache_headers
@@ -37,6 +39,7 @@ PROBLEMS = {
     403: "The token may only read.",
     404: "It does not exist, or your role does not allow this.",
     409: "It cannot be done as things stand. `conflict` means that the revision is not the latest.",
+    413: "The request is past a limit.",
     415: "The body is neither JSON nor, for an upload, a multipart form.",
     422: "The study has faults. They are listed.",
 }
@@ -50,10 +53,14 @@ class Operation:
     needs: Can | None
     status: int
 
+    @cached_property
+    def hints(self) -> dict[str, Any]:
+        return get_type_hints(self.function)
+
     def __call__(self, request: Request, **arguments: Any) -> HttpResponseBase:
         user: Any = request.user
         first = access_to(user, arguments.pop("name"), self.needs) if self.needs else user
-        hints = get_type_hints(self.function)
+        hints = self.hints
         if "query" in hints:
             arguments["query"] = hints["query"].model_validate(request.query_params.dict())
         if "body" in hints:
@@ -69,7 +76,7 @@ class Operation:
         return Response(result.model_dump(mode="json"), self.status) if result else Response(status=204)
 
     def described(self) -> Callable[..., Any]:
-        hints = get_type_hints(self.function)
+        hints = self.hints
         returned, body = hints["return"], hints.get("body")
         responses: dict[Any, Any] = {status: OpenApiResponse(Problem, text) for status, text in PROBLEMS.items()}
         if returned is Download:
@@ -123,6 +130,9 @@ class ManagementView(APIView):
             status, code, detail = 400, "invalid", "\n".join(errors)
         elif isinstance(exc, RecursionError):
             status, code, detail = 400, "invalid", "The body is nested too deeply."
+        elif isinstance(exc, TooManyFilesSent | TooManyFieldsSent):
+            status, code = 413, "too_large"
+            detail = f"A request can have {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files. Zip them, or send several."
         elif isinstance(exc, Http404):
             status, code, detail = 404, "unknown", PROBLEMS[404]
         elif isinstance(exc, exceptions.APIException):
@@ -160,7 +170,7 @@ def patterns() -> list[URLPattern]:
         return one.described()(handle)
 
     def view(operations: dict[str, Operation]) -> Any:
-        bodies = (get_type_hints(one.function).get("body", BaseModel) for one in operations.values())
+        bodies = (one.hints.get("body", BaseModel) for one in operations.values())
         parser = MultiPartParser if any(issubclass(body, Files) for body in bodies) else JSONParser
         handlers = {method: handler(one) for method, one in operations.items()}
         members = {**handlers, "parser_classes": [parser], "http_method_names": list(handlers)}

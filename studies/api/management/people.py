@@ -6,8 +6,7 @@ from typing import Literal
 from django.shortcuts import get_object_or_404
 from pydantic import Field
 
-from studies.actions import colleagues, roster
-from studies.actions.readers import Invitee
+from studies.actions import colleagues
 from studies.api.operations import operation
 from studies.api.shapes import In, Out
 from studies.definition.base import Line
@@ -73,7 +72,6 @@ def list_offers(access: Access) -> list[RoleOffer]:
 @operation("POST", "offers/", Can.MANAGE, 201)
 def offer_role(access: Access, body: NewOffer) -> RoleOffer:
     """Invite a colleague."""
-    roster.check_invitees([("email", Invitee(email=body.email))])
     return _offer(colleagues.offer_role(access.study, body.email, body.role, access.user))
 
 

@@ -70,11 +70,15 @@ class Invitation(Out):
 
 
 class Identity(In):
+    """What is left out stays as it is."""
+
+    name: Line | None = None
+    email: Line | None = None
+
+
+class Invitee(In):
     name: Line = ""
     email: Line = ""
-
-
-class Invitee(Identity):
     attributes: dict[Line, Line] = {}
     """They go into the exports, so they must not identify anyone."""
 
@@ -94,7 +98,7 @@ class AddedReaders(Out):
 
 
 class Among(Window):
-    only: Line = ""
+    only: Literal[("", *monitor.FILTERS)] = ""  # type: ignore[valid-type]
     """A key of the progress's `counts`, such as `stalled` or `fast`."""
 
 
@@ -180,7 +184,9 @@ def add_readers(access: Access, body: NewReaders) -> AddedReaders:
 @operation("PUT", "readers/<slug:pseudonym>/", Can.READERS)
 def change_identity(access: Access, pseudonym: str, body: Identity) -> Invitation:
     """Mend a name or an address."""
-    roster.change_identity(_reader(access, pseudonym), body.name, body.email, access.user)
+    reader = _reader(access, pseudonym)
+    who = {"name": reader.invitation.name, "email": reader.invitation.email} | body.model_dump(exclude_none=True)
+    roster.change_identity(reader, **who, by=access.user)
     return _invitation(_reader(access, pseudonym))
 
 

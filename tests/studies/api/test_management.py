@@ -104,6 +104,9 @@ def test_a_study_goes_from_nothing_to_erasure_through_the_api():
     assert api("GET", f"{at}progress")["finished"] == 2
     api("PUT", f"{at}readers/R001/exclusion", 204, reason="Too quick")
     assert [one["pseudonym"] for one in api("GET", f"{at}progress/readers/", only="excluded")] == ["R001"]
+    assert "stalled" in api("GET", f"{at}readers/", 400, only="staled")["detail"]
+    api("PUT", f"{at}readers/R001/", name="First Reader")
+    assert api("PUT", f"{at}readers/R001/", email="first@example.org")["name"] == "First Reader"
     assert api("POST", f"{at}readers/R001/", action="revoke")["link"] == ""
     assert api("GET", f"{at}tables/decisions.csv", 409)["code"] == "interim"
     assert len(api("GET", f"{at}tables/decisions.csv", reason="Safety").splitlines()) == 3
@@ -136,6 +139,14 @@ def test_a_design_that_no_form_could_show_is_refused(design):
     api = Api(new_user())
     api("POST", "studies/", 201, title="Mine")
     assert api("PUT", "studies/mine/draft", 422, revision=1, design=design)["faults"]
+
+
+def test_too_many_files_are_refused_with_the_limit(settings):
+    settings.DATA_UPLOAD_MAX_NUMBER_FILES = 2
+    api = Api(new_user())
+    api("POST", "studies/", 201, title="Mine")
+    files = {"file": [SimpleUploadedFile(name, b"1") for name in "abc"]}
+    assert "2 files" in api("POST", "studies/mine/draft/files/", 413, files=files)["detail"]
 
 
 def test_a_token_is_shown_once_stored_as_a_hash_and_ends_when_revoked():
