@@ -68,7 +68,7 @@ ROWS = {
     "console:studies": Row(ACCOUNTS),
     "console:accounts": Row({"server's owner"}),
     "console:study": Row(MEMBERS),
-    "console:launch": post(EDITORS),
+    "console:launch": post(EDITORS, revision=1),
     "console:close": post(EDITORS),
     "console:delete": post(OWNER),
     "console:drop-identities": post(OWNER),

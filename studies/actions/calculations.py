@@ -17,9 +17,10 @@ from studies.queries.files import read_range
 
 from . import Refused
 from .drafts import fetch_file, store_file
-from .erasure import remove_stored
 from .jobs import enqueue
 from .looks import Download
+from .reports import warnings_of
+from .storage import remove_stored
 
 MAX_CALCULATIONS = 200
 MAX_TABLE_BYTES = 250_000_000
@@ -74,8 +75,7 @@ def analyse(job: Job) -> dict[str, list[str]]:
             raise Refused(str(error)) from error
         found.save(out)
         keep(calculation, Path(out))
-    failures = [f"The {name} analysis gave no results. {reason}" for name, reason in found.failures.items()]
-    return {"warnings": [UNSTORABLE.sub("", line) for line in (*found.table.warnings, *failures)]}
+    return {"warnings": warnings_of(found)}
 
 
 @transaction.atomic

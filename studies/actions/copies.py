@@ -8,17 +8,19 @@ from django.db import transaction
 
 from studies.definition.check import Checked
 from studies.media.study import Prepared
-from studies.models import Draft, Study
+from studies.models import Draft, Medium, Study
 
 from . import Refused
 from .drafts import written
 from .erasure import discard
 from .lifecycle import start
+from .storage import keeping_files
 from .versions import protocol_from
 
 NO_WAITS = {"opens": None, "closes": None, "washout_days": 0, "minimum_seconds": 0}
 
 
+@keeping_files()
 @transaction.atomic
 def make_copy(
     checked: Checked,
@@ -33,6 +35,8 @@ def make_copy(
 ) -> Study:
     """Launch `NAME-PURPOSE` with its waits at zero, in the place of an earlier copy. `arm` keeps that arm alone."""
     protocol = protocol_from(checked, media, seed)
+    if Medium.objects.filter(digest__in=(digests := set(protocol.media.values()))).count() < len(digests):
+        raise Refused("Some of the media were deleted just now. Try again.")
     source = protocol.definition
     name = f"{original.name if original else source.name}-{purpose}"
     if earlier := Study.objects.filter(name=name).first():
@@ -49,6 +53,7 @@ def make_copy(
     }
     definition = source.model_copy(update=changes)
     copy = Study.objects.create(name=name, disposable=True, copy_of=original)
-    Draft.objects.create(study=copy, data=written(definition), grid=checked.grid, media=media)
+    used = {path: media[path] for path in protocol.media}
+    Draft.objects.create(study=copy, data=written(definition), grid=checked.grid, media=used)
     start(copy, replace(protocol, definition=definition), by)
     return copy

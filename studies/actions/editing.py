@@ -9,6 +9,8 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, connection, transaction
+from django.db.models import Value
+from django.db.models.functions import Concat, Substr
 from django.utils.text import slugify
 from pydantic import TypeAdapter, ValidationError
 
@@ -22,10 +24,12 @@ from studies.models import Draft, Job, Membership, Sheet, Study
 from studies.queries.drafts import paths_of, sheet_of
 from studies.queries.protocols import protocol_of
 
-from . import Refused
+from . import Refused, lifecycle
 from .audit import record
 from .corrections import correct
+from .draft_files import forget_aside, put_back
 from .jobs import enqueue
+from .storage import release
 
 DRAFT_LOCK = 3
 COPIES = ("-preview", "-pilot", "-rehearsal")
@@ -87,6 +91,8 @@ def _name(study: Study, name: Any) -> None:
     try:
         with transaction.atomic():
             study.save(update_fields=["name"] if study.pk else None)
+            # Or a study that later takes the old name would replace them with its own.
+            study.copies.update(name=Concat(Value(name), Substr("name", len(earlier) + 1)))
     except IntegrityError:
         study.name = earlier
         raise refusal(f"Another study is called '{name}'. Choose another name.") from None
@@ -177,21 +183,47 @@ def write_cells(sheet: Sheet, column: str, cells: Mapping[int, str]) -> None:
         grid["rows"][at][grid["columns"].index(name)] = value
 
 
+def unmatched(sheet: Sheet, draft: Draft) -> dict[str, Any]:
+    """The matching for a table in the study's own words. Columns that were left out, such as names, stay out."""
+    own = draft.grid["columns"] if draft.grid else ()
+    return {"left_out": [name for name in sheet.matching.get("left_out", ()) if name not in own]}
+
+
+@transaction.atomic
+def launch(study: Study, revision: int | None = None, by: User | None = None) -> None:
+    """Launch the very revision that was looked at."""
+    _settled(study, revision)
+    lifecycle.launch(study, by)
+
+
 @transaction.atomic
 def apply(study: Study, reason: str, revision: int | None = None, by: User | None = None) -> bool:
     """Correct a launched study by the very revision that was looked at."""
-    lock_draft(study, revision)
-    return correct(study, reason, by)
+    draft = _settled(study, revision)
+    changed = correct(study, reason, by)
+    if replaced := forget_aside(draft):
+        draft.save(update_fields=["media"])
+        release(replaced)
+    return changed
+
+
+def _settled(study: Study, revision: int | None) -> Draft:
+    draft = lock_draft(study, revision)
+    if study.jobs.filter(kind__in=("import", "example"), state__in=Job.PENDING).exists():
+        raise Refused("An upload is still being imported, and would be left out. Wait for it.", "busy")
+    return draft
 
 
 def revert(study: Study, revision: int | None = None) -> Draft:
-    """Take a launched study's draft back to the design, the table and the truth that are in force."""
+    """Take a launched study's draft back to the design, the table, the truth and the media that are in force."""
     with changing(study, revision) as (draft, sheet):
         if study.state == Study.State.DRAFT:
             raise Refused("The study is not launched, so there is no version to go back to.")
         protocol, truth = protocol_of(study), study.truths.latest("number")
         draft.data = protocol.definition.model_dump(mode="json", exclude_defaults=True)
-        sheet.grid, sheet.matching = deepcopy(protocol.grid), {}
+        draft.grid = protocol.grid
+        sheet.grid, sheet.matching = deepcopy(protocol.grid), unmatched(sheet, draft)
+        put_back(study, draft)
         counted = [(at, case) for at, case in enumerate(protocol.cases.values()) if case.use == "study"]
         for column, at_launch, now in (("truth", "truth", truth.labels), ("excluded", "exclusion", truth.excluded)):
             cells = ((at, getattr(case, at_launch), now.get(case.task, {}).get(case.id, "")) for at, case in counted)

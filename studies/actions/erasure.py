@@ -1,10 +1,7 @@
 """The one way past the rule that answers are final."""
 
-from contextlib import suppress
-
 import pgtrigger
 from django.contrib.auth.models import User
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from studies.models import Answer, Event, Invitation, Job, PlannedStep, Reader, Study
@@ -13,7 +10,7 @@ from . import Refused
 from .audit import record
 from .reports import request_report
 from .roster import checked_reason
-from .uploads import release
+from .storage import release, remove_stored
 
 PROTECTED = [f"studies.{model}:no_delete" for model in ("Answer", "Event", "PlannedStep")]
 PROTOCOL = [f"studies.{model}:no_delete" for model in ("Version", "Truth", "AuditEntry")]
@@ -36,18 +33,20 @@ def erase(reader: Reader, by: User | None, reason: str) -> None:
 @transaction.atomic
 def _erase(reader: Reader, by: User | None, reason: str) -> None:
     study = Study.objects.select_for_update(no_key=True).get(pk=reader.study_id)
+    # An erasure that finds nothing, such as a second one, leaves the reports alone.
+    noted = Reader.objects.filter(pk=reader.pk).exclude(attributes={}, excluded="").exists()
     fresh = Reader(state=Reader.State.WITHDRAWN)
     kept = {"id", "study", "pseudonym", "token", "by_open_link", "created_at", "steps_total"}
     blank = {field.name: getattr(fresh, field.name) for field in Reader._meta.fields if field.name not in kept}
     Reader.objects.filter(pk=reader.pk).update(**blank)
     with pgtrigger.ignore(*PROTECTED):
         answers, _ = Answer.objects.filter(reader=reader).delete()
-        Event.objects.filter(reader=reader).delete()
+        events, _ = Event.objects.filter(reader=reader).delete()
         PlannedStep.objects.filter(reader=reader).delete()
     Invitation.objects.filter(reader=reader).update(name="", email="", participant="")
     Job.objects.filter(letter__reader=reader).delete()
     record(study, by, "erased", reader=reader.pseudonym, answers=answers, reason=reason)
-    if answers:
+    if answers or events or noted:
         _remove_reports(study)
         if study.state == Study.State.CLOSED:
             request_report(study, by)
@@ -86,13 +85,3 @@ def _remove_reports(study: Study) -> None:
     for report in study.reports.select_for_update():
         remove_stored(report.stored_name(""))
     Job.objects.filter(report__study=study).delete()
-
-
-def remove_stored(folder: str) -> None:
-    """Goes by the storage, because a worker that was killed may have left files that no report lists."""
-    with suppress(FileNotFoundError):
-        folders, files = default_storage.listdir(folder)
-        for name in files:
-            default_storage.delete(folder + name)
-        for name in folders:
-            remove_stored(f"{folder}{name}/")

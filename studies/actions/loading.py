@@ -15,10 +15,12 @@ from studies.models import Draft, Membership, Sheet, Source, Study
 from . import Refused
 from .audit import record
 from .corrections import correct
+from .draft_files import forget_aside
 from .drafts import describe, prepare, store_media, store_sources, written
-from .uploads import release
+from .storage import keeping_files, release
 
 
+@keeping_files()
 def import_folder(folder: Path, progress: Progress = quietly) -> tuple[Checked, dict[str, Prepared]]:
     """Check a folder and store its prepared media, or raise `FaultyStudy` and store nothing."""
     checked = check_folder(folder)
@@ -32,6 +34,7 @@ def import_folder(folder: Path, progress: Progress = quietly) -> tuple[Checked, 
     return checked, media
 
 
+@keeping_files()
 def load(folder: Path, by: User | None = None, reason: str = "", progress: Progress = quietly) -> tuple[Study, Checked]:
     """Put a folder on the server, all or nothing: as a new study, in a draft's place, or as a correction.
 
@@ -48,12 +51,14 @@ def load(folder: Path, by: User | None = None, reason: str = "", progress: Progr
         if created and by:
             Membership.objects.create(study=study, user=by, role=Membership.Role.OWNER)
         draft = Draft.objects.select_for_update().filter(study=study).first() or Draft(study=study, revision=0)
+        aside = forget_aside(draft)
         draft.data, draft.grid, draft.media = written(checked.definition), checked.grid, media
         draft.revision += 1
         draft.save()
         Sheet.objects.filter(study=study).delete()
-        release(study.sources.all())
-        study.sources.all().delete()
+        if not created:
+            release([*study.sources.all(), *aside])
+            study.sources.all().delete()
         for source in sources:
             source.study = study
         Source.objects.bulk_create(sources)

@@ -12,7 +12,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from studies.definition.base import UNSTORABLE
-from studies.models import Report, Study
+from studies.models import Report, Study, Version
 from studies.queries.files import read_range
 from studies.queries.results import Comparison, groupings, side_by_side
 from studies.queries.roster import link_lines
@@ -130,6 +130,10 @@ def open_links(study: Study, by: User | None) -> Download:
     """Names, addresses and links. No outcome is in it, but it ties pseudonyms to people, so it is logged too."""
     record(study, by, "links downloaded")
     return Download(file_name(study, False, "links.csv"), in_chunks(link_lines(study)))
+
+
+def open_protocol(version: Version) -> Download:
+    return Download(f"{version.study.name}-protocol-{version.number}.json", [bytes(version.canonical)])
 
 
 def file_name(study: Study, interim: bool, name: str) -> str:

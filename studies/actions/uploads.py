@@ -12,7 +12,7 @@ from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.db.models.functions import Now
 
 from studies import examples
@@ -27,22 +27,27 @@ from studies.definition.shape import as_draft
 from studies.models import Draft, Job, Sheet, Source, Study, Upload
 from studies.programs import InstallError
 from studies.queries.drafts import folder_zip, paths_of
+from studies.queries.protocols import protocol_of
 
 from . import Refused
 from .audit import record
-from .drafts import fetch_file, prepare, store_media, store_sources
-from .editing import changing, lock_draft
+from .draft_files import holders, replace_files
+from .drafts import borrow_file, for_each, prepare, store_media, store_sources
+from .editing import changing, lock_draft, unmatched
 from .jobs import enqueue, progress_of
 from .looks import Download
+from .storage import deleting_files, keeping_files, release
 
 ABANDONED_AFTER = timedelta(days=1)
 MAX_TABLE_CHARACTERS = 50_000_000
 
 
-def receive(study: Study, batch: str, files: Sequence[tuple[str, IO[bytes]]]) -> None:
+def receive(study: Study, batch: str, files: Sequence[tuple[str, IO[bytes]]], continued: bool = False) -> None:
     """Keep one request's files, each with its path, until `finish`. Sending a request twice does no harm."""
     if study.disposable:
         raise Refused("A disposable copy cannot be edited. Edit its original.")
+    if continued and not study.uploads.filter(batch=batch).exists():
+        raise Refused("The upload stood still for more than a day, so its first files are gone. Drop them all again.")
     named = {archives.safe_path(path): file for path, file in files}
     if len(named) < len(files):
         raise Refused("Two of the files have the same name. Put them in different folders.")
@@ -65,8 +70,10 @@ def _keep(study: Study, batch: str, name: str, file: IO[bytes]) -> None:
 
 @transaction.atomic
 def finish(study: Study, batch: str, by: User | None = None) -> Job:
-    job = enqueue("import", study, by=by and by.pk)
-    if not study.uploads.filter(batch=batch, job=None).update(job=job):
+    """Have the worker import the batch. Sending this twice does no harm either."""
+    if waiting := [upload.pk for upload in study.uploads.filter(batch=batch, job=None).select_for_update()]:
+        study.uploads.filter(pk__in=waiting).update(job=enqueue("import", study, batch=batch, by=by and by.pk))
+    if not (job := study.jobs.filter(kind="import", payload__batch=batch).order_by("pk").last()):
         raise Refused("No file arrived. Choose some, and try again.")
     return job
 
@@ -75,8 +82,7 @@ def import_upload(job: Job) -> dict[str, Any]:
     """The job. All of a batch goes into the draft, or none of it."""
     with TemporaryDirectory() as packed, TemporaryDirectory() as out:
         batch = [(upload, Path(packed, str(upload.pk))) for upload in job.uploads.order_by("pk")]
-        for upload, path in batch:
-            fetch_file(upload.stored_name, path)
+        for_each(borrow_file, ((upload.stored_name, path) for upload, path in batch))
         try:
             return _add(job, archives.unpack([(upload.name, path) for upload, path in batch], Path(out)))
         except FaultyStudy as faulty:
@@ -93,6 +99,7 @@ def import_example(job: Job) -> dict[str, Any]:
         return _add(job, {name: Path(folder, name) for name in files_in(Path(folder)) if name != STUDY_FILE})
 
 
+@keeping_files()
 def _add(job: Job, files: dict[str, Path]) -> dict[str, Any]:
     study = job.study
     assert study
@@ -103,26 +110,27 @@ def _add(job: Job, files: dict[str, Path]) -> dict[str, Any]:
     grid = _grid(table, files.pop(table)) if table else None
     sizes = dict(study.sources.values_list("path", "size")) | {name: f.stat().st_size for name, f in files.items()}
     archives.check_total(sizes, sum(sizes.values()))
-    sources, names, progress = [], list(files), progress_of(job)
-    for start in range(0, len(names), 100):
-        sources += store_sources({name: files[name] for name in names[start : start + 100]})
-        progress(len(sources), len(names))
-    with changing(study) as (draft, sheet):
-        known = dict(study.sources.values_list("path", "digest"))
-        fresh = [one for one in sources if known.get(one.path) != one.digest]
-        _drop(study, draft, [one.path for one in fresh])
-        for one in fresh:
-            one.study = study
-        Source.objects.bulk_create(fresh, batch_size=5000)
-        if design:
-            draft.data = design | {"name": study.name}
-        if grid:
-            sheet.matching = {} if design else _carried_over(sheet, grid, draft)
-            sheet.grid = grid
-        replaced = sum(one.path in known for one in fresh)
-        summary = {"added": len(fresh) - replaced, "replaced": replaced, "table": table, "design": bool(design)}
-        by = User.objects.filter(pk=job.payload.get("by")).first()
-        record(study, by, "uploaded", revision=draft.revision + 1, files=len(fresh), table=bool(table))
+    sources, names, progress = list[Source](), list(files), progress_of(job)
+    try:
+        for start in range(0, len(names), 100):
+            sources += store_sources({name: files[name] for name in names[start : start + 100]})
+            progress(len(sources), len(names))
+        with changing(study) as (draft, sheet):
+            known = dict(study.sources.values_list("path", "digest"))
+            fresh = [one for one in sources if known.get(one.path) != one.digest]
+            replace_files(study, draft, (), fresh)
+            if design:
+                draft.data = design | {"name": study.name}
+            if grid:
+                sheet.matching = unmatched(sheet, draft) if design else _carried_over(sheet, grid, draft)
+                sheet.grid = grid
+            by = User.objects.filter(pk=job.payload.get("by")).first()
+            record(study, by, "uploaded", revision=draft.revision + 1, files=len(fresh), table=bool(table))
+    except Exception:  # As when the study was deleted meanwhile.
+        release(sources)
+        raise
+    replaced = sum(one.path in known for one in fresh)
+    summary = {"added": len(fresh) - replaced, "replaced": replaced, "table": table, "design": bool(design)}
     return summary | {"passed_over": passed_over[:10]}
 
 
@@ -158,7 +166,7 @@ def _carried_over(sheet: Sheet, grid: Grid, draft: Draft) -> dict[str, Any]:
     """As much of the last table's matching as suits this one. What was left out stays out."""
     columns, before = sheet.matching.get("columns", {}), sheet.grid["columns"] if sheet.grid else []
     if draft.grid and grid["columns"] == draft.grid["columns"] != before:
-        return {}  # The study's own table, downloaded and filled in.
+        return unmatched(sheet, draft)  # The study's own table, downloaded and filled in.
     # "No such column" was said of the last table. This one may bring it, as it does with later truth.
     new = {name.lower() for name in grid["columns"] if name not in before}
     kept = {
@@ -170,28 +178,16 @@ def _carried_over(sheet: Sheet, grid: Grid, draft: Draft) -> dict[str, Any]:
     return {**sheet.matching, "columns": kept, **({} if same else {"spellings": {}, "thresholds": {}})}
 
 
-def _holders(path: str) -> list[str]:
-    """The paths that can name a medium with this file in it."""
-    return [path, *map(str, PurePosixPath(path).parents)]
-
-
-def _drop(study: Study, draft: Draft, paths: Collection[str]) -> None:
-    stale = {holder for path in paths for holder in _holders(path)}
-    draft.media = {path: prepared for path, prepared in draft.media.items() if path not in stale}
-    gone = study.sources.filter(path__in=paths)
-    release(gone)
-    gone.delete()
-
-
 def remove(study: Study, path: str, by: User | None = None) -> int:
-    """Remove a file, or a folder with all that it holds, and say how many files that was."""
+    """Remove a file, or a folder with all that it holds, and say how many files that was. `.` is the whole folder."""
     with changing(study) as (draft, _):
-        paths = [name for name in paths_of(study) if path in _holders(name)]
+        paths = [name for name in paths_of(study) if path.rstrip("/") in (".", *holders(name))]
         if not paths:
             raise Refused("There is no such file or folder.", "unknown")
-        if study.state != Study.State.DRAFT and any(draft.media.keys() & _holders(name) for name in paths):
+        in_force = protocol_of(study).media if study.version_id else {}
+        if any(in_force.keys() & holders(name) for name in paths):
             raise Refused("The launched study uses these files, so they stay.")
-        _drop(study, draft, paths)
+        replace_files(study, draft, paths)
         record(study, by, "files removed", files=len(paths))
     return len(paths)
 
@@ -202,27 +198,18 @@ def open_folder(study: Study, by: User | None = None) -> Download:
     return Download(f"{study.name}.zip", folder_zip(study))
 
 
-def release(sources: QuerySet[Source]) -> None:
-    """Call it before deleting these rows. Their headers may name patients, so the files must not stay behind."""
-    if digests := list(sources.values_list("digest", flat=True).distinct()):
-        enqueue("release", digests=digests)
-
-
-def delete_released(job: Job) -> None:
-    """The job. It shares its queue with imports, which may be about to use the same file again."""
-    used = Source.objects.filter(digest__in=job.payload["digests"]).values_list("digest", flat=True)
-    for digest in set(job.payload["digests"]) - set(used):
-        default_storage.delete(Source(digest=digest).stored_name)
-
-
 def clear_finished() -> None:
     """For the sweep: the zips of imports that have ended, and of batches that were never finished."""
-    ended = Q(job__finished_at__isnull=False) | Q(study=None) | Q(job=None, created_at__lt=Now() - ABANDONED_AFTER)
-    for upload in Upload.objects.filter(ended)[:100]:
-        default_storage.delete(upload.stored_name)
-        upload.delete()
+    lately = Upload.objects.filter(created_at__gte=Now() - ABANDONED_AFTER).values("batch")
+    ended = Q(job__finished_at__isnull=False) | Q(study=None) | (Q(job=None) & ~Q(batch__in=lately))
+    if found := list(Upload.objects.filter(ended)):
+        with deleting_files() as free:
+            for upload in found if free else ():
+                default_storage.delete(upload.stored_name)
+                upload.delete()
 
 
+@keeping_files()
 def prepare_draft(job: Job) -> dict[str, int]:
     """The job that prepares what the case table names. Whatever changes meanwhile has queued a job of its own."""
     study = job.study
@@ -231,9 +218,8 @@ def prepare_draft(job: Job) -> dict[str, int]:
         draft, before = lock_draft(study), dict(study.sources.values_list("path", "digest"))
     wanted = {use.path for use in check(draft.data, draft.grid, before).uses} - draft.media.keys()
     with TemporaryDirectory() as folder, TemporaryDirectory() as out:
-        for path, digest in before.items():
-            if wanted.intersection(_holders(path)):
-                fetch_file(Source(digest=digest).stored_name, Path(folder, path))
+        needed = (path for path in before if wanted.intersection(holders(path)))
+        for_each(borrow_file, ((Source(digest=before[path]).stored_name, Path(folder, path)) for path in needed))
         media = prepare(Path(folder), wanted, Path(out), progress_of(job))
         store_media(media.values(), Path(out))
     with transaction.atomic():
@@ -245,4 +231,4 @@ def prepare_draft(job: Job) -> dict[str, int]:
 
 
 def _changed(before: Mapping[str, str], now: Iterable[tuple[str, str]]) -> set[str]:
-    return {holder for path, _ in set(before.items()) ^ set(now) for holder in _holders(path)}
+    return {holder for path, _ in set(before.items()) ^ set(now) for holder in holders(path)}

@@ -79,7 +79,7 @@ def match(request: HttpRequest, access: Access) -> HttpResponse:
     matching, refusal = Matching.model_validate(sheet.matching), ""
     if request.method == "POST":
         try:
-            matching = _posted(request.POST)
+            matching = _posted(request.POST, [name for name in matching.left_out if name not in sheet.grid["columns"]])
             if not request.htmx:  # type: ignore[attr-defined]
                 editing.match(access.study, matching, number_in(request.POST, "revision"))
                 return onwards(request, access.study, "columns")
@@ -96,7 +96,9 @@ def match(request: HttpRequest, access: Access) -> HttpResponse:
     return setup_page(request, access, found, "columns", refusal=refusal, unsaved=unsaved, **context)
 
 
-def _posted(post: QueryDict) -> Matching:
+def _posted(post: QueryDict, absent: list[str]) -> Matching:
+    """`absent` were left out of an earlier table, and stay out of any later one."""
+
     def named(prefix: str) -> dict[str, str]:
         return {key.removeprefix(prefix): post.get(key, "") for key in post if key.startswith(prefix)}
 
@@ -108,7 +110,7 @@ def _posted(post: QueryDict) -> Matching:
             spellings.setdefault(task, {}).setdefault(column, {})[cell] = meaning
     given = {
         "columns": named("column:"),
-        "left_out": [name for name in post.getlist("spare") if name not in post.getlist("keep")],
+        "left_out": absent + [name for name in post.getlist("spare") if name not in post.getlist("keep")],
         "spellings": spellings,
         "thresholds": {task: text.replace(",", ".") for task, text in named("threshold:").items() if text.strip()},
         "folders": {column: folder for column, folder in named("folder:").items() if folder},

@@ -1,4 +1,4 @@
-"""A form for any part of a schema, as a tree that `setup/control.html` draws."""
+"""A form for any part of a schema, as a tree that the templates in `setup/controls/` draw."""
 
 import re
 import secrets

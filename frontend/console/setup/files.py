@@ -105,7 +105,7 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
     if not (batch.isascii() and batch.isalnum() and len(batch) <= 64) or len(paths) != len(sent):
         return JsonResponse({"detail": "The upload arrived incomplete. Try again."}, status=400)
     try:
-        uploads.receive(access.study, batch, list(zip(paths, sent, strict=True)))
+        uploads.receive(access.study, batch, list(zip(paths, sent, strict=True)), "continued" in request.POST)
         if "last" in request.POST:
             uploads.finish(access.study, batch, access.user)
     except (Refused, FaultyStudy) as refusal:
@@ -118,7 +118,7 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
 def change(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
         if "remove" in request.POST:
-            count = uploads.remove(access.study, request.POST["remove"].rstrip("/") or ".", access.user)
+            count = uploads.remove(access.study, request.POST["remove"], access.user)
             messages.success(request, f"Removed {count:,} file{'s' * (count > 1)}.")
         else:
             editing.request_preparation(access.study)

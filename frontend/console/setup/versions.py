@@ -13,8 +13,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import number_in, refusals_shown
-from studies.actions import Refused, editing, truth
-from studies.actions.looks import Download
+from studies.actions import Refused, editing, looks, truth
 from studies.definition.cases import Case
 from studies.definition.faults import FaultyStudy
 from studies.models import Study
@@ -75,7 +74,7 @@ def correct(request: HttpRequest, access: Access) -> HttpResponse:
     if "revert" in request.POST:
         with refusals_shown(request):
             editing.revert(study, number_in(request.POST, "revision"))
-            messages.success(request, "The draft’s design, table and truth are again those in force.")
+            messages.success(request, "The draft’s design, table, truth and media are again those in force.")
         return redirect("console:versions", study.name)
     if form.is_valid():
         with refusals_in(form):
@@ -93,8 +92,7 @@ def correct(request: HttpRequest, access: Access) -> HttpResponse:
 @needs(Can.PROTOCOL)
 @require_GET
 def protocol(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
-    version = get_object_or_404(access.study.versions, number=number)
-    return Download(f"{access.study.name}-protocol-{number}.json", [bytes(version.canonical)]).response()
+    return looks.open_protocol(get_object_or_404(access.study.versions, number=number)).response()
 
 
 @needs(Can.EDIT)
@@ -105,8 +103,8 @@ def later_truth(request: HttpRequest, access: Access) -> HttpResponse:
 
     def typed(column: str, case: Case) -> str | None:
         """Only what was changed on the page, so that a colleague's changes to other cases stay."""
-        given = post.get(f"{column}:{case.row}")
-        return None if given == post.get(f"was-{column}:{case.row}") else given
+        name = f"{column}:{case.task}:{case.id}"  # Not its row, which a new table gives to another case.
+        return None if post.get(name) == post.get(f"was-{name}") else post.get(name)
 
     entered = [truth.Verdict(case.id, task.name, typed("truth", case), typed("excluded", case)) for task, case in page]
     refusal = ""

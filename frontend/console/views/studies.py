@@ -10,10 +10,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from frontend.console.pages import number_in, refusals_shown, study_page
-from studies.actions import Refused, erasure, lifecycle
+from studies.actions import Refused, editing, erasure, lifecycle
 from studies.actions.drafts import check_draft
 from studies.definition.faults import FaultyStudy
-from studies.models import Draft, Reader, Study
+from studies.models import Reader, Study
 from studies.queries import monitor
 from studies.queries.access import Access, Can, needs, signed_in, studies_of
 from studies.queries.protocols import protocol_of
@@ -53,14 +53,11 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
 @needs(Can.EDIT)
 @require_POST
 def launch(request: HttpRequest, access: Access) -> HttpResponse:
-    """With `revision`, only the draft that the page showed is launched."""
+    """Only the draft that the page showed is launched."""
     study = access.study
     with refusals_shown(request):
-        seen = Draft.objects.filter(study=study)
-        if "revision" in request.POST and not seen.filter(revision=number_in(request.POST, "revision")).exists():
-            raise Refused("The draft has changed since you opened the page. Look it over, then launch.")
         try:
-            lifecycle.launch(study, access.user)
+            editing.launch(study, number_in(request.POST, "revision"), access.user)
         except FaultyStudy as faulty:
             raise Refused("The study has faults, so it was not launched.") from faulty
         messages.success(request, "The study is launched, and its protocol is frozen.")

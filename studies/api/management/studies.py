@@ -4,12 +4,11 @@ from datetime import datetime
 from typing import Literal
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.shortcuts import get_object_or_404
 from pydantic import Field
 
 from studies import examples
-from studies.actions import editing, erasure, lifecycle, trials
+from studies.actions import editing, erasure, lifecycle, looks, trials
 from studies.actions.looks import Download
 from studies.api.operations import operation
 from studies.api.shapes import In, JobState, Out, Reason, Revision, Window
@@ -146,11 +145,9 @@ def list_jobs(access: Access, query: Window) -> list[JobState]:
 
 
 @operation("POST", "launch", Can.EDIT)
-@transaction.atomic
 def launch_study(access: Access, body: Launch) -> StudyState:
     """Freeze the draft and open the study."""
-    editing.lock_draft(access.study, body.revision)
-    lifecycle.launch(access.study, access.user)
+    editing.launch(access.study, body.revision, access.user)
     return _state(access.user, access.study.name)
 
 
@@ -176,8 +173,7 @@ def correct_study(access: Access, body: Correction) -> Corrected:
 @operation("GET", "versions/<int:number>", Can.PROTOCOL)
 def download_protocol(access: Access, number: int) -> Download:
     """The very bytes that a version's digest is the SHA-256 of."""
-    version = get_object_or_404(access.study.versions, number=number)
-    return Download(f"{access.study.name}-protocol-{number}.json", [bytes(version.canonical)])
+    return looks.open_protocol(get_object_or_404(access.study.versions, number=number))
 
 
 @operation("GET", "truths/", Can.PROTOCOL)

@@ -29,7 +29,7 @@ def test_a_draft_that_changed_meanwhile_or_has_faults_is_not_launched(console, o
     load_plain(by=owner, title="A colleague's title")
     assert "has changed" in console.post(f"{STUDY}launch/", {"revision": seen}, follow=True).text
     Draft.objects.update(data={"name": "short"})
-    page = console.post(f"{STUDY}launch/", follow=True).text
+    page = console.post(f"{STUDY}launch/", {"revision": seen + 1}, follow=True).text
     assert ("has faults" in page, "Not ready to launch" in page, state()) == (True, True, "draft")
 
 
@@ -57,7 +57,7 @@ def test_an_empty_page_says_what_comes_next(console, owner, page, draft, launche
     assert "No studies yet" in console.get("/").text
     load_plain(by=owner)
     assert draft in console.get(STUDY + page).text
-    console.post(f"{STUDY}launch/")
+    console.post(f"{STUDY}launch/", {"revision": 1})
     assert launched in console.get(STUDY + page).text
 
 

@@ -56,6 +56,14 @@ def test_erasure_leaves_nothing_of_the_reader_and_all_of_the_others(known):
         Answer.objects.all().delete()
 
 
+def test_erasing_a_reader_who_never_answered_also_removes_the_reports_that_list_their_attributes():
+    reader = new_reader(study := launch_plain(), attributes={"site": "North"}).reader
+    for reports_left in (0, 1):  # The second time there is nothing to erase.
+        request_report(study)
+        erase(reader, None, "Asked for it")
+        assert study.reports.count() == reports_left
+
+
 @pytest.mark.parametrize(("keep", "answers", "action"), [(True, 3, "withdrew"), (False, 0, "erased")])
 def test_a_reader_who_withdraws_chooses_whether_the_answers_stay(known, keep, answers, action):
     assert known.post("withdraw", {"keep_answers": keep}).json()["key"] == "withdrawn"

@@ -4,19 +4,23 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db import connections
 from django.utils import timezone
 
 from studies import examples
-from studies.actions import Refused, editing, erasure, lifecycle, uploads
+from studies.actions import Refused, editing, erasure, storage, trials, uploads
 from studies.definition import archives
 from studies.definition.check import check_folder, files_in
 from studies.definition.faults import FaultyStudy
 from studies.definition.matching import Matching
-from studies.models import Upload
+from studies.local.backups import stored_files
+from studies.models import Job, Medium, Upload
 from studies.queries.drafts import paths_of
+from studies.queries.protocols import protocol_of
 from studies.queries.review import review
 from tests.colleagues import new_user
 from tests.drafting import TABLE, draft_of, drop, picture, zipped
+from tests.making import new_reader
 from tests.post import work
 
 pytestmark = pytest.mark.django_db
@@ -24,12 +28,18 @@ IMAGES = {"a.png": picture("a"), "b.png": picture("b")}
 
 
 @pytest.fixture
-def study():
+def study(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
     return editing.create(new_user(), "Mine")
 
 
 def folder_of(study):
     return b"".join(uploads.open_folder(study).chunks)
+
+
+def files_of(study):
+    with zipfile.ZipFile(io.BytesIO(folder_of(study))) as folder:
+        return {name.partition("/")[2]: folder.read(name) for name in folder.namelist() if name.endswith(".png")}
 
 
 @pytest.mark.parametrize("example", examples.NAMES)
@@ -65,10 +75,63 @@ def test_the_worker_prepares_what_the_table_names_and_again_what_is_replaced(stu
     work("prepare")
     assert [fault.row for fault in review(study).faults] == [3]
     assert drop(study, {"b.png": IMAGES["b.png"]}, prepare=True).result["replaced"] == 1
-    lifecycle.launch(study)
+    editing.launch(study)
     with pytest.raises(Refused, match="uses these files"):
         uploads.remove(study, "a.png")
     assert uploads.remove(study, "spare.png") == 1
+
+
+def stored(folder):
+    return {name.split("/")[1] for name in stored_files(f"{folder}/")}
+
+
+@pytest.fixture
+def launched(study):
+    """One of its cases is a series."""
+    files = {"a/1.png": picture("1"), "a/2.png": picture("2"), "b.png": IMAGES["b.png"]}
+    drop(study, {"cases.csv": TABLE.replace("a.png", "a"), **files}, prepare=True)
+    editing.launch(study)
+    return study
+
+
+def test_dropping_the_changes_brings_back_the_media_in_force_with_their_files(launched):
+    study, sources, media, folder = launched, stored("sources"), draft_of(launched).media, files_of(launched)
+    new_reader(study).until()
+    drop(study, {"a/2.png": picture("other"), "a/3.png": picture("3"), "b.png": picture("first try")})
+    drop(study, {"b.png": picture("second try")}, prepare=True)
+    work("release")
+    assert sorted(change.key for change in review(study).changes) == [("a",), ("b.png",)]
+    editing.revert(study)
+    assert (review(study).changes, review(study).ready, draft_of(study).media) == ([], True, media)
+    work("release")
+    assert (stored("sources"), files_of(study)) == (sources, folder)
+    editing.edit(study, draft_of(study).data | {"title": "Reworded"}, draft_of(study).revision)
+    assert editing.apply(study, "A typo")
+    assert protocol_of(study).media == {path: one["digest"] for path, one in media.items()}
+
+
+def test_a_file_that_a_correction_replaced_goes_and_what_readers_could_see_of_it_stays(launched):
+    study, old, source = launched, protocol_of(launched).media["b.png"], launched.sources.get(path="b.png").digest
+    drop(study, {"b.png": picture("mended")})
+    with pytest.raises(Refused, match="uses these files"):
+        uploads.remove(study, "b.png")
+    work("prepare")
+    editing.apply(study, "The wrong film")
+    editing.revert(study)
+    work("release")
+    assert (files_of(study)["b.png"], review(study).changes) == (picture("mended"), [])
+    assert (source in stored("sources"), old in stored("media")) == (False, True)
+
+
+def test_a_study_is_not_launched_or_corrected_past_an_upload_that_waits(study):
+    drop(study, {"cases.csv": TABLE, **IMAGES}, prepare=True)
+    for freeze in (editing.launch, lambda study: editing.apply(study, "A reason")):
+        uploads.receive(study, "late", [("a.png", io.BytesIO(IMAGES["a.png"]))])
+        uploads.finish(study, "late")
+        with pytest.raises(Refused, match="still being imported"):
+            freeze(study)
+        work("import")
+        freeze(study)
 
 
 def test_a_file_that_changes_during_preparation_is_not_taken_as_prepared(study, monkeypatch):
@@ -152,16 +215,87 @@ def test_a_new_version_may_bring_the_truth_and_never_brings_back_what_was_left_o
     assert (draft_of(study).grid["columns"], draft_of(study).grid["rows"]) == (["case", "truth"], [["a", "yes"]])
 
 
+@pytest.mark.parametrize("between", [{"cases.csv": "case\na\n"}, {"study.yaml": "title: T", "cases.csv": "id\na\n"}])
+def test_what_was_left_out_stays_out_after_the_studys_own_table_or_a_whole_folder(study, between):
+    drop(study, own := {"own.csv": "id,who\na,Somebody\n"})
+    editing.match(study, Matching(columns={"case": "id"}, left_out=["who"]), 2)
+    drop(study, between)
+    drop(study, own)
+    assert draft_of(study).grid["rows"] == [["a"]]
+
+
 def test_no_file_stays_on_the_server_once_nothing_names_it(study):
     other = editing.create(new_user("another"), "Other")
     drop(other, {"shared": b"of both"})
     drop(study, {"shared": b"of both", "own": b"of one"})
     uploads.receive(other, "abandoned", [("a", io.BytesIO(b"1"))])
-    uploads.receive(other, "underway", [("a", io.BytesIO(b"1"))])
     Upload.objects.filter(batch="abandoned").update(created_at=timezone.now() - timedelta(days=2))
+    uploads.receive(other, "underway", [("a", io.BytesIO(b"1"))])
     names = {one.path: one.stored_name for one in study.sources.all()}
     names |= {one.pk: one.stored_name for one in Upload.objects.all()}
     erasure.discard(study)
     work("release")
     uploads.clear_finished()
     assert {key for key, name in names.items() if default_storage.exists(name)} == {"shared", Upload.objects.get().pk}
+
+
+def test_a_slow_upload_is_taken_whole_or_not_at_all(study):
+    def send(name, days_ago):
+        uploads.receive(study, "slow", [(name, io.BytesIO(b"1"))], continued=name != "a")
+        Upload.objects.filter(pk=Upload.objects.latest("pk").pk).update(created_at=timezone.now() - timedelta(days_ago))
+
+    send("a", 3)
+    send("b", 0)
+    uploads.clear_finished()
+    assert Upload.objects.count() == 2
+    Upload.objects.update(created_at=timezone.now() - timedelta(days=2))
+    uploads.clear_finished()
+    with pytest.raises(Refused, match="first files are gone"):
+        send("c", 0)
+
+
+def test_prepared_media_go_with_the_last_draft_or_copy_that_uses_them(study):
+    other = editing.create(new_user("another"), "Other")
+    drop(other, {"cases.csv": TABLE, "a.png": IMAGES["a.png"]}, prepare=True)
+    drop(study, {"cases.csv": TABLE, **IMAGES}, prepare=True)
+    shared, own = (draft_of(study).media[name]["digest"] for name in IMAGES)
+    trials.pilot(study)
+    uploads.remove(study, ".")
+    work("release")
+    assert stored("media") == {shared, own}
+    erasure.discard(study)
+    work("release")
+    assert (stored("media"), Medium.objects.get().digest) == ({shared}, shared)
+    assert default_storage.listdir("media") == ([shared], [])
+
+
+def test_nothing_is_deleted_while_another_process_keeps_the_files(study):
+    drop(study, {"a": b"1"})
+    erasure.discard(study)
+    backup = connections.create_connection("default")
+    backup.cursor().execute("SELECT pg_advisory_lock_shared(%s, %s)", storage.STORAGE_LOCK)
+    work("release")
+    uploads.clear_finished()
+    backup.cursor().execute("SELECT pg_advisory_unlock_all()")
+    backup.close()
+    assert (len(stored("sources")), len(stored("uploads")), Job.objects.get().state) == (1, 1, "queued")
+    work("release")
+    uploads.clear_finished()
+    assert not list(stored_files())
+
+
+def test_an_upload_to_a_study_that_is_deleted_meanwhile_leaves_nothing(study, monkeypatch):
+    store = uploads.store_sources
+    monkeypatch.setattr(uploads, "store_sources", lambda files: (store(files), erasure.discard(study))[0])
+    uploads.receive(study, "batch", [("a", io.BytesIO(b"1"))])
+    uploads.finish(study, "batch")
+    work("import")
+    work("release")
+    assert not stored("sources")
+
+
+def test_copies_take_a_drafts_new_name_so_that_no_other_study_replaces_them(study):
+    drop(study, {"cases.csv": TABLE, **IMAGES}, prepare=True)
+    trials.pilot(study)
+    editing.edit(study, draft_of(study).data | {"name": "renamed"}, draft_of(study).revision)
+    assert study.copies.get().name == "renamed-pilot"

@@ -114,6 +114,7 @@ async function upload(source) {
       status.textContent = `Uploading: ${count.toLocaleString("en")} of ${files.length.toLocaleString("en")} files. Keep this page open.`;
       /** @type {[string, string | File][]} */
       const fields = [["batch", batch]];
+      if (count) fields.push(["continued", ""]);
       for (const { path, file } of group) fields.push(["path", path], ["file", file]);
       await send(fields, (share) => {
         bar.value = sent + share * bytesOf(group);

@@ -57,6 +57,10 @@ def test_a_clinicians_own_table_is_matched_by_confirming_the_guesses(console, dr
     before = draft_of(draft).grid
     save(console, f"{SETUP}columns/")
     assert draft_of(draft).grid == before
+    drop(draft, {"own.csv": "File;Site\nA.png;North\n"})
+    save(console, f"{SETUP}columns/")
+    drop(draft, {"own.csv": table})
+    assert "Patient name" not in draft_of(draft).grid["columns"]
 
 
 def test_the_truth_cannot_be_matched_to_what_readers_see(console, draft):
@@ -148,10 +152,10 @@ def test_a_typo_is_mended_after_the_first_answer_with_a_reason(console, study):
 
 
 def test_what_no_correction_may_change_is_marked_refused_and_can_be_dropped(console, study):
-    save(console, f"{SHORT}truth/", {"truth:2": "no", "excluded:3": "Blurred"})
+    save(console, f"{SHORT}truth/", {"truth:main:c0": "no", "excluded:main:c1": "Blurred"})
     correct(console, study, reason="Histology")
     save(console, f"{SHORT}design/task/", {"f.tasks.0.confidence.levels": "7"})
-    save(console, f"{SHORT}truth/", {"truth:4": "no", "excluded:3": ""})
+    save(console, f"{SHORT}truth/", {"truth:main:c2": "no", "excluded:main:c1": ""})
     assert 'id="f.tasks.0.confidence.levels:faults"' in console.get(f"{SHORT}design/task/").text
     assert "meaning of stored answers" in text_of(correct(console, study, reason="Finer"))
     correct(console, study, revert="")
@@ -171,13 +175,21 @@ def test_later_truth_comes_by_hand_or_as_a_table(console, owner):
         return console.post(f"{SHORT}truth/", data)
 
     assert "There is no case 'd'" in text_of(send(b"case,truth\na,yes\nd,no\n"))
-    stale = form_in(console.get(f"{SHORT}truth/")) | {"excluded:4": "No specimen"}
+    stale = form_in(console.get(f"{SHORT}truth/")) | {"excluded:main:c": "No specimen"}
     send(b"Case;Truth\nb;NO\na;yes\nc;\n")
     console.post(f"{SHORT}truth/", form_in(console.post(f"{SHORT}truth/", stale)))
     correct(console, study, reason="Histology")
     truth = study.truths.get(number=2)
     assert (truth.labels, truth.excluded) == ({"main": {"a": "yes", "b": "no"}}, {"main": {"c": "No specimen"}})
     assert study.versions.count() == 1
+
+
+def test_typed_truth_stays_with_its_case_when_a_colleague_reorders_the_table(console, draft):
+    drop(draft, {"cases.csv": "case,truth\na,\nb,\n"})
+    typed = form_in(console.get(f"{SETUP}truth/")) | {"truth:main:a": "yes"}
+    drop(draft, {"cases.csv": "case,truth\nb,\na,\n"})
+    console.post(f"{SETUP}truth/", form_in(console.post(f"{SETUP}truth/", typed)))
+    assert draft_of(draft).grid["rows"] == [["b", ""], ["a", "yes"]]
 
 
 def test_files_arrive_in_several_requests_and_count_only_with_the_last(console, draft):
@@ -188,5 +200,6 @@ def test_files_arrive_in_several_requests_and_count_only_with_the_last(console, 
         assert send(path=f"films/{name}.png", file=SimpleUploadedFile("x", picture(name))).json() == {}
     assert not draft.jobs.exists()
     assert "outside the study's folder" in send(path="../a", file=SimpleUploadedFile("x", b"1")).json()["detail"]
-    send(last="")
+    assert [send(last="").json() for _ in range(2)] == [{}, {}]  # The first reply may have been lost.
+    assert draft.jobs.count() == 1
     assert "waiting for the worker" in text_of(console.get(f"{SETUP}files/"))
