@@ -13,7 +13,8 @@ import httpx
 
 from benchmarks.home import throwaway_home
 from benchmarks.mailbox import mailbox
-from benchmarks.setting_up import measure_pages
+from benchmarks.management import measure_api
+from benchmarks.setting_up import measure_pages, measure_upload
 from benchmarks.targets import Figure
 from studies import examples, local
 
@@ -74,7 +75,7 @@ def _measure(url: str) -> Iterator[Figure]:
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from studies.actions import jobs, lifecycle
+    from studies.actions import editing, jobs, lifecycle
 
     user = User.objects.create_user(NAME, f"{NAME}@example.org")
     study = _launch(user, url)
@@ -110,6 +111,8 @@ def _measure(url: str) -> Iterator[Figure]:
             f"results/{report.pk}/compare/?with={report.pk}",
         )
         yield from (_page(web, base + page, ", closed") for page in closed)
+        yield from measure_upload(web, uploaded := editing.create(user, "Uploaded"))
+    yield from measure_api(user, url, study, uploaded)
 
 
 def _launch(user: Any, url: str) -> "Study":
@@ -166,7 +169,6 @@ def _grow(study: "Study") -> None:
     models = list(study.readers.values_list("pk", flat=True))
     with transaction.atomic(), connection.cursor() as cursor:
         copies = [reader.pk for reader in _invite(study, MODELS, READERS)]
-
         for statement in COPY_READERS.split(";"):
             cursor.execute(statement, {"models": models, "copies": copies})
 
