@@ -3,9 +3,11 @@
 from subprocess import run
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from studies.actions.lifecycle import close
+from studies.actions.loading import load
 from studies.media.clips import ffmpeg
 from studies.models import Reader
 from tests.browser.room import Room
@@ -67,6 +69,11 @@ def test_back_reload_and_another_device_show_the_current_step(enter, new_context
     room.reaches(3)
     assert reads(room) == [("initial", "yes"), ("final", "yes")]
 
+    # The last answer that this browser saw is no longer the reader's last.
+    room.page.get_by_role("button", name="Help").click()
+    expect(room.page.get_by_role("button", name="Leave the study")).to_be_visible()
+    expect(room.page.get_by_role("button", name="Flag a slip")).to_be_hidden()
+
 
 def test_an_answer_waits_on_the_device_while_the_network_is_down(enter):
     room = enter()
@@ -77,23 +84,33 @@ def test_an_answer_waits_on_the_device_while_the_network_is_down(enter):
     room.press(["1", "Enter"])
     expect(room.page.locator(".advice")).to_have_count(0)
     assert reads(room) == []
+    room.page.get_by_role("button", name="Pause").click()
+    pause = room.page.get_by_role("dialog")
+    expect(pause.get_by_text("has not reached the server")).to_be_visible()
+    expect(pause.get_by_text("is saved")).to_be_hidden()
 
     room.page.context.set_offline(False)
     room.reaches(2)
+    expect(pause.get_by_text("has not reached the server")).to_be_hidden()
+    expect(pause.get_by_text("is saved")).to_be_visible()
     expect(room.notice).to_be_empty()
     assert reads(room) == [("initial", "no")]
 
 
-def test_a_waiting_answer_outlives_its_tab_and_a_sign_in_page(enter):
+def test_a_waiting_answer_outlives_its_tab_a_sign_in_page_and_a_tab_that_is_behind(enter):
     room = enter()
-    room.page.route("**/answers", lambda route: route.fulfill(content_type="text/html", body="<p>Sign in to Wi-Fi"))
-    room.press(["2", "e", "Enter"])
-    expect(room.notice).to_contain_text("kept on this device")
     context = room.page.context
-    room.page.close()
+    behind = Room(context.new_page(), room.reader.link)
+    room.go_on(until="final")
+    context.route("**/answers", lambda route: route.fulfill(content_type="text/html", body="<p>Sign in to Wi-Fi"))
+    for tab in (room, behind):
+        tab.press(["2", "e", "Enter"])
+        expect(tab.notice).to_contain_text("kept on this device")
+        tab.page.close()
+    context.unroute("**/answers")
 
-    assert Room(context.new_page(), room.reader.link).key == "final"
-    assert reads(room) == [("initial", "no")]
+    assert Room(context.new_page(), room.reader.link).index == 3
+    assert reads(room) == [("initial", "yes"), ("final", "no")]
 
 
 def test_an_answer_whose_reply_is_lost_is_stored_once(enter):
@@ -122,12 +139,23 @@ def test_a_server_killed_mid_study_loses_nothing(enter, server):
     assert reads(room) == [("initial", "yes"), ("final", "no"), *[("initial", "yes"), ("final", "yes")] * 2]
 
 
-def test_an_answer_that_comes_after_closing_is_not_passed_off_as_saved(enter):
+def test_a_file_that_is_corrected_after_it_was_fetched_ahead_is_shown_as_corrected(enter, page, tmp_path):
+    with page.expect_event("requestfinished", lambda request: "/media/2/" in request.url):
+        room = enter("final", **IMAGES)
+    Image.new("L", (16, 16), 7).save(tmp_path / "b.png")
+    load(tmp_path, reason="It was another patient's.")
+    room.go_on(until="initial")
+    middle = "canvas => canvas.getContext('2d').getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data[0]"
+    assert page.locator("canvas").evaluate(middle) == 7
+
+
+def test_an_answer_that_comes_after_closing_is_not_passed_off_as_saved(enter, audit):
     room = enter()
     close(room.reader.study)
     room.press(["1", "e", "Enter"])
     expect(room.heading).to_have_text("This study has closed")
     expect(room.notice).to_contain_text("was not stored")
+    audit(room.page)
 
 
 def test_a_link_revoked_mid_study_says_so(enter):

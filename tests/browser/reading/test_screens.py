@@ -6,9 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import eventually
-from studies.actions.readers import Invitee, invite
+from studies.actions.readers import Invitee, admit, invite
 from studies.models import Reader
 from tests.browser.room import Room
+from tests.making import Visitor
 
 YES_NO = ["yes", "no"]
 
@@ -69,6 +70,12 @@ def test_declining_and_being_screened_out(enter, audit):
     Room(room.page, reader.link).press(["2", "Enter"])
     expect(room.heading).to_have_text("You chose not to take part")
     assert not reader.events.exists()
+
+
+def test_a_study_that_has_not_opened(enter, audit):
+    room = enter(schedule={"opens": "2100-01-01T00:00:00Z"})
+    expect(room.heading).to_have_text("This study has not opened yet")
+    audit(room.page)
 
 
 def test_a_washout_shows_when_to_return_in_the_readers_time_zone(enter, new_context, audit):
@@ -136,17 +143,25 @@ def test_withdrawing_keeps_or_erases_the_answers(enter, audit, choice, answers):
         audit(room.page)
     room.page.get_by_role("button", name="Leave for good").click()
     expect(room.heading).to_have_text("You have left the study")
+    if not answers:
+        audit(room.page)
     assert room.reader.answers.count() == answers
 
 
-def test_the_open_link_admits_by_its_button(study_of, server, page, audit):
-    study = study_of(open_link={"parameter": "PID"})
+def test_the_open_link_admits_by_its_button_until_the_study_is_full(study_of, server, page, audit):
+    study = study_of(open_link={"parameter": "PID", "quota": 1})
     link = f"{server.url}/join/{study.join_code}/?PID=abc"
     page.goto(link)
     audit(page)
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_role("heading", name="Consent")).to_be_visible()
+    page.wait_for_selector("[data-state=ready]")
     assert page.url == study.readers.get().link
+
+    Visitor(admit(study.join_code, {"PID": "quicker"})).until("initial")
+    page.keyboard.type("1\n")
+    expect(page.get_by_role("heading")).to_have_text("This study is full")
+    audit(page)
 
     page.goto(f"{server.url}/read/{'0' * 32}/")
     expect(page.get_by_role("heading")).to_have_text("This link does not work")

@@ -38,7 +38,8 @@ def about(*milliseconds):
 
 
 def test_hidden_and_paused_time_is_kept_apart(timed):
-    room = timed()
+    task = {"views": ["image"], "explanations": [{"kind": "heatmap", "column": "map"}]}
+    room = timed(task=task, columns={"image": "a.png", "map": "b.png"}, arms=[{"name": "all", "flow": "ai_first"}])
     painted(room)
     room.page.clock.run_for(1200)
     room.hide(True)
@@ -54,8 +55,10 @@ def test_hidden_and_paused_time_is_kept_apart(timed):
     expect(room.heading).to_be_focused()
     room.page.clock.run_for(500)
     assert times(room) == about(2000, 69_000)
-    events = [event["type"] for event in room.reader.answers.get(index=1).events]
-    assert events == ["hidden", "visible", "paused", "hidden", "visible", "resumed"]
+    *away, overlay, view = room.reader.answers.get(index=1).events
+    assert [event["type"] for event in away] == ["hidden", "visible", "paused", "hidden", "visible", "resumed"]
+    assert (overlay["type"], view["type"]) == ("overlay_viewed", "viewed")
+    assert (overlay["ms"], view["ms"]) == about(2000, 2000)
 
 
 def test_time_before_a_reload_is_counted_once(timed):

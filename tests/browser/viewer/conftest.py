@@ -25,10 +25,9 @@ PAGE = b"""<!doctype html><html lang="en"><meta name="viewport" content="width=d
 START = """async () => {
   window.viewer = await import("/static/reading/viewer/index.js");
   Object.assign(host.style, {position: "fixed", inset: "120px 0 0"});
-  const t = (text, values) => text.replace(/{(\\w+)}/g, (_, name) => values[name]);
   window.events = [];
   const onEvent = (event) => events.push(event);
-  window.stage = viewer.createStage(host, {t, onEvent, keysEnabled: () => !window.noKeys});
+  window.stage = new viewer.Stage(host, {onEvent, keysEnabled: () => !window.noKeys});
   window.painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 }"""
 
@@ -110,10 +109,19 @@ class Viewer:
         self.page.evaluate(START)
 
     def show(self, *views, **options):
-        self.page.evaluate("([views, options]) => stage.show(views, options)", [list(views), options])
+        self.views = list(views)
+        self.page.evaluate("([views, options]) => stage.show(views, options)", [self.views, options])
+
+    def start(self, *views, **options):
+        """Like `show`, but leaves the promise in `shown`."""
+        start = "([views, options]) => { window.shown = stage.show(views, options).then(() => window.done = true) }"
+        self.page.evaluate(start, [list(views), options])
+
+    def done(self):
+        return self.page.evaluate("async () => (await painted(), window.done)")
 
     def overlay(self, *explanations):
-        self.page.evaluate("explanations => stage.setOverlays(explanations)", list(explanations))
+        self.show(*self.views, explanations=list(explanations))
 
     def press(self, *keys):
         for key in keys:
@@ -155,16 +163,6 @@ class Viewer:
     def flush(self, kind):
         self.page.evaluate("events.length = 0, stage.flush()")
         return self.events(kind)
-
-    def set_hidden(self, hidden):
-        """Headless Chromium never hides a tab, so this stands in for it."""
-        self.page.evaluate(
-            """value => {
-              Object.defineProperty(document, "hidden", {value, configurable: true});
-              document.dispatchEvent(new Event("visibilitychange"));
-            }""",
-            hidden,
-        )
 
 
 def bounds(mask):

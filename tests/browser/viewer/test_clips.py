@@ -92,7 +92,7 @@ def test_an_interrupted_play_goes_on_where_it_stopped(viewer, site, tmp_path):
     viewer.show(view)
     viewer.press("k")
     viewer.page.evaluate("async () => { while (document.querySelector('video').currentTime < 0.6) await painted() }")
-    viewer.set_hidden(True)
+    viewer.page.evaluate("stage.pause()")
     expect(viewer.button("Play")).to_be_visible()
     viewer.reload()
     viewer.show(view)

@@ -30,11 +30,9 @@ def test_the_last_case_is_gone_and_nothing_is_ready_while_the_next_loads(viewer,
     slow = image()
     gate = site.hold(slow["url"] + "0")
     viewer.show(image())
-    viewer.page.evaluate(
-        "views => { window.shown = stage.show(views).then(() => window.done = true) }", [image(), slow]
-    )
+    viewer.start(image(), slow)
     expect(viewer.page.locator("canvas")).to_have_count(0)
-    assert not viewer.page.evaluate("async () => (await painted(), window.done)")
+    assert not viewer.done()
     gate.set()
     assert viewer.page.evaluate("shown")
     assert viewer.image(1).any()

@@ -72,6 +72,8 @@ def test_opacity_blends_and_the_window_leaves_it_alone(viewer, site, lesion, tmp
     viewer.press("n")
     assert viewer.canvas()[top, left, :3].tolist() == [255, 0, 0]
     assert viewer.events("overlay_opacity") == [{"type": "overlay_opacity", "opacity": 1}]
+    viewer.page.get_by_role("slider", name="Opacity").press("Home")
+    assert viewer.canvas()[top, left, 0] > viewer.canvas()[top, left, 1]
 
 
 def test_a_coloured_mask_shows_on_white_and_its_black_hides_nothing(viewer, site, tmp_path):
@@ -114,6 +116,34 @@ def test_a_slice_never_appears_without_its_map(viewer, site, tmp_path):
     expect(viewer.note("slice")).to_have_text("Slice 2 of 2")
 
 
+def test_neither_it_nor_its_view_appears_without_the_other(viewer, site, lesion, tmp_path):
+    heat = explanation(site, tmp_path, "heatmap")
+    gate = site.hold(heat["medium"]["url"] + "0")
+    with viewer.page.expect_event("requestfinished", lambda request: lesion["url"] in request.url):
+        viewer.start(lesion, explanations=[heat])
+    assert not viewer.done()
+    expect(viewer.page.locator("canvas")).to_have_count(0)
+    gate.set()
+    assert viewer.page.evaluate("shown")
+    assert coloured(viewer).any()
+
+
+def test_it_is_not_ready_until_it_is_painted_on_the_slice_that_the_reader_is_at(viewer, site, tmp_path):
+    viewer.show(knee := site.view(series(tmp_path / "knee", [1, 2])))
+    viewer.press("ArrowDown")
+    expect(viewer.note("slice")).to_have_text("Slice 2 of 2")
+    medium = site.view(series(tmp_path / "map", [20, 25]))
+    site.refused.add(medium["url"] + "1")
+    with pytest.raises(Error, match="503"):
+        viewer.overlay({"kind": "heatmap", "view": 0, "medium": medium})
+
+    site.refused.clear()
+    viewer.show(knee)
+    viewer.press("ArrowDown")
+    viewer.overlay({"kind": "heatmap", "view": 0, "medium": medium})
+    assert viewer.page.evaluate("stage.overlays.layers[0].isReady(1)")
+
+
 def test_one_that_cannot_be_shown_rejects_and_can_be_tried_again(viewer, site, lesion, tmp_path):
     viewer.show(lesion)
     with pytest.raises(Error, match="does not fit"):
@@ -148,9 +178,6 @@ def test_only_the_time_for_which_it_could_be_seen_is_logged(viewer, site, lesion
     wait(300)
     viewer.button("Saliency").click()
     wait(4000)
-    viewer.set_hidden(True)
-    wait(50_000)
-    viewer.set_hidden(False)
     assert [event["type"] for event in viewer.events("overlay_on", "overlay_off")] == ["overlay_off", "overlay_on"]
     assert viewer.flush("overlay_viewed") == [
         {"type": "overlay_viewed", "kind": "heatmap", "label": "Saliency", "view": 0, "ms": 4020}

@@ -49,6 +49,14 @@ def test_pictures_are_painted_as_saved(viewer, site, tmp_path):
     assert not worst_errors(viewer, site, files)
 
 
+def test_a_plane_that_inflates_in_many_chunks_keeps_every_value(viewer, site, tmp_path):
+    pixels = np.random.default_rng(0).integers(0, 65536, (301, 499), np.uint16)
+    viewer.show(site.view(picture(tmp_path / "a.png", pixels)))
+    read = "(({levels, intercept}) => [levels[0].codes.join(), intercept])(stage.panes[0].medium.frame(0))"
+    codes, intercept = viewer.page.evaluate(read)
+    assert (np.array(codes.split(","), int) + intercept == pixels.ravel()).all()
+
+
 def test_monochrome1_is_no_negative_on_the_screen_itself(viewer, site, tmp_path):
     pixels = np.zeros((40, 60), np.uint16)
     pixels[:, 30:] = 4095

@@ -72,6 +72,14 @@ def test_the_window_follows_the_right_button_the_sliders_and_the_keys(viewer, ta
     expect(viewer.page.get_by_label("Window preset")).to_have_value("Custom window")
 
 
+def test_the_key_reaches_every_preset_of_a_ct_that_opens_in_one_of_them(viewer, site, tmp_path):
+    soft_tissue = samples.CT | {"WindowCenter": 40, "WindowWidth": 400}
+    viewer.show(site.view(save(dicom(scene(), **soft_tissue), tmp_path / "a")))
+    for name in ("Full range", "Soft tissue", "Lung", "Bone", "Brain", "Liver", "Default window"):
+        viewer.press("l")
+        expect(viewer.page.get_by_label("Window preset")).to_have_value(name)
+
+
 def test_invert_works_on_colour_too_and_reset_undoes_everything(viewer, site, tmp_path):
     viewer.show(site.view(picture(tmp_path / "a.png", samples.colours())))
     before = viewer.image()

@@ -1,26 +1,23 @@
 /** One case in the readers' own viewer, as first seen or with one of its explanations. */
 
-import { createStage } from "../reading/viewer/index.js";
+import { Stage } from "../reading/viewer/index.js";
 
-/** @import { Explanation, Translate, View } from "../reading/viewer/types" */
+/** @import { Explanation, View } from "../reading/viewer/types" */
 
 const element = document.getElementById("stage");
-/** @type {Translate} */
-const t = (text, values = {}) => text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
 
 if (element) {
   /** @type {{views: View[], explanations: Explanation[]}} */
   const { views, explanations } = JSON.parse(document.getElementById("case")?.textContent ?? "");
   // The page has links and fields of its own, so the keys work only on the image.
-  const stage = createStage(element, { t, keysEnabled: () => false });
+  const stage = new Stage(element, { keysEnabled: () => false });
 
   /** @param {Explanation} [explanation] */
   const show = async (explanation) => {
     const beside = explanation?.medium && ["image", "clip"].includes(explanation.kind) ? [explanation.medium] : [];
     try {
       if (views.some((view) => !view.manifest)) throw new Error("not prepared");
-      await stage.show([...views, ...beside], { sameCase: true });
-      await stage.setOverlays(explanation ? [explanation] : []);
+      await stage.show([...views, ...beside], { explanations: explanation ? [explanation] : [], sameCase: true });
       element.dataset.shown = explanation?.kind ?? "plain";
     } catch {
       document.getElementById("unshown")?.removeAttribute("hidden");

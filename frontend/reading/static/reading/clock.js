@@ -45,11 +45,21 @@ export class Clock {
     return { visible_ms: Math.round(this.visible), hidden_ms: Math.round(this.hidden) };
   }
 
+  /** The visible time so far. Unlike `read`, it leaves `stop` free to go back to the moment of a key press. */
+  get seen() {
+    return this.visible + (this.#since === null || this.#away ? 0 : performance.now() - this.#since);
+  }
+
+  /** Where an event that happens now lies: visible and hidden time together. */
+  get place() {
+    const { visible_ms, hidden_ms } = this.read();
+    return visible_ms + hidden_ms;
+  }
+
   /** @param {Happening} event */
   log(event) {
     if (this.events.length > MOST_EVENTS) return;
-    const { visible_ms, hidden_ms } = this.read();
     const kept = this.events.length < MOST_EVENTS ? event : { type: "events_cut" };
-    this.events.push({ ...kept, at_ms: visible_ms + hidden_ms });
+    this.events.push({ ...kept, at_ms: this.place });
   }
 }

@@ -21,6 +21,20 @@ const dialogNamed = (/** @type {string} */ name) => /** @type {HTMLDialogElement
 export const covered = () => Boolean(document.querySelector("dialog[open]"));
 export const shortcutsOn = () => /** @type {HTMLInputElement} */ (byId("shortcuts")).checked;
 
+/**
+ * The index of the last answer on a case before this step. It is known only if this browser saw every answer since.
+ * @param {Step | undefined} step
+ */
+function lastRead(step) {
+  const last = own.get("last");
+  return step && last?.before === step.index ? last.read : undefined;
+}
+
+/** @param {Step} step */
+export function noteAnswered(step) {
+  own.set("last", { read: step.kind === "read" ? step.index : lastRead(step), before: step.index + 1 });
+}
+
 /** @param {string} name @param {(data: FormData) => Promise<void>} send */
 function onSubmit(name, send) {
   const dialog = dialogNamed(name);
@@ -48,14 +62,13 @@ function onSubmit(name, send) {
 /** @param {Room} room */
 function prepare(room) {
   const step = room.step();
-  const last = own.get("last");
   const rows = room
     .shortcuts()
     .map(({ keys, label }) => el("div", {}, el("dt", {}, el("kbd", {}, keys)), el("dd", {}, label)));
   fill(byId("viewer-keys"), ...(step?.case ? rows : []));
   fill(byId("contact"), step && contactLine(step.study));
   const ended = step?.kind === "end" && !["finished", "closed"].includes(step.key);
-  byId("slip").hidden = !last || ended;
+  byId("slip").hidden = !lastRead(step) || ended;
   byId("withdraw").hidden = !step?.index || ended;
 }
 
@@ -78,7 +91,7 @@ export function connectDialogs(room) {
   }
 
   onSubmit("slip", async (data) => {
-    await sendEvents(own.get("last"), [{ type: "slip", at_ms: 0, note: data.get("note") }]);
+    await sendEvents(lastRead(room.step()), [{ type: "slip", at_ms: 0, note: data.get("note") }]);
     notify(t("Your note is stored beside that answer."));
   });
   onSubmit("withdraw", async (data) => room.show(await withdraw(data.get("answers") === "keep")));

@@ -40,7 +40,7 @@ export function keycap(key) {
   return el("kbd", { "aria-hidden": "true" }, key);
 }
 
-/** @param {Element} node @param {string} text Rewriting the same text would make a screen reader repeat it. */
+/** @param {Element} node @param {string} text The same text again would cost a layout, and be spoken twice. */
 export function say(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }

@@ -15,9 +15,6 @@ const TITLES = {
 };
 
 /** @param {Explanation} explanation */
-export const isOverlay = ({ kind }) => !(kind in TITLES);
-
-/** @param {Explanation} explanation */
 const titleOf = ({ kind, label }) => label || TITLES[kind];
 
 /** @param {{name: string, weight: number}[]} features */
@@ -58,7 +55,8 @@ export class Cards {
   /** @param {Explanation[]} explanations @param {Clock} clock @param {() => void} onViewsChanged */
   constructor(explanations, clock, onViewsChanged) {
     this.clock = clock;
-    this.cards = explanations.map((explanation) => {
+    const beside = explanations.filter(({ kind }) => kind in TITLES);
+    this.cards = beside.map((explanation) => {
       const views = viewsOf(explanation);
       const body = el(
         "div",

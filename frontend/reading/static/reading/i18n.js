@@ -1,7 +1,5 @@
-import { byId } from "./dom.js";
-
-/** @type {Map<string, string>} */
-const catalog = new Map(Object.entries(JSON.parse(byId("catalog").textContent ?? "{}")));
+/** @type {Map<string, string>} The console shows the viewer without a catalogue, in English. */
+const catalog = new Map(Object.entries(JSON.parse(document.getElementById("catalog")?.textContent ?? "{}")));
 const language = document.documentElement.lang;
 
 /** The study's language, in the reader's own variety where they have one (en-US, en-GB). */

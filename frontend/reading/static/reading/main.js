@@ -2,7 +2,7 @@
 /** @import {Answer, Happening, Step} from "./types.js" */
 import { currentStep, persist, sendEvents } from "./api.js";
 import { own } from "./device.js";
-import { connectDialogs, covered } from "./dialogs.js";
+import { connectDialogs, covered, noteAnswered } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { notePace, notify, showProgress } from "./header.js";
 import { t } from "./i18n.js";
@@ -10,6 +10,7 @@ import { connectInput } from "./input.js";
 import { deliver, unsent } from "./outbox.js";
 import { contactLine, pageScreen, screenSuffices, smallScreen } from "./pages.js";
 import { Turn } from "./turn.js";
+import { release } from "./viewer/index.js";
 import { Workstation } from "./workstation.js";
 
 const WAIT_POLL_MS = 60_000;
@@ -22,14 +23,17 @@ let tooSmall = false;
 let poll = 0;
 let screenReported = false;
 
-const workstation = new Workstation((event) =>
-  event.type === "media_failure" ? report(event) : turn?.clock.log(event),
+const sending = () => turn?.state === "sending";
+
+const workstation = new Workstation(
+  (event) => (event.type === "media_failure" ? report(event) : turn?.clock.log(event)),
+  () => turn?.clock.seen ?? 0,
 );
 
 /** Sent at once and without waiting, for what may never be followed by an answer. @param {Happening[]} events */
 function report(...events) {
   if (!step || !events.length) return;
-  const stamped = events.map((event) => ({ at_ms: 0, ...event }));
+  const stamped = events.map((event) => ({ at_ms: turn?.clock.place ?? 0, ...event }));
   sendEvents(step.index, stamped, { keepalive: true }).catch(() => turn?.clock.events.push(...stamped));
 }
 
@@ -54,6 +58,8 @@ function show(next) {
   workstation.finish();
   turn?.enter("over");
   clearTimeout(poll);
+  // A correction may have replaced a file that was fetched ahead, under the same address.
+  if (next.version !== step?.version) release();
   step = next;
   tooSmall = step.kind !== "end" && !screenSuffices(step.study);
   turn = tooSmall || step.kind === "end" || step.kind === "wait" ? undefined : new Turn(step, submit);
@@ -79,12 +85,12 @@ function show(next) {
 /** No answer is possible, and no time counts, until the step's media are on screen. */
 async function paint() {
   const mine = turn;
-  if (!mine || mine.state === "sending") return;
+  if (!mine || sending()) return;
   const first = mine.state === "loading";
   try {
     await workstation.paint();
   } catch (error) {
-    if (mine !== turn) return;
+    if (mine !== turn || sending()) return;
     mine.enter("loading");
     report({ type: "media_failure", reason: String(error).slice(0, 200) });
     workstation.showFailure(contactLine(mine.step.study), retry);
@@ -120,7 +126,7 @@ async function submit(answer) {
   }
   own.set("draft", null);
   if (!code) notePace(mine.step, next, answer.visible_ms);
-  if (!code && mine.step.kind === "read") own.set("last", answer.index);
+  if (!code) noteAnswered(mine.step);
   show(next);
   explain(code);
 }
@@ -135,7 +141,7 @@ function explain(code) {
 async function refresh() {
   const before = step;
   const current = await currentStep().catch(() => null);
-  if (!step || step !== before || turn?.state === "sending") return;
+  if (!step || step !== before || sending()) return;
   const same = current?.index === step.index && current.kind === step.kind && current.key === step.key;
   if (current && !(same && current.opens_at === step.opens_at)) show(current);
   else if (step.kind === "wait") refreshAt(step.opens_at);
@@ -161,7 +167,7 @@ document.addEventListener("visibilitychange", () => {
   else refresh();
 });
 addEventListener("pagehide", () => {
-  if (!turn || turn.state === "sending") return;
+  if (!turn || sending()) return;
   turn.saveDraft();
   workstation.finish();
   report(...turn.clock.events.splice(0));

@@ -10,9 +10,9 @@ export const unsent = () => own.get("unsent");
 
 /** Sending twice is harmless: the server stores a step's answer once. @param {Answer} confirmed */
 export async function deliver(confirmed) {
-  // Another tab may have confirmed this step while offline, and the first answer is final.
+  // Another tab may have confirmed this step, or a later one, while offline, and the first answer is final.
   const waiting = unsent();
-  const answer = waiting?.index === confirmed.index ? waiting : confirmed;
+  const answer = waiting && waiting.index >= confirmed.index ? waiting : confirmed;
   const text = own.set("unsent", answer)
     ? t("No connection. Your answer is kept on this device and will be sent as soon as the connection is back.")
     : t("No connection. Keep this page open: your answer will be sent as soon as the connection is back.");
@@ -27,6 +27,6 @@ export async function deliver(confirmed) {
   clearTimeout(slow);
   if (unsent()?.index === answer.index) own.set("unsent", null);
   notify("");
-  const replaced = JSON.stringify(answer.values) !== JSON.stringify(confirmed.values);
+  const replaced = answer.index > confirmed.index || JSON.stringify(answer.values) !== JSON.stringify(confirmed.values);
   return replaced && !reply.code ? { ...reply, code: "answered" } : reply;
 }

@@ -5,7 +5,7 @@
  * @typedef {Record<string, Value>} Values
  * @typedef {{type: string, [detail: string]: unknown}} Happening An event of a step.
  * @typedef {{value: string, label: string}} Option
- * @typedef {{label: string, url: string, manifest: any, max_plays: number | null}} View
+ * @typedef {import("./viewer/types").View} View
  *
  * @typedef {object} Question
  * @property {string} name

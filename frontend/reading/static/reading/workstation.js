@@ -5,9 +5,9 @@
 import { shortcutsOn } from "./dialogs.js";
 import { el, fill, prose } from "./dom.js";
 import { evidenceOf, factRows } from "./evidence.js";
-import { Cards, isOverlay } from "./explanations.js";
+import { Cards } from "./explanations.js";
 import { t } from "./i18n.js";
-import { createStage, prefetch, release } from "./viewer/index.js";
+import { prefetch, release, Stage } from "./viewer/index.js";
 import { titleOf } from "./wording.js";
 
 /** It lives as long as the page, so that a view stays as the reader left it from step to step. */
@@ -25,11 +25,11 @@ export class Workstation {
   #sameCase = false;
   #watched = false;
 
-  /** @param {(event: Happening) => void} onEvent */
-  constructor(onEvent) {
+  /** @param {(event: Happening) => void} onEvent @param {() => number} now The step's visible time. */
+  constructor(onEvent, now) {
     const report = (/** @type {Happening} */ event) =>
       (this.#watched || !event.type.endsWith("viewed")) && onEvent(event);
-    this.stage = createStage(this.#media, { t, onEvent: report, keysEnabled: shortcutsOn });
+    this.stage = new Stage(this.#media, { onEvent: report, now, keysEnabled: shortcutsOn });
   }
 
   /**
@@ -43,11 +43,7 @@ export class Workstation {
     const { views, facts, practice } = /** @type {Case} */ (step.case);
     this.#sameCase = this.#step?.case?.number === step.case?.number;
     this.#step = step;
-    this.#cards = new Cards(
-      step.explanations.filter((explanation) => !isOverlay(explanation)),
-      clock,
-      repaint,
-    );
+    this.#cards = new Cards(step.explanations, clock, repaint);
     const cards = this.#cards.cards.map(({ node }) => node);
     fill(this.#facts, ...factRows(facts));
     this.#facts.hidden = !facts.length;
@@ -70,9 +66,8 @@ export class Workstation {
     const step = this.#step;
     if (!step?.case) return;
     fill(this.#trouble, el("p", { class: "loading" }, t("Loading the case…")));
-    await this.stage.show([...step.case.views, ...(this.#cards?.views ?? [])], { sameCase: this.#sameCase });
-    if (step !== this.#step) return;
-    await this.stage.setOverlays(/** @type {any[]} */ (step.explanations.filter(isOverlay)));
+    const views = [...step.case.views, ...(this.#cards?.views ?? [])];
+    await this.stage.show(views, { explanations: step.explanations, sameCase: this.#sameCase });
     if (step === this.#step) fill(this.#trouble);
   }
 
@@ -108,8 +103,8 @@ export class Workstation {
   }
 
   /** Empties the stage, so that no clip plays on behind a page. */
-  async clear() {
+  clear() {
     this.#step = this.#cards = undefined;
-    await this.stage.show([]);
+    this.stage.show([]);
   }
 }

@@ -1,9 +1,9 @@
 // Everything that a key or a toolbar button does, in one list, so that the two and the help cannot disagree.
 // Digits, Enter, Tab, ? and the top row of letters belong to the reading room.
 
-import { presets } from "./tone.js";
+import { t } from "../i18n.js";
 
-/** @import { Tool, Translate } from "./types" */
+/** @import { Tool } from "./types" */
 /** @import { ICONS } from "./controls.js" */
 /** @import { Pane } from "./pane.js" */
 /** @import { Stage } from "./stage.js" */
@@ -61,10 +61,9 @@ function moveRuler(pane, key) {
 /**
  * Where two commands share a key, the first that applies has it.
  * @param {Stage} stage
- * @param {Translate} t
  * @returns {Command[]}
  */
-export function createCommands(stage, t) {
+export function createCommands(stage) {
   /** @param {Pane} pane */
   const hasSlices = (pane) => pane.manifest.count > 1;
   const severalViews = () => stage.panes.length > 1;
@@ -138,11 +137,7 @@ export function createCommands(stage, t) {
     {
       label: t("Next window preset"),
       keys: ["L"],
-      run(pane) {
-        const all = presets(pane.manifest, t).map(({ voi }) => voi);
-        const now = all.findIndex((voi) => voi.centre === pane.voi.centre && voi.width === pane.voi.width);
-        pane.setWindow(all[(now + 1) % all.length]);
-      },
+      run: (pane) => pane.setWindow(pane.presets[(pane.preset + 1) % pane.presets.length].voi),
     },
     {
       label: t("Brighter, darker"),

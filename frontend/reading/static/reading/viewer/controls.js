@@ -1,5 +1,7 @@
 // The viewer's few widgets.
 
+import { el } from "../dom.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 
 /** Strokes on a grid of 24. */
@@ -26,28 +28,6 @@ export const ICONS = {
 };
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} name
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-export function element(name, attributes = {}, ...children) {
-  const made = document.createElement(name);
-  for (const [attribute, value] of Object.entries(attributes)) made.setAttribute(attribute, String(value));
-  made.append(...children);
-  return made;
-}
-
-/**
- * Writes only a change, since even the same text again costs a layout.
- * @param {Element} target
- * @param {string} text
- */
-export function write(target, text) {
-  if (target.textContent !== text) target.textContent = text;
-}
-
-/**
  * @param {HTMLButtonElement} target
  * @param {keyof ICONS} icon
  * @param {string} label
@@ -69,7 +49,7 @@ export function button(icon, label, action, keys = "") {
   picture.setAttribute("viewBox", "0 0 24 24");
   picture.setAttribute("aria-hidden", "true");
   picture.append(document.createElementNS(SVG, "path"));
-  const made = element("button", { type: "button", class: "viewer-button" }, picture);
+  const made = el("button", { type: "button", class: "viewer-button" }, picture);
   dress(made, icon, label, keys);
   made.addEventListener("click", action);
   // A click leaves the focus where it was, so that Enter still confirms the answer.
@@ -82,7 +62,7 @@ export function button(icon, label, action, keys = "") {
  * @param {(value: number) => void} action
  */
 export function slider(label, action, min = 0, max = 100) {
-  const made = element("input", { type: "range", class: "viewer-slider", "aria-label": label, min, max });
+  const made = el("input", { type: "range", class: "viewer-slider", "aria-label": label, min, max });
   made.addEventListener("input", () => action(made.valueAsNumber));
   return made;
 }
@@ -92,7 +72,7 @@ export function slider(label, action, min = 0, max = 100) {
  * @param {() => void} action
  */
 export function menu(label, action) {
-  const made = element("select", { class: "viewer-select", "aria-label": label });
+  const made = el("select", { class: "viewer-select", "aria-label": label });
   let pointed = false;
   made.addEventListener("pointerdown", () => {
     pointed = true;

@@ -53,24 +53,28 @@ function cutOut(mask, { width, height }) {
 
 export class Layer {
   on = true;
-  /** Runs while some of the layer is really on the screen. */
-  watch = new Stopwatch();
 
   /**
    * @param {Explanation} explanation
-   * @param {Stills} [medium]
+   * @param {Stills | undefined} medium
+   * @param {() => number} now
    */
-  constructor(explanation, medium) {
+  constructor(explanation, medium, now) {
     this.explanation = explanation;
     this.view = explanation.view ?? 0;
     this.medium = medium;
+    /** Runs while some of the layer is really on the screen. */
+    this.watch = new Stopwatch(now);
   }
 
-  /** @param {number} slice */
-  async load(slice) {
+  /**
+   * The reader is waiting for this slice, so it does not queue behind others.
+   * @param {number} slice
+   */
+  start(slice) {
     this.follow(slice);
     this.medium?.stage(true);
-    await this.medium?.load(this.#own(slice));
+    if (!this.isReady(slice)) this.medium?.request(slice);
   }
 
   /**
@@ -112,7 +116,7 @@ export class Layer {
    * @param {number} opacity
    */
   paint(context, place, base, slice, opacity) {
-    if (!this.on || !opacity) return false;
+    if (!this.on) return false;
     context.save();
     // A line hides little, so boxes start at full strength.
     context.globalAlpha = this.medium ? opacity : Math.min(1, opacity * 2);

@@ -1,10 +1,10 @@
-// The explanations that lie over a stage's views: loading them, switching them, and logging how long each was seen.
+// The explanations that lie over a stage's views: placing them, switching them, and logging how long each was seen.
 
 import { LAYER_KINDS, Layer } from "./layer.js";
-import { Stills } from "./stills.js";
-import { holdAll, letGo } from "./store.js";
+import { letGo } from "./store.js";
 
-/** @import { Explanation } from "./types" */
+/** @import { Explanation, View } from "./types" */
+/** @import { Stills } from "./stills.js" */
 /** @import { Stage } from "./stage.js" */
 
 export class Overlays {
@@ -18,52 +18,47 @@ export class Overlays {
   }
 
   /**
-   * Keeps those that are there already as the reader left them, and returns the new ones once they can be drawn.
+   * Keeps those that are there already as the reader left them, removes the others, and returns the missing.
    * @param {Explanation[]} explanations
+   * @param {View[]} views
    */
-  async replace(explanations) {
-    const { panes } = this.stage;
+  keep(explanations, views) {
     const wanted = explanations.filter(({ kind }) => LAYER_KINDS.includes(kind));
     /** @param {Explanation} explanation */
     const layerOf = (explanation) =>
       this.layers.find((layer) => JSON.stringify(layer.explanation) === JSON.stringify(explanation));
     this.remove(this.layers.filter((layer) => !wanted.some((each) => layerOf(each) === layer)));
-    const fresh = wanted.filter((explanation) => !layerOf(explanation));
-    for (const { view = 0, medium } of fresh) {
-      const count = panes[view]?.manifest.count;
+    for (const { view = 0, medium } of wanted) {
+      const count = views[view]?.manifest.count;
       if (!count || (medium && (medium.manifest.kind === "clip" || ![1, count].includes(medium.manifest.count)))) {
         throw new Error("an explanation does not fit its view");
       }
     }
-    const media = await holdAll(fresh.flatMap(({ medium }) => medium ?? []));
-    const added = fresh.map((explanation) => {
-      const medium = explanation.medium && media.shift();
-      return new Layer(explanation, medium instanceof Stills ? medium : undefined);
-    });
-    try {
-      await Promise.all(added.map((layer) => layer.load(panes[layer.view].medium.index)));
-    } catch (error) {
-      this.remove(added);
-      throw error;
-    }
-    for (const layer of added) {
-      const pane = panes[layer.view];
-      pane.layers.push(layer);
-      if (layer.medium) layer.medium.onChange = () => pane.invalidate();
-    }
-    if (added.length) this.#changeTo([...this.layers, ...added]);
-    return added;
+    return wanted.filter((explanation) => !layerOf(explanation));
+  }
+
+  /**
+   * @param {Explanation} explanation
+   * @param {Stills} [medium]
+   */
+  add(explanation, medium) {
+    const layer = new Layer(explanation, medium, this.stage.now);
+    const pane = this.stage.panes[layer.view];
+    if (medium) medium.onChange = () => pane.invalidate();
+    layer.start(pane.medium.index);
+    pane.layers.push(layer);
+    pane.behind = true;
+    this.layers = [...this.layers, layer];
+    this.#redraw([layer]);
   }
 
   /** @param {Layer[]} layers */
   remove(layers) {
     if (!layers.length) return;
     this.flush(layers);
-    for (const { watch, medium } of layers) {
-      watch.run(false);
-      if (medium) letGo(medium);
-    }
-    this.#changeTo(this.layers.filter((layer) => !layers.includes(layer)));
+    for (const { medium } of layers) if (medium) letGo(medium);
+    this.layers = this.layers.filter((layer) => !layers.includes(layer));
+    this.#redraw(layers);
   }
 
   toggle(layers = this.layers) {
@@ -72,7 +67,7 @@ export class Overlays {
       layer.on = on;
       this.#note(on ? "overlay_on" : "overlay_off", layer);
     }
-    this.#changeTo(this.layers);
+    this.#redraw(layers);
   }
 
   /** @param {number} opacity */
@@ -88,11 +83,11 @@ export class Overlays {
     }
   }
 
-  /** @param {Layer[]} layers */
-  #changeTo(layers) {
-    this.layers = layers;
+  /** @param {Layer[]} changed */
+  #redraw(changed) {
     for (const pane of this.stage.panes) {
-      pane.layers = pane.layers.filter((layer) => layers.includes(layer));
+      if (!pane.layers.some((layer) => changed.includes(layer))) continue;
+      pane.layers = pane.layers.filter((layer) => this.layers.includes(layer));
       pane.transport?.mark();
       pane.invalidate();
     }

@@ -1,19 +1,20 @@
 // One view on the stage: how the reader has set it, and the canvas that shows it so.
 
+import { el, say } from "../dom.js";
+import { t } from "../i18n.js";
 import { Camera } from "./camera.js";
 import { Clip } from "./clip.js";
-import { element, write } from "./controls.js";
 import { isPlane, paintPicture, paintPlane, retone } from "./paint.js";
 import { paintRuler, reading } from "./ruler.js";
-import { grey, shader } from "./tone.js";
+import { grey, presets, shader } from "./tone.js";
 import { createTransport } from "./transport.js";
 import { Usage } from "./usage.js";
 
-/** @import { Frame, Report, Translate, Voi } from "./types" */
+/** @import { Frame, Voi } from "./types" */
 /** @import { Layer } from "./layer.js" */
 /** @import { Ruler } from "./ruler.js" */
+/** @import { Stage } from "./stage.js" */
 /** @import { Medium } from "./store.js" */
-/** @typedef {{t: Translate, report: Report, overlays: {opacity: number}, refresh: () => void}} Host */
 
 /** @param {number} value */
 export const rounded = (value) => String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
@@ -24,6 +25,8 @@ export class Pane {
   /** @type {Ruler | undefined} */
   ruler;
   inverted = false;
+  /** Until it is drawn with all that the stage has given it. */
+  behind = true;
   #frameRequest = 0;
   #drawn = 0;
   #pixelRatio = 0;
@@ -32,39 +35,49 @@ export class Pane {
 
   /**
    * @param {Medium} medium
-   * @param {Host} host
+   * @param {Stage} stage
    */
-  constructor(medium, host) {
+  constructor(medium, stage) {
     const { label, manifest } = medium.view;
-    const { t } = host;
     this.medium = medium;
     this.manifest = manifest;
-    this.host = host;
+    this.stage = stage;
+    this.presets = presets(manifest);
     this.voi = manifest.windows[0];
-    this.usage = new Usage(medium.view, host.report);
-    this.canvas = element("canvas", { "aria-hidden": "true" });
+    this.usage = new Usage(medium.view, stage);
+    this.canvas = el("canvas", { "aria-hidden": "true" });
     this.camera = new Camera(manifest, this.canvas);
 
     /** @param {string} place */
-    const note = (place, text = "") => element("span", { class: `viewer-note viewer-${place}` }, text);
+    const note = (place, text = "") => el("span", { class: `viewer-note viewer-${place}` }, text);
     this.notes = { slice: note("slice"), zoom: note("zoom"), window: note("window") };
-    this.status = element("span", { class: "viewer-status", role: "status" });
-    this.spoken = element("span", { class: "viewer-spoken", role: "status" });
+    this.status = el("span", { class: "viewer-status", role: "status" });
+    this.spoken = el("span", { class: "viewer-spoken", role: "status" });
     const sides = (manifest.sides ?? []).map((side, edge) => note(["left", "top", "right", "bottom"][edge], side));
-    this.surface = element(
+    this.surface = el(
       "div",
       { class: "viewer-surface", tabindex: 0, role: "application", "aria-label": label || t("Image") },
       ...(medium instanceof Clip ? [medium.video] : []),
       ...[this.canvas, note("label", label), ...Object.values(this.notes), ...sides, this.status, this.spoken],
     );
-    this.transport = manifest.count > 1 ? createTransport(this, t) : undefined;
-    this.element = element("div", { class: "viewer-pane" }, this.surface, this.transport?.element ?? "");
+    this.transport = manifest.count > 1 ? createTransport(this) : undefined;
+    this.element = el("div", { class: "viewer-pane" }, this.surface, this.transport?.element);
 
     this.resizing = new ResizeObserver(() => this.#resize() && this.paint());
     this.resizing.observe(this.surface);
     this.canvas.addEventListener("contextrestored", () => this.invalidate());
     medium.onChange = () => this.#follow();
     medium.stage(true);
+  }
+
+  /** Its place among the presets, or -1. By identity, since two may be equal: a CT often opens in soft tissue. */
+  get preset() {
+    return this.presets.findIndex(({ voi }) => voi === this.voi);
+  }
+
+  /** Why the medium or a map over it has stopped loading, if so. */
+  get failure() {
+    return this.medium.failure || this.layers.map(({ medium }) => medium?.failure).find(Boolean) || "";
   }
 
   /**
@@ -150,10 +163,7 @@ export class Pane {
     return true;
   }
 
-  /**
-   * Returns whether the wanted slice is now on the canvas. Until it has loaded, the nearest on the way to it stands
-   * in, under its own number.
-   */
+  /** Until the wanted slice has loaded, the nearest on the way to it stands in, under its own number. */
   paint(measure = false) {
     cancelAnimationFrame(this.#frameRequest);
     this.#frameRequest = 0;
@@ -168,12 +178,9 @@ export class Pane {
     const context = canvas.width && canvas.height ? canvas.getContext("2d") : null;
     if (context && frame) this.#draw(context, frame, index);
     if (!context) for (const watch of [usage.shown, ...this.layers.map((layer) => layer.watch)]) watch.run(false);
-    const arrived = frame && index === medium.index;
-    const failures = [medium, ...this.layers.map((layer) => layer.medium)].map((each) => each?.failure);
-    this.#explain(arrived ? undefined : (failures.find(Boolean) ?? ""));
+    this.#explain(frame && index === medium.index ? undefined : this.failure);
     this.transport?.update();
-    this.host.refresh();
-    return Boolean(arrived && context);
+    this.stage.refresh();
   }
 
   /**
@@ -182,8 +189,7 @@ export class Pane {
    * @param {number} index
    */
   #draw(context, frame, index) {
-    const { manifest, host, ruler, voi } = this;
-    const { t } = host;
+    const { manifest, stage, ruler, voi } = this;
     const place = this.camera.placement;
     const upright = shader(voi, this.medium.curves);
     /** @type {typeof upright} */
@@ -199,9 +205,9 @@ export class Pane {
       paintPicture(context, frame, place, manifest);
       retone(context, shade);
     }
-    for (const layer of this.layers)
-      layer.watch.run(layer.paint(context, place, manifest, index, host.overlays.opacity));
-    const measured = ruler?.slice === index ? reading(ruler, manifest, t) : "";
+    const { opacity } = stage.overlays;
+    for (const layer of this.layers) layer.watch.run(layer.paint(context, place, manifest, index, opacity));
+    const measured = ruler?.slice === index ? reading(ruler, manifest) : "";
     if (ruler && measured) paintRuler(context, ruler, place, measured);
 
     const numbers = { n: index + 1, total: manifest.count };
@@ -209,31 +215,29 @@ export class Pane {
     const slice = timed ? t("Frame {n} of {total}", numbers) : t("Slice {n} of {total}", numbers);
     const windowed = isPlane(frame) || voi !== manifest.windows[0];
     const window = t("W {width} L {level}", { width: rounded(voi.width), level: rounded(voi.centre) });
-    write(this.notes.slice, manifest.count > 1 ? slice : "");
-    write(this.notes.zoom, `${Math.round(this.camera.scale * 100)}%`);
-    write(this.notes.window, [windowed && window, this.inverted && t("Inverted")].filter(Boolean).join(" · "));
-    write(this.spoken, measured);
+    say(this.notes.slice, manifest.count > 1 ? slice : "");
+    say(this.notes.zoom, `${Math.round(this.camera.scale * 100)}%`);
+    say(this.notes.window, [windowed && window, this.inverted && t("Inverted")].filter(Boolean).join(" · "));
+    say(this.spoken, measured);
     this.#drawn = index;
+    this.behind = false;
     this.usage.see(index);
   }
 
   /** @param {string | undefined} obstacle why the wanted slice is not shown: a failure, or "" while it loads */
   #explain(obstacle) {
-    const { t } = this.host;
     if (obstacle && !this.#failed) this.usage.note("media_failure", { reason: obstacle.slice(0, 200) });
     this.#failed = Boolean(obstacle);
     const failed =
       this.medium instanceof Clip
         ? t("The clip stopped loading. Press Play to try again.")
         : t("This slice could not be loaded. Trying again…");
-    write(this.status, obstacle ? failed : obstacle === "" ? t("Loading…") : "");
+    say(this.status, obstacle ? failed : obstacle === "" ? t("Loading…") : "");
   }
 
   destroy() {
     cancelAnimationFrame(this.#frameRequest);
     this.resizing.disconnect();
-    this.usage.shown.run(false);
-    this.usage.played.run(false);
     this.element.remove();
     this.canvas.width = 0; // frees its memory now, not at some later collection
   }

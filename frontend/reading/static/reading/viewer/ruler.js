@@ -1,8 +1,9 @@
 // One measurement a view. It belongs to the slice on which it was drawn.
 
+import { locale, t } from "../i18n.js";
 import { outline, tag } from "./paint.js";
 
-/** @import { Manifest, Placement, Point, Translate } from "./types" */
+/** @import { Manifest, Placement, Point } from "./types" */
 /** @typedef {{from: Point, to: Point, slice: number}} Ruler In image pixels. */
 
 const COLOUR = "#ffe14d";
@@ -10,12 +11,11 @@ const COLOUR = "#ffe14d";
 /**
  * @param {Ruler} ruler
  * @param {Manifest} manifest
- * @param {Translate} t
  */
-export function reading({ from, to }, { spacing = [1, 1], at_detector }, t) {
+export function reading({ from, to }, { spacing = [1, 1], at_detector }) {
   const millimetres = Math.hypot((to.x - from.x) * spacing[0], (to.y - from.y) * spacing[1]);
   const digits = { minimumFractionDigits: 1, maximumFractionDigits: millimetres < 1 ? 3 : 1 };
-  const length = millimetres.toLocaleString(document.documentElement.lang || undefined, digits);
+  const length = millimetres.toLocaleString(locale, digits);
   return at_detector ? t("{length} mm at the detector", { length }) : t("{length} mm", { length });
 }
 

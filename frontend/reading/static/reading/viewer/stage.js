@@ -1,15 +1,17 @@
 // The views of a case side by side, under one toolbar.
 
+import { el } from "../dom.js";
+import { t } from "../i18n.js";
 import { Clip } from "./clip.js";
 import { createCommands, keyName } from "./commands.js";
-import { element } from "./controls.js";
 import { listen } from "./gestures.js";
 import { Overlays } from "./overlays.js";
 import { Pane } from "./pane.js";
 import { holdAll, letGo } from "./store.js";
 import { createToolbar } from "./toolbar.js";
 
-/** @import { Explanation, Report, Tool, Translate, View } from "./types" */
+/** @import { Explanation, Report, Tool, View } from "./types" */
+/** @import { Stills } from "./stills.js" */
 /** @import { Medium } from "./store.js" */
 
 /** Resolves after the browser has put the next frame together, and so never in a hidden tab. */
@@ -24,46 +26,49 @@ export class Stage {
   alone = false;
   /** @type {Tool | undefined} */
   #tool;
-  #grid = element("div", { class: "viewer-grid" });
-  #resizing = new ResizeObserver(() => this.#layOut());
+  #grid = el("div", { class: "viewer-grid", "data-loading": t("Loading…") });
   #changesDue = 0;
-  #closed = new AbortController();
   /** @type {Promise<unknown>} */
   #turn = Promise.resolve();
 
   /**
    * @param {HTMLElement} parent
-   * @param {{t: Translate, onEvent?: Report, keysEnabled?: () => boolean}} options
+   * @param {object} options
+   * @param {Report} [options.onEvent]
+   * @param {() => number} [options.now] The clock, in milliseconds, on which the events' durations are taken.
+   * @param {() => boolean} [options.keysEnabled] Whether the keys also work while the focus is outside the image.
    */
-  constructor(parent, { t, onEvent = () => {}, keysEnabled = () => true }) {
-    this.t = t;
+  constructor(parent, { onEvent = () => {}, now = () => performance.now(), keysEnabled = () => true }) {
     this.report = onEvent;
-    this.commands = createCommands(this, t);
+    this.now = now;
+    this.commands = createCommands(this);
     this.shortcuts = this.commands.map(({ keys, shown, label }) => ({ keys: shown ?? keys[0], label }));
-    this.toolbar = createToolbar(this, this.commands, t);
-    this.element = element("div", { class: "viewer" }, this.toolbar.element, this.#grid);
-    this.#grid.dataset.loading = t("Loading…");
+    this.toolbar = createToolbar(this, this.commands);
+    this.element = el("div", { class: "viewer" }, this.toolbar.element, this.#grid);
     parent.append(this.element);
-    this.#resizing.observe(this.#grid);
-    const { signal } = this.#closed;
-    document.addEventListener("keydown", (event) => this.#press(event, keysEnabled()), { signal });
-    document.addEventListener("fullscreenchange", () => this.refresh(), { signal });
-    document.addEventListener("visibilitychange", () => document.hidden && this.pause(), { signal });
+    new ResizeObserver(() => this.#layOut()).observe(this.#grid);
+    document.addEventListener("keydown", (event) => this.#press(event, keysEnabled()));
+    document.addEventListener("fullscreenchange", () => this.refresh());
   }
 
   /**
-   * Resolves once every view is really painted, and rejects if one cannot be. A view that is already on the stage
-   * stays as the reader left it. With `sameCase`, so do the zoom and pan of one that is replaced, as by an aided clip.
+   * Fetches the views and the explanations that lie over them, and shows all at once. Resolves once they are really
+   * painted, and rejects if one cannot be. What is already on the stage stays as the reader left it. With `sameCase`,
+   * so do the zoom and pan of a view that is replaced, as by an aided clip.
    * @param {View[]} views
+   * @param {{explanations?: Explanation[], sameCase?: boolean}} options
    */
-  show(views, { sameCase = false } = {}) {
+  show(views, { explanations = [], sameCase = false } = {}) {
     return this.#inTurn(async () => {
       const before = this.panes;
       /** @param {View} view */
       const paneOf = (view) => this.panes.find((pane) => pane.medium.view.url === view.url);
       // The last case must not linger under the next one's questions.
       this.#remove(before.filter((pane) => !views.some((view) => view.url === pane.medium.view.url)));
-      const added = (await holdAll(views.filter((view) => !paneOf(view)))).map((medium) => this.#add(medium));
+      const missing = views.filter((view) => !paneOf(view));
+      const marks = this.overlays.keep(explanations, views);
+      const media = await holdAll([...missing, ...marks.flatMap(({ medium }) => medium ?? [])]);
+      const added = media.splice(0, missing.length).map((medium) => this.#add(medium));
       this.panes = views.flatMap((view) => paneOf(view) ?? []);
       this.panes.forEach((pane, place) => {
         const { element, camera } = pane;
@@ -74,25 +79,13 @@ export class Stage {
           Object.assign(camera, { zoom: old.camera.zoom, centre: old.camera.centre });
         }
       });
-      if (added.length) this.alone = false;
+      for (const mark of marks) this.overlays.add(mark, mark.medium && /** @type {Stills} */ (media.shift()));
+      // A view or a mark that is out of sight would be advice that the reader never got.
+      if (added.length || marks.some(({ view = 0 }) => this.panes[view] !== this.active)) this.alone = false;
       this.activate(added[0] ?? this.active ?? this.panes[0]);
       await this.#paint();
       if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
       for (const { medium } of added) if (medium instanceof Clip && !medium.view.max_plays) medium.play();
-    });
-  }
-
-  /**
-   * Replaces what is drawn over the views, and resolves once that is painted. Other kinds of explanation are ignored.
-   * @param {Explanation[]} explanations
-   */
-  setOverlays(explanations) {
-    return this.#inTurn(async () => {
-      const added = await this.overlays.replace(explanations);
-      if (!added.length) return;
-      // A mark on a view that is out of sight would be advice that the reader never got.
-      if (added.some(({ view }) => this.panes[view] !== this.active)) this.showAlone(false);
-      await this.#paint();
     });
   }
 
@@ -106,13 +99,6 @@ export class Stage {
     for (const { medium } of this.panes) medium.pause();
   }
 
-  destroy() {
-    this.#remove(this.panes);
-    this.#closed.abort();
-    this.#resizing.disconnect();
-    this.element.remove();
-  }
-
   /**
    * Changes to the stage happen one after another, however they are called.
    * @param {() => Promise<void>} change
@@ -124,21 +110,19 @@ export class Stage {
     return done;
   }
 
-  /** Waits until each view has had a picture, unless the stage has gone out of sight and another change is due. */
+  /** Waits until each view is drawn with its marks, unless the stage has gone out of sight and another change is due. */
   async #paint() {
-    this.refresh();
-    this.#layOut();
-    for (const pane of this.panes) pane.paint(true);
+    const behind = () => this.panes.filter((pane) => pane.behind && !pane.element.hidden);
     for (;;) {
-      const blank = this.panes.filter((pane) => !pane.usage.seen.size && !pane.element.hidden);
+      for (const pane of behind()) pane.paint(true);
+      const drawn = !behind().length;
       await presented();
-      if (!blank.length || (this.#changesDue > 1 && !this.element.offsetParent)) return;
-      const failed = blank.find(({ medium, canvas }) => medium.failure || !canvas.getContext("2d"));
-      if (failed) {
-        this.#remove([failed]);
-        throw new Error(failed.medium.failure || "the browser has no memory left to draw in");
-      }
-      for (const pane of blank) pane.paint(true);
+      if (drawn || (this.#changesDue > 1 && !this.element.offsetParent)) return;
+      const failed = behind().find(({ failure, canvas }) => failure || !canvas.getContext("2d"));
+      if (!failed) continue;
+      const reason = failed.failure || "the browser has no memory left to draw in";
+      this.#remove([failed]);
+      throw new Error(reason);
     }
   }
 
@@ -231,7 +215,7 @@ export class Stage {
 
   /**
    * @param {KeyboardEvent} event
-   * @param {boolean} everywhere whether the reader wants shortcuts outside the image too
+   * @param {boolean} everywhere
    */
   #press(event, everywhere) {
     const { active } = this;

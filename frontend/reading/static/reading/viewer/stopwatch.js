@@ -1,29 +1,24 @@
-/** Adds up the time for which it runs while the tab is visible. */
+/** Adds up the time for which it runs, on a clock that may stand still or be replaced. */
 export class Stopwatch {
-  /** @type {Set<Stopwatch>} */
-  static #running = new Set();
-  static {
-    document.addEventListener("visibilitychange", () => {
-      for (const watch of Stopwatch.#running) watch.run(true);
-    });
-  }
-
   #total = 0;
   /** @type {number | undefined} */
   #since;
 
+  /** @param {() => number} now */
+  constructor(now) {
+    this.now = now;
+  }
+
   /** @param {boolean} running */
   run(running) {
-    const now = performance.now();
-    this.#total += now - (this.#since ?? now);
-    this.#since = running && !document.hidden ? now : undefined;
-    if (running) Stopwatch.#running.add(this);
-    else Stopwatch.#running.delete(this);
+    const now = this.now();
+    this.#total += Math.max(0, now - (this.#since ?? now));
+    this.#since = running ? now : undefined;
   }
 
   /** The milliseconds since the last reading. */
   take() {
-    this.run(Stopwatch.#running.has(this));
+    this.run(this.#since !== undefined);
     const total = this.#total;
     this.#total = 0;
     return Math.round(total);

@@ -1,6 +1,8 @@
 // From values to shades. `studies/media/display.py` does the same sums for `preview`.
 
-/** @import { Manifest, Plane, Translate, Voi } from "./types" */
+import { t } from "../i18n.js";
+
+/** @import { Manifest, Plane, Voi } from "./types" */
 
 /**
  * The VOI functions of DICOM PS3.3 C.11.2. A look-up table stretches with the window.
@@ -36,10 +38,9 @@ export function grey(shade) {
 /**
  * The windows on offer, starting with the one that the image opens in.
  * @param {Manifest} manifest
- * @param {Translate} t
  * @returns {{label: string, voi: Voi}[]}
  */
-export function presets({ windows, hounsfield }, t) {
+export function presets({ windows, hounsfield }) {
   const [first] = windows;
   const stated = windows.map((voi, index) => {
     const other = index === windows.length - 1 ? t("Full range") : t("Window {n}", { n: index + 1 });

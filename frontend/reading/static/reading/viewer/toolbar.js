@@ -1,34 +1,33 @@
 // The controls above the views. They act on the active view.
 
-import { button, element, menu, slider } from "./controls.js";
+import { el } from "../dom.js";
+import { t } from "../i18n.js";
+import { button, menu, slider } from "./controls.js";
 import { rounded } from "./pane.js";
-import { presets } from "./tone.js";
 
 /** @import { Command } from "./commands.js" */
 /** @import { Layer } from "./layer.js" */
 /** @import { Pane } from "./pane.js" */
 /** @import { Stage } from "./stage.js" */
-/** @import { Translate } from "./types" */
 
 /**
  * @param {Stage} stage
  * @param {Command[]} commands
- * @param {Translate} t
  */
-export function createToolbar(stage, commands, t) {
+export function createToolbar(stage, commands) {
   const buttons = commands.flatMap((command) => {
     const { icon, label, keys } = command;
     const run = () => stage.active && command.run(stage.active, keys[0]);
     return icon ? [{ command, control: button(icon, label, run, keys[0]) }] : [];
   });
-  const windows = createWindowControls(stage, t);
-  const layers = createLayerControls(stage, t);
+  const windows = createWindowControls(stage);
+  const layers = createLayerControls(stage);
   const controls = buttons.map(({ control }) => control);
   /** @param {HTMLElement[]} members */
-  const group = (...members) => element("div", { class: "viewer-group" }, ...members);
+  const group = (...members) => el("div", { class: "viewer-group" }, ...members);
 
   return {
-    element: element(
+    element: el(
       "div",
       { class: "viewer-toolbar", role: "group", "aria-label": t("Viewer tools") },
       group(...controls.slice(0, 4)),
@@ -53,14 +52,11 @@ export function createToolbar(stage, commands, t) {
 /**
  * Presets, and two sliders for those who cannot drag on the image.
  * @param {Stage} stage
- * @param {Translate} t
  */
-function createWindowControls(stage, t) {
+function createWindowControls(stage) {
   /** @type {Pane | undefined} */
   let listed;
-  /** @type {ReturnType<presets>} */
-  let offered = [];
-  const preset = menu(t("Window preset"), () => listed?.setWindow(offered[preset.selectedIndex].voi));
+  const preset = menu(t("Window preset"), () => listed?.setWindow(listed.presets[preset.selectedIndex].voi));
 
   // The level runs over the whole range of values; the width, by ratios, from a thousandth of it to fourfold.
   /** @param {Pane} pane */
@@ -77,11 +73,11 @@ function createWindowControls(stage, t) {
     -200,
     40,
   );
-  const sliders = element(
+  const sliders = el(
     "div",
-    { class: "viewer-sliders", hidden: "" },
-    element("label", {}, t("Width"), width),
-    element("label", {}, t("Level"), level),
+    { class: "viewer-sliders", hidden: true },
+    el("label", {}, t("Width"), width),
+    el("label", {}, t("Level"), level),
   );
 
   return {
@@ -91,13 +87,11 @@ function createWindowControls(stage, t) {
     update(pane) {
       if (listed !== pane) {
         listed = pane;
-        offered = presets(pane.manifest, t);
-        const options = offered.map(({ label }) => element("option", {}, label));
-        preset.replaceChildren(...options, element("option", { disabled: "" }, t("Custom window")));
+        const options = pane.presets.map(({ label }) => el("option", {}, label));
+        preset.replaceChildren(...options, el("option", { disabled: true }, t("Custom window")));
       }
       const { voi } = pane;
-      const match = offered.findIndex((each) => each.voi.centre === voi.centre && each.voi.width === voi.width);
-      preset.selectedIndex = match < 0 ? offered.length : match;
+      preset.selectedIndex = pane.preset < 0 ? pane.presets.length : pane.preset;
       sliders.hidden = stage.toolOf(pane) !== "window";
       if (sliders.hidden) return;
       level.value = String(((voi.centre - whole(pane).centre) / whole(pane).width) * 400);
@@ -111,20 +105,20 @@ function createWindowControls(stage, t) {
 /**
  * A switch for each explanation on the images, and their opacity.
  * @param {Stage} stage
- * @param {Translate} t
  */
-function createLayerControls(stage, t) {
+function createLayerControls(stage) {
   /** @type {Record<string, string>} */
   const names = { heatmap: t("Heat map"), mask: t("Mask"), overlay: t("Overlay"), boxes: t("Boxes") };
   /** @param {Layer} layer */
   const nameOf = ({ explanation }) => explanation.label || names[explanation.kind];
-  const opacity = slider(t("Opacity"), (value) => stage.overlays.setOpacity(value / 100));
+  // It carries over to later cases, where 0 would hide explanations that the reader never knew of.
+  const opacity = slider(t("Opacity"), (value) => stage.overlays.setOpacity(value / 100), 10);
   opacity.step = "5";
   opacity.title = t("Opacity");
   opacity.value = String(stage.overlays.opacity * 100);
   opacity.addEventListener("change", () => stage.report({ type: "overlay_opacity", opacity: stage.overlays.opacity }));
-  const switches = element("div", { class: "viewer-switches" });
-  const box = element("div", { class: "viewer-layers" }, switches, opacity);
+  const switches = el("div", { class: "viewer-switches" });
+  const box = el("div", { class: "viewer-layers" }, switches, opacity);
   /** @type {Layer[]} */
   let listed = [];
   /** @type {{layers: Layer[], control: HTMLElement}[]} */
@@ -139,7 +133,7 @@ function createLayerControls(stage, t) {
         groups = [...new Set(listed.map(nameOf))].map((name) => {
           const layers = listed.filter((layer) => nameOf(layer) === name);
           const control = button("layer", name, () => stage.overlays.toggle(layers), "X");
-          control.append(element("span", {}, name));
+          control.append(el("span", {}, name));
           return { layers, control };
         });
         switches.replaceChildren(...groups.map(({ control }) => control));

@@ -1,10 +1,11 @@
 // The bar under a series or clip: where the reader is in it, and the means to move.
 
+import { el, say } from "../dom.js";
+import { t } from "../i18n.js";
 import { Clip } from "./clip.js";
-import { button, dress, element, menu, slider, write } from "./controls.js";
+import { button, dress, menu, slider } from "./controls.js";
 
 /** @import { Pane } from "./pane.js" */
-/** @import { Translate } from "./types" */
 
 const SPEEDS = [0.25, 0.5, 1, 1.5, 2];
 
@@ -12,11 +13,8 @@ const SPEEDS = [0.25, 0.5, 1, 1.5, 2];
 const clock = (seconds) =>
   `${Math.floor(seconds / 60)}:${(Math.floor((seconds % 60) * 10) / 10).toFixed(1).padStart(4, "0")}`;
 
-/**
- * @param {Pane} pane
- * @param {Translate} t
- */
-export function createTransport(pane, t) {
+/** @param {Pane} pane */
+export function createTransport(pane) {
   const { medium } = pane;
   const { count, fps, seconds = 0 } = medium.view.manifest;
   const clip = medium instanceof Clip ? medium : undefined;
@@ -29,25 +27,25 @@ export function createTransport(pane, t) {
   const position = slider(moving ? t("Frame") : t("Slice"), (value) => pane.go(value - 1), 1, count);
   position.disabled = limited;
   const speed = menu(t("Speed"), () => pane.setSpeed(Number(speed.value)));
-  speed.append(...SPEEDS.map((value) => element("option", { value }, `${value}×`)));
+  speed.append(...SPEEDS.map((value) => el("option", { value }, `${value}×`)));
   speed.value = String(medium.speed);
-  const time = element("span", { class: "viewer-time" });
-  const plays = element("span", { class: "viewer-plays", role: "status" });
+  const time = el("span", { class: "viewer-time" });
+  const plays = el("span", { class: "viewer-plays", role: "status" });
 
-  const marks = element("div", { class: "viewer-marks" });
-  const track = element("div", { class: "viewer-track" }, position, marks);
+  const marks = el("div", { class: "viewer-marks" });
+  const track = el("div", { class: "viewer-track" }, position, marks);
   /** @type {Set<number>} */
   let marked = new Set();
 
   const steps = [back, track, forward];
   const controls = limited ? [play, track, time, plays] : moving ? [play, ...steps, time, speed] : steps;
   return {
-    element: element("div", { class: "viewer-transport" }, ...controls),
+    element: el("div", { class: "viewer-transport" }, ...controls),
     /** Ticks under the slider, or an explanation could lie unnoticed a hundred slices away. */
     mark() {
       marked = new Set(pane.layers.flatMap((layer) => (layer.on ? layer.markedSlices : [])));
       const ticks = [...marked].map((slice) => {
-        const tick = element("span");
+        const tick = el("span");
         tick.style.left = `${(slice / (count - 1)) * 100}%`;
         return tick;
       });
@@ -62,9 +60,9 @@ export function createTransport(pane, t) {
       if (medium.playing) dress(play, "pause", t("Pause"), "K");
       else if (clip && medium.index === count - 1) dress(play, "replay", t("Replay"), "K");
       else dress(play, "play", t("Play"), "K");
-      if (clip) write(time, `${clock(clip.video.ended ? seconds : clip.seconds)} / ${clock(seconds)}`);
+      if (clip) say(time, `${clock(clip.video.ended ? seconds : clip.seconds)} / ${clock(seconds)}`);
       if (clip && limited) {
-        write(plays, t("Plays left: {n}", { n: clip.playsLeft }));
+        say(plays, t("Plays left: {n}", { n: clip.playsLeft }));
         play.ariaDisabled = String(!clip.playable);
       }
     },

@@ -38,7 +38,6 @@ export type Level = { codes: Uint16Array<ArrayBuffer>; width: number; height: nu
 export type Plane = { levels: Level[]; slope: number; intercept: number; top: number };
 export type Frame = Plane | ImageBitmap | HTMLVideoElement;
 
-export type Translate = (text: string, values?: Record<string, string | number>) => string;
 export type ViewerEvent = { type: string } & Record<string, string | number | boolean>;
 export type Report = (event: ViewerEvent) => void;
 export type Tool = "pan" | "scroll" | "window" | "ruler";

@@ -21,32 +21,64 @@ self.onmessage = async ({ data: { id, bytes, width, height } }) => {
  * @returns {Promise<Plane>}
  */
 async function unpack(bytes, width, height) {
-  const stream = new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"));
-  const buffer = await new Response(stream).arrayBuffer();
-  const count = (buffer.byteLength - HEADER_BYTES) / 2;
+  const chunks = await inflate(bytes);
+  const count = (chunks.reduce((length, chunk) => length + chunk.length, 0) - HEADER_BYTES) / 2;
   if (width && count !== width * height) throw new Error("a part has the wrong size");
+  const header = new Uint8Array(HEADER_BYTES);
   const codes = new Uint16Array(count);
-  const top = accumulate(new Uint8Array(buffer, HEADER_BYTES), codes);
+  let top = 0;
+  for (const [piece, at] of pieces(chunks, 0, HEADER_BYTES)) header.set(piece, at);
+  for (const [low, at] of pieces(chunks, HEADER_BYTES, count)) codes.set(low, at);
+  for (const [high, at] of pieces(chunks, HEADER_BYTES + count, count)) {
+    top = Math.max(top, accumulate(high, codes, at));
+  }
   const levels = [{ codes, width, height }];
   for (let level = levels[0]; Math.max(level.width, level.height) > SMALLEST_LEVEL; levels.push(level)) {
     level = halve(level);
   }
-  const header = new DataView(buffer);
-  return { levels, top, slope: header.getFloat64(0, true), intercept: header.getFloat64(8, true) };
+  const scale = new DataView(header.buffer);
+  return { levels, top, slope: scale.getFloat64(0, true), intercept: scale.getFloat64(8, true) };
 }
 
 /**
- * Fills `codes`, and returns the highest.
- * @param {Uint8Array} bytes
- * @param {Uint16Array} codes
+ * The chunks stay apart: to have the browser join them would double the time that a plane takes.
+ * @param {ArrayBuffer} bytes
  */
-function accumulate(bytes, codes) {
-  const count = codes.length;
+async function inflate(bytes) {
+  const packed = /** @type {ReadableStream} */ (new Response(bytes).body);
+  const reader = packed.pipeThrough(new DecompressionStream("deflate")).getReader();
+  const chunks = [];
+  for (let next = await reader.read(); !next.done; next = await reader.read()) chunks.push(next.value);
+  return chunks;
+}
+
+/**
+ * What the chunks hold of a range of bytes, with each piece's place in that range.
+ * @param {Uint8Array[]} chunks
+ * @param {number} start
+ * @param {number} length
+ * @returns {Generator<[Uint8Array, number]>}
+ */
+function* pieces(chunks, start, length) {
+  let at = -start;
+  for (const chunk of chunks) {
+    if (at < length && at + chunk.length > 0) yield [chunk.subarray(Math.max(0, -at), length - at), Math.max(0, at)];
+    at += chunk.length;
+  }
+}
+
+/**
+ * From `start` on, turns the low bytes of the differences in `codes` into the codes themselves. Returns the highest.
+ * @param {Uint8Array} high the differences' high bytes
+ * @param {Uint16Array} codes
+ * @param {number} start
+ */
+function accumulate(high, codes, start) {
   let top = 0;
-  for (let at = 0, code = 0; at < count; at++) {
-    const zigzag = bytes[at] | (bytes[at + count] << 8);
+  for (let at = 0, code = start && codes[start - 1]; at < high.length; at++) {
+    const zigzag = codes[start + at] | (high[at] << 8);
     code = (code + ((zigzag >>> 1) ^ -(zigzag & 1))) & 0xffff;
-    codes[at] = code;
+    codes[start + at] = code;
     if (code > top) top = code;
   }
   return top;

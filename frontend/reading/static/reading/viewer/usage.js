@@ -11,8 +11,6 @@ const FRAMES_AN_EVENT = 200;
 export class Usage {
   /** The view's place on the stage. */
   place = 0;
-  shown = new Stopwatch();
-  played = new Stopwatch();
   /** @type {Set<number>} */
   seen = new Set();
   /** @type {Set<string>} */
@@ -26,11 +24,13 @@ export class Usage {
 
   /**
    * @param {View} view
-   * @param {Report} report
+   * @param {{report: Report, now: () => number}} stage
    */
-  constructor(view, report) {
+  constructor(view, { report, now }) {
     this.view = view;
     this.report = report;
+    this.shown = new Stopwatch(now);
+    this.played = new Stopwatch(now);
     this.#times = new Array(view.manifest.count).fill(0);
   }
 
