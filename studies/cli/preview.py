@@ -16,6 +16,8 @@ def command(file: Path, out: Path, number: int) -> None:
 
     if out.exists() and out.samefile(file):
         raise click.UsageError(f"--out would overwrite {file.name}. Choose another name.")
+    if out.resolve().is_relative_to(file.resolve()):
+        raise click.UsageError(f"--out would become a slice of {file.name}. Choose a place outside that folder.")
     with TemporaryDirectory() as folder:
         (outcome,) = prepare_all({"preview": file.resolve()}, Path(folder))
         for warning in outcome.warnings:

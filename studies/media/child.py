@@ -1,6 +1,5 @@
 """The process in which decoders run: a job a line on standard input, a reply a line on standard output."""
 
-import faulthandler
 import json
 import os
 import signal
@@ -22,24 +21,24 @@ def main() -> None:
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
     warnings.simplefilter("ignore")
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    for fatal in (signal.SIGINT, signal.SIGALRM):
+        signal.signal(fatal, signal.SIG_DFL)
 
     def reply(**message: Any) -> None:
         print(json.dumps(message, allow_nan=False), file=replies, flush=True)
 
-    def announce(name: str, seconds: float = MAX_DECODING_SECONDS) -> None:
-        # This watchdog, unlike a Python signal handler, also ends a decoder that hangs in native code.
-        faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
+    def announce(name: str, seconds: int = MAX_DECODING_SECONDS) -> None:
+        signal.alarm(seconds)  # with no handler, this also ends a decoder that hangs in native code
         reply(reading=name)
 
     for line in sys.stdin:
-        source, target = map(Path, json.loads(line))
-        job = Job(source, target, announce)
+        source, target = json.loads(line)
+        job = Job(Path(source), target and Path(target), announce)
         try:
             reply(manifest=prepare(job), faults=[], warnings=job.warnings)
         except MediaError as error:
             reply(manifest=None, faults=error.args, warnings=job.warnings)
-        faulthandler.cancel_dump_traceback_later()
+        signal.alarm(0)
 
 
 if __name__ == "__main__":

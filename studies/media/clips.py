@@ -6,6 +6,7 @@ import subprocess
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ CONVERT = (
     *("-c:v", "libvpx-vp9", "-crf", "15", "-b:v", "0", "-g", "25", "-cpu-used", "4", "-row-mt", "1"),
     *("-cues_to_front", "1"),
 )
+# A second output, for which every frame is decoded even where the first is a copy.
+THUMBNAILS = ("-map", "0:V:0", "-vf", "scale=64:64:flags=area,format=gray", "-f", "rawvideo", "-")
 PATIENCE_SECONDS = 4 * 3600
 
 
@@ -62,7 +65,8 @@ def prepare(job: Job, file: Path, clip: Path) -> dict[str, Any]:
     except InstallError as error:
         raise MediaError(f"{name} needs ffmpeg, which is not on PATH. {error}") from error
 
-    found = probe(clip, "-show_streams", "-show_format")
+    packets = ("-show_entries", "packet=stream_index,flags", "-read_intervals", f"%+{2 * MAX_CLIP_SECONDS}")
+    found = probe(clip, "-show_streams", "-show_format", *packets)
     videos = [s for s in found["streams"] if s["codec_type"] == "video" and not s["disposition"]["attached_pic"]]
     if not videos:
         raise MediaError(f"{name} holds no video. Export it again, as MP4.")
@@ -76,17 +80,22 @@ def prepare(job: Job, file: Path, clip: Path) -> dict[str, Any]:
     if any(stream["codec_type"] == "audio" for stream in found["streams"]):
         job.warn(file, "has a sound track, which is left out: voices can identify people.")
 
-    if not plays_everywhere(video, found["format"]["format_name"]) or needs_side_channel(video, clip):
+    # A clip trimmed without re-encoding still holds frames from beyond the cut, which may be why it was trimmed.
+    trimmed = any("D" in each["flags"] for each in found["packets"] if each["stream_index"] == video["index"])
+    if trimmed or not plays_everywhere(video, found["format"]["format_name"]) or needs_side_channel(video, clip):
         job.warn(file, f"is converted from {video.get('codec_name')} to VP9 for browsers. Look at it in a preview.")
         container, coding = "webm", ["-vf", filters(video), *CONVERT]
     elif video["codec_name"] == "h264":
         container, coding = "mp4", list(COPY_H264)
     else:
         container, coding = "webm", list(COPY_WEBM)
-    part = job.target / f"clip.{container}"
-    run("ffmpeg", clip, *BARE, *coding, f"file:{part}")
-    job.parts[part.name] = f"video/{container}"
-    return describe(job, name, part)
+    with TemporaryDirectory() as scratch:
+        part = (job.target or Path(scratch)) / f"clip.{container}"
+        thumbnails = run("ffmpeg", clip, *BARE, *coding, f"file:{part}", *THUMBNAILS)
+        if not np.ptp(np.frombuffer(thumbnails, np.uint8).reshape(-1, 64 * 64), axis=1).any():
+            raise MediaError(f"{name} is blank from start to end. Export it again.")
+        job.parts[part.name] = f"video/{container}"
+        return describe(job, part)
 
 
 def plays_everywhere(video: dict[str, Any], container: str) -> bool:
@@ -119,18 +128,13 @@ def filters(video: dict[str, Any]) -> str:
     return f"yadif=deint=interlaced,{scale},setsar=1,format=yuv420p"
 
 
-def describe(job: Job, name: str, part: Path) -> dict[str, Any]:
-    """Decode every frame that readers will get, and note when each is due, so that stepping is exact at any rate."""
-    thumbnails = run("ffmpeg", part, "-vf", "scale=64:64:flags=area,format=gray", "-f", "rawvideo", "-")
-    frames = np.frombuffer(thumbnails, np.uint8).reshape(-1, 64 * 64)
-    if not np.ptp(frames, axis=1).any():
-        raise MediaError(f"{name} is blank from start to end. Export it again.")
+def describe(job: Job, part: Path) -> dict[str, Any]:
+    """Note when each frame is due, so that stepping is exact at any rate."""
     found = probe(part, "-show_entries", "stream=width,height,time_base:packet=pts,flags:format=duration")
     video = found["streams"][0]
     tick = Fraction(video["time_base"])
-    # A clip cut without re-encoding starts with frames that are decoded but discarded.
     times = sorted(round(float(each["pts"] * tick), 6) for each in found["packets"] if "D" not in each["flags"])
-    job.write("times.json", json.dumps(times).encode(), "application/json")
+    job.write("times.json", "application/json", json.dumps(times).encode)
     return {
         "kind": "clip",
         "width": video["width"],

@@ -1,6 +1,7 @@
 """A prepared medium as readers first see it. The viewer's `tone.js` does the same sums in the browser."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,17 @@ from studies.media import clips, planes
 
 def render(manifest: dict[str, Any], folder: Path, index: int = 0) -> Image.Image:
     """One slice or frame at its own size, stretched only to make its pixels square."""
-    width, height = manifest["width"], manifest["height"]
     if manifest["kind"] == "clip":
         frame = ("-vf", f"select=eq(n\\,{index})", "-frames:v", "1", "-c:v", "png", "-f", "image2pipe", "-")
         return Image.open(io.BytesIO(clips.run("ffmpeg", folder / manifest["video"], *frame)))
-    part = (folder / str(index)).read_bytes()
+    return still(manifest, lambda part: (folder / part).read_bytes(), index)
+
+
+def still(manifest: dict[str, Any], read: Callable[[str], bytes], index: int) -> Image.Image:
+    width, height, part = manifest["width"], manifest["height"], read(str(index))
     if manifest["parts"][str(index)] == planes.CONTENT_TYPE:
-        picture = Image.fromarray(greys(planes.unpack(part), manifest, folder).reshape(height, width))
+        codes, values = planes.unpack(part)
+        picture = Image.fromarray(greys(values, manifest, read)[codes].reshape(height, width))
     else:
         colours = Image.open(io.BytesIO(part)).convert("RGBA")
         picture = Image.alpha_composite(Image.new("RGBA", colours.size, "white"), colours).convert("RGB")
@@ -26,7 +31,7 @@ def render(manifest: dict[str, Any], folder: Path, index: int = 0) -> Image.Imag
     return picture.resize((round(width / min(aspect, 1)), round(height * max(aspect, 1))), Image.Resampling.BILINEAR)
 
 
-def greys(values: Any, manifest: dict[str, Any], folder: Path) -> Any:
+def greys(values: Any, manifest: dict[str, Any], read: Callable[[str], bytes]) -> Any:
     """The VOI functions of DICOM PS3.3 C.11.2, then the inversion that MONOCHROME1 asks for."""
     centre, width, shape = (manifest["windows"][0][name] for name in ("centre", "width", "shape"))
     if shape == "linear":
@@ -34,6 +39,6 @@ def greys(values: Any, manifest: dict[str, Any], folder: Path) -> Any:
     offset = (values - centre) / width
     shade = (1 + np.tanh(2 * offset)) / 2 if shape == "sigmoid" else np.clip(offset + 0.5, 0, 1)
     if shape in manifest["parts"]:
-        curve = planes.unpack((folder / shape).read_bytes())
-        shade = curve[np.rint(shade * (len(curve) - 1)).astype(int)]
+        curve, shades = planes.unpack(read(shape))
+        shade = shades[curve[np.rint(shade * (len(curve) - 1)).astype(int)]]
     return np.rint(255 * (1 - shade if manifest.get("inverted") else shade)).astype(np.uint8)

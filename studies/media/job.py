@@ -11,14 +11,14 @@ from studies.media.faults import MediaError
 @dataclass
 class Job:
     source: Path
-    target: Path
+    target: Path | None  # None to check the medium and keep nothing
     announce: Callable[..., None]
     parts: dict[str, str] = field(default_factory=dict)
     concerns: dict[str, list[str]] = field(default_factory=dict)
 
     def name(self, file: Path) -> str:
         """What the user calls the file: its name, after the folder's if it is a slice."""
-        return file.relative_to(self.source.parent).as_posix()
+        return "/".join(file.parts[len(self.source.parts) - 1 :])
 
     @contextmanager
     def reading(self, file: Path) -> Iterator[None]:
@@ -34,8 +34,9 @@ class Job:
             cause = " ".join(str(error).replace(str(file), file.name).split())[:200] or type(error).__name__
             raise MediaError(f"{self.name(file)} cannot be decoded ({cause}). Export it again.") from error
 
-    def write(self, part: str, content: bytes, content_type: str) -> None:
-        (self.target / part).write_bytes(content)
+    def write(self, part: str, content_type: str, encode: Callable[[], bytes]) -> None:
+        if self.target:
+            (self.target / part).write_bytes(encode())
         self.parts[part] = content_type
 
     def warn(self, file: Path, concern: str) -> None:

@@ -13,6 +13,7 @@ import struct
 import zlib
 from typing import Any
 
+import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,25 +24,25 @@ TOP = 0xFFFF
 
 def pack(pixels: NDArray[Any], slope: float = 1, intercept: float = 0) -> bytes:
     """Whole numbers that span at most 16 bits stay exact. Anything else takes the nearest of 65,536 levels."""
-    low, span = float(pixels.min()), float(pixels.max()) - float(pixels.min())
+    lowest = pixels.min()
+    low, span = float(lowest), float(pixels.max()) - float(lowest)
     if pixels.dtype.kind in "iu" and span <= TOP:
-        step, codes = 1.0, pixels.astype(np.uint16) - pixels.min().astype(np.uint16)  # any wrapping around cancels
+        step, codes = 1.0, pixels.astype(np.uint16) - lowest.astype(np.uint16)  # any wrapping around cancels
     else:
         step = span / TOP or 1.0
         codes = np.rint((pixels.astype(np.float64) - low) / step).astype(np.uint16)
     differences = np.diff(codes.ravel(), prepend=np.uint16(0)).view(np.int16)
-    zigzag = ((differences << 1) ^ (differences >> 15)).astype("<u2")
-    # Looking only for runs is several times quicker than zlib's default, and packs noisy pixels tighter.
-    packer = zlib.compressobj(strategy=zlib.Z_RLE)
-    head = packer.compress(SCALE.pack(step * slope, low * slope + intercept))
-    return head + packer.compress(zigzag.view(np.uint8).reshape(-1, 2).T.tobytes()) + packer.flush()
+    zigzag = (differences << 1) ^ (differences >> 15)
+    head = SCALE.pack(step * slope, low * slope + intercept)
+    data = b"".join((head, zigzag.astype(np.uint8).data, (zigzag >> 8).astype(np.uint8).data))
+    return bytes(imagecodecs.deflate_encode(data, level=1))  # libdeflate writes zlib's format, and is quicker
 
 
-def unpack(part: bytes) -> NDArray[np.float64]:
-    """The values, row after row."""
+def unpack(part: bytes) -> tuple[NDArray[np.uint16], NDArray[np.float64]]:
+    """The codes, row after row, and the value of each code."""
     data = zlib.decompress(part)
     slope, intercept = SCALE.unpack_from(data)
     low, high = np.frombuffer(data, np.uint8, offset=SCALE.size).reshape(2, -1).astype(np.uint16)
     zigzag = low | high << 8
     codes = np.cumsum((zigzag >> 1) ^ -(zigzag & 1), dtype=np.uint16)
-    return np.asarray(codes * slope + intercept, np.float64)
+    return codes, np.arange(int(codes.max()) + 1) * slope + intercept

@@ -37,17 +37,15 @@ class Child:
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
 
-    def prepare(self, key: str, source: Path, target: Path) -> Outcome:
+    def prepare(self, key: str, source: Path, target: Path | None) -> Outcome:
         if self.process is None:
             environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-            self.process = subprocess.Popen(
-                COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, bufsize=-1
-            )
+            self.process = subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
         jobs, replies = self.process.stdin, self.process.stdout
         assert jobs
         assert replies
         with suppress(BrokenPipeError):
-            jobs.write(json.dumps([str(source), str(target)]).encode() + b"\n")
+            jobs.write(json.dumps([str(source), target and str(target)]).encode() + b"\n")
             jobs.flush()
         name = source.name
         for line in replies:
@@ -66,22 +64,26 @@ class Child:
                 process.kill()
 
 
-def prepare_all(sources: Mapping[str, Path], out: Path) -> Iterator[Outcome]:
-    """Prepare each file, or folder of slices, into `out/<key>/`. Outcomes come in the order of `sources`."""
+def prepare_all(sources: Mapping[str, Path], out: Path | None) -> Iterator[Outcome]:
+    """Prepare each file, or folder of slices, into `out/<key>/`. Outcomes come in the order of `sources`.
+
+    Without `out`, every medium is still decoded, but nothing is packed or kept.
+    """
     children = [Child() for _ in range(min(os.cpu_count() or 1, MAX_CHILDREN))]
     idle: SimpleQueue[Child] = SimpleQueue()
     for child in children:
         idle.put(child)
 
     def prepare(key: str) -> Outcome:
-        child, target = idle.get(), out / key
-        try:
+        if target := out and out.absolute() / key:
             shutil.rmtree(target, ignore_errors=True)
             target.mkdir(parents=True)
-            outcome = child.prepare(key, sources[key].absolute(), target.absolute())
+        child = idle.get()
+        try:
+            outcome = child.prepare(key, sources[key].absolute(), target)
         finally:
             idle.put(child)
-        if outcome.faults:
+        if target and outcome.faults:
             shutil.rmtree(target)
         return outcome
 

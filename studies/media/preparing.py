@@ -20,10 +20,10 @@ def prepare(job: Job) -> dict[str, Any]:
                 f"{job.source.name} holds {len(files):,} files; the limit is {MAX_SLICES:,} slices. "
                 "Give each series a folder of its own."
             )
-        kinds = {}
+        kinds, inside = {}, job.source.resolve()
         for file in files:
             name = job.name(file)
-            if not file.resolve().is_relative_to(job.source.resolve()):
+            if file.is_symlink() and not file.resolve().is_relative_to(inside):
                 raise MediaError(f"{name} is a link that leads out of its folder. Copy the file there instead.")
             if not file.is_file():
                 raise MediaError(f"{name} does not exist. Check its name and folder.")
@@ -35,7 +35,7 @@ def prepare(job: Job) -> dict[str, Any]:
         words = {"dicom": "DICOM", "clip": "video", "picture": "neither DICOM nor video"}
         refuse_odd_slices({name: {"the format": words[kind]} for name, kind in kinds.items()})
 
-        match kind_of(files[0]):
+        match kinds[job.name(files[0])]:
             case "picture":
                 manifest = pictures.prepare(job, files)
             case "dicom":

@@ -5,9 +5,6 @@ import re
 from pathlib import Path
 from typing import Literal
 
-# Raise this whenever the same file would be prepared differently.
-PREPARATION = b"1"
-
 # What file managers and DICOM discs leave among the slices.
 CLUTTER = {"dicomdir", "thumbs.db", "desktop.ini", "__macosx", "lockfile", "version"}
 SIDECARS = {".txt", ".json", ".xml", ".csv", ".md"}
@@ -44,8 +41,8 @@ def files_of(source: Path) -> list[Path]:
 
 
 def fingerprint(source: Path) -> str:
-    """A digest that changes when the prepared medium would: with the contents, their order, or the preparation."""
-    digest = hashlib.sha256(PREPARATION)
+    """A digest of the contents in their order. Launched protocols hold it, so no release may compute it otherwise."""
+    digest = hashlib.sha256(b"1")
     for file in files_of(source):
         with file.open("rb") as stream:
             digest.update(hashlib.file_digest(stream, "sha256").digest())

@@ -24,6 +24,14 @@ def window_between(low: float, high: float, shape: str = "exact") -> dict[str, A
     return window((low + high) / 2, high - low, shape)
 
 
+def bare_png(pixels: NDArray[np.uint8]) -> bytes:
+    """An image made from an array has no metadata to carry along."""
+    if pixels.shape[2] == 4:  # an eraser only makes pixels transparent, so a name rubbed out would still be in them
+        pixels = pixels * (pixels[..., 3:] > 0)
+    Image.fromarray(pixels).save(png := io.BytesIO(), "PNG", compress_level=3)
+    return png.getvalue()
+
+
 @dataclass
 class Stack:
     job: Job
@@ -47,7 +55,7 @@ class Stack:
         if pixels.dtype.kind == "f":
             finite = np.isfinite(pixels)
             pixels = np.where(finite, pixels, pixels[finite].min() if finite.any() else 0)
-        self.job.write(str(index), planes.pack(pixels, slope, intercept), planes.CONTENT_TYPE)
+        self.job.write(str(index), planes.CONTENT_TYPE, lambda: planes.pack(pixels, slope, intercept))
         scanned = pixels if padding is None else pixels[pixels != padding]
         if scanned.size:
             ends = [float(end) * slope + intercept for end in (scanned.min(), scanned.max())]
@@ -56,12 +64,10 @@ class Stack:
         self.eight_bit &= pixels.dtype == np.uint8 and (slope, intercept) == (1, 0)
 
     def add_colour(self, index: int, pixels: NDArray[np.uint8]) -> None:
-        """RGB or RGBA. An image made from a bare array has no metadata to carry along."""
+        """RGB or RGBA."""
         if pixels.shape[:2] != (self.height, self.width):
             raise ValueError("its pixels do not match its header")
-        png = io.BytesIO()
-        Image.fromarray(pixels).save(png, "PNG", compress_level=3)
-        self.job.write(str(index), png.getvalue(), "image/png")
+        self.job.write(str(index), "image/png", lambda: bare_png(pixels))
 
     def manifest(self, windows: list[dict[str, Any]] | None = None, **details: Any) -> dict[str, Any]:
         """Readers start in the first window: the file's own if it has one, else the whole range of values."""

@@ -1,7 +1,7 @@
 """Preparing all the media that a study names, and checking them against their use."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypedDict
 
 from studies.definition import cells
@@ -32,22 +32,28 @@ def quietly(done: int, total: int) -> None:
 def prepare_paths(
     folder: Path,
     paths: Collection[str],
-    out: Path,
+    out: Path | None,
     progress: Progress = quietly,
     known: Callable[[Collection[str]], Mapping[str, Outcome]] = lambda digests: {},
 ) -> dict[str, Prepared]:
-    """Prepare each distinct content once, into `out/<digest>/`, unless `known` says that it was prepared before."""
+    """Prepare each distinct content once, into `out/<digest>/`, unless `known` says that it was prepared before.
+
+    Without `out`, the media are only checked.
+    """
     digests = {path: fingerprint(folder / path) for path in sorted(paths)}
     outcomes = dict(known(set(digests.values())))
     sources = {digest: folder / path for path, digest in digests.items() if digest not in outcomes}
     for done, outcome in enumerate(prepare_all(sources, out), 1):
         outcomes[outcome.key] = outcome
         progress(done, len(sources))
-    found = {path: outcomes[digest] for path, digest in digests.items()}
-    return {
-        path: Prepared(digest=one.key, manifest=one.manifest, faults=one.faults, warnings=one.warnings)
-        for path, one in found.items()
-    }
+    media = {}
+    for path, digest in digests.items():
+        one, twin = outcomes[digest], sources.get(digest, folder / path)  # messages name the copy that was read
+        faults, warnings = (
+            [text.replace(twin.name, Path(path).name, 1) for text in texts] for texts in (one.faults, one.warnings)
+        )
+        media[path] = Prepared(digest=digest, manifest=one.manifest, faults=faults, warnings=warnings)
+    return media
 
 
 def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
@@ -55,18 +61,24 @@ def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
     file = checked.grid["file"] if checked.grid else ""
     views = {(use.case, use.column): media.get(use.path) for use in checked.uses if use.kind == "view"}
     plain = {view["digest"] for view in views.values() if view}
+    viewed = {use.path for use in checked.uses if use.kind == "view"}
     said: set[tuple[str, str]] = set()
     for use in checked.uses:
         if not (prepared := media.get(use.path)):
             faults, warnings = [f"'{use.path}' is not prepared yet. Wait for the import to finish."], []
         else:
             faults, warnings = list(prepared["faults"]), list(prepared["warnings"])
+            if use.kind not in ("view", "similar") and (folder := _folder_among(use.path, viewed)):
+                warnings.append(
+                    f"'{use.path}' lies in the folder '{folder}', so readers see it as part of that view, before "
+                    "any advice. Move it out."
+                )
             if use.kind == "similar" and prepared["digest"] in plain:
                 faults.append(f"'{use.path}' is a case of this study. Use another similar case.")
             under = views.get((use.case, use.over)) if use.kind in OVERLAYS else None
             if under and under["manifest"] and prepared["manifest"]:
                 faults += _misfits(use.path, prepared["manifest"], under["manifest"])
-                warnings += _stretched(use.path, prepared["manifest"], under["manifest"])
+                warnings += _misaligned(use.path, prepared["manifest"], under["manifest"])
         for found, messages in ((checked.faults, faults), (checked.notes, warnings)):
             found += [
                 Fault(text, file, (use.column,), row=use.case.row) for text in messages if (use.path, text) not in said
@@ -74,6 +86,10 @@ def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
             said |= {(use.path, text) for text in messages}
     checked.faults += dict.fromkeys(_stray_boxes(checked, views, file))
     checked.faults.sort(key=lambda fault: fault.row or 0)
+
+
+def _folder_among(path: str, paths: Collection[str]) -> str | None:
+    return next((str(folder) for folder in PurePosixPath(path).parents if str(folder) in paths), None)
 
 
 def _misfits(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:
@@ -108,7 +124,9 @@ def _stray(box: Mapping[str, Any], view: Manifest) -> str:
     return ""
 
 
-def _stretched(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:
+def _misaligned(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:
     if abs(overlay["width"] * view["height"] / (overlay["height"] * view["width"]) - 1) > 0.02:
         sizes = [f"{one['width']} × {one['height']}" for one in (overlay, view)]
         yield f"'{path}' ({sizes[0]}) will be stretched over its whole view ({sizes[1]}). Check that it lines up."
+    if "sides" in overlay and "sides" in view and overlay["sides"] != view["sides"]:
+        yield f"'{path}' is turned or mirrored against its view, and is drawn as stored. Resample it to the view."

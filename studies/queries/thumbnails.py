@@ -1,8 +1,7 @@
 """A draft's prepared media, for those who may see its cases."""
 
+from functools import partial
 from io import BytesIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from django.db.models import BooleanField, F, Func, Value
 from PIL import Image, ImageOps, ImageStat
@@ -13,6 +12,7 @@ from .files import read_range
 
 SIDE = 360
 SLICES_SEARCHED = 24
+FAINT = 32
 HEAT = {"black": "#2030c0", "mid": "#ffd020", "white": "#ff2010"}
 
 
@@ -44,24 +44,25 @@ def _part(medium: Medium, name: str) -> bytes:
 
 
 def _picture(medium: Medium, index: int) -> Image.Image:
-    from studies.media.display import render  # It brings NumPy, which a process that serves only readers is spared.
+    from studies.media.display import still  # It brings NumPy, which a process that serves only readers is spared.
 
-    with TemporaryDirectory() as folder:
-        for name in medium.sizes:
-            if name == str(index) or not name.isdecimal():
-                Path(folder, name).write_bytes(_part(medium, name))
-        picture = render(medium.manifest, Path(folder), index)
-    return ImageOps.contain(picture, (SIDE, SIDE))
+    return _small(still(medium.manifest, partial(_part, medium), index))
+
+
+def _small(picture: Image.Image) -> Image.Image:
+    scale = SIDE / max(picture.size)
+    return picture.resize((max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)))
 
 
 def _layer(overlay: Medium, index: int) -> Image.Image:
     if overlay.manifest["parts"][str(index)].startswith("image/"):
-        layer = ImageOps.contain(Image.open(BytesIO(_part(overlay, str(index)))).convert("RGBA"), (SIDE, SIDE))
+        layer = _small(Image.open(BytesIO(_part(overlay, str(index)))).convert("RGBA"))
         layer.putalpha(layer.getchannel("A").point(lambda alpha: alpha // 2))
         return layer
-    grey = (
-        ImageOps.autocontrast(_picture(overlay, index)) if overlay.manifest["count"] == 1 else _picture(overlay, index)
-    )
+    grey = _picture(overlay, index)
+    # A mask may number its regions 1, 2, 3. Other maps keep their scale, by which their slices are compared.
+    if overlay.manifest["count"] == 1 or set(overlay.manifest.get("peaks", ())) <= set(range(FAINT)):
+        grey = ImageOps.autocontrast(grey)
     layer = ImageOps.colorize(grey, HEAT["black"], HEAT["white"], HEAT["mid"])
     layer.putalpha(grey.point(lambda level: min(level, 140)))
     return layer

@@ -4,8 +4,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pydicom import Dataset
 from pydicom.encaps import generate_fragments
-from pydicom.uid import MPEGTransferSyntaxes
+from pydicom.uid import DeflatedExplicitVRLittleEndian, MPEGTransferSyntaxes
 
 from studies.media import clips
 from studies.media.dicom import geometry, headers, pixels, windows
@@ -16,17 +17,21 @@ from studies.media.stack import Stack
 
 def prepare(job: Job, files: list[Path]) -> dict[str, Any]:
     slices: list[headers.Slice] = []
+    unread: dict[Path, Dataset] = {}
     for file in files:
         with job.reading(file):
-            dataset = headers.read(job, file)
+            dataset = headers.read(file)
+            headers.check(job, file, dataset)
             if dataset.file_meta.TransferSyntaxUID in MPEGTransferSyntaxes and len(files) == 1:
-                return prepare_video(job, file)
+                return prepare_video(job, file, dataset)
             frames = headers.slices_of(job, file, dataset)
             if len(frames) > 1 and len(files) > 1:
                 raise MediaError(
                     f"{job.name(file)} has {len(frames)} frames, so it is a series by itself. Name it alone."
                 )
             slices += frames
+            if dataset.file_meta.TransferSyntaxUID != DeflatedExplicitVRLittleEndian:  # that holds its pixels already
+                unread[file] = dataset
     slices = geometry.arrange(job, slices)
     places = {(each.file, each.frame): place for place, each in enumerate(slices)}
 
@@ -35,9 +40,10 @@ def prepare(job: Job, files: list[Path]) -> dict[str, Any]:
     stack = Stack(job, middle.width, middle.height, len(slices))
     for file in files:
         with job.reading(file):
-            dataset = headers.read_whole(file)
+            dataset = unread.pop(file) if file in unread else headers.read(file)
             for frame, array in enumerate(pixels.decode(job.name(file), dataset)):
-                job.announce(job.name(file))
+                if frame:
+                    job.announce(job.name(file))
                 if (file, frame) in places:
                     pixels.add(stack, places[file, frame], array, dataset, frame)
             if file == middle.file:
@@ -58,9 +64,9 @@ def prepare(job: Job, files: list[Path]) -> dict[str, Any]:
     )
 
 
-def prepare_video(job: Job, file: Path) -> dict[str, Any]:
+def prepare_video(job: Job, file: Path, dataset: Dataset) -> dict[str, Any]:
     with TemporaryDirectory() as folder:
         clip = Path(folder) / "clip"
-        _offsets, *fragments = generate_fragments(headers.read_whole(file).PixelData)
+        _offsets, *fragments = generate_fragments(dataset.PixelData)
         clip.write_bytes(b"".join(fragments))
         return clips.prepare(job, file, clip)

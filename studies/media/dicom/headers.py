@@ -14,6 +14,7 @@ from studies.media.job import Job
 GREYS = ("MONOCHROME1", "MONOCHROME2")
 COLOURS = ("PALETTE COLOR", "RGB", "YBR_FULL", "YBR_FULL_422", "YBR_ICT", "YBR_RCT")
 PROJECTIONS = ("CR", "DX", "MG", "XA", "RF", "IO", "PX")
+OVERLAY_PLANES = {group << 16 | 0x3000 for group in range(0x6000, 0x6020, 2)}
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,11 @@ class Slice:
     aspect: float  # a pixel's height over its width
 
 
-def read_whole(file: Path, stop_before_pixels: bool = False) -> Dataset:
-    dataset = dcmread(file, force=True, stop_before_pixels=stop_before_pixels)
+def read(file: Path) -> Dataset:
+    """Pixels and other long values stay on disk until they are asked for."""
+    dataset = dcmread(file, force=True, defer_size=1024)
+    if not dataset:  # pydicom gives up on a compressed file that ends too soon
+        dataset = dcmread(file, force=True, stop_before_pixels=True)
     if not dataset.file_meta.get("TransferSyntaxUID"):  # old archives hold bare data sets
         implicit, little = dataset.original_encoding
         explicit = uid.ExplicitVRLittleEndian if little else uid.ExplicitVRBigEndian
@@ -44,9 +48,8 @@ def read_whole(file: Path, stop_before_pixels: bool = False) -> Dataset:
     return dataset
 
 
-def read(job: Job, file: Path) -> Dataset:
-    """The header alone, with a warning for whatever a researcher should look at."""
-    dataset = read_whole(file, stop_before_pixels=True)
+def check(job: Job, file: Path, dataset: Dataset) -> None:
+    """Refuse a file without an image, and warn of whatever a researcher should look at."""
     if not dataset.get("Rows") or not dataset.get("Columns"):
         kind = getattr(dataset.get("SOPClassUID"), "name", "unknown kind")
         raise MediaError(f"{job.name(file)} is DICOM without an image ({kind}). Leave it out, or export it as one.")
@@ -54,11 +57,10 @@ def read(job: Job, file: Path) -> Dataset:
         job.warn(file, "declares burned-in text, which may name the patient. Check it with `preview`, and mask it.")
     if says_yes(dataset, "RecognizableVisualFeatures"):
         job.warn(file, "declares features by which the patient could be recognised. Check it with `preview`.")
-    if any((group, 0x3000) in dataset for group in range(0x6000, 0x6020, 2)):
+    if not OVERLAY_PLANES.isdisjoint(dataset.keys()):
         job.warn(file, "has overlay planes, which readers will not see. If they matter, add them as an explanation.")
     if dataset.get("ShutterShape"):
         job.warn(file, "has a display shutter, and readers will also see what lies behind it. Check it with `preview`.")
-    return dataset
 
 
 def says_yes(dataset: Dataset, keyword: str) -> bool:
@@ -66,9 +68,12 @@ def says_yes(dataset: Dataset, keyword: str) -> bool:
 
 
 def numbers(dataset: Dataset, keyword: str) -> list[float]:
-    value = dataset.get(keyword)
-    values = value if isinstance(value, MultiValue | list) else [value]
-    found = [float(each) for each in values if each not in (None, "")]
+    try:
+        value = dataset.get(keyword)
+        values = value if isinstance(value, MultiValue | list) else [value]
+        found = [float(each) for each in values if each is not None and each != ""]
+    except ValueError as error:
+        raise ValueError(f"its {keyword} is not a number") from error
     return found if all(map(math.isfinite, found)) else []
 
 
@@ -120,6 +125,12 @@ def slices_of(job: Job, file: Path, dataset: Dataset) -> list[Slice]:
     return slices
 
 
+def rescale(dataset: Dataset, frame: int) -> tuple[float, float]:
+    transform = group(dataset, frame, "PixelValueTransformationSequence")
+    slope, intercept = (numbers(transform, f"Rescale{name}") or [0] for name in ("Slope", "Intercept"))
+    return slope[0] or 1, intercept[0]
+
+
 def pair(dataset: Dataset, keyword: str) -> list[float]:
     """Across, then down. DICOM states them the other way round."""
     values = numbers(dataset, keyword)
@@ -127,8 +138,10 @@ def pair(dataset: Dataset, keyword: str) -> list[float]:
 
 
 def spacing_of(dataset: Dataset, frame: int) -> tuple[list[float], bool]:
-    patient = pair(group(dataset, frame, "PixelMeasuresSequence"), "PixelSpacing")
-    detector = pair(dataset, "ImagerPixelSpacing")
+    measures = group(dataset, frame, "PixelMeasuresSequence")
+    patient, detector = pair(measures, "PixelSpacing"), pair(dataset, "ImagerPixelSpacing")
+    if patient and measures is not dataset:  # reconstructed slices, as in tomosynthesis, lie in the patient
+        return patient, False
     if patient:
         # A radiograph's spacing counts as calibrated only if it says so, or differs from the detector's (PS3.3 10.7).
         calibrated = dataset.get("PixelSpacingCalibrationType") or (detector and detector != patient)

@@ -37,4 +37,5 @@ def test_it_names_a_file_that_cannot_be_shown_and_writes_nothing(tmp_path):
 def test_it_never_overwrites_its_input(tmp_path):
     file = samples.picture(tmp_path / "a.png", samples.scene())
     assert "overwrite" in preview(file, "--out", file).stderr
+    assert "would become a slice" in preview(tmp_path, "--out", file).stderr
     assert Image.open(file).mode == "I;16"

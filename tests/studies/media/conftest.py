@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from studies.media import planes
 from studies.media.display import render
 from studies.media.pool import Child
 
@@ -21,6 +22,11 @@ class Prepared:
     def shown(self, index=0):
         assert not self.faults
         return np.asarray(render(self.manifest, self.folder, index).convert("RGB")).astype(int)
+
+    @property
+    def values(self):
+        codes, values = planes.unpack((self.folder / "0").read_bytes())
+        return values[codes].reshape(self.manifest["height"], -1)
 
     @property
     def served(self):

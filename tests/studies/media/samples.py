@@ -81,11 +81,11 @@ def table(entries, first, bits, vr="US"):
     return [lut]
 
 
-def palette(pixels):
+def palette(pixels, bits=16, factor=257):
     dataset = dicom(pixels, "PALETTE COLOR")
     for name, entries in zip(("Red", "Green", "Blue"), colours((2, 256))[0].T, strict=True):
-        dataset.add_new(f"{name}PaletteColorLookupTableDescriptor", "US", [256, 0, 16])
-        dataset.add_new(f"{name}PaletteColorLookupTableData", "OW", (entries.astype("<u2") * 257).tobytes())
+        dataset.add_new(f"{name}PaletteColorLookupTableDescriptor", "US", [256, 0, bits])
+        dataset.add_new(f"{name}PaletteColorLookupTableData", "OW", (entries.astype("<u2") * factor).tobytes())
     return dataset
 
 
@@ -112,6 +112,11 @@ def jpeg(pixels):
     stream = io.BytesIO()
     Image.fromarray(pixels).save(stream, "JPEG", quality=95, subsampling="4:2:2" if pixels.ndim == 3 else 0)
     return stream.getvalue()
+
+
+def with_adobe_marker(stream, transform):
+    """After the JFIF block."""
+    return stream[:20] + b"\xff\xee\x00\x0eAdobe\x00\x64" + bytes([0, 0, 0, 0, transform]) + stream[20:]
 
 
 WINDOW = {"WindowCenter": 1800, "WindowWidth": 2400}

@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+from functools import cache
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from tests.studies.media.samples import SECRET, VP9, clip, stripe
 TAGS = ("-metadata", f"title={SECRET}", "-metadata:s:v", f"handler_name={SECRET}", "-metadata:s:v", f"title={SECRET}")
 
 
+@cache
 def h264():
     """Debian's ffmpeg and conda-forge's have different encoders."""
     encoders = subprocess.run([clips.ffmpeg(), "-encoders"], capture_output=True, text=True, check=True).stdout
@@ -76,6 +78,8 @@ def test_a_clip_cut_without_re_encoding_keeps_only_the_frames_that_were_meant(pr
     subprocess.run([clips.ffmpeg(), "-v", "error", "-ss", "0.5", "-i", whole, "-c", "copy", cut], check=True)
     medium = prepare(cut)
     assert (medium.manifest["count"], stripe(medium.shown())) == (15, 5)
+    stored = clips.probe(medium.folder / medium.manifest["video"], "-show_packets")["packets"]
+    assert len(stored) == 15
 
 
 def test_h264_with_key_frames_that_need_its_metadata_is_converted(prepare, tmp_path):

@@ -1,11 +1,11 @@
+import imagecodecs
 import numpy as np
 import pytest
 from pydicom import uid
 from pydicom.encaps import generate_frames
 
-from studies.media import planes
 from tests.studies.media import samples
-from tests.studies.media.samples import AXIAL, SECRET, change, dicom, item, save, scene, series
+from tests.studies.media.samples import AXIAL, SECRET, change, colours, dicom, item, save, scene, series
 
 
 def order(medium):
@@ -41,7 +41,7 @@ def test_a_file_that_cannot_be_shown_is_refused_by_name(prepare, name):
 
 def test_no_header_or_file_name_is_served(prepare, tmp_path):
     tags = {"WindowCenterWidthExplanation": SECRET, "ImageComments": SECRET, **samples.WINDOW}
-    for dataset in (dicom(scene(), **tags), dicom(samples.colours(), "RGB", **tags)):
+    for dataset in (dicom(scene(), **tags), dicom(colours(), "RGB", **tags)):
         served = prepare(save(dataset, tmp_path / f"{SECRET}.dcm")).served
         assert SECRET.encode() not in served
         assert b"1.2.3" not in served
@@ -50,7 +50,62 @@ def test_no_header_or_file_name_is_served(prepare, tmp_path):
 def test_values_keep_every_bit(prepare, tmp_path):
     pixels = scene(-32768, 32767, np.int16)
     medium = prepare(save(dicom(pixels, RescaleSlope=2, RescaleIntercept=-7), tmp_path / "a"))
-    assert (planes.unpack((medium.folder / "0").read_bytes()) == pixels.ravel() * 2.0 - 7).all()
+    assert (medium.values == pixels * 2.0 - 7).all()
+
+
+YBR = {"PhotometricInterpretation": "YBR_FULL_422"}
+
+
+@pytest.mark.parametrize(
+    ("syntax", "tags", "encode"),
+    [
+        (uid.JPEGBaseline8Bit, YBR, samples.jpeg),
+        (uid.JPEGExtended12Bit, YBR, samples.jpeg),
+        (uid.JPEGLosslessSV1, {}, lambda pixels: imagecodecs.jpeg8_encode(pixels, lossless=True, predictor=1)),
+        (uid.JPEG2000Lossless, {}, lambda pixels: imagecodecs.jpeg2k_encode(pixels, codecformat="j2k", mct=False)),
+    ],
+)
+def test_compressed_colour_that_claims_to_be_in_planes_is_not_scrambled(prepare, tmp_path, syntax, tags, encode):
+    dataset = samples.compressed(dicom(colours(), "RGB", PlanarConfiguration=1, **tags), syntax, encode(colours()))
+    assert abs(prepare(save(dataset, tmp_path / "a")).shown() - colours()).mean() < 2
+
+
+def test_a_jpeg_with_adobes_marker_is_converted_to_rgb_only_once(prepare, tmp_path):
+    stream = samples.with_adobe_marker(samples.jpeg(colours()), transform=1)
+    dataset = samples.compressed(dicom(colours(), "RGB", **YBR), uid.JPEGBaseline8Bit, stream)
+    assert abs(prepare(save(dataset, tmp_path / "a")).shown() - colours()).mean() < 2
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+@pytest.mark.parametrize("factor", [1, 256, 257])
+def test_a_palette_goes_by_its_entries_whatever_depth_it_declares(prepare, tmp_path, bits, factor):
+    pixels = scene(0, 255, np.uint8)
+    file = save(samples.palette(pixels, bits, factor), tmp_path / "a")
+    assert (prepare(file).shown() == colours((2, 256))[0][pixels]).all()
+
+
+def test_a_voi_table_may_start_below_zero_where_the_file_cannot_say_so(prepare, tmp_path):
+    ramp = samples.table(np.linspace(0, 4095, 2001), 0x10000 - 1024, 12)
+    dataset = dicom(scene(0, 2000), RescaleSlope=1, RescaleIntercept=-1024, VOILUTSequence=ramp)
+    shown = prepare(save(samples.with_syntax(dataset, uid.ImplicitVRLittleEndian), tmp_path / "a")).shown()
+    assert abs(shown[..., 0] - scene(0, 2000) / 2000 * 255).max() <= 1
+
+
+def test_a_voi_table_that_was_emptied_is_passed_over(prepare, tmp_path):
+    file = save(dicom(scene(), VOILUTSequence=[item(LUTExplanation="")], **samples.WINDOW), tmp_path / "a")
+    assert prepare(file).manifest["windows"][0] == {"centre": 1800, "width": 2400, "shape": "linear"}
+
+
+def test_a_value_that_is_no_number_is_named(prepare, tmp_path):
+    file = save(dicom(scene(), WindowCenter="1234.5", WindowWidth=100), tmp_path / "a")
+    file.write_bytes(file.read_bytes().replace(b"1234.5", b"1234,5"))
+    assert "its WindowCenter is not a number" in prepare(file).fault
+
+
+def test_overlay_planes_are_flagged(prepare, tmp_path):
+    dataset = dicom(scene())
+    dataset.add_new(0x6002_3000, "OW", bytes(2000))
+    assert "has overlay planes" in prepare(save(dataset, tmp_path / "a")).warnings[0]
 
 
 def test_burned_in_text_is_flagged_once_for_a_series(prepare, tmp_path):
@@ -86,6 +141,9 @@ def test_pixels_are_made_square(prepare, tmp_path, tags, size):
     assert prepare(save(dicom(scene(), **tags), tmp_path / "a")).shown().shape[:2] == size
 
 
+TOMOSYNTHESIS = item(PixelMeasuresSequence=[item(PixelSpacing=[0.1, 0.1])])
+
+
 def region(delta, units=3):
     return item(PhysicalUnitsXDirection=units, PhysicalUnitsYDirection=3, PhysicalDeltaX=delta, PhysicalDeltaY=delta)
 
@@ -97,6 +155,7 @@ def region(delta, units=3):
         ({"Modality": "DX", "ImagerPixelSpacing": [0.2, 0.2]}, [0.2, 0.2], True),
         ({"Modality": "DX", "PixelSpacing": [0.2, 0.2], "ImagerPixelSpacing": [0.2, 0.2]}, [0.2, 0.2], True),
         ({"Modality": "DX", "PixelSpacing": [0.18, 0.18], "ImagerPixelSpacing": [0.2, 0.2]}, [0.18, 0.18], None),
+        ({"Modality": "MG", "SharedFunctionalGroupsSequence": [TOMOSYNTHESIS]}, [0.1, 0.1], None),
         ({"SequenceOfUltrasoundRegions": [region(0.025), region(0.025)]}, [0.25, 0.25], None),
         ({"SequenceOfUltrasoundRegions": [region(0.025), region(0.025, units=4)]}, None, None),
         ({"PixelAspectRatio": [2, 1]}, None, None),
@@ -185,6 +244,12 @@ def test_a_damaged_slice_is_named(prepare, tmp_path):
     file = series(tmp_path / "knee", [1, 2, 3]) / "1.dcm"
     file.write_bytes(file.read_bytes()[:-200])
     assert prepare(file.parent).fault.startswith("knee/1.dcm cannot be decoded")
+
+
+def test_a_compressed_file_that_ends_too_soon_is_called_cut_short(prepare, tmp_path):
+    file = save(samples.compressed(dicom(scene()), uid.RLELossless), tmp_path / "a")
+    file.write_bytes(file.read_bytes()[:-200])
+    assert "cut short" in prepare(file).fault
 
 
 def test_an_enhanced_file_is_read_through_its_functional_groups(prepare, tmp_path):

@@ -1,3 +1,4 @@
+import hashlib
 import random
 import subprocess
 import sys
@@ -41,6 +42,17 @@ def test_many_files_share_a_few_processes_and_none_is_left(tmp_path, monkeypatch
     assert all(process.poll() is not None for process in started)
 
 
+def test_checking_finds_what_preparing_finds_and_keeps_nothing(child, prepare, tmp_path):
+    damaged = picture(tmp_path / "damaged.png", scene())
+    damaged.write_bytes(damaged.read_bytes()[:-150])
+    sources = [damaged, samples.series(tmp_path / "knee", [1, 2, 4]), samples.clip(tmp_path / "a.webm", frames=2)]
+    before = set(tmp_path.rglob("*"))
+    for source in sources:
+        checked, kept = child.prepare("key", source, None), prepare(source)
+        assert (checked.manifest, checked.faults, checked.warnings) == (kept.manifest, kept.faults, kept.warnings)
+    assert set(tmp_path.rglob("*")) == before
+
+
 def test_images_never_need_ffmpeg(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv("FIRSTREAD_PROGRAMS", str(tmp_path / "programs"))
@@ -81,6 +93,11 @@ def test_damaged_files_give_a_medium_or_a_fault_with_their_name(prepare, tmp_pat
         (tmp_path / "damaged").write_bytes(data)
         medium = prepare(tmp_path / "damaged")
         assert medium.shown().size if medium.manifest else medium.fault.startswith("damaged")
+
+
+def test_a_fingerprint_stays_what_launched_protocols_hold(tmp_path):
+    (tmp_path / "a").write_bytes(b"pixels")
+    assert fingerprint(tmp_path / "a") == hashlib.sha256(b"1" + hashlib.sha256(b"pixels").digest()).hexdigest()
 
 
 def test_a_fingerprint_follows_contents_and_order_but_not_names(tmp_path):

@@ -1,13 +1,39 @@
 from studies.definition.check import check_folder
 from studies.media.study import add_media_faults, prepare_paths
 from tests.making import case_rows, write_study
+from tests.studies.media.samples import AXIAL, dicom, picture, save, scene, series
+
+
+def check(folder):
+    checked = check_folder(folder)
+    add_media_faults(checked, prepare_paths(folder, {use.path for use in checked.uses}, None))
+    return checked
 
 
 def test_a_box_that_no_reader_could_see_is_a_fault_of_its_row(tmp_path):
     boxes = ["2 2 5 5", "-3 -3 30 30 1", "none", "0.2 0.2 0.5 0.5", "16 2 5 5", "2 2 -5 5", "2 2 5 5 2", "2 2 5 5 0"]
     rows = [row | {"box": box} for row, box in zip(case_rows(len(boxes)), boxes, strict=True)]
     folder = write_study(tmp_path / "study", rows, {"explanations": [{"kind": "boxes", "column": "box"}]})
-    checked = check_folder(folder)
-    add_media_faults(checked, prepare_paths(folder, {use.path for use in checked.uses}, tmp_path / "out"))
-    found = [(fault.row, fault.message.split(" ")[2]) for fault in checked.faults]
+    found = [(fault.row, fault.message.split(" ")[2]) for fault in check(folder).faults]
     assert found == [(5, "covers"), (6, "covers"), (7, "covers"), (8, "is"), (9, "is")]
+
+
+def test_a_map_inside_its_view_or_mirrored_against_it_is_noted(tmp_path):
+    cells = [("slices", "slices/map.png"), ("knee", "mirrored.dcm"), ("knee", "aligned.dcm")]
+    rows = [row | {"image": image, "map": over} for row, (image, over) in zip(case_rows(3), cells, strict=True)]
+    folder = write_study(tmp_path, rows, {"explanations": [{"kind": "heatmap", "column": "map"}]})
+    picture(folder / "slices/1.png", scene(0, 255, "u1", (16, 16)))
+    series(folder / "knee", [1, 2])
+    save(dicom(scene(), ImageOrientationPatient=[-1, 0, 0, 0, 1, 0]), folder / "mirrored.dcm")
+    save(dicom(scene(), ImageOrientationPatient=AXIAL), folder / "aligned.dcm")
+    inside, mirrored = (note for note in check(folder).notes if note.row)
+    assert (inside.row, mirrored.row) == (2, 3)
+    assert "lies in the folder 'slices'" in inside.message
+    assert "mirrored against its view" in mirrored.message
+
+
+def test_each_of_two_equal_files_is_blamed_by_its_own_name(tmp_path):
+    for name in ("a.png", "b.png"):
+        (tmp_path / name).touch()
+    media = prepare_paths(tmp_path, ["a.png", "b.png"], None)
+    assert [one["faults"][0].split(" is ")[0] for one in media.values()] == ["a.png", "b.png"]
