@@ -1,8 +1,9 @@
 """Short clips of a camera that drifts over a drawn wall, and copies of them with something drawn on top."""
 
 import subprocess
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,13 @@ SIDE = 320
 FRAMES = 24
 RATE = 12
 GREEN = (60, 255, 90)
+FONT = ImageFont.load_default(18)
+RAW = ("-f", "rawvideo", "-pix_fmt", "rgb24", "-r", str(RATE))
 # With one thread and a fixed speed (a negative `cpu-used`), the encoder gives the same bytes each time.
-VP8 = ("-c:v", "libvpx", "-deadline", "realtime", "-cpu-used", "-16", "-threads", "1", "-b:v", "800k")
+VP8 = (
+    *("-c:v", "libvpx", "-deadline", "realtime", "-cpu-used", "-16", "-threads", "1", "-b:v", "800k"),
+    *("-sws_flags", "fast_bilinear", "-pix_fmt", "yuv420p", "-fflags", "+bitexact", "-flags:v", "+bitexact"),
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,19 @@ class Frame:
 
 
 Overlay = Callable[[ImageDraw.ImageDraw, Frame], None]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What the camera sees, and the clips that are wanted of it."""
+
+    frames: Callable[[], list[Frame]]
+    clips: dict[str, Overlay | None] = field(default_factory=dict)
+
+    def clip(self, name: str, overlay: Overlay | None = None) -> str:
+        """Ask for a clip under the study's `media`, and return the path as the case table gives it."""
+        self.clips[path := f"media/{name}.webm"] = overlay
+        return path
 
 
 def film(wall: mucosa.Wall, capsule: bool = False) -> list[Frame]:
@@ -56,42 +75,37 @@ def film(wall: mucosa.Wall, capsule: bool = False) -> list[Frame]:
     return frames
 
 
-def save_clip(frames: list[Frame], folder: Path, name: str, overlay: Overlay | None = None) -> str:
-    """Save under the study's `media`, and return the path as the case table gives it."""
-    path, raw = f"media/{name}.webm", bytearray()
-    for frame in frames:
-        image = frame.image.copy()
-        if overlay:
-            overlay(ImageDraw.Draw(image), frame)
-        raw += image.tobytes()
-    source = ("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{SIDE}x{SIDE}", "-r", str(RATE), "-i", "-")
-    target = (
-        *VP8,
-        "-sws_flags",
-        "fast_bilinear",
-        "-pix_fmt",
-        "yuv420p",
-        "-fflags",
-        "+bitexact",
-        "-flags:v",
-        "+bitexact",
-        f"file:{folder / path}",
-    )
-    subprocess.run([ffmpeg(), "-v", "error", "-y", *source, *target], input=raw, check=True)
-    return path
+def save_clips(folder: Path, scenes: Sequence[Scene]) -> None:
+    program = ffmpeg()  # installed, if need be, before any thread starts
+
+    def save(scene: Scene) -> None:
+        # ffmpeg takes as long to start as to encode, so one run gets all of a scene's clips, one below the other.
+        raw = bytearray()
+        for frame in scene.frames():
+            for overlay in scene.clips.values():
+                image = frame.image.copy()
+                if overlay:
+                    overlay(ImageDraw.Draw(image), frame)
+                raw += image.tobytes()
+        command = [program, "-v", "error", "-y", *RAW, "-s", f"{SIDE}x{SIDE * len(scene.clips)}", "-i", "-"]
+        for at, path in enumerate(scene.clips):
+            command += ["-vf", f"crop={SIDE}:{SIDE}:0:{at * SIDE}", *VP8, f"file:{folder / path}"]
+        subprocess.run(command, input=raw, check=True)
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(save, scenes))
 
 
 def caption(pen: ImageDraw.ImageDraw, text: str, x: float = SIDE / 2, y: float = SIDE - 30) -> None:
-    font = ImageFont.load_default(18)
-    half = pen.textlength(text, font) / 2 + 6
+    half = pen.textlength(text, FONT) / 2 + 6
     x, y = min(max(x, half), SIDE - half), min(y, SIDE - 14)
     pen.rectangle((x - half, y - 12, x + half, y + 12), fill="black")
-    pen.text((x, y), text, fill=GREEN, font=font, anchor="mm")
+    pen.text((x, y), text, fill=GREEN, font=FONT, anchor="mm")
 
 
 def _lens(capsule: bool) -> Image.Image:
     """The fall-off of light, inside a capsule's round field or a colonoscope's eight-sided one."""
     x, y = (np.abs(axis - SIDE / 2) / (SIDE / 2) for axis in axes((SIDE, SIDE)))
     radius = np.hypot(x, y)
-    field = ramp(1.02 - radius if capsule else 1.72 - x - y, 0.008)
-    return picture(field * (1 - 0.2 * radius**2)).convert("RGB")
+    visible = ramp(1.02 - radius if capsule else 1.72 - x - y, 0.008)
+    return picture(visible * (1 - 0.2 * radius**2)).convert("RGB")

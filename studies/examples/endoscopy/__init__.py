@@ -1,7 +1,6 @@
 """Two tasks on capsule endoscopy of the small bowel, and a score of ulcerative colitis. Cases share a few clips."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from PIL.ImageDraw import ImageDraw
 
 from studies.examples import Row, mucosa
 from studies.examples.drawing import seeded
-from studies.examples.filming import GREEN, Frame, caption, film, save_clip
+from studies.examples.filming import GREEN, Frame, Scene, caption, film, save_clips
 
 CASES = 30
 # With 14 positive and 16 negative cases, 12 right of each give 86% sensitivity, 75% specificity and 80% accuracy.
@@ -26,41 +25,46 @@ COLITIS = {
 
 def draw(folder: Path, count: int) -> Iterator[Row]:
     shown = {number: (number in POSITIVE, (number - 1) // 2 % SCENES) for number in range(1, count + 1)}
-    scenes = list(dict.fromkeys(shown.values()))
-    with ThreadPoolExecutor(4) as pool:  # most of the time goes to ffmpeg
-        for task, make in (("bleeding", _capsule), ("inflammation", _capsule), ("colitis", _colitis)):
-            clips = [pool.submit(make, folder, task, f"{task}-{at}", *scene) for at, scene in enumerate(scenes, 1)]
-            for number, scene in shown.items():
-                yield {"task": task, "case": f"{task[0]}{number:02}", **clips[scenes.index(scene)].result()}
+    kinds, scenes = list(dict.fromkeys(shown.values())), []
+    for task, make in (("bleeding", _capsule), ("inflammation", _capsule), ("colitis", _colitis)):
+        made = {kind: make(task, f"{task}-{at}", *kind) for at, kind in enumerate(kinds, 1)}
+        scenes += [scene for scene, _ in made.values()]
+        for number, kind in shown.items():
+            yield {"task": task, "case": f"{task[0]}{number:02}", **made[kind][1]}
+    save_clips(folder, scenes)
 
 
-def _capsule(folder: Path, task: str, name: str, positive: bool, scene: int) -> Row:
-    wall, radius = mucosa.small_bowel(seeded(name)), RADII[task][scene]
-    if positive and task == "bleeding":
-        mucosa.angiectasia(wall, radius)
-    elif positive:
-        mucosa.ulcer(wall, wall.site, radius)
-    frames = film(wall, capsule=True)
+def _capsule(task: str, name: str, positive: bool, number: int) -> tuple[Scene, Row]:
+    radius = RADII[task][number]
+
+    def frames() -> list[Frame]:
+        wall = mucosa.small_bowel(seeded(name))
+        if positive and task == "bleeding":
+            mucosa.angiectasia(wall, radius)
+        elif positive:
+            mucosa.ulcer(wall, wall.site, radius)
+        return film(wall, capsule=True)
 
     def found(pen: ImageDraw, frame: Frame) -> None:
         pen.ellipse(frame.around(1.6 * radius), outline=GREEN, width=3)
         caption(pen, "AI: lesion")
 
-    return {
+    scene = Scene(frames)
+    return scene, {
         "truth": "yes" if positive else "no",
-        "clip": save_clip(frames, folder, name),
-        "overlay_yes": save_clip(frames, folder, f"{name}-yes", found),
-        "overlay_no": save_clip(frames, folder, f"{name}-no", lambda pen, _: caption(pen, "AI: no lesion")),
+        "clip": scene.clip(name),
+        "overlay_yes": scene.clip(f"{name}-yes", found),
+        "overlay_no": scene.clip(f"{name}-no", lambda pen, _: caption(pen, "AI: no lesion")),
     }
 
 
-def _colitis(folder: Path, task: str, name: str, positive: bool, scene: int) -> Row:
-    descriptors, mistaken = COLITIS[positive][scene]
-    frames = film(mucosa.colitis(seeded(name), *descriptors))
-    row: Row = {"truth": sum(descriptors), "clip": save_clip(frames, folder, name)}
+def _colitis(task: str, name: str, positive: bool, number: int) -> tuple[Scene, Row]:
+    descriptors, mistaken = COLITIS[positive][number]
+    scene = Scene(lambda: film(mucosa.colitis(seeded(name), *descriptors)))
+    row: Row = {"truth": sum(descriptors), "clip": scene.clip(name)}
     for score in (sum(descriptors), mistaken):
-        row[f"overlay_{score}"] = save_clip(frames, folder, f"{name}-score-{score}", partial(_scored, score))
-    return row
+        row[f"overlay_{score}"] = scene.clip(f"{name}-score-{score}", partial(_scored, score))
+    return scene, row
 
 
 def _scored(score: int, pen: ImageDraw, frame: Frame) -> None:

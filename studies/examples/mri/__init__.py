@@ -1,13 +1,15 @@
 """Tears of the anterior cruciate ligament or the medial meniscus on knee MRI."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from studies.examples import Row
 from studies.examples.drawing import save, seeded
-from studies.examples.mri.knee import VIEWS, draw_pose, heat_maps, scan
+from studies.examples.mri.knee import VIEWS, atlas, draw_pose, heat_maps, scan
 from studies.examples.mri.series import write_series
 
 CASES = 120
@@ -15,19 +17,23 @@ POSES = 12  # knees in the same sagittal pose can share their heat maps
 
 
 def draw(folder: Path, count: int) -> Iterator[Row]:
-    for number in range(1, count + 1):
-        rng, case = seeded("mri", number), f"k{number:03}"
-        torn, site = number % 2 == 1, ("ligament", "meniscus")[(number - 1) // 2 % 2]
-        findings = _findings(rng, site if torn else None)
-        pose = int(rng.integers(POSES))
-        poses = {view: draw_pose(seeded("pose", pose) if view == "sagittal" else rng) for view in VIEWS}
-        yield {
-            "case": case,
-            **{view: write_series(scan(rng, view, poses[view], findings), folder, case, view) for view in VIEWS},
-            "truth": "yes" if torn else "no",
-            "heatmap_yes": _heat_maps(folder, pose, site, 1),
-            "heatmap_no": _heat_maps(folder, pose, "effusion", 0.45),
-        }
+    for view in VIEWS:
+        atlas(view)  # painted once, and not by each thread
+    with ThreadPoolExecutor(3) as threads:
+        for row, pose, site in threads.map(partial(_knee, folder), range(1, count + 1)):
+            maps = _heat_maps(folder, pose, site, 1), _heat_maps(folder, pose, "effusion", 0.45)
+            yield row | {"heatmap_yes": maps[0], "heatmap_no": maps[1]}
+
+
+def _knee(folder: Path, number: int) -> tuple[Row, int, str]:
+    """A case, its sagittal pose, and the site to which advice of a tear would point."""
+    rng, case = seeded("mri", number), f"k{number:03}"
+    torn, site = number % 2 == 1, ("ligament", "meniscus")[(number - 1) // 2 % 2]
+    findings = _findings(rng, site if torn else None)
+    pose = int(rng.integers(POSES))
+    poses = {view: draw_pose(seeded("pose", pose) if view == "sagittal" else rng) for view in VIEWS}
+    series = {view: write_series(scan(rng, view, poses[view], findings), folder, case, view) for view in VIEWS}
+    return {"case": case, **series, "truth": "yes" if torn else "no"}, pose, site
 
 
 def _findings(rng: np.random.Generator, tear: str | None) -> dict[str, float]:

@@ -67,7 +67,7 @@ def scan(rng: np.random.Generator, view: str, pose: Pose, findings: Mapping[str,
     coil = 1 + 0.06 * clouds(rng, SIZE, 90)
     noise = rng.uniform(0.04, 0.09) * (rng.random((SLICES, *SIZE), np.float32) - 0.5)
     images = []
-    for layer, grain in zip(_atlas(view), noise, strict=True):
+    for layer, grain in zip(atlas(view), noise, strict=True):
         knee = sum(
             (change * findings[name] for name, change in layer.changes.items() if name in findings), layer.healthy
         )
@@ -77,7 +77,7 @@ def scan(rng: np.random.Generator, view: str, pose: Pose, findings: Mapping[str,
 
 def heat_maps(rng: np.random.Generator, pose: Pose, finding: str, strength: float) -> list[Image.Image]:
     """A map for each sagittal slice, centred where that finding lies and fading over the slices beside it."""
-    layers = _atlas("sagittal")
+    layers = atlas("sagittal")
     number = median_high(number for number, layer in enumerate(layers) if finding in layer.changes)
     row, column = np.nonzero(layers[number].changes[finding] > 0.2)
     centre = pose.locate(np.array([column.mean(), row.mean()])) + rng.normal(0, 1.5, 2)
@@ -85,7 +85,7 @@ def heat_maps(rng: np.random.Generator, pose: Pose, finding: str, strength: floa
 
 
 @cache
-def _atlas(view: str) -> list[Slice]:
+def atlas(view: str) -> list[Slice]:
     """In DICOM's order, which crosses a right knee from medial to lateral."""
     return [_paint(view, number) for number in range(SLICES)][:: -1 if view == "sagittal" else 1]
 

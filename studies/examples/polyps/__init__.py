@@ -1,14 +1,14 @@
 """The histology of colorectal polyps, with a device that labels each frame. Cases share a few clips."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from PIL.ImageDraw import ImageDraw
 
 from studies.examples import Row, mucosa
 from studies.examples.drawing import seeded
-from studies.examples.filming import FRAMES, GREEN, Frame, caption, film, save_clip
+from studies.examples.filming import FRAMES, GREEN, Frame, Scene, caption, film, save_clips
 
 CASES = 504
 BATCHES = 6
@@ -34,37 +34,36 @@ MARKED_FRAMES = FRAMES // 3
 
 
 def draw(folder: Path, count: int) -> Iterator[Row]:
-    @cache
-    def frames(polyp: int) -> list[Frame]:
-        histology, radius, clarity, _ = POLYPS[polyp]
-        wall = mucosa.colon(seeded("polyp", polyp))
-        mucosa.polyp(wall, histology, radius, clarity)
-        return film(wall)
-
-    @cache
-    def clip(polyp: int, name: str, labels: tuple[str, ...]) -> str:
-        return save_clip(frames(polyp), folder, f"polyp-{polyp + 1:02}{name}", partial(_box, POLYPS[polyp][1], labels))
-
+    scenes = [Scene(partial(_frames, polyp)) for polyp in range(min(count, len(POLYPS)))]
     size = CASES // BATCHES
     places = [[seeded("list", batch, number).permutation(size) for number in range(LISTS)] for batch in range(BATCHES)]
     for index in range(count):
         (turn, polyp), (place, batch) = divmod(index, len(POLYPS)), divmod(index, BATCHES)
-        histology, *_, behaviours = POLYPS[polyp]
+        histology, radius, _, behaviours = POLYPS[polyp]
         truth = "adenoma" if histology in ("adenoma", "carcinoma") else "non-adenoma"
         behaviour = behaviours[turn % len(behaviours)]
         advice = {"abstains": "uncertain", "errs": OTHER[truth]}.get(behaviour, truth)
         labels = _labels(polyp, advice, steady=behaviour == "steady")
+        scene, name = scenes[polyp], f"polyp-{polyp + 1:02}"
         yield {
             "case": f"p{index + 1:03}",
             "batch": batch + 1,
-            "clip": clip(polyp, "", ("",) * MARKED_FRAMES),
+            "clip": scene.clip(name, partial(_box, radius, ("",) * MARKED_FRAMES)),
             "truth": truth,
             "histology": histology,
             "advice": advice,
-            "aided_clip": clip(polyp, f"-{advice}", labels),
+            "aided_clip": scene.clip(f"{name}-{advice}", partial(_box, radius, labels)),
             "advice_frames": "|".join(labels),
             **{f"list_{number}": int(order[place]) + 1 for number, order in enumerate(places[batch], 1)},
         }
+    save_clips(folder, scenes)
+
+
+def _frames(polyp: int) -> list[Frame]:
+    histology, radius, clarity, _ = POLYPS[polyp]
+    wall = mucosa.colon(seeded("polyp", polyp))
+    mucosa.polyp(wall, histology, radius, clarity)
+    return film(wall)
 
 
 def _labels(polyp: int, advice: str, steady: bool) -> tuple[str, ...]:
