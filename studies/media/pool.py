@@ -19,6 +19,8 @@ from typing import Any
 
 COMMAND = (sys.executable, "-P", "-m", "studies.media.child")
 MAX_CHILDREN = 8
+# Without the padding, glibc hands each slice's memory back to the system, and faults it in again for the next.
+SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_TOP_PAD_": str(32 << 20)}
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Child:
 
     def prepare(self, key: str, source: Path, target: Path | None) -> Outcome:
         if self.process is None:
-            environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+            environment = os.environ | SETTINGS
             self.process = subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
         jobs, replies = self.process.stdin, self.process.stdout
         assert jobs

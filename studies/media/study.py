@@ -5,9 +5,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any, TypedDict
 
 from studies.definition import cells
+from studies.definition.case_rules import Use
 from studies.definition.cases import Case, advised_cells
 from studies.definition.check import Checked
 from studies.definition.faults import Fault
+from studies.definition.tasks import Task
 from studies.media.pool import Outcome, prepare_all
 from studies.media.sources import fingerprint
 
@@ -68,11 +70,9 @@ def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
             faults, warnings = [f"'{use.path}' is not prepared yet. Wait for the import to finish."], []
         else:
             faults, warnings = list(prepared["faults"]), list(prepared["warnings"])
-            if use.kind not in ("view", "similar") and (folder := _folder_among(use.path, viewed)):
-                warnings.append(
-                    f"'{use.path}' lies in the folder '{folder}', so readers see it as part of that view, before "
-                    "any advice. Move it out."
-                )
+            warnings += _inside_a_view(use, viewed)
+            if checked.definition and prepared["manifest"]:
+                warnings += _unlimited(use, checked.definition.task(use.case.task), prepared["manifest"])
             if use.kind == "similar" and prepared["digest"] in plain:
                 faults.append(f"'{use.path}' is a case of this study. Use another similar case.")
             under = views.get((use.case, use.over)) if use.kind in OVERLAYS else None
@@ -88,8 +88,15 @@ def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
     checked.faults.sort(key=lambda fault: fault.row or 0)
 
 
-def _folder_among(path: str, paths: Collection[str]) -> str | None:
-    return next((str(folder) for folder in PurePosixPath(path).parents if str(folder) in paths), None)
+def _inside_a_view(use: Use, viewed: Collection[str]) -> Iterator[str]:
+    for folder in map(str, PurePosixPath(use.path).parents) if use.kind not in ("view", "similar") else ():
+        if folder in viewed:
+            yield f"'{use.path}' lies in '{folder}', so readers see it in that view before any advice. Move it out."
+
+
+def _unlimited(use: Use, task: Task, medium: Manifest) -> Iterator[str]:
+    if medium["kind"] == "series" and any(view.max_plays and view.column == use.column for view in task.views):
+        yield f"'{use.path}' is a series, and `max_plays` limits only clips. Export it as MP4."
 
 
 def _misfits(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:

@@ -18,17 +18,19 @@ def test_a_box_that_no_reader_could_see_is_a_fault_of_its_row(tmp_path):
     assert found == [(5, "covers"), (6, "covers"), (7, "covers"), (8, "is"), (9, "is")]
 
 
-def test_a_map_inside_its_view_or_mirrored_against_it_is_noted(tmp_path):
+def test_a_map_inside_its_view_a_mirrored_one_and_a_limit_that_cannot_hold_are_noted(tmp_path):
     cells = [("slices", "slices/map.png"), ("knee", "mirrored.dcm"), ("knee", "aligned.dcm")]
     rows = [row | {"image": image, "map": over} for row, (image, over) in zip(case_rows(3), cells, strict=True)]
-    folder = write_study(tmp_path, rows, {"explanations": [{"kind": "heatmap", "column": "map"}]})
+    task = {"views": [{"column": "image", "max_plays": 1}], "explanations": [{"kind": "heatmap", "column": "map"}]}
+    folder = write_study(tmp_path, rows, task)
     picture(folder / "slices/1.png", scene(0, 255, "u1", (16, 16)))
     series(folder / "knee", [1, 2])
     save(dicom(scene(), ImageOrientationPatient=[-1, 0, 0, 0, 1, 0]), folder / "mirrored.dcm")
     save(dicom(scene(), ImageOrientationPatient=AXIAL), folder / "aligned.dcm")
-    inside, mirrored = (note for note in check(folder).notes if note.row)
-    assert (inside.row, mirrored.row) == (2, 3)
-    assert "lies in the folder 'slices'" in inside.message
+    _, unlimited, inside, mirrored = (note for note in check(folder).notes if note.row)
+    assert (inside.row, unlimited.row, mirrored.row) == (2, 3, 3)
+    assert unlimited.message.startswith("'knee' is a series, and `max_plays`")
+    assert "lies in 'slices'" in inside.message
     assert "mirrored against its view" in mirrored.message
 
 
