@@ -116,6 +116,14 @@ def test_a_typed_number_is_read_as_its_language_writes_it(enter):
     assert read == [number for *_, number in cases]
 
 
+def test_a_number_may_begin_with_its_sign_or_point(enter):
+    room = enter(task={"answer": {"type": "number"}, "confidence": None}, columns={"truth": "1", "advice": "2"})
+    for typed in ("-3", ".5"):
+        room.press(typed)
+        room.confirm()
+        assert last(room) == {"answer": float(typed)}
+
+
 def test_a_score_is_picked_by_its_own_digit(enter):
     room = enter(
         task={"answer": {"type": "ordinal", "options": [0, 1, 2, 3]}, "confidence": None},

@@ -23,9 +23,20 @@ function onKey(event, turn) {
   if (key === "?" || (ours && !event.repeat && turn?.form.press(upper))) event.preventDefault();
 }
 
+/**
+ * A number may begin with these, unless the viewer has taken them. Else "-3" and ".5" would be typed as 3 and 5.
+ * @param {KeyboardEvent} event
+ * @param {Turn | undefined} turn
+ */
+function onSign({ key, target, defaultPrevented, ctrlKey, metaKey }, turn) {
+  if (!["-", ".", ","].includes(key) || defaultPrevented || ctrlKey || metaKey || covered() || !shortcutsOn()) return;
+  if (target instanceof Element && !target.matches("input, textarea")) turn?.form.beginNumber();
+}
+
 /** @param {() => Turn | undefined} current */
 export function connectInput(current) {
   addEventListener("keydown", (event) => onKey(event, current()), { capture: true });
+  addEventListener("keydown", (event) => onSign(event, current()));
 
   // The second half of a double click must not pick or confirm anything on the step that the first half brought up.
   /** @type {Turn | undefined} */

@@ -79,6 +79,10 @@ export class Form {
     return true;
   }
 
+  beginNumber() {
+    if (this.#current?.open && this.#current.control.entry?.dataset.number === "") this.#current.focus();
+  }
+
   /** The answers, or null after pointing to what is missing or wrong. @returns {Values | null} */
   collect() {
     for (const field of this.fields) field.complain(field.fault);
