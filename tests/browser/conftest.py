@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from benchmarks.browser import LAPTOP, chromium
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+STANDARDS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 PATIENCE_MS = 30_000
 
 
@@ -63,14 +64,13 @@ def page(new_context):
 
 @pytest.fixture(scope="session")
 def axe():
-    """`axe(page)` fails on anything that axe-core finds against WCAG 2.2 AA or its best practices."""
+    """`axe(page)` fails on what axe-core finds against WCAG 2.2 AA or its best practices, or `rules`."""
     source = AXE.read_text()
-    tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
-    def check(page):
+    def check(page, rules=STANDARDS):
         if not page.evaluate("'axe' in window"):
             page.evaluate(source)
-        found = page.evaluate("tags => axe.run({runOnly: tags, resultTypes: ['violations']})", tags)["violations"]
+        found = page.evaluate("runOnly => axe.run({runOnly, resultTypes: ['violations']})", rules)["violations"]
         summary = {rule["id"]: [(node["html"], node["failureSummary"]) for node in rule["nodes"]] for rule in found}
         assert not found, json.dumps(summary, indent=2)
 

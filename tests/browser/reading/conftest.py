@@ -42,11 +42,12 @@ def enter(study_of, page):
 
 @pytest.fixture
 def audit(axe):
-    """axe in both themes."""
+    """axe in both themes. They differ only in their colours."""
 
     def check(page):
-        for theme in ("light", "dark"):
-            page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
-            axe(page)
+        page.evaluate("document.documentElement.dataset.theme = 'light'")
+        axe(page, ["color-contrast", "link-in-text-block"])
+        page.evaluate("document.documentElement.dataset.theme = 'dark'")
+        axe(page)
 
     return check

@@ -41,7 +41,7 @@ async function unpack(bytes, width, height) {
 }
 
 /**
- * The chunks stay apart: to have the browser join them would double the time that a plane takes.
+ * The chunks stay apart: joining them costs a fifth more time, and the plane's size again in memory.
  * @param {ArrayBuffer} bytes
  */
 async function inflate(bytes) {
