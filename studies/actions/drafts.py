@@ -89,6 +89,8 @@ def check_draft(study: Study) -> tuple[Checked, Draft]:
     draft = Draft.objects.get(study=study)
     checked = check(draft.data, draft.grid, list(study.sources.values_list("path", flat=True)))
     add_media_faults(checked, draft.media)
+    if study.state != Study.State.DRAFT:
+        checked.excuse()
     return checked, draft
 
 

@@ -28,6 +28,7 @@ def import_folder(folder: Path, progress: Progress = quietly) -> tuple[Checked, 
     with TemporaryDirectory() as out:
         media = prepare(folder, paths, Path(out), progress)
         add_media_faults(checked, media)
+        checked.excuse()
         if checked.faults:
             raise FaultyStudy(checked.faults)
         store_media(media.values(), Path(out))

@@ -1,5 +1,4 @@
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
@@ -16,8 +15,8 @@ def command(folder: Path) -> None:
     with plain_errors():
         checked = check_folder(folder)
         paths = sorted({use.path for use in checked.uses})
-        with TemporaryDirectory() as out, progress_bar("Checking media") as progress:
-            add_media_faults(checked, prepare_paths(folder, paths, Path(out), progress))
+        with progress_bar("Checking media") as progress:
+            add_media_faults(checked, prepare_paths(folder, paths, None, progress))
         echo_notes(checked)
         if checked.faults:
             raise FaultyStudy(checked.faults)

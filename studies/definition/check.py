@@ -9,7 +9,7 @@ from . import rules, schema, source
 from .case_rules import TableCheck, Use
 from .cases import Case, Grid, read_cases
 from .faults import STUDY_FILE, Fault, FaultyStudy, Key
-from .plan_rules import plan_faults, plan_notes
+from .plan_rules import plan_faults
 from .study import Definition
 
 TABLE_FILES = ("cases.csv", "cases.xlsx", "cases.tsv")
@@ -27,6 +27,11 @@ class Checked:
     uses: list[Use] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     notes: list[Fault] = field(default_factory=list)
+
+    def excuse(self) -> None:
+        """Where no launch is at stake, what only bars one is a note."""
+        self.notes[:0] = [fault for fault in self.faults if fault.excusable]
+        self.faults = [fault for fault in self.faults if not fault.excusable]
 
 
 def check(
@@ -59,7 +64,7 @@ def check(
         table.batches(definition, cases)
         table.names(definition, rules.TABLE_COLUMNS - CASE_COLUMNS)
     faults += sorted(dict.fromkeys(table.faults), key=lambda fault: fault.row or 0)
-    notes = [*rules.notes(definition), *plan_notes(definition), *table.notes] if definition else table.notes
+    notes = [*(rules.notes(definition) if definition else ()), *table.notes]
     return Checked(data, grid, definition, cases, table.uses, faults, notes)
 
 

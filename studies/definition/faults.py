@@ -15,6 +15,8 @@ class Fault:
     key: Key = ()
     line: int | None = None
     row: int | None = None
+    excusable: bool = False
+    """It bars a launch. A study that is already launched with it cannot mend it, and must stay open to corrections."""
 
     def __str__(self) -> str:
         where = [self.file, self.line and f"line {self.line}", self.row and f"row {self.row}"]

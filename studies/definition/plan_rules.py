@@ -18,6 +18,9 @@ def plan_faults(study: Definition, grid: Grid | None) -> Iterator[Fault]:
     plan = study.analysis
     if plan.primary and plan.primary not in (known := endpoints()):
         yield Fault(f"'{plan.primary}' is no metric. {suggest(plan.primary, known)}", key=("analysis", "primary"))
+    elif plan.primary and (lack := _lack(study, plan.primary)):
+        message = f"'{plan.primary}' needs {lack}, so the report cannot give it. Change the endpoint or the design."
+        yield Fault(message, key=("analysis", "primary"), excusable=True)
     if grid:
         asked = [question.name for question in study.reader_questions]
         known = [*asked, *READER_STRATA, *(column.lower() for column in grid["columns"])]
@@ -34,13 +37,6 @@ def plan_faults(study: Definition, grid: Grid | None) -> Iterator[Fault]:
             yield Fault(f"{message}. See `firstread analyze --help`.", key=("analysis", *key))
     else:
         yield from (Fault(text, key=("analysis", "primary_group")) for text in _strangers(study, options))
-
-
-def plan_notes(study: Definition) -> Iterator[Fault]:
-    """No fault, or a study that was launched with it could not be corrected in anything else."""
-    if study.analysis.primary and (lack := _lack(study, study.analysis.primary)):
-        message = f"'{study.analysis.primary}' needs {lack}, so the report cannot give it. Change one before launch."
-        yield Fault(message, key=("analysis", "primary"))
 
 
 def _lack(study: Definition, metric: str) -> str:

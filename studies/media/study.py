@@ -63,14 +63,12 @@ def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
     file = checked.grid["file"] if checked.grid else ""
     views = {(use.case, use.column): media.get(use.path) for use in checked.uses if use.kind == "view"}
     plain = {view["digest"] for view in views.values() if view}
-    viewed = {use.path for use in checked.uses if use.kind == "view"}
     said: set[tuple[str, str]] = set()
     for use in checked.uses:
         if not (prepared := media.get(use.path)):
             faults, warnings = [f"'{use.path}' is not prepared yet. Wait for the import to finish."], []
         else:
             faults, warnings = list(prepared["faults"]), list(prepared["warnings"])
-            warnings += _inside_a_view(use, viewed)
             if checked.definition and prepared["manifest"]:
                 warnings += _unlimited(use, checked.definition.task(use.case.task), prepared["manifest"])
             if use.kind == "similar" and prepared["digest"] in plain:
@@ -85,13 +83,16 @@ def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
             ]
             said |= {(use.path, text) for text in messages}
     checked.faults += dict.fromkeys(_stray_boxes(checked, views, file))
+    checked.faults += _inside_views(checked.uses, file)
     checked.faults.sort(key=lambda fault: fault.row or 0)
 
 
-def _inside_a_view(use: Use, viewed: Collection[str]) -> Iterator[str]:
-    for folder in map(str, PurePosixPath(use.path).parents) if use.kind not in ("view", "similar") else ():
-        if folder in viewed:
-            yield f"'{use.path}' lies in '{folder}', so readers see it in that view before any advice. Move it out."
+def _inside_views(uses: Collection[Use], file: str) -> Iterator[Fault]:
+    viewed = {use.path for use in uses if use.kind == "view"}
+    for use in (use for use in uses if use.kind not in ("view", "similar")):
+        for folder in viewed.intersection(map(str, PurePosixPath(use.path).parents)):
+            message = f"'{use.path}' lies in '{folder}', so readers see it in that view before any advice. Move it out."
+            yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
 
 
 def _unlimited(use: Use, task: Task, medium: Manifest) -> Iterator[str]:
@@ -108,7 +109,7 @@ def _misfits(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:
 
 def _stray_boxes(checked: Checked, views: Mapping[tuple[Case, str], Prepared | None], file: str) -> Iterator[Fault]:
     """A box that no reader can see would still count as an explanation given."""
-    if checked.faults or not checked.definition:
+    if not checked.definition or not all(fault.excusable for fault in checked.faults):
         return
     for case in checked.cases:
         task = checked.definition.task(case.task)

@@ -67,5 +67,7 @@ def review(study: Study) -> Review:
     checked.uses = [use for use in checked.uses if use.path not in unprepared]
     without_media = set(checked.faults)
     add_media_faults(checked, draft.media)
+    if study.state != Study.State.DRAFT:
+        checked.excuse()
     media_faults = [fault for fault in checked.faults if fault not in without_media]
     return Review(study, draft, paths, checked, media_faults, len(unprepared))

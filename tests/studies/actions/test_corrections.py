@@ -1,11 +1,14 @@
 import pytest
 
 from studies.actions import Refused
-from studies.actions.lifecycle import close
+from studies.actions.drafts import check_draft
+from studies.actions.lifecycle import close, launch, start
+from studies.actions.versions import protocol_from
 from studies.definition.faults import FaultyStudy
 from studies.models import Answer
 from studies.queries.protocols import protocol_of
-from tests.making import case_rows, launch_study, load_study, new_reader
+from studies.queries.review import review
+from tests.making import case_rows, launch_study, load_plain, load_study, new_reader
 
 pytestmark = pytest.mark.django_db
 TASK = {"order": "fixed", "confidence": {"low": "Unsure", "high": "Sure"}}
@@ -109,3 +112,16 @@ def test_the_key_of_an_attention_check_is_not_changed_in_silence():
     launch_study(with_cell(0, use="check"))
     with pytest.raises(FaultyStudy, match="row 2: truth: The key"):
         load_study(with_cell(0, use="check", truth="no"), reason="Wrong key")
+
+
+def test_what_bars_a_launch_loads_as_a_draft_and_bars_no_correction():
+    plan = {"primary": "accuracy_final_difference"}
+    study = load_plain(analysis=plan)
+    assert not review(study).ready
+    with pytest.raises(FaultyStudy, match="needs two arms"):
+        launch(study)
+    checked, draft = check_draft(study)
+    checked.excuse()
+    start(study, protocol_from(checked, draft.media, 1), None)  # As a release without that check did.
+    study = load_plain(analysis=plan, consent="I do agree.", reason="A word was missing.")
+    assert (study.versions.count(), review(study).ready) == (2, True)

@@ -164,11 +164,10 @@ def test_it_notes_what_may_not_be_meant(tmp_path):
         ("accuracy_or", ["separate"], 0, None),
     ],
 )
-def test_it_notes_a_primary_endpoint_that_the_design_cannot_give(tmp_path, primary, flows, withhold, lack):
+def test_it_refuses_a_primary_endpoint_that_the_design_cannot_give(tmp_path, primary, flows, withhold, lack):
     arms, task = [{"name": flow, "flow": flow} for flow in flows], {"advice": {"withhold": withhold}}
     checked = check_folder(write_study(tmp_path, task=task, arms=arms, analysis={"primary": primary}))
-    assert checked.faults == []
-    assert [note.message.split(", so")[0] for note in checked.notes] == [f"'{primary}' needs {lack}"] * bool(lack)
+    assert [fault.message.split(", so")[0] for fault in checked.faults] == [f"'{primary}' needs {lack}"] * bool(lack)
 
 
 def test_simulated_advice_needs_an_explanation_for_a_wrong_answer(tmp_path):

@@ -18,7 +18,7 @@ def test_a_box_that_no_reader_could_see_is_a_fault_of_its_row(tmp_path):
     assert found == [(5, "covers"), (6, "covers"), (7, "covers"), (8, "is"), (9, "is")]
 
 
-def test_a_map_inside_its_view_a_mirrored_one_and_a_limit_that_cannot_hold_are_noted(tmp_path):
+def test_a_map_inside_its_view_is_a_fault_and_a_mirrored_one_or_a_limit_that_cannot_hold_a_note(tmp_path):
     cells = [("slices", "slices/map.png"), ("knee", "mirrored.dcm"), ("knee", "aligned.dcm")]
     rows = [row | {"image": image, "map": over} for row, (image, over) in zip(case_rows(3), cells, strict=True)]
     task = {"views": [{"column": "image", "max_plays": 1}], "explanations": [{"kind": "heatmap", "column": "map"}]}
@@ -27,7 +27,8 @@ def test_a_map_inside_its_view_a_mirrored_one_and_a_limit_that_cannot_hold_are_n
     series(folder / "knee", [1, 2])
     save(dicom(scene(), ImageOrientationPatient=[-1, 0, 0, 0, 1, 0]), folder / "mirrored.dcm")
     save(dicom(scene(), ImageOrientationPatient=AXIAL), folder / "aligned.dcm")
-    _, unlimited, inside, mirrored = (note for note in check(folder).notes if note.row)
+    checked = check(folder)
+    (inside,), (_, unlimited, mirrored) = checked.faults, [note for note in checked.notes if note.row]
     assert (inside.row, unlimited.row, mirrored.row) == (2, 3, 3)
     assert unlimited.message.startswith("'knee' is a series, and `max_plays`")
     assert "lies in 'slices'" in inside.message
