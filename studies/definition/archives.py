@@ -54,13 +54,8 @@ def check_total(paths: Collection[str], size: int) -> None:
         raise refusal("", f"That makes {len(paths):,} files, and a study can have {MAX_FILES:,}.")
     if size > MAX_BYTES:
         raise refusal("", f"That makes {size / 1000**3:,.1f} GB, and a study can have {MAX_BYTES // 1000**3} GB.")
-    folders = {str(folder) for parent in {p.rpartition("/")[0] for p in paths} for folder in _and_above(parent)}
-    if both := sorted(folders.intersection(paths)):
+    if both := sorted(cells.folders_of(paths).intersection(paths)):
         raise refusal("", f"'{both[0]}' would be both a file and a folder. Rename one.")
-
-
-def _and_above(folder: str) -> list[PurePosixPath]:
-    return [PurePosixPath(folder), *PurePosixPath(folder).parents]
 
 
 def safe_path(name: str, archive: str = "") -> str:

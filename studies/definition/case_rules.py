@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from pathlib import PurePosixPath
+from functools import cached_property
 
 from . import cells
 from .base import UNCERTAIN, UNSTORABLE
@@ -39,10 +39,13 @@ class TableCheck:
 
     def __post_init__(self) -> None:
         self.columns = [column.lower() for column in self.grid["columns"]]
-        self.paths = {*self.files, *(str(folder) for name in self.files for folder in PurePosixPath(name).parents)}
-        self.by_name = {PurePosixPath(name).name.lower(): name for name in sorted(self.paths)}
-        self.by_name |= {name.lower(): name for name in self.paths}
+        self.paths = {*self.files, *cells.folders_of(self.files)}
         self.absent: set[str] = set()
+
+    @cached_property
+    def by_name(self) -> dict[str, str]:
+        last = {name.rpartition("/")[2].lower(): name for name in sorted(self.paths)}
+        return last | {name.lower(): name for name in self.paths}
 
     def fault(self, message: str, case: Case | None = None, column: str = "") -> None:
         self.faults.append(
@@ -159,7 +162,7 @@ class TableCheck:
             if name in self.paths:
                 self.uses.append(Use(name, kind, case, column, over))
                 continue
-            similar = self.by_name.get(name.lower()) or self.by_name.get(PurePosixPath(name).name.lower())
+            similar = self.by_name.get(name.lower()) or self.by_name.get(name.rpartition("/")[2].lower())
             remedy = f"Did you mean '{similar}'?" if similar else "Add the file, or correct the path."
             self.fault(f"'{name}' is missing. {remedy}", case, column)
 

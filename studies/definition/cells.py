@@ -3,6 +3,7 @@
 import math
 import posixpath
 import re
+from collections.abc import Iterable
 from typing import Any
 
 NOTHING = "none"
@@ -26,6 +27,14 @@ def path(cell: str) -> str:
     if cleaned.split("/")[0] in ("", ".", "..") or re.match("[A-Za-z]:", cleaned):
         raise ValueError(f"'{cell}' is not inside the study's folder. Move it there, and give the path from there")
     return cleaned
+
+
+def folders_of(files: Iterable[str]) -> set[str]:
+    """Every folder that holds one of these paths, at any depth."""
+    found: set[str] = set()
+    while files := {name.rpartition("/")[0] for name in files} - {""}:
+        found |= files
+    return found
 
 
 def _items(cell: str) -> list[str]:

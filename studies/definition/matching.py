@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from functools import cached_property
 
 from . import cells
 from .answer import Answer
@@ -16,6 +16,7 @@ from .tasks import ADVICE, Task, column_for
 TABLE = "cases.csv"
 ROW_NUMBER = "#"
 ANSWERS = ("truth", "advice")
+EXTENSION = re.compile(r"\.[A-Za-z]\w{1,3}$")
 
 
 class Matching(Part):
@@ -153,17 +154,32 @@ class Finder:
     """Finds the one uploaded file or folder that a cell means. Where two would fit, it finds none."""
 
     def __init__(self, files: Collection[str]) -> None:
-        self.paths = {*files, *(str(folder) for name in files for folder in PurePosixPath(name).parents)} - {"."}
-        self.by_ending: dict[str, set[str]] = defaultdict(set)
+        self.paths = {*files, *cells.folders_of(files)}
+        self._by_ending: dict[str, dict[str, set[str]]] = {}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[tuple[str, str]]]:
+        """Each path as it may be spelt, with and without its extension, by the last name in that."""
+        found = defaultdict(list)
         for path in self.paths:
-            for spelling in {path, re.sub(r"\.[A-Za-z]\w{1,3}$", "", path)}:
-                for ending in _endings(spelling):
-                    self.by_ending[ending].add(path)
+            for spelling in {path, EXTENSION.sub("", path)}:
+                found[_folded(spelling).rpartition("/")[2]].append((spelling, path))
+        return found
+
+    def _ending_in(self, ending: str) -> Collection[str]:
+        """Indexed a name at a time, because most files are slices that no cell names."""
+        name = ending.rpartition("/")[2]
+        if name not in self._by_ending:
+            self._by_ending[name] = defaultdict(set)
+            for spelling, path in self._by_name.get(name, ()):
+                for one in _endings(spelling):
+                    self._by_ending[name][one].add(path)
+        return self._by_ending[name].get(ending, ())
 
     def candidates(self, name: str, folder: str = "") -> list[str]:
         """By the longest ending of the name that any file has, so a path on the author's own disk will do."""
         for dropped, ending in enumerate(_endings(name)):
-            found = [path for path in self.by_ending.get(ending, ()) if not folder or path.startswith(f"{folder}/")]
+            found = [path for path in self._ending_in(ending) if not folder or path.startswith(f"{folder}/")]
             if dropped:  # `a/1.png` is not `b/1.png`, although both end alike.
                 found = [path for path in found if ending == _endings(path.removeprefix(f"{folder}/"))[0]]
             if found:
@@ -182,6 +198,10 @@ class Finder:
         return re.sub(r"(^|\| *)([^|]+?)(?=: | *\||$)", lambda item: item[1] + self.path(item[2], folder), cell)
 
 
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold().replace("\\", "/").strip("/")
+
+
 def _endings(path: str) -> list[str]:
-    parts = unicodedata.normalize("NFC", path).casefold().replace("\\", "/").strip("/").split("/")
+    parts = _folded(path).split("/")
     return ["/".join(parts[at:]) for at in range(len(parts))]
