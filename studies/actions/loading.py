@@ -15,9 +15,9 @@ from studies.models import Draft, Membership, Sheet, Source, Study
 from . import Refused
 from .audit import record
 from .corrections import correct
-from .draft_files import forget_aside
+from .draft_files import forget_aside, holders
 from .drafts import describe, prepare, store_media, store_sources, written
-from .storage import keeping_files, release
+from .storage import keeping_files, release, released_on_failure
 
 
 @keeping_files()
@@ -43,9 +43,9 @@ def load(folder: Path, by: User | None = None, reason: str = "", progress: Progr
     """
     checked, media = import_folder(folder, progress)
     assert checked.definition
-    named = (name for name in files_in(folder) if media.keys() & {name, *map(str, Path(name).parents)})
+    named = (name for name in files_in(folder) if media.keys() & holders(name))
     sources = store_sources({name: folder / name for name in named})
-    with transaction.atomic():
+    with released_on_failure(sources), transaction.atomic():
         study, created = Study.objects.select_for_update().get_or_create(name=checked.definition.name)
         if study.disposable:
             raise Refused(f"'{study.name}' is a disposable copy. Give the study another name.")

@@ -64,6 +64,16 @@ def release(sources: Iterable[Source]) -> None:
     enqueue("release", digests=sorted({source.digest for source in sources}))
 
 
+@contextmanager
+def released_on_failure(sources: Iterable[Source]) -> Iterator[None]:
+    """For sources that are stored, and that no row names yet. Use it outside the transaction."""
+    try:
+        yield
+    except Exception:
+        release(sources)
+        raise
+
+
 def delete_released(job: Job) -> None:
     """The job. A medium's row says that its files are there, so it goes first, and the job notes what must follow."""
     with deleting_files() as free:

@@ -36,7 +36,7 @@ from .drafts import borrow_file, for_each, prepare, store_media, store_sources
 from .editing import changing, lock_draft, unmatched
 from .jobs import enqueue, progress_of
 from .looks import Download
-from .storage import deleting_files, keeping_files, release
+from .storage import deleting_files, keeping_files, released_on_failure
 
 ABANDONED_AFTER = timedelta(days=1)
 MAX_TABLE_CHARACTERS = 50_000_000
@@ -111,7 +111,7 @@ def _add(job: Job, files: dict[str, Path]) -> dict[str, Any]:
     sizes = dict(study.sources.values_list("path", "size")) | {name: f.stat().st_size for name, f in files.items()}
     archives.check_total(sizes, sum(sizes.values()))
     sources, names, progress = list[Source](), list(files), progress_of(job)
-    try:
+    with released_on_failure(sources):
         for start in range(0, len(names), 100):
             sources += store_sources({name: files[name] for name in names[start : start + 100]})
             progress(len(sources), len(names))
@@ -126,9 +126,6 @@ def _add(job: Job, files: dict[str, Path]) -> dict[str, Any]:
                 sheet.grid = grid
             by = User.objects.filter(pk=job.payload.get("by")).first()
             record(study, by, "uploaded", revision=draft.revision + 1, files=len(fresh), table=bool(table))
-    except Exception:  # As when the study was deleted meanwhile.
-        release(sources)
-        raise
     replaced = sum(one.path in known for one in fresh)
     summary = {"added": len(fresh) - replaced, "replaced": replaced, "table": table, "design": bool(design)}
     return summary | {"passed_over": passed_over[:10]}

@@ -20,7 +20,7 @@ from studies.queries.protocols import protocol_of
 from studies.queries.review import review
 from tests.colleagues import new_user
 from tests.drafting import TABLE, draft_of, drop, picture, zipped
-from tests.making import new_reader
+from tests.making import case_rows, launch_plain, load_study, new_reader
 from tests.post import work
 
 pytestmark = pytest.mark.django_db
@@ -292,6 +292,14 @@ def test_an_upload_to_a_study_that_is_deleted_meanwhile_leaves_nothing(study, mo
     work("import")
     work("release")
     assert not stored("sources")
+
+
+def test_a_folder_that_is_refused_leaves_nothing(study):
+    launch_plain()
+    with pytest.raises(FaultyStudy, match="meaning of stored answers"):
+        load_study(case_rows(1))
+    work("release")
+    assert not list(stored_files())
 
 
 def test_copies_take_a_drafts_new_name_so_that_no_other_study_replaces_them(study):
