@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from . import Refused
 from .readers import Invitee
-from .roster import check_invitees
+from .roster import check_invitees, tidied
 
 ADDRESS = re.compile(r"(?<![^\s<>,;:\"(\[])[^\s<>,;:\"()\[\]@]*@[^\s<>,;:\"()\[\]]*")
 AROUND_A_NAME = " \t<>,;\"'()[]"
@@ -86,8 +86,6 @@ def read_file(path: Path) -> ReaderList:
     parts = [name for name in names if name not in WHOLE_NAME]
     # Beside a surname alone, "name" is the first name. Beside both parts, it repeats them.
     used = parts if len(parts) > 1 else [*(name for name in names[:1] if name not in parts), *parts]
-    # North and north would be two groups in the report. The first spelling stands for all.
-    spellings: dict[tuple[str, str], str] = {}
     rows = []
     for row, *cells in zip(grid.index, *columns.values(), strict=True):
         cell = dict(zip(columns, cells, strict=True))
@@ -95,11 +93,7 @@ def read_file(path: Path) -> ReaderList:
         found = list(_addresses({row: written})) if len(ADDRESS.findall(written)) == 1 else []
         given = found[0][1] if found else Invitee(email=written)
         name = " ".join(filter(None, (cell[part] for part in used))) or given.name
-        attributes = {
-            column: spellings.setdefault((column, value.casefold()), value)
-            for column, value in cell.items()
-            if value and column not in (email, *names)
-        }
+        attributes = {column: value for column, value in cell.items() if value and column not in (email, *names)}
         rows.append((f"Row {row}", Invitee(name, given.email, attributes=attributes)))
     return _checked(rows)
 
@@ -135,4 +129,4 @@ def _checked(rows: list[tuple[str, Invitee]]) -> ReaderList:
     if nameless := next((where for where, one in rows if not re.search(r"\w", one.name + one.email)), None):
         raise Refused(f"{nameless} has neither a name nor an address.", "invalid")
     check_invitees(rows)
-    return ReaderList([invitee for _, invitee in rows])
+    return ReaderList(list(tidied(invitee for _, invitee in rows)))

@@ -1,7 +1,7 @@
 """What a coordinator does with readers: adding them, their links, and leaving them out."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -77,15 +77,21 @@ def add_readers(study: Study, invitees: Sequence[Invitee], by: User | None = Non
     check_invitees((f"Reader {number}", invitee) for number, invitee in enumerate(invitees, 1))
     lock_roster(study.pk)
     new, known = split_known(study, invitees)
-    return Added(invite(study, list(_tidied(new)), by) if new else [], known)
+    earlier = study.readers.values_list("attributes", flat=True).distinct()
+    return Added(invite(study, list(tidied(new, earlier)), by) if new else [], known)
 
 
-def _tidied(invitees: Iterable[Invitee]) -> Iterator[Invitee]:
-    """Attributes become columns, so `Site` and `site` must be one. A name is one line, for it heads a mail."""
+def tidied(invitees: Iterable[Invitee], earlier: Iterable[Mapping[str, str]] = ()) -> Iterator[Invitee]:
+    """`Site` and `site` must be one column, and `North` and `north` one group: the first spelling stands for all.
+
+    A name is one line, for it heads a mail.
+    """
     from metrics.table.cells import key, tidy  # It brings pandas, which few web requests need.
 
+    spellings = {(name, value.casefold()): value for given in earlier for name, value in given.items()}
     for one in invitees:
-        attributes = {key(name): tidy(value) for name, value in one.attributes.items() if key(name) and tidy(value)}
+        cells = {key(name): tidy(value) for name, value in one.attributes.items() if key(name) and tidy(value)}
+        attributes = {name: spellings.setdefault((name, value.casefold()), value) for name, value in cells.items()}
         yield replace(one, name=tidy(one.name), attributes=attributes)
 
 

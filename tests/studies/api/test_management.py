@@ -141,6 +141,13 @@ def test_a_design_that_no_form_could_show_is_refused(design):
     assert api("PUT", "studies/mine/draft", 422, revision=1, design=design)["faults"]
 
 
+def test_an_attribute_keeps_its_first_spelling_from_list_to_list():
+    api = Api(launch_plain(by=new_user()).memberships.get().user)
+    for sites in (["North", "north"], ["NORTH "]):
+        api("POST", "studies/short/readers/", 201, readers=[{"attributes": {"Site": site}} for site in sites])
+    assert [one["attributes"] for one in api("GET", "studies/short/readers/")] == [{"site": "North"}] * 3
+
+
 def test_too_many_files_are_refused_with_the_limit(settings):
     settings.DATA_UPLOAD_MAX_NUMBER_FILES = 2
     api = Api(new_user())
