@@ -180,11 +180,13 @@ def test_lists_are_edited_in_place_and_a_drop_outlasts_a_failed_request(server, 
 
     console.route("**/upload/", lambda route: route.abort(), times=1)
     console.evaluate("""() => {
-      const dataTransfer = new DataTransfer();
-      for (let n = 0; n < 51; n++) dataTransfer.items.add(new File([String(n)], `${n}.png`));
-      document.dispatchEvent(new DragEvent("drop", {dataTransfer, cancelable: true}));
+      for (const count of [51, 2]) {  // The second comes while the first is being sent.
+        const dataTransfer = new DataTransfer();
+        for (let n = 0; n < count; n++) dataTransfer.items.add(new File([String(n)], `${count}-${n}.png`));
+        document.dispatchEvent(new DragEvent("drop", {dataTransfer, cancelable: true}));
+      }
     }""")
-    expect(console.get_by_text("added 51 files")).to_be_visible(timeout=WORKER_MS)
+    expect(console.get_by_text("53 files")).to_be_visible(timeout=WORKER_MS)
 
 
 def test_the_other_pages_pass_axe_and_the_documented_script_reads_a_study(server, console, axe):

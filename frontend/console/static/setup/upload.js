@@ -11,7 +11,9 @@ const sending = /** @type {HTMLElement} */ (document.getElementById("sending"));
 const refused = /** @type {HTMLElement} */ (document.getElementById("refused"));
 const bar = /** @type {HTMLProgressElement} */ (sending.querySelector("progress"));
 const status = /** @type {HTMLElement} */ (sending.querySelector("span"));
-let busy = false;
+/** Drops that are being sent, or wait for their turn. */
+let busy = 0;
+let turn = Promise.resolve();
 
 /** @param {Dropped[]} files */
 const bytesOf = (files) => files.reduce((sum, { file }) => sum + file.size, 0);
@@ -99,10 +101,17 @@ function refuseTooMuch(files) {
 }
 
 /** @param {AsyncIterable<Dropped> | Dropped[]} source */
-async function upload(source) {
-  if (busy) return;
-  busy = true;
-  [sending.hidden, refused.hidden, status.textContent] = [false, true, "Reading the list of files…"];
+function upload(source) {
+  if (!busy++) refused.hidden = true;
+  turn = turn.then(async () => {
+    await sendBatch(source);
+    if (!--busy && refused.hidden) window.location.reload();
+  });
+}
+
+/** @param {AsyncIterable<Dropped> | Dropped[]} source */
+async function sendBatch(source) {
+  [sending.hidden, status.textContent] = [false, "Reading the list of files…"];
   try {
     const files = [];
     for await (const one of source) if (!/(^|\/)\./.test(one.path)) files.push(one);
@@ -125,13 +134,12 @@ async function upload(source) {
       ["batch", batch],
       ["last", ""],
     ]);
-    busy = false;
-    window.location.reload();
   } catch (error) {
-    refused.textContent = `Nothing was added. ${error instanceof Error ? error.message : error}`;
-    [sending.hidden, refused.hidden, busy] = [true, false, false];
-    form.reset();
+    refused.textContent = `Nothing of that upload was added. ${error instanceof Error ? error.message : error}`;
+    refused.hidden = false;
   }
+  sending.hidden = true;
+  form.reset();
 }
 
 form.addEventListener("change", ({ target }) => {
