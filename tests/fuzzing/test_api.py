@@ -36,7 +36,6 @@ def url(transactional_db, tmp_path):
 
 
 def real_things(number, owner):
-    """Each operation has its own, because some close or delete them."""
     study = launch_plain(name=f"running-{number}", by=owner)
     draft = load_plain(name=f"draft-{number}", by=owner)
     visitor = new_reader(study)
@@ -56,9 +55,9 @@ def test_no_request_gets_a_server_error(url, tmp_path):
     operations = [
         result.ok() for result in schemathesis.openapi.from_url(f"{url}/api/openapi.json").get_all_operations()
     ]
-    statuses, errors = Counter(), {}
+    statuses, errors, real, used_up = Counter(), {}, {}, set()
 
-    def fuzz(operation, mode, real):
+    def fuzz(operation, mode):
         @given(operation.as_strategy(generation_mode=mode), st.randoms(use_true_random=True))
         @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         def send(case, rng):
@@ -68,17 +67,20 @@ def test_no_request_gets_a_server_error(url, tmp_path):
                     case.path_parameters[name] = rng.choice(real[name])
             response = case.call(base_url=url, headers=headers, timeout=120)
             statuses[response.status_code] += 1
+            if response.status_code < 300 and case.method.upper() != "GET" and case.path_parameters:
+                used_up.add(real["name"][0])  # It may have closed or deleted them.
             if response.status_code >= 500:
                 errors[operation.label] = case.as_curl_command()
 
         send()
 
     for number, operation in enumerate(operations):
-        real = real_things(number, owner)
-        fuzz(operation, GenerationMode.POSITIVE, real)
+        if not real or real["name"][0] in used_up:
+            real |= real_things(number, owner)
+        fuzz(operation, GenerationMode.POSITIVE)
         if operation.body or operation.query:
             try:
-                fuzz(operation, GenerationMode.NEGATIVE, real)
+                fuzz(operation, GenerationMode.NEGATIVE)
             except Unsatisfiable:  # Any text is a valid value there.
                 continue
 

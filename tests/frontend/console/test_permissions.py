@@ -8,7 +8,6 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from studies.actions import roster
@@ -23,7 +22,7 @@ from tests.walk import ANALYSTS, ANYONE, EDITORS, MEMBERS, ROWS
 pytestmark = pytest.mark.django_db
 ANSWERS = ("zqfractured", "zqintact")
 FILES = {"report.html": "<p>zqoutcome</p>", "results.csv": "analysis,group,metric,estimate\n"}
-WRITES = re.compile(r'\s*(INSERT INTO|UPDATE|DELETE FROM) "?(?!studies_cacheentry|django_session)')
+WRITES = re.compile(r'\s*(INSERT INTO|UPDATE|DELETE FROM) "?(?!studies_cacheentry)')
 
 
 def addresses(patterns, prefix="", namespace=""):
@@ -39,8 +38,9 @@ def addresses(patterns, prefix="", namespace=""):
 
 
 @pytest.fixture
-def world():
+def world(settings):
     """A running study with something of every kind, and a client for each visitor."""
+    settings.SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"  # A query less in 1,500 requests.
     owner = new_user("owner", password=None)
     names = dict(zip(("yes", "no"), ANSWERS, strict=True))
     rows = [row | {"truth": names[row["truth"]], "advice": names[row["advice"]]} for row in case_rows(2)]
@@ -85,10 +85,15 @@ def ask(world, visitor, method, url, data):
                 default_storage.save(stored, ContentFile(content.encode()))
     client = world.clients[visitor]
     as_json = {"content_type": "application/json"} if url.startswith("/api/") and method != "GET" else {}
-    with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+    written = []
+
+    def note(execute, sql, *more):
+        written.extend([sql] if WRITES.match(sql) else [])
+        return execute(sql, *more)
+
+    with transaction.atomic(), connection.execute_wrapper(note):
         response = getattr(client, method.lower())(url, data, **as_json)
         text = f"{response.headers} {response.getvalue().decode(errors='replace')}".lower()
-        written = [query["sql"] for query in queries if WRITES.match(query["sql"] or "")]
         transaction.set_rollback(True)
     client.cookies.pop("messages", None)
     return response, text, written
@@ -116,6 +121,8 @@ def faults_of(world, name, parameters, row):
                 yield f"{where}, but should be turned away"
             if not allowed and written:
                 yield f"{where} wrote {written}"
+            if allowed and name == "console:close" and not written:
+                yield f"{where}: the walk sees no writes"
             for may_know, secrets in world.secrets:
                 yield from (
                     f"{where} shows {secret}" for secret in secrets if secret in text and visitor not in may_know
