@@ -53,7 +53,7 @@ class Details:
     comparisons: dict[str, Comparison]
     """For all readers together."""
     design: str
-    reader: NDArray[Any]
+    reader: Codes
     positive: Mask
     score: Floats | None
     score_source: str
@@ -71,13 +71,14 @@ def analyse(task: DecisionTable, options: Options) -> Findings:
     table = task.where(aided(task) & task.known_truth())
     if not len(table):
         return Findings([Result("accuracy_difference", n=0, note="undefined: no aided decision has a truth")])
-    reader, unit, found = table.labels("reader"), table.units(), scores(table)
+    reader, names = pd.factorize(table.labels("reader"), sort=True)
+    unit, found = table.units(), scores(table)
     positive, score = table.classes("truth") == table.positive, np.array(found[:2]) if found else None
     measures, groups = list(measured(table, positive, score)), profiles(table, options)
     results, comparisons = [], {}
     for group, rows in groups:
         for measure in measures:
-            own, comparison = compare(measure, rows, reader, unit, margins(options).get(measure.name))
+            own, comparison = compare(measure, rows, reader, names, unit, margins(options).get(measure.name))
             results += within(group, own)
             if comparison and not group:
                 comparisons[measure.name] = comparison
@@ -111,13 +112,13 @@ def measured(table: DecisionTable, positive: Mask, score: Floats | None) -> Iter
 
 
 def compare(
-    measure: Measure, rows: Codes, names: NDArray[Any], unit: Codes, margin: float | None
+    measure: Measure, rows: Codes, reader: Codes, names: NDArray[Any], unit: Codes, margin: float | None
 ) -> tuple[list[Result], Comparison | None]:
     rows = rows[~np.isnan(measure.values[:, rows]).any(axis=0)]
-    rows, too_few = with_enough_cases(measure, rows, codes(names[rows]), unit[rows])
+    rows, too_few = with_enough_cases(measure, rows, codes(reader[rows]), unit[rows])
     if not len(rows):
         return [Result(f"{measure.name}_{part}", n=0, note=f"undefined: {measure.lacking}") for part in PARTS], None
-    design, counted = Design(codes(names[rows]), codes(unit[rows])), measure.classes[0][rows]
+    design, counted = Design(codes(reader[rows]), codes(unit[rows])), measure.classes[0][rows]
     before, after = (
         obuchowski.areas(design, values, counted)
         if measure.name == "auc"
@@ -138,8 +139,8 @@ def compare(
         results.append(replace(result, note=joined(result.note, note)))
     if margin is not None:
         results.append(non_inferiority(measure.name, results[-1], parts[-1], margin))
-    readers = pd.DataFrame({"initial": before.values, "final": after.values, "n": sizes}, sorted(set(names[rows])))
-    return results, Comparison(readers, parts[-1], rows)
+    figures = {"initial": before.values, "final": after.values, "n": sizes}
+    return results, Comparison(pd.DataFrame(figures, names[np.unique(reader[rows])]), parts[-1], rows)
 
 
 def with_enough_cases(measure: Measure, rows: Codes, reader: Codes, unit: Codes) -> tuple[Codes, int]:

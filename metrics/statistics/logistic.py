@@ -20,6 +20,7 @@ from metrics.statistics import Codes, Floats, Mask, NoEstimate, codes, totals
 # Past this variance nearly every case is unanimous, and the approximation no longer resembles the likelihood.
 LARGEST_VARIANCE = 100.0
 MOST_STEPS = 60
+MOST_SOLVED_DIRECTLY = 300  # readers
 AIDED = np.array([[0.0], [1.0]])
 
 
@@ -67,6 +68,7 @@ class Pairs:
     def __init__(self, y: Floats, reader: Codes, case: Codes) -> None:
         self.y, self.reader, self.case = y, reader, case
         self.readers, self.cases = int(reader.max()) + 1, int(case[-1]) + 1
+        self.few_readers = self.readers <= MOST_SOLVED_DIRECTLY
         self.starts = np.searchsorted(case, np.arange(self.cases + 1))
 
     def by_case(self, values: Floats) -> Floats:
@@ -76,9 +78,10 @@ class Pairs:
         return totals(self.reader, values[0] + values[1])
 
     def crossed(self, values: Floats) -> "Floats | sparse.csr_array[np.float64]":
-        """Sums as a matrix of cases × readers, dense where that is small."""
+        """Sums as a matrix of cases × readers, dense where that is small or well filled."""
         matrix = sparse.csr_array((values[0] + values[1], self.reader, self.starts), shape=(self.cases, self.readers))
-        return matrix.toarray() if self.readers <= 300 and self.readers * self.cases <= 1e6 else matrix
+        cells = self.readers * self.cases
+        return matrix.toarray() if cells <= 4 * len(self.case) or (self.few_readers and cells <= 1e6) else matrix
 
 
 class Point:
@@ -149,7 +152,7 @@ def differentiate(data: Pairs, at: Point) -> System:
 def solve_readers(data: Pairs, d: Floats, m: Floats, w: Floats, z: Floats, sides: Floats) -> Floats:
     """Thousands of readers never form their matrix: conjugate gradients need only its product with a vector."""
     diagonal, M, W, Z = data.by_reader(d), data.crossed(m), data.crossed(w), data.crossed(z)
-    if isinstance(M, np.ndarray):
+    if data.few_readers and isinstance(M, np.ndarray):
         mixed = W.T @ Z
         return np.asarray(np.linalg.solve(np.diag(diagonal) - M.T @ M - mixed - mixed.T, sides))
     Mt, Wt, Zt = M.T, W.T, Z.T

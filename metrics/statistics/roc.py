@@ -28,6 +28,6 @@ def areas(score: Floats, positive: Mask, group: Codes) -> Floats:
 
 def curve(score: Floats, positive: Mask) -> Floats:
     """The false and the true positive rate at each threshold, from (0, 0) to (1, 1), as two rows."""
-    level = codes(-score)
+    level = np.unique(-score, return_inverse=True)[1]
     called = np.array([np.append(0, np.cumsum(totals(level, rows))) for rows in (~positive, positive)])
     return np.asarray(called / called[:, -1:])

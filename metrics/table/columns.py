@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from metrics.options import Options
 from metrics.table import limits, roles
-from metrics.table.cells import key
+from metrics.table.cells import distinct, key
 from metrics.table.decisions import DecisionTable
 from metrics.table.draft import Draft
 from metrics.table.errors import TableError, some
@@ -59,6 +59,20 @@ def assign_roles(draft: Draft, options: Options) -> None:
             f"No column says who the reader is. Call it “reader”, or name it with --columns reader=NAME. "
             f"The columns are: {some(present.values(), 30)}."
         )
+    check_guessed_reader(draft, options)
+
+
+def check_guessed_reader(draft: Draft, options: Options) -> None:
+    """Row numbers, taken for readers, would make every decision count as independent."""
+    named, origin = {key(role) for role in options.columns}, draft.origins["reader"]
+    known_layout = options.wide or key(draft.origins.get("final", "")) == roles.AUTHORS["final"]
+    if key(origin) == "id" and "reader" not in named and not known_layout and "case" in draft.frame:
+        readers = distinct(draft.frame["reader"])
+        if len(readers) == draft.frame["reader"].ne("").sum() > draft.frame["case"].nunique():
+            raise TableError(
+                f"“{origin}” differs in every row, so it may number the rows and not the readers. Name the readers’ "
+                f"column with --columns reader=NAME, or reader={origin} if each did read one case."
+            )
 
 
 def is_scored(draft: Draft, options: Options) -> bool:

@@ -1,7 +1,7 @@
 """CSV, TSV and XLSX files as people save them."""
 
 import csv
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,8 @@ from metrics.table.cells import key, tidy
 from metrics.table.errors import TableError, some
 from metrics.table.writing import unguard
 
-Rows = list[list[str]]
+Row = Sequence[str]
+Rows = Sequence[Row]
 
 DELIMITERS = ",;\t|"
 TOP = 50  # rows in which to look for the header
@@ -61,7 +62,7 @@ def sheet_rows(path: Path, sheet: str | None, known: Collection[str]) -> Rows:
 def text_rows(path: Path, known: Collection[str]) -> tuple[Rows, str]:
     # The cache also makes equal cells one object, so that a long table costs a pointer a cell.
     clean = cache(lambda cell: unguard(cell.strip()))
-    rows: Rows = []
+    rows: list[Row] = []  # of tuples, which the garbage collector need not walk
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             top = list(islice(file, TOP))
@@ -75,7 +76,7 @@ def text_rows(path: Path, known: Collection[str]) -> tuple[Rows, str]:
                 if source.line_num > lines + 1 and swallowed_rows(row, width, delimiter):
                     raise csv.Error
                 lines, width = source.line_num, len(row) or width
-                rows.append(list(map(clean, row)))
+                rows.append(tuple(map(clean, row)))
                 limits.check_size(len(rows) - 1, len(row))
     except UnicodeError as error:
         raise TableError(f"{path.name} is not plain UTF-8 text. Save it as “CSV UTF-8” or as XLSX.") from error
@@ -87,17 +88,17 @@ def text_rows(path: Path, known: Collection[str]) -> tuple[Rows, str]:
     return rows, delimiter
 
 
-def swallowed_rows(row: list[str], width: int, delimiter: str) -> bool:
+def swallowed_rows(row: Row, width: int, delimiter: str) -> bool:
     """A cell may hold line breaks. But one that holds a line like a whole row began with a stray quotation mark."""
     lines = [line for cell in (row if len(row) != width else row[-1:]) for line in cell.split("\n")[1:]]
     return width > 1 and any(line.count(delimiter) == width - 1 and f"{delimiter} " not in line for line in lines)
 
 
-def filled(row: list[str]) -> int:
+def filled(row: Row) -> int:
     return len(row) - row.count("")
 
 
-def count_known(row: list[str], known: Collection[str]) -> int:
+def count_known(row: Row, known: Collection[str]) -> int:
     return len({name for cell in row if (name := key(cell)) in known})
 
 
@@ -121,7 +122,7 @@ def header_row(rows: Rows, known: Collection[str]) -> int:
     return next((i for i, row in enumerate(top) if 2 * filled(row) > fullest), 0)
 
 
-def is_second_header(row: list[str], header: list[str]) -> bool:
+def is_second_header(row: Row, header: Row) -> bool:
     """Qualtrics puts the questions' wording and their import ids below the names."""
     return any(
         cell.startswith('{"ImportId"') or (name.casefold() in ("responseid", "v1") and key(cell) in roles.RESPONSE_IDS)
@@ -145,7 +146,7 @@ def as_grid(rows: Rows, known: Collection[str], name: str) -> pd.DataFrame:
                 f"{name}, row {number} has {len(row)} cells, but the header in row {start + 1} has {len(header)}. "
                 "Put quotation marks around any cell that holds the separator, such as a number with a decimal comma."
             )
-        body[number] = row if len(row) == len(header) else (row + [""] * len(header))[: len(header)]
+        body[number] = row if len(row) == len(header) else [*row, *[""] * len(header)][: len(header)]
     cells = np.array(list(body.values()), dtype=object).reshape(len(body), len(header))
     names = {i: tidy(cell) or f"column {i + 1}" for i, cell in enumerate(header) if cell or cells[:, i].any()}
     check_names(names, f"{name}, row {start + 1}")

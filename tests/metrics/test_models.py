@@ -11,7 +11,9 @@ from metrics import TableError, analyze
 from metrics.endpoints import OF_MODELS
 from metrics.report.blocks import Bullets, Paragraph, Table
 from metrics.report.hybrid import odds
+from metrics.report.hybrid.readers import pooled
 from metrics.report.hybrid.view import View
+from metrics.simulation import simulate
 
 LABELLED = {"analyses": ["hybrid", "mrmc"], "positive": "adenoma"}
 NUMERIC = {"analyses": ["advice", "trust"]}
@@ -111,6 +113,18 @@ def test_the_hybrid_report_has_each_kind_of_table_and_figure_of_its_paper(polyps
         *("by the reader's confidence", "by perceived AI confidence", "by stratum and by truth"),
     ):
         assert caption in captions
+
+
+def test_the_line_for_all_readers_lies_among_their_own_odds_ratios(polyps):
+    table = polyps.findings["hybrid"].details[0][1].details.readers
+    assert table["influence_or"].min() < pooled(table, "influence_or") < table["influence_or"].max()
+
+
+def test_quarters_of_the_ais_confidence_come_in_rising_order():
+    frame = simulate(6, 21).assign(advice_confidence=lambda f: pd.factorize(f.case)[0] / 20)
+    results = analyze(frame, "hybrid", positive="yes").results
+    groups = results.group[results.group.str.startswith("advice_confidence")]
+    assert [group.rpartition(" ")[2] for group in groups] == ["0.25", "0.5", "0.75", "1"]
 
 
 def test_the_advice_and_trust_report_has_each_kind_of_table_and_figure_of_its_paper(prices):

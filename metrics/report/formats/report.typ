@@ -35,7 +35,7 @@
 }
 
 // Up to about half a page, a table stays in one piece with its note.
-#let long(item) = item.rows.len() > 24 or (..item.rows.flatten(), item.note).join().len() > 2000
+#let long(item) = item.rows.len() > 22 or (..item.rows.flatten(), item.note).join().len() > 2000
 
 #let tabulated(item) = block(above: 1.5em, below: 1.5em, breakable: long(item), {
   let n = item.header.len()

@@ -88,7 +88,7 @@ def misleading(cases: Sequence[MisleadingCase]) -> Figure:
         style.short(c.case, 14) + f" (truth {style.short(c.truth, 20)}, AI {style.short(c.advice, 20)})" * bool(c.truth)
         for c in shown
     ]
-    left, height = 0.35 + style.inches(labels), 0.1 + 0.21 * len(shown)
+    left, height = min(0.35 + style.inches(labels), 5.5), 0.1 + 0.21 * len(shown)
     with style.canvas(height + 0.72, layout=False) as figure:
         axes = style.axes_at(figure, left, 0.42, style.WIDTH - left - 0.2, height)
         y = range(len(shown))

@@ -14,7 +14,7 @@ from metrics.simulation import Population, simulate
 rates = st.sampled_from([0, 0.1, 0.5, 0.8, 1])
 # The tables are small already, and shrinking one takes minutes.
 quick = settings(
-    max_examples=int(os.environ.get("EXAMPLES", 40)),
+    max_examples=int(os.environ.get("EXAMPLES", 45)),
     deadline=None,
     derandomize=True,
     database=None,
@@ -36,7 +36,8 @@ def studies(draw):
     )
     table["role"] = pd.factorize(table.reader)[0] % 2
     table["side"] = pd.factorize(table.case)[0] % 2
-    table["final_seconds"] = table["initial_seconds"] = rng.integers(1, 4, len(table)) / 10
+    # Eighths add up exactly. A sum of tenths depends on their order, which can tip a mean over a rounding step.
+    table["final_seconds"] = table["initial_seconds"] = rng.integers(1, 4, len(table)) / 8
     if draw(st.booleans()):
         table["support"] = np.where(table.role == table.side, "AI", "XAI")
     if draw(st.booleans()):
@@ -76,19 +77,16 @@ def shuffled(table, seed=0):
 
 @quick
 @given(studies())
-def test_row_order_and_names_change_nothing_not_even_an_interval(influence, study):
-    table, options = study
-    assert figures(influence(shuffled(table), **options)) == pytest.approx(
-        figures(influence(table, **options)), abs=1e-7
-    )
-
-
-@quick
-@given(studies())
 @pytest.mark.filterwarnings("error")
-def test_any_table_gives_results_in_range_or_a_reason(influence, study):
+def test_any_table_gives_sound_results_whatever_its_row_order_and_names(influence, study):
     table, options = study
-    found = influence(table, **options).results
+    found = influence(table, **options)
+    check_in_range_or_explained(found.results)
+    check_p_values_agree_with_intervals(found.results)
+    assert figures(influence(shuffled(table), **options)) == pytest.approx(figures(found), abs=1e-7)
+
+
+def check_in_range_or_explained(found):
     assert len({(group_name(r.group), r.metric) for r in found}) == len(found)
     for r in found:
         if r.estimate is None:
@@ -102,11 +100,8 @@ def test_any_table_gives_results_in_range_or_a_reason(influence, study):
         assert r.p_value is None or 0 <= r.p_value <= 1, r
 
 
-@quick
-@given(studies())
-def test_a_p_value_agrees_with_its_interval(influence, study):
-    table, options = study
-    for r in influence(table, **options).results:
+def check_p_values_agree_with_intervals(found):
+    for r in found:
         null = METRICS[r.metric].neutral if r.metric in METRICS else int(r.metric.endswith("_ratio"))
         if r.p_value is not None and abs(r.p_value - 0.05) > 1e-6:
             outside = (r.low is not None and r.low > null) or (r.high is not None and r.high < null)

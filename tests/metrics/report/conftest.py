@@ -1,7 +1,11 @@
+from contextlib import nullcontext
+from unittest.mock import patch
+
 import pandas as pd
 import pytest
 
 from metrics import analyze
+from metrics.report import style
 from metrics.report.blocks import Bullets, Figure, Table
 
 
@@ -33,7 +37,13 @@ class Reading:
 
 @pytest.fixture(scope="session")
 def report():
-    return lambda table, **options: Reading(analyze(table, "influence", **{"resamples": 300} | options))
+    """Figures are always built, but rendered only where `drawn`: that takes longer than all the rest."""
+
+    def read(table, drawn=False, **options):
+        with nullcontext() if drawn else patch.object(style, "svg", return_value=""):
+            return Reading(analyze(table, "influence", **{"resamples": 300} | options))
+
+    return read
 
 
 @pytest.fixture(scope="session")

@@ -82,6 +82,12 @@ def test_the_csv_has_full_precision_guarded_text_and_the_marks(out, analysis):
     assert all(row["note"].startswith("simulated data; interim data") for row in rows)
 
 
+def test_a_pdf_of_an_earlier_run_is_not_left_beside_new_results(analysis, tmp_path):
+    (tmp_path / "report.pdf").touch()
+    analysis.save(tmp_path, pdf=False)
+    assert not (tmp_path / "report.pdf").exists()
+
+
 def test_a_notebook_shows_the_report_in_a_frame(analysis):
     assert re.fullmatch(r'<iframe [^<>]*srcdoc="&lt;!doctype html[^<>]*></iframe>', analysis._repr_html_())
 

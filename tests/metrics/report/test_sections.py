@@ -41,7 +41,7 @@ def test_the_report_has_every_section_and_figure(report, study):
 
 
 def test_the_figures_carry_the_counts(report, patterned):
-    found = report(patterned({"111": 3, "011": 2, "100": 1}))
+    found = report(patterned({"111": 3, "011": 2, "100": 1}), drawn=True)
     for label in (
         "Put right: 16",
         "Made wrong: 8",
@@ -110,7 +110,7 @@ def test_the_primary_endpoint_is_judged_by_its_lower_limit(metric, low, high, op
 
 
 def test_three_steps_are_reported_apart(report):
-    found = report(simulate(8, 12, explained=True))
+    found = report(simulate(8, 12, explained=True), drawn=True)
     assert "The advice alone changed accuracy by" in found.brief
     assert "Metric Advice Explanation Overall" in found.parts["Advice and explanation"]
     assert "third look" in found.parts["Which support for whom"]
@@ -120,7 +120,9 @@ def test_unaided_and_ai_first_arms_are_compared_on_final_answers(report):
     table = simulate(12, 20)
     unaided = table.reader < "R07"
     table = table.assign(final=table.final.mask(unaided, table.initial), advice=table.advice.mask(unaided))
-    found = report(table.drop(columns="initial"), positive="yes", stated=True, primary="accuracy_final_difference")
+    found = report(
+        table.drop(columns="initial"), drawn=True, positive="yes", stated=True, primary="accuracy_final_difference"
+    )
     accuracy = (table.final == table.truth).groupby(unaided).mean()
     assert f"{accuracy[True]:.1%} for unaided reading (120 decisions) and {accuracy[False]:.1%} for AI" in found.brief
     assert "Final sensitivity" in found.parts["Unaided and aided reading"]
@@ -151,5 +153,6 @@ ANSWER = st.sampled_from(["a", "a", "b", "uncertain", ""])
 @given(st.lists(st.tuples(st.sampled_from("RS"), ANSWER, ANSWER, ANSWER, ANSWER), max_size=4))
 def test_a_degenerate_table_still_gets_a_report(report, rows):
     table = pd.DataFrame([("R", "a", "b", "a", "a"), *rows], columns=["reader", "truth", "initial", "advice", "final"])
-    found = report(table.assign(case=range(len(table)), position=range(len(table))), by=["reader"], resamples=100)
+    table = table.assign(case=range(len(table)), position=range(len(table)))
+    found = report(table, drawn=True, by=["reader"], resamples=100)
     assert not re.search(r"\b(nan|None|inf)\b", found.all)

@@ -94,7 +94,7 @@ def test_a_bias_that_had_no_chance_to_show_is_unmeasured(report, patterned):
 
 def test_identical_readers_do_not_give_ai_helps_the_weak(report):
     table = simulate(40, 20, Population(skill_spread=0, readiness_spread=0), seed=1)
-    crossed, paper = report(table, by=["skill"]), report(table, by=["skill"], split="paper")
+    crossed, paper = report(table, drawn=True, by=["skill"]), report(table, by=["skill"], split="paper")
     assert "cross-fitted" in crossed.brief
     assert "No difference in gain by skill was shown" in crossed.brief
     assert paper.result("accuracy_gain", skill="low").estimate > paper.result("accuracy_gain", skill="high").estimate

@@ -52,12 +52,14 @@ def test_it_recovers_a_known_effect_and_case_variance(readers, cases):
     assert fit.case_variance == pytest.approx(1.44, rel=0.35)
 
 
-def test_conjugate_gradients_give_the_dense_solution(monkeypatch):
-    data = drawn(320, 12)
-    sparse, crossed = fit_logistic(*data), logistic.Pairs.crossed
-    monkeypatch.setattr(logistic.Pairs, "crossed", lambda *arguments: crossed(*arguments).toarray())
-    dense = fit_logistic(*data)
-    assert (sparse.log_odds_ratio, sparse.standard_error) == pytest.approx((dense.log_odds_ratio, dense.standard_error))
+@pytest.mark.parametrize("share", [1, 0.2], ids=["dense", "sparse"])
+def test_conjugate_gradients_give_the_direct_solution(monkeypatch, share):
+    rows = np.random.default_rng(1).random(60 * 60) < share
+    unaided, aided, reader, case = (each[rows] for each in drawn(60, 60))
+    direct = fit_logistic(unaided, aided, reader, case)
+    monkeypatch.setattr(logistic, "MOST_SOLVED_DIRECTLY", 0)
+    found = fit_logistic(unaided, aided, reader, case)
+    assert (found.log_odds_ratio, found.standard_error) == pytest.approx((direct.log_odds_ratio, direct.standard_error))
 
 
 def test_with_no_variance_between_cases_it_is_the_plain_odds_ratio():

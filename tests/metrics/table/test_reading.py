@@ -54,6 +54,7 @@ def test_columns_take_the_roles_that_the_options_give():
         ("reader,case,truth | A,1,x | B,1,y", {}, "“x” in row 2, “y” in row 3"),
         ("reader,case,patient | A,1,p | B,1,q", {}, "more than one patient"),
         ("reader,case,final | A,1,x | B,,y", {}, "Row 3, column “case”: the cell is empty"),
+        ("id,doctor,case,final | 1,A,1,x | 2,B,1,y", {}, "may number the rows and not the readers"),
         ("who,final | A,x", {}, "--columns reader=NAME"),
         ("reader,finale | A,x", {"columns": {"final": "finalee"}}, "Did you mean “finale”"),
         ("reader,x | A,x", {"columns": {"fnal": "x"}}, "no role “fnal”. Did you mean “final”"),

@@ -100,7 +100,9 @@ def test_a_scale_asked_twice_gives_its_change():
     assert found.get("ease_overall_change_mean").estimate == 2
 
 
-@pytest.mark.parametrize(("value", "reason"), [(99, "tpa_3 holds “99”"), (1.5, "more than one answer to tpa_3")])
+@pytest.mark.parametrize(
+    ("value", "reason"), [(99, "tpa_3 holds “99” for reader "), (1.5, "more than one answer to tpa_3")]
+)
 def test_a_wrong_code_gives_no_score_and_names_the_cell(value, reason):
     frame = tables.prices(30)
     frame.loc[4, "tpa_3"] = value

@@ -74,7 +74,9 @@ def test_it_does_not_write_over_its_input(file):
 
 def test_without_out_it_imports_neither_django_nor_matplotlib(file):
     script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from studies.cli import main; main()"
-    done = subprocess.run([sys.executable, "-c", script, "analyze", file], capture_output=True, text=True, check=True)
+    (plan := file.with_name("plan.json")).write_text('{"stated": true, "primary": "accuracy_gain"}')
+    command = [sys.executable, "-c", script, "analyze", file, "--options", plan]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
     modules = set(done.stdout.splitlines()[-1].split())
     assert "metrics.influence" in modules
     assert not modules & {"django", "matplotlib"}
