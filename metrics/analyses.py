@@ -123,7 +123,7 @@ def analyze(
         fields["analyses"] = [analysis]
     if isinstance(fields.get("by"), str):
         fields["by"] = [fields["by"]]
-    options = Options.model_validate((options.model_dump() if options else {}) | fields)
+    options = (options or Options()).overridden(fields)
     for name in options.analyses:
         if name not in NEEDS:
             raise unknown(name, NEEDS, "analysis")

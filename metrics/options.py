@@ -1,10 +1,13 @@
 """Everything that an analysis needs beside the table. Saved as `analysis.json`, it makes a result repeatable."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from metrics.endpoints import FRACTIONS
+
+# What can change without changing a stated plan.
+WITHIN_A_PLAN = {"analyses", "by", "split", "resamples", "seed", "sheet", "decimal", "title", "remarks", "stated"}
 
 
 class Frozen(BaseModel):
@@ -78,7 +81,7 @@ class Options(Scoring):
 
     title: str = Field("", description="The report's title.")
     interim: bool = Field(False, description="The study is still running.")
-    departs_from_plan: bool = Field(False, description="A sensitivity analysis, with answers that the plan leaves out.")
+    departs_from_plan: bool = Field(False, description="A sensitivity analysis, which gives no verdict on the plan.")
     remarks: list[str] = Field([], description="Sentences for the report's section on data and exclusions.")
     protocol_digest: str = Field("", description="SHA-256 of the frozen protocol.")
 
@@ -106,6 +109,16 @@ class Options(Scoring):
         """`primary_group` by column."""
         parts = (part.partition("=") for part in (self.primary_group or "").split(";") if part.strip())
         return {column.strip(): level.strip() for column, _, level in parts}
+
+    def overridden(self, fields: dict[str, Any]) -> "Options":
+        """With these fields. A stated plan that they change is no longer that plan, and gets no verdict."""
+        before = self.model_dump()
+        options = Options.model_validate(before | fields)
+        changed = {name for name, value in options.model_dump().items() if value != before[name]}
+        if self.stated and changed - WITHIN_A_PLAN:
+            margin = options.margin if "margin" in changed else None
+            return options.model_copy(update={"stated": False, "departs_from_plan": True, "margin": margin})
+        return options
 
     def scoring(self, task: str | None = None) -> Scoring:
         """The rule of one task. A task that is listed in `tasks` inherits nothing."""

@@ -18,7 +18,9 @@ MEANINGS = {
     "simulated": "These answers come from simulated readers. They say nothing about real readers or a real AI.",
     "interim": "The study is still running. Figures will change, and the intervals do not allow for repeated looks.",
 }
-DEPARTURE = "This report includes answers that the planned analysis leaves out, so it gives no verdict on the plan."
+DEPARTURE = (
+    "This report departs from the planned analysis in its answers or options, so it gives no verdict on the plan."
+)
 
 
 def compose(analysis: Analysis) -> Report:

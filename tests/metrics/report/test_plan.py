@@ -199,3 +199,20 @@ def test_a_sensitivity_analysis_says_so_at_the_top(report):
     found = report(simulate(6, 10), primary="accuracy_gain", departs_from_plan=True)
     assert "no verdict on the plan" in found.report.marks["Sensitivity analysis"]
     assert "no frozen analysis plan" not in found.all
+
+
+@pytest.mark.parametrize(
+    ("fields", "departs"),
+    [
+        ({"exclude_readers": ["R1"]}, True),
+        ({"resample": "decisions"}, True),
+        ({"margin": 0.2}, True),
+        ({"primary": "accuracy_final"}, True),
+        ({"by": "truth", "title": "Again", "resample": "both"}, False),
+    ],
+)
+def test_a_stated_plan_that_is_changed_gets_no_verdict(fields, departs):
+    stated = Options(stated=True, primary="accuracy_gain", margin=0.05, resamples=200)
+    found = analyze(simulate(8, 20), "influence", stated, **fields)
+    assert (found.options.departs_from_plan, found.options.stated) == (departs, not departs)
+    assert bool(plan.blocks(found)) != departs
