@@ -147,8 +147,7 @@ def changed_results(published: pd.DataFrame, fresh: pd.DataFrame, same_versions:
         else:
             for column in (*NUMBERS, "n", *worded):
                 said, found = old[name, nth][column], new[name, nth][column]
-                slack = tolerance if column in NUMBERS else 0
-                if not (alike(said, found.strip()) if column in worded else agrees(said, found, slack)):
+                if not (alike(said, found.strip()) if column in worded else agrees(said, found, column, tolerance)):
                     found = "nothing" if pd.isna(found) else found
                     yield f"{name}: {column} is {said or 'empty'} in results.csv, but the data give {found}."
 
@@ -161,11 +160,13 @@ def by_name(results: pd.DataFrame) -> dict[tuple[str, int], dict[str, Any]]:
     return dict(zip(zip(names, repeats, strict=True), rows, strict=True))
 
 
-def agrees(said: str, found: float, tolerance: float) -> bool:
+def agrees(said: str, found: float, column: str, tolerance: float) -> bool:
     if not said or pd.isna(found):
         return not said and bool(pd.isna(found))
+    # A small p-value must keep its order of magnitude, and far out in a tail it magnifies its statistic's error.
+    relative, absolute = {"n": (0, 0), "p_value": (100 * tolerance, 1e-15)}.get(column, (tolerance, tolerance))
     try:
-        return math.isclose(float(said), found, rel_tol=tolerance, abs_tol=tolerance)
+        return math.isclose(float(said), found, rel_tol=relative, abs_tol=absolute)
     except ValueError:
         return False
 

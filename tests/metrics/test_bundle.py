@@ -122,6 +122,13 @@ def test_a_limit_next_to_zero_may_differ_in_its_last_digits_and_a_count_may_not(
     assert len(list(bundle.changed_results(published.assign(low="0.0005", n="20001"), fresh, False))) == 2
 
 
+@pytest.mark.parametrize(("said", "differences"), [("9.001e-05", 0), ("1e-09", 1), ("0.00011", 1)])
+def test_a_small_p_value_keeps_its_size_under_other_versions(said, differences):
+    fresh = tidy({"advice": Findings([Result("woa_difference", p_value=9e-5, n=20)])})
+    published = fresh.astype(str).fillna("").assign(estimate="", low="", high="", p_value=said)
+    assert len(list(bundle.changed_results(published, fresh, False))) == differences
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
