@@ -43,6 +43,7 @@ def decode(name: str, dataset: Dataset) -> Iterator[NDArray[Any]]:
     if not any(keyword in dataset for keyword in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
         raise MediaError(f"{name} has a header but no pixels: it may be cut short. Export it again.")
     if not syntax.is_encapsulated or syntax == uid.RLELossless:
+        _refuse_shifted(name, dataset, PLUGINS[syntax])
         return iter_pixels(dataset, decoding_plugin=PLUGINS[syntax])
     # JPEG decoders fill in what is missing without a word.
     frames = generate_frames(dataset.PixelData, number_of_frames=int(dataset.get("NumberOfFrames") or 1))
@@ -52,6 +53,14 @@ def decode(name: str, dataset: Dataset) -> Iterator[NDArray[Any]]:
     converted = syntax == uid.JPEGBaseline8Bit and bool(ADOBE_YCBCR.search(dataset.PixelData))
     # The decoders interleave colours, whatever the header says of planes.
     return iter_pixels(dataset, decoding_plugin=PLUGINS[syntax], raw=converted, planar_configuration=0)
+
+
+def _refuse_shifted(name: str, dataset: Dataset, plugin: str) -> None:
+    """The decoder keeps a word's low bits. Some old files use its high ones, and more only say that they do."""
+    if (bits := (dataset.get("HighBit") or 0) + 1) > dataset.get("BitsStored", bits):
+        low, whole = (iter_pixels(dataset, decoding_plugin=plugin, **more) for more in ({}, {"bits_stored": bits}))
+        if not all(map(np.array_equal, low, whole)):
+            raise MediaError(f"{name} keeps its values in the high bits of each word. Export it again from a PACS.")
 
 
 def add(stack: Stack, index: int, pixels: NDArray[Any], dataset: Dataset, frame: int) -> None:

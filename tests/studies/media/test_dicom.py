@@ -240,6 +240,11 @@ def test_the_clutter_of_a_disc_is_ignored_but_a_stray_picture_is_not(prepare, tm
     assert prepare(folder).fault.startswith("knee/screenshot.png does not fit")
 
 
+def test_values_in_the_high_bits_are_refused_and_a_header_that_only_says_so_is_not(prepare, tmp_path):
+    assert "high bits" in prepare(save(dicom(scene() << 4, BitsStored=12, HighBit=15), tmp_path / "a")).fault
+    assert prepare(save(dicom(scene(), BitsStored=12, HighBit=15), tmp_path / "b")).manifest
+
+
 def test_a_damaged_slice_is_named(prepare, tmp_path):
     file = series(tmp_path / "knee", [1, 2, 3]) / "1.dcm"
     file.write_bytes(file.read_bytes()[:-200])
