@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
@@ -79,7 +79,8 @@ def resend_due() -> None:
 
 def _is_empty(queue: str) -> bool:
     with app.connection_for_write() as broker, suppress(BrokerError, *broker.connection_errors):
-        return not broker.default_channel.queue_declare(queue).message_count
+        channel: Any = broker.default_channel
+        return not channel.queue_declare(queue).message_count
     return False
 
 

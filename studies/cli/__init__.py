@@ -1,6 +1,9 @@
 """The `firstread` command. Each subcommand is the `command` of the module of its name, imported only when called."""
 
+import atexit
+import gc
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -24,6 +27,12 @@ COMMANDS = {
 
 
 class LazyGroup(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """A command is short-lived and mostly imports, which the collector would search over and over, and at exit."""
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

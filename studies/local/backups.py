@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import reduce
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -139,15 +140,23 @@ def restore(archive: ZipFile, manifest: Manifest) -> None:
 
 def _replace_files(archive: ZipFile) -> None:
     """The replaced data's files go, as no erasure could reach them. A backup of rows alone needs the present ones."""
+    names, present = _file_names(archive), set(our_files())
 
     def store(name: str) -> None:
-        with archive.open(f"files/{name}") as content:
-            default_storage.save(name, File(content))
+        member = archive.getinfo(f"files/{name}")
+        if name not in present or _checksum(name) != member.CRC:
+            with archive.open(member) as content:
+                default_storage.save(name, File(content))
 
-    if names := _file_names(archive):
+    if names:
         with ThreadPoolExecutor(FILES_AT_ONCE) as threads:
-            list(threads.map(default_storage.delete, set(our_files()).difference(names)))
+            list(threads.map(default_storage.delete, present.difference(names)))
             list(threads.map(store, names))
+
+
+def _checksum(name: str) -> int:
+    with default_storage.open(name) as file:
+        return reduce(lambda so_far, chunk: zlib.crc32(chunk, so_far), file.chunks(), 0)
 
 
 def _build_tables(manifest: Manifest) -> None:

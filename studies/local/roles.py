@@ -50,6 +50,7 @@ def _loading() -> Iterator[None]:
     gc.disable()
     yield
     gc.freeze()
+    gc.set_threshold(700)  # Python's own: with `serve --only`, this process began as a command.
     gc.enable()
 
 
@@ -85,9 +86,10 @@ def web(address: str) -> None:
 
 
 def allow_many_connections() -> None:
-    """Each takes a file descriptor, and many systems start a process with room for 256 or 1,024."""
+    """Each takes a file descriptor, as does each file of an upload, and many systems start with room for 1,024."""
+    wanted = 10_000 if sys.platform == "darwin" else 65_536  # macOS may refuse more, whatever its hard limit.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_000, hard)), hard))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard)), hard))
 
 
 def worker(queue: str) -> None:

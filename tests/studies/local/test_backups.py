@@ -99,9 +99,11 @@ def test_present_data_are_replaced_only_when_asked_and_are_saved_first(visitor, 
 
 
 def test_replaced_data_leave_no_files_behind_and_other_peoples_files_stay(saved):
-    for name in ("reports/99/decisions.csv", "not-ours/notes.txt"):
+    changed = next(backups.our_files())
+    for name in (changed, "reports/99/decisions.csv", "not-ours/notes.txt"):
         default_storage.save(name, ContentFile(b"later"))
     assert run("restore", saved, "--replace").exit_code == 0
+    assert default_storage.open(changed).read() == ZipFile(saved).read(f"files/{changed}")
     assert not default_storage.exists("reports/99/decisions.csv")
     assert default_storage.exists("not-ours/notes.txt")
 

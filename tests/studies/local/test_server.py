@@ -1,3 +1,5 @@
+import resource
+
 import httpx
 import pytest
 from django.contrib.auth.models import User
@@ -12,6 +14,11 @@ from studies.models import Job
 
 def test_it_serves_the_test_database(server):
     assert httpx.get(f"{server.url}/health/ready").json() == {"web": True, "database": True, "broker": True}
+
+
+def test_it_can_hold_open_as_many_files_as_an_upload_may_have(server, settings):
+    soft, hard = server.process("web").rlimit(resource.RLIMIT_NOFILE)
+    assert soft == hard or soft > settings.DATA_UPLOAD_MAX_NUMBER_FILES
 
 
 def test_the_database_tells_other_machines_that_it_is_served(server, monkeypatch):
