@@ -9,6 +9,14 @@ from unittest.mock import patch
 from playwright.sync_api import Browser, ViewportSize, sync_playwright
 
 LAPTOP = ViewportSize(width=1366, height=768)
+DISABLED_FEATURES = (
+    # Chromium would draw the address bar's popups for each context, which costs three times what an empty page does.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    # Playwright's own list, which ours replaces. Among other things, it keeps the browser off the network.
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
+    "LensOverlay,MediaRouter,PaintHolding,SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning,"
+    "AvoidCorsURLLoaderRestartOnRedirect,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch"
+)
 
 
 @contextmanager
@@ -17,4 +25,4 @@ def chromium() -> Iterator[Browser]:
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     # Playwright keeps an event loop running in this thread, which Django takes for async code.
     with patch.dict(environ, DJANGO_ALLOW_ASYNC_UNSAFE="true"), sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=[f"--disable-features={DISABLED_FEATURES}"])

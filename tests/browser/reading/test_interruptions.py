@@ -140,7 +140,7 @@ def test_a_server_killed_mid_study_loses_nothing(enter, server):
 
 
 def test_a_file_that_is_corrected_after_it_was_fetched_ahead_is_shown_as_corrected(enter, page, tmp_path):
-    with page.expect_event("requestfinished", lambda request: "/media/2/" in request.url):
+    with page.expect_response("**/media/2/view0/*"):
         room = enter("final", **IMAGES)
     Image.new("L", (16, 16), 7).save(tmp_path / "b.png")
     load(tmp_path, reason="It was another patient's.")

@@ -119,8 +119,8 @@ def test_a_slice_never_appears_without_its_map(viewer, site, tmp_path):
 def test_neither_it_nor_its_view_appears_without_the_other(viewer, site, lesion, tmp_path):
     heat = explanation(site, tmp_path, "heatmap")
     gate = site.hold(heat["medium"]["url"] + "0")
-    with viewer.page.expect_event("requestfinished", lambda request: lesion["url"] in request.url):
-        viewer.start(lesion, explanations=[heat])
+    viewer.page.evaluate("views => viewer.prefetch(views)", [lesion])
+    viewer.start(lesion, explanations=[heat])
     assert not viewer.done()
     expect(viewer.page.locator("canvas")).to_have_count(0)
     gate.set()
