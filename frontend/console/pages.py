@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import render
 
 from studies.actions import Refused
@@ -45,3 +45,21 @@ def refusals_shown(request: HttpRequest) -> Iterator[None]:
         yield
     except Refused as refusal:
         messages.error(request, str(refusal))
+
+
+@contextmanager
+def refusals_not_found() -> Iterator[None]:
+    """For an address that names a file or a report."""
+    try:
+        yield
+    except Refused as refusal:
+        raise Http404 from refusal
+
+
+def framed(response: HttpResponseBase) -> HttpResponseBase:
+    """A report's file has the report's own policy, and the console may show it in a frame."""
+    from metrics.report.formats.page import POLICY
+
+    response.headers["Content-Security-Policy"] = f"{POLICY}; frame-ancestors 'self'"
+    response.headers["X-Frame-Options"] = "SAMEORIGIN"
+    return response

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET
 from pydantic import BaseModel, ValidationError
 
-from frontend.console.pages import number_in
+from frontend.console.pages import framed, number_in, refusals_not_found
 from metrics.options import Options
 from studies.actions import Refused, calculations
 from studies.actions.planning import Expectations
@@ -106,13 +106,6 @@ def show(request: HttpRequest, user: User, calculation: int) -> HttpResponse:
 @signed_in
 @require_GET
 def file(request: HttpRequest, user: User, calculation: int, file: str) -> HttpResponseBase:
-    from metrics.report.formats.page import POLICY
-
-    try:
+    with refusals_not_found():
         found = calculations.open_file(get_object_or_404(user.calculations, pk=calculation), file)
-    except Refused as refusal:
-        raise Http404 from refusal
-    response = found.response(attachment="view" not in request.GET)
-    response.headers["Content-Security-Policy"] = f"{POLICY}; frame-ancestors 'self'"
-    response.headers["X-Frame-Options"] = "SAMEORIGIN"
-    return response
+    return framed(found.response(attachment="view" not in request.GET))

@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from frontend.console.forms import Text, refusals_in
-from frontend.console.pages import number_in, page_of, refusals_shown, study_page
-from studies.actions import Refused, looks
+from frontend.console.pages import framed, number_in, page_of, refusals_not_found, refusals_shown, study_page
+from studies.actions import looks
 from studies.models import Report, Study
 from studies.queries import audit
 from studies.queries.access import Access, Can, needs
@@ -140,17 +140,13 @@ def table(request: HttpRequest, access: Access) -> HttpResponseBase:
 @needs(Can.RESULTS)
 @require_GET
 def file(request: HttpRequest, access: Access, number: int, file: str) -> HttpResponseBase:
-    try:
+    with refusals_not_found():
         return looks.open_file(_report(access, number), file, access.user).response()
-    except Refused as refusal:
-        raise Http404 from refusal
 
 
 @needs(Can.RESULTS)
 @require_GET
 def on_screen(request: HttpRequest, access: Access, number: int, file: str) -> HttpResponseBase:
-    from metrics.report.formats.page import POLICY
-
     report = _report(access, number)
     if file not in ("report.html", FLOW) or file not in report.files:
         raise Http404
@@ -158,18 +154,13 @@ def on_screen(request: HttpRequest, access: Access, number: int, file: str) -> H
     found = (
         looks.stored_file(report, file) if file == FLOW else looks.open_file(report, file, access.user, on_screen=True)
     )
-    response = found.response(attachment=False)
-    response.headers["Content-Security-Policy"] = f"{POLICY}; frame-ancestors 'self'"
-    response.headers["X-Frame-Options"] = "SAMEORIGIN"
-    return response
+    return framed(found.response(attachment=False))
 
 
 @needs(Can.RESULTS)
 @require_GET
 def compare(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     reports = [_report(access, number), _report(access, number_in(request.GET, "with"))]
-    try:
+    with refusals_not_found():
         rows = looks.compare(reports, access.user)
-    except Refused as refusal:
-        raise Http404 from refusal
     return study_page(request, access, "console/results/compare.html", "results", reports=reports, rows=rows)
