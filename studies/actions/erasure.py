@@ -4,7 +4,7 @@ import pgtrigger
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from studies.models import Answer, Event, Invitation, Job, PlannedStep, Reader, Study
+from studies.models import Answer, Draft, Event, Invitation, Job, PlannedStep, Reader, Study
 
 from . import Refused
 from .audit import record
@@ -67,6 +67,7 @@ def drop_identities(study: Study, by: User | None = None) -> None:
 @transaction.atomic
 def discard(study: Study) -> None:
     """Delete a disposable copy, or a study that was never launched, with its copies."""
+    Draft.objects.select_for_update().only("pk").filter(study=study).first()  # In an import's order, or they deadlock.
     study.refresh_from_db(from_queryset=Study.objects.select_for_update())
     if not study.disposable and study.state != Study.State.DRAFT:
         raise Refused("A launched study cannot be deleted.")
