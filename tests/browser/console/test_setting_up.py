@@ -18,7 +18,7 @@ from studies.actions import editing
 from studies.actions.lifecycle import close
 from studies.models import Study
 from tests.browser.room import Room
-from tests.colleagues import PASSWORD, new_user, sign_in
+from tests.colleagues import new_user, sign_in
 from tests.drafting import draft_of, picture
 from tests.making import launch_study, new_reader
 from tests.post import links_in
@@ -63,11 +63,8 @@ def step(page, name):
 
 
 def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console, page, axe, folder, tmp_path):
-    new_user(password=PASSWORD)
+    sign_in(console, server.url, new_user())
     console.goto("/")
-    console.get_by_label("Email").fill("owner@example.org")
-    console.get_by_label("Password").fill(PASSWORD)
-    press(console, "Sign in")
     press(console, "New study", "link")
     console.get_by_label("Title").fill("Fractures")
     console.get_by_label("What do readers decide?").fill("Is it broken?")
@@ -145,7 +142,8 @@ def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console
     assert Room(page, links_in(server.mail[0])[0]).go_on().count("final") == 3
     eventually(lambda: Study.objects.filter(name="fractures", state="closed").exists())
     press(console, "Results", "link")
-    expect(console.locator("#report-state")).to_have_text("Done", timeout=WORKER_MS)
+    expect(console.locator("#report-state")).to_have_text(re.compile("Done|Failed"), timeout=WORKER_MS)
+    assert console.locator("#report-state").inner_text() == "Done", console.locator("#report").inner_text()
     with console.expect_download() as download:
         press(console, "Download the bundle", "link")
     download.value.save_as(tmp_path / "bundle.zip")
