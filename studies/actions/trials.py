@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import httpx
 from django.contrib.auth.models import User
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import transaction
@@ -16,7 +15,6 @@ from .drafts import check_draft
 from .editing import lock_draft
 from .jobs import enqueue, progress_of
 from .readers import Invitee, invite
-from .rehearsal import rehearse
 
 MAX_SIMULATED = 1_000
 
@@ -51,6 +49,10 @@ def request_rehearsal(study: Study, readers: int, by: User | None = None) -> Job
 
 def run_rehearsal(job: Job) -> dict[str, Any]:
     """The job. The reader's API runs inside the worker, so simulated readers never stand in real readers' way."""
+    import httpx
+
+    from .rehearsal import rehearse  # It brings pandas and SciPy, which the web server should start without.
+
     assert job.study
     checked, draft = check_draft(job.study)
     application: Any = WSGIHandler()

@@ -1,4 +1,6 @@
 import socket
+import subprocess
+import sys
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
@@ -20,3 +22,8 @@ def test_stalled_clients_hold_up_no_reader_and_take_no_database_connection(serve
         with connection.cursor() as cursor:
             cursor.execute("SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'")
             assert cursor.fetchone()[0] < 70
+
+
+def test_the_web_server_starts_without_the_libraries_of_analysis(django_db_setup):
+    program = "import sys, studies.config.wsgi; print({'pandas', 'scipy', 'matplotlib'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
