@@ -54,10 +54,14 @@ class Storm:
 
     def kill_workers(self) -> None:
         self.queue_mail()
-        request_report(Study.objects.get(pk=self.reported.pk))
         reports = Job.objects.filter(kind="report", state=Job.State.RUNNING)
-        self.cohort.until(reports.exists)
-        for part in ("worker-reports", "worker-mail", "scheduler"):
+        while True:  # A report may end just before the kill, which then proves nothing.
+            request_report(Study.objects.get(pk=self.reported.pk))
+            self.cohort.until(reports.exists)
+            self.server.kill("worker-reports")
+            if reports.exists():
+                break
+        for part in ("worker-mail", "scheduler"):
             self.server.kill(part)
 
     def kill_redis(self) -> None:
