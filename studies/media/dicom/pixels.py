@@ -58,7 +58,8 @@ def decode(name: str, dataset: Dataset) -> Iterator[NDArray[Any]]:
 def _refuse_shifted(name: str, dataset: Dataset, plugin: str) -> None:
     """The decoder keeps a word's low bits. Some old files use its high ones, and more only say that they do."""
     if (bits := (dataset.get("HighBit") or 0) + 1) > dataset.get("BitsStored", bits):
-        low, whole = (iter_pixels(dataset, decoding_plugin=plugin, **more) for more in ({}, {"bits_stored": bits}))
+        low = iter_pixels(dataset, decoding_plugin=plugin)
+        whole = iter_pixels(dataset, decoding_plugin=plugin, bits_stored=bits)
         if not all(map(np.array_equal, low, whole)):
             raise MediaError(f"{name} keeps its values in the high bits of each word. Export it again from a PACS.")
 
