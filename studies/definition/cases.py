@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TypedDict
 
 from . import cells
@@ -52,15 +53,15 @@ def spelt(answer: Answer, cell: str) -> str:
 
 
 def read_cases(tasks: Sequence[Task], grid: Grid) -> list[Case]:
-    answers = {task.name: task.answer for task in tasks}
+    spell = {task.name: cache(partial(spelt, task.answer)) for task in tasks}
     columns = [column.lower() for column in grid["columns"]]
     cases = []
     for row, values in zip(grid["numbers"], grid["rows"], strict=True):
         found = dict(zip(columns, values, strict=True))
         task = tasks[0].name if len(tasks) == 1 else found.get("task", "").lower()
         truth, advice = found.get("truth", ""), found.get("advice", "")
-        if task in answers:
-            truth, advice = spelt(answers[task], truth), spelt(answers[task], advice)
+        if task in spell:
+            truth, advice = spell[task](truth), spell[task](advice)
         cases.append(
             Case(task, found.get("case", ""), found.get("use", "").lower() or "study", truth, advice, found, row)
         )
