@@ -46,6 +46,8 @@ def load(folder: Path, by: User | None = None, reason: str = "", progress: Progr
     named = (name for name in files_in(folder) if media.keys() & holders(name))
     sources = store_sources({name: folder / name for name in named})
     with released_on_failure(sources), transaction.atomic():
+        # The draft before the study, as every edit locks them, or the two deadlock.
+        Draft.objects.select_for_update(of=["self"]).only("pk").filter(study__name=checked.definition.name).first()
         study, created = Study.objects.select_for_update().get_or_create(name=checked.definition.name)
         if study.disposable:
             raise Refused(f"'{study.name}' is a disposable copy. Give the study another name.")
