@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 READS = 3
 ORDINARY_MS = 300
 # These move a whole study, or thousands of rows.
-IN_BULK = ("download_table", "download_folder", "add_readers", "send_mail", "drop_identities")
+IN_BULK = ("download_table", "download_folder", "add_readers", "send_mail")
 
 
 class Api:

@@ -2,7 +2,7 @@
 
 import pgtrigger
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 
 from studies.models import Answer, Draft, Event, Invitation, Job, PlannedStep, Reader, Study
 
@@ -14,6 +14,11 @@ from .storage import release, remove_stored
 
 PROTECTED = [f"studies.{model}:no_delete" for model in ("Answer", "Event", "PlannedStep")]
 PROTOCOL = [f"studies.{model}:no_delete" for model in ("Version", "Truth", "AuditEntry")]
+# Django would first fetch every one of thousands.
+DELETE_LETTERS = """
+WITH jobs AS (DELETE FROM studies_job WHERE study_id = %s AND kind = 'letter' RETURNING id)
+DELETE FROM studies_letter WHERE job_id IN (SELECT id FROM jobs)
+"""
 
 
 @transaction.atomic
@@ -60,7 +65,8 @@ def drop_identities(study: Study, by: User | None = None) -> None:
         raise Refused("Identities can be dropped once the study is closed.")
     readers = study.invitations.update(name="", email="", participant="")
     study.readers.update(token=None)
-    study.jobs.filter(kind="letter").delete()
+    with connection.cursor() as cursor:
+        cursor.execute(DELETE_LETTERS, [study.pk])
     record(study, by, "identities dropped", readers=readers)
 
 

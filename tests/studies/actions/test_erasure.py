@@ -8,7 +8,7 @@ from studies.actions import Refused, letters, roster
 from studies.actions.erasure import drop_identities, erase
 from studies.actions.lifecycle import close
 from studies.actions.reports import request_report
-from studies.models import Answer, AuditEntry
+from studies.models import Answer, AuditEntry, Letter
 from studies.queries.roster import holds_identities
 from tests.making import launch_plain, new_reader
 from tests.post import post_office, work
@@ -77,7 +77,7 @@ def test_identities_and_links_are_dropped_only_once_the_study_has_ended(known):
     close(study)
     assert holds_identities(study)
     drop_identities(study)
-    assert not holds_identities(study)
+    assert not (holds_identities(study) or Letter.objects.exists() or study.jobs.filter(kind="letter").exists())
     assert tables_with("zq") | tables_with(known.reader.token) == set()
     assert (Answer.objects.count(), study.audit.last().action) == (3, "identities dropped")
 
