@@ -11,17 +11,19 @@ from click.testing import CliRunner
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 
-from studies.actions import jobs
+from studies.actions import editing, jobs, storage
 from studies.cli import main
 from studies.local.stack import keep_setting
-from studies.models import Answer, Invitation, Reader, Report, Study
+from studies.models import Answer, Invitation, Reader, Report, Source, Study
+from studies.queries.review import review
 from tests.colleagues import PASSWORD
 from tests.making import Visitor
+from tests.post import work
 
 KEPT = Path(__file__).parent / "kept"
 
 
-@pytest.fixture(params=["0.1.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0"])
 def kept(request, transactional_db, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path
     done = CliRunner().invoke(main, ["restore", str(KEPT / request.param / "backup.zip")], catch_exceptions=False)
@@ -52,6 +54,12 @@ def test_it_opens_whole_and_the_study_goes_on(kept):
     now = rows(default_storage.open(report.stored_name("decisions.csv")).read().decode("utf-8-sig"))
     assert len(then) == 8
     assert [{column: row[column] for column in then[0]} for row in now] == then
+
+    editing.revert(report.study)
+    storage.release(Source.objects.all())
+    work("release")
+    assert (review(report.study).changes, review(report.study).ready) == ([], True)
+    assert [default_storage.exists(source.stored_name) for source in report.study.sources.all()] == [True] * 8
 
     visitor = Visitor(Reader.objects.get(state="started"))
     [explanation] = visitor.step["explanations"]

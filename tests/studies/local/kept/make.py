@@ -15,6 +15,7 @@ def fill(folder):
     from studies.actions.reports import request_report
     from studies.queries.tables import stream
     from tests.colleagues import PASSWORD, new_user
+    from tests.drafting import drop, picture
     from tests.making import launch_study, load_study, new_reader
 
     owner = new_user(password=PASSWORD, is_superuser=True)
@@ -27,6 +28,7 @@ def fill(folder):
     halfway.until("final")
     halfway.post("events", {"index": 2, "events": [{"type": "open"}]})
     load_study(by=owner, name="kept", consent="I do agree.", reason="A word was missing.")
+    drop(study, {"map0.png": picture("not yet in force")}, prepare=True)
     request_report(study, owner)
     (folder / "decisions.csv").write_text("".join(stream(study, "decisions.csv")), "utf-8")
 
