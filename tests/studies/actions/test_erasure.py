@@ -77,7 +77,8 @@ def test_identities_and_links_are_dropped_only_once_the_study_has_ended(known):
     close(study)
     assert holds_identities(study)
     drop_identities(study)
-    assert not (holds_identities(study) or Letter.objects.exists() or study.jobs.filter(kind="letter").exists())
+    assert not holds_identities(study)
+    assert (Letter.objects.count(), study.jobs.filter(kind="letter").count()) == (0, 0)
     assert tables_with("zq") | tables_with(known.reader.token) == set()
     assert (Answer.objects.count(), study.audit.last().action) == (3, "identities dropped")
 
