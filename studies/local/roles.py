@@ -41,6 +41,7 @@ def main(part: str, address: str) -> None:
     if part == "scheduler":
         scheduler(tasks.sweep)
     else:
+        gc.set_threshold(50_000)  # A report makes millions of rows that die at once.
         worker(queue=part.removeprefix("worker-"))
 
 
