@@ -66,9 +66,11 @@ class TableCheck:
         return column in self.columns
 
     def filled(self, case: Case, column: str, remedy: str = "Fill it in.") -> bool:
-        if self.has(column) and not case[column]:
+        if case[column]:
+            return True
+        if self.has(column):
             self.fault(f"This cell is empty. {remedy}", case, column)
-        return bool(case[column])
+        return False
 
     def table(self, cases: Sequence[Case]) -> None:
         """What can be checked without the tasks."""
@@ -78,7 +80,8 @@ class TableCheck:
         for column, count in Counter(self.columns).items():
             if count > 1 or UNSTORABLE.search(column):
                 self.fault(f"The column {column!r} occurs twice or holds an invisible character. Rename it.")
-            if "use" not in self.columns and {"practice"} <= {case[column].lower() for case in cases} <= {"", *USES}:
+            may_be_use = "use" not in self.columns and all(case[column].lower() in ("", *USES) for case in cases)
+            if may_be_use and any(case[column].lower() == "practice" for case in cases):
                 self.fault(f"The column '{column}' marks practice cases, but only one called 'use' counts. Rename it.")
         if "truth" not in self.columns:
             self.note("There is no column 'truth', so accuracy cannot be analysed until one is supplied.")

@@ -28,8 +28,9 @@ def differences(old: Protocol, truth: ByCase, excluded: ByCase, new: Protocol) -
         yield Change("case", ("all", "rows"), f"{len(old.cases):,} cases", f"{len(new.cases):,} in another list")
         return
     for key, case in new.cases.items():
-        cells = {name: (old.cases[key][name], case[name]) for name in old.cases[key].cells | case.cells}
-        cells = {name: pair for name, pair in cells.items() if name not in VERSIONED_APART}
+        before = old.cases[key]
+        names = before.cells | case.cells if before.cells != case.cells else ()
+        cells = {name: (before[name], case[name]) for name in names if name not in VERSIONED_APART}
         if case.use == "study":
             cells["truth"] = truth.get(case.task, {}).get(case.id, ""), case.truth
             cells["excluded"] = excluded.get(case.task, {}).get(case.id, ""), case.exclusion
