@@ -8,7 +8,7 @@ from itertools import count, product
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Value
 from django.db.models.functions import Concat, Substr
 from django.utils.text import slugify
@@ -29,9 +29,9 @@ from .audit import record
 from .corrections import correct
 from .draft_files import forget_aside, put_back
 from .jobs import enqueue
+from .locks import DRAFT, lock_until_commit
 from .storage import release
 
-DRAFT_LOCK = 3
 COPIES = ("-preview", "-pilot", "-rehearsal")
 NAME: TypeAdapter[str] = TypeAdapter(Definition.model_fields["name"].rebuild_annotation())
 # These describe an example's own cases, team and readers.
@@ -100,8 +100,7 @@ def _name(study: Study, name: Any) -> None:
 
 def lock_draft(study: Study, revision: int | None = None) -> Draft:
     """Not the study's row, which readers' answers would wait for."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [DRAFT_LOCK, study.pk])
+    lock_until_commit((DRAFT, study.pk))
     study.refresh_from_db()
     if study.disposable:
         raise Refused("A disposable copy cannot be edited. Edit its original.")

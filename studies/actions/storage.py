@@ -5,16 +5,17 @@ no one is between finding it stored and naming it.
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from django.core.files.storage import default_storage
-from django.db import DatabaseError, connection, transaction
+from django.db import connection, transaction
 
 from studies.models import Job, Medium, Source
 
 from .jobs import TryLater, enqueue
+from .locks import STORAGE, holding
 
-STORAGE_LOCK = (4, 0)
+STORAGE_LOCK = (STORAGE, 0)
 # Each is one statement, because a name can move from one table to the other.
 UNUSED_SOURCES = """
 SELECT unnest(%s::text[])
@@ -33,30 +34,13 @@ DELETE FROM studies_medium WHERE digest IN (
 @contextmanager
 def keeping_files() -> Iterator[None]:
     """Nothing is deleted meanwhile. Hold it from storing files until their rows are committed, and for a backup."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock_shared(%s, %s)", STORAGE_LOCK)
-    try:
+    with holding(STORAGE_LOCK, shared=True):
         yield
-    finally:
-        _unlock("pg_advisory_unlock_shared")
 
 
-@contextmanager
-def deleting_files() -> Iterator[bool]:
+def deleting_files() -> AbstractContextManager[bool]:
     """Whether files may be deleted now. It never waits, for a backup can take hours."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s, %s)", STORAGE_LOCK)
-        (free,) = cursor.fetchone()
-    try:
-        yield free
-    finally:
-        if free:
-            _unlock("pg_advisory_unlock")
-
-
-def _unlock(function: str) -> None:
-    with suppress(DatabaseError), connection.cursor() as cursor:  # A lost connection has freed it.
-        cursor.execute(f"SELECT {function}(%s, %s)", STORAGE_LOCK)
+    return holding(STORAGE_LOCK, wait=False)
 
 
 def release(sources: Iterable[Source]) -> None:

@@ -1,16 +1,15 @@
 """Bring the tables up to this release, after saving what they hold."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from studies.actions.locks import SCHEMA, holding
 from studies.local.supervision import ServiceError
 
-SCHEMA_LOCK = (0x46495253, 1)
 # This table exists from the moment that a restore has replaced the rows until it has replaced the files too.
 UNFINISHED_RESTORE = "unfinished_restore"
 
@@ -43,12 +42,6 @@ def require_whole() -> None:
         raise ServiceError("A restore was cut short, so files may be missing or wrong. Restore again, with --replace.")
 
 
-@contextmanager
-def schema_lock() -> Iterator[None]:
+def schema_lock() -> AbstractContextManager[bool]:
     """Several machines may start at once, and only one may change the tables."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s, %s)", SCHEMA_LOCK)
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s, %s)", SCHEMA_LOCK)
+    return holding((SCHEMA, 1))
