@@ -58,6 +58,11 @@ class Analysis:
 
         return [*self.table.warnings, *plan.warnings(self)]
 
+    @property
+    def problems(self) -> list[str]:
+        """`failures`, as sentences."""
+        return [f"The {name} analysis gave no results. {reason}" for name, reason in self.failures.items()]
+
     @cached_property
     def results(self) -> pd.DataFrame:
         """One row for each figure. An analysis that failed has the one row `failed`, with the reason as its note."""

@@ -31,7 +31,7 @@ def unguard(text: str) -> str:
 def cell(value: Any) -> str:
     if isinstance(value, str):
         return guard(value)
-    if value is pd.NA or value != value:
+    if value is None or value is pd.NA or value != value:
         return ""
     if isinstance(value, (bool, np.bool_)):
         return "true" if value else "false"

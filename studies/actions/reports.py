@@ -45,5 +45,4 @@ def request_report(
 
 def warnings_of(found: "Analysis") -> list[str]:
     """What to tell whoever asked for an analysis, before they open its report."""
-    failures = [f"The {name} analysis gave no results. {reason}" for name, reason in found.failures.items()]
-    return [UNSTORABLE.sub("", line) for line in (*found.warnings, *failures)]
+    return [UNSTORABLE.sub("", line) for line in (*found.warnings, *found.problems)]

@@ -84,7 +84,7 @@ def command(
         raise click.ClickException(f"The options cannot be used. {'; '.join(faults)}.") from error
     except UnicodeError as error:
         raise click.ClickException(f"{options_file} is not UTF-8 text.") from error
-    problems = [f"The {name} analysis gave no results. {reason}" for name, reason in found.failures.items()]
+    problems = found.problems
     if out:
         save(found, out, [file, cases])
         problems += found.report.failures

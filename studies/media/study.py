@@ -1,7 +1,7 @@
 """Preparing all the media that a study names, and checking them against their use."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, TypedDict
 
 from studies.definition import cells
@@ -90,7 +90,7 @@ def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
 def _inside_views(uses: Collection[Use], file: str) -> Iterator[Fault]:
     viewed = {use.path for use in uses if use.kind == "view"}
     for use in (use for use in uses if use.kind not in ("view", "similar")):
-        for folder in viewed.intersection(map(str, PurePosixPath(use.path).parents)):
+        for folder in viewed & cells.folders_of([use.path]):
             message = f"'{use.path}' lies in '{folder}', so readers see it in that view before any advice. Move it out."
             yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
 

@@ -84,10 +84,10 @@ class Record:
     @property
     def consent(self) -> tuple[str, int] | None:
         """When it was given, and to which version."""
-        for _, stored, version, at in self._pages[:1]:
-            if parsed(stored)["consent"] == "yes":
-                return at, self.versions[version]
-        return None
+        if not self._pages:
+            return None
+        _, stored, version, at = self._pages[0]
+        return (at, self.versions[version]) if parsed(stored)["consent"] == "yes" else None
 
     def events(self) -> Iterator[tuple[int, str, dict[str, Any]]]:
         """Those that came with an answer and those that came apart, each with its step and its time of arrival."""
