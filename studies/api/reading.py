@@ -87,7 +87,7 @@ class Media(ReaderView):
     def get(self, request: Request, token: str, turn: str, slot: str, part: str) -> HttpResponseBase:
         """A part of a medium that is on the current screen. All else is not found, whether or not it exists."""
         shown, address = located(token).screen(), f"{turn}/{slot}/"
-        found = medium(shown.media[address]) if shown and address in shown.media else None
+        found = medium(shown.protocol, shown.media[address]) if shown and address in shown.media else None
         if not found or part not in found.sizes:
             raise NotFound
         return part_response(found, part, request.headers.get("Range", ""))

@@ -1,6 +1,10 @@
-"""Frozen protocols and their media. Neither ever changes, so each process reads them once."""
+"""Frozen protocols and their media. Neither changes while its version exists, so each process reads them once.
+
+A digest alone is no key: media that no version names are deleted, and a later release may prepare them otherwise.
+"""
 
 from dataclasses import replace
+from datetime import datetime
 from functools import lru_cache
 
 from studies.models import Medium, Study, Version
@@ -8,7 +12,7 @@ from studies.protocol.frozen import Protocol
 
 
 @lru_cache(maxsize=32)
-def protocol_by_digest(digest: str) -> Protocol:
+def frozen_protocol(digest: str, frozen_at: datetime) -> Protocol:
     canonical = Version.objects.filter(digest=digest).values_list("canonical", flat=True)[0]
     protocol = Protocol.thaw(bytes(canonical))
     manifests = Medium.objects.filter(digest__in=set(protocol.media.values())).values_list("digest", "manifest")
@@ -18,9 +22,9 @@ def protocol_by_digest(digest: str) -> Protocol:
 def protocol_of(study: Study) -> Protocol:
     """The current protocol of a launched study."""
     assert study.version_id, "A draft has no protocol"
-    return protocol_by_digest(Version.objects.values_list("digest", flat=True).get(pk=study.version_id))
+    return frozen_protocol(*Version.objects.values_list("digest", "created_at").get(pk=study.version_id))
 
 
 @lru_cache(maxsize=4096)
-def medium(digest: str) -> Medium:
+def medium(protocol: Protocol, digest: str) -> Medium:
     return Medium.objects.get(digest=digest)

@@ -13,12 +13,12 @@ from studies.protocol.steps import Step, opening
 from studies.protocol.visible import Json, Screen, blank, screen
 
 from .prepared import first_row
-from .protocols import protocol_by_digest, protocol_of
+from .protocols import frozen_protocol, protocol_of
 
 # A case has at most three decisions and a feedback, so this window holds its earlier answers and the next step.
 LOCATE = """
 SELECT r.id, r.state, r.position, r.steps_total, r.cases_total, r.last_answer_at, r.resume_at, r.by_open_link,
-       s.id, s.state, s.title, s.language, s.disposable, v.number, v.digest, statement_timestamp(),
+       s.id, s.state, s.title, s.language, s.disposable, v.number, v.digest, v.created_at, statement_timestamp(),
        (SELECT json_agg(json_build_array(
                    (SELECT a.values FROM studies_answer a WHERE a.reader_id = r.id AND a.index = t.index),
                    t.index, t.key, t.task, t.case, t.sitting, t.turn, t.done, t.waits_for, t.reveals
@@ -49,6 +49,7 @@ class Whereabouts:
     disposable: bool
     version: int | None
     digest: str | None
+    frozen_at: datetime | None
     now: datetime
     steps: dict[int, Step]
     answers: dict[int, Values]
@@ -56,7 +57,7 @@ class Whereabouts:
     @cached_property
     def protocol(self) -> Protocol:
         assert self.digest, "A draft has no protocol"
-        return protocol_by_digest(self.digest)
+        return frozen_protocol(self.digest, self.frozen_at)
 
     @property
     def step(self) -> Step:

@@ -11,7 +11,7 @@ from django.db.models.functions import Length
 from studies.models import Reader, Study
 
 from .monitor import STATUSES, readers_of
-from .protocols import protocol_by_digest, protocol_of
+from .protocols import frozen_protocol, protocol_of
 
 BY_PSEUDONYM = (Length("pseudonym"), "pseudonym")
 
@@ -55,8 +55,10 @@ def open_link(study: Study) -> str:
 
 def consent_of(reader: Reader) -> Consent | None:
     answers = reader.answers.filter(index=0, key="consent")
-    found = answers.values_list("values", "answered_at", "version__number", "version__digest").first()
+    found = answers.values_list(
+        "values", "answered_at", "version__number", "version__digest", "version__created_at"
+    ).first()
     if not found:
         return None
-    values, at, number, digest = found
-    return Consent(values["consent"] == "yes", at, number, protocol_by_digest(digest).definition.consent)
+    values, at, number, *frozen = found
+    return Consent(values["consent"] == "yes", at, number, frozen_protocol(*frozen).definition.consent)

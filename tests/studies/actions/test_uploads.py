@@ -20,7 +20,7 @@ from studies.queries.protocols import protocol_of
 from studies.queries.review import review
 from tests.colleagues import new_user
 from tests.drafting import TABLE, draft_of, drop, picture, zipped
-from tests.making import case_rows, launch_plain, load_study, new_reader
+from tests.making import Visitor, case_rows, launch_plain, load_study, new_reader
 from tests.post import work
 
 pytestmark = pytest.mark.django_db
@@ -92,6 +92,25 @@ def launched(study):
     drop(study, {"cases.csv": TABLE.replace("a.png", "a"), **files}, prepare=True)
     editing.launch(study)
     return study
+
+
+def test_readers_get_a_medium_whole_that_was_deleted_and_then_prepared_otherwise(study):
+    """As by a later release. The preview's protocol has the same digest both times."""
+
+    def seen():
+        visitor = Visitor(trials.preview(study))
+        view = visitor.until("initial")["case"]["views"][0]
+        return view["manifest"]["width"], visitor.get(view["url"] + "0").getvalue()
+
+    drop(study, {"cases.csv": TABLE, **IMAGES}, prepare=True)
+    width, _ = seen()
+    erasure.discard(study.copies.get())
+    anew = b"x" * 5000
+    for medium in Medium.objects.all():
+        default_storage.save(medium.stored_name("0"), io.BytesIO(anew))
+        medium.manifest, medium.sizes = medium.manifest | {"width": width + 1}, {"0": len(anew)}
+        medium.save()
+    assert seen() == (width + 1, anew)
 
 
 def test_dropping_the_changes_brings_back_the_media_in_force_with_their_files(launched):
