@@ -8,8 +8,8 @@ from studies.models import Answer, Draft, Event, Invitation, Job, PlannedStep, R
 
 from . import Refused
 from .audit import record
+from .reasons import checked_reason
 from .reports import request_report
-from .roster import checked_reason
 from .storage import release, remove_stored
 
 PROTECTED = [f"studies.{model}:no_delete" for model in ("Answer", "Event", "PlannedStep")]
@@ -32,7 +32,7 @@ def withdraw(reader: Reader, keep_answers: bool, by: User | None = None) -> None
 
 def erase(reader: Reader, by: User | None, reason: str) -> None:
     """Remove a reader's answers, identity and plan, and every stored report of the study. The pseudonym stays."""
-    _erase(reader, by, checked_reason(reader, reason))
+    _erase(reader, by, checked_reason(reader.study, reason))
 
 
 @transaction.atomic

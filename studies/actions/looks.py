@@ -11,7 +11,6 @@ from django.db import transaction
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from studies.definition.base import UNSTORABLE
 from studies.models import Report, Study, Version
 from studies.queries.files import read_range
 from studies.queries.results import Comparison, groupings, side_by_side
@@ -19,6 +18,7 @@ from studies.queries.roster import link_lines
 
 from . import Refused
 from .audit import record
+from .reasons import checked_reason
 from .reports import request_report
 
 MAX_STRATA = 3
@@ -58,7 +58,7 @@ def ask_for_report(
     """`strata` are among `queries.results.groupings`. None stands for the protocol's."""
     # An erasure under way ends first, or finds this report and removes it.
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
-    _check_look(study, reason)
+    reason = _reason_for_look(study, reason)
     if unknown := set(strata or ()) - groupings(study).keys():
         raise Refused(f"There is no attribute '{min(unknown)}' to group by.", "invalid")
     if len(strata or ()) > MAX_STRATA:
@@ -120,7 +120,7 @@ def open_table(
 
     if name not in TABLES:
         raise Refused("There is no such table.", "unknown")
-    _check_look(study, reason)
+    reason = _reason_for_look(study, reason)
     interim = study.state == Study.State.RUNNING
     record(study, by, "interim download" if interim else "exported", file=name, reason=reason)
     return Download(file_name(study, interim, name), in_chunks(stream(study, name, with_excluded, with_unfinished)))
@@ -147,10 +147,12 @@ def in_chunks(lines: Any) -> Iterator[bytes]:
             yield chunk.encode()
 
 
-def _check_look(study: Study, reason: str) -> None:
+def _reason_for_look(study: Study, reason: str) -> str:
+    """Only an interim look needs one."""
     if study.state == Study.State.DRAFT:
         raise Refused("The study is not launched, so it has no answers.")
-    if len(reason) > 2_000 or UNSTORABLE.search(reason):
-        raise Refused("Give the reason in 2,000 ordinary characters at most.", "invalid")
-    if is_blind(study) and not reason.strip():
+    if reason.strip():
+        return checked_reason(study, reason)
+    if is_blind(study):
         raise Refused("The study is running, so this is an interim look. Give a reason for the audit trail.", "interim")
+    return ""

@@ -1,6 +1,5 @@
 """What a coordinator does with readers: adding them, their links, and leaving them out."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -19,6 +18,7 @@ from . import Refused
 from .audit import record
 from .locks import lock_roster
 from .readers import Invitee, invite
+from .reasons import checked_reason
 from .reports import request_report
 
 MAX_ATTRIBUTES = 50
@@ -142,7 +142,8 @@ def replace_open_link(study: Study, by: User | None = None) -> None:
 
 def exclude(reader: Reader, reason: str, by: User | None = None) -> None:
     """Leave a reader out of the analysis. The answers stay, and the reader can go on reading."""
-    _set_exclusion(reader, checked_reason(reader, reason), by, "excluded", reason=reason.strip())
+    reason = checked_reason(reader.study, reason)
+    _set_exclusion(reader, reason, by, "excluded", reason=reason)
 
 
 def include(reader: Reader, by: User | None = None) -> None:
@@ -157,17 +158,3 @@ def _set_exclusion(reader: Reader, excluded: str, by: User | None, action: str, 
         if study.state == Study.State.CLOSED:
             request_report(study, by)
     reader.excluded = excluded
-
-
-def checked_reason(reader: Reader, reason: str) -> str:
-    """A reason goes into exports and the audit trail, which no erasure reaches. So it must not name the reader."""
-    reason = reason.strip()
-    if not reason or len(reason) > 2_000 or UNSTORABLE.search(reason):
-        raise Refused("Give a reason, in 2,000 ordinary characters at most.", "reason")
-    who = Invitation.objects.filter(reader=reader).first() or Invitation()
-    # Single words count only with a capital, or "took too long" would name a Dr Long.
-    words = [form for word in re.findall(r"\w{3,}", who.name) for form in (word.capitalize(), word.upper())]
-    wholes = [f"(?i:{re.escape(whole)})" for whole in (who.name, who.participant) if whole]
-    if re.search(rf"\w@\w|(?<!\w)({'|'.join([*words, *wholes]) or '(?!)'})(?!\w)", reason):
-        raise Refused(f"The reason is kept for good, so write it without a name or address. Say {reader}.", "reason")
-    return reason
