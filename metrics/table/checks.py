@@ -97,12 +97,13 @@ def check_answers(draft: Draft, task: DecisionTable) -> None:
 
 def check_cut_truth(draft: Draft, task: DecisionTable, truths: set[str]) -> None:
     classes = set(task.classes("truth")) - {""}
-    cause = "“{}” is neither a number nor a class that the cut gives. Name the positive class with --positive."
-    draft.refuse(~np.isin(task.classes("truth"), [roles.HIGH, roles.LOW, ""]), "truth", cause)
+    cause = "“{}” is neither a number nor a class that the cut gives. Name the positive class."
+    draft.refuse(~np.isin(task.classes("truth"), [roles.HIGH, roles.LOW, ""]), "truth", cause, "positive")
     if len(classes) == 1 and len(truths) == 2 and not task.options.exact:
         raise TableError(
             f"The cut of {task.scoring.cut:g} makes both truths ({some(sorted(truths))}) “{classes.pop()}”. "
-            "If the truth is already a class, name the positive one with --positive."
+            "If the truth is already a class, name the positive one.",
+            "positive",
         )
 
 
@@ -110,7 +111,7 @@ def check_vocabulary(draft: Draft, column: str, answers: set[str], truths: set[s
     strange = draft.frame[column].isin(answers - truths)
     if len(answers) > 1 and len(truths) > 1 and not answers & truths:
         cause = f"“{{}}” is never the truth, which is one of: {some(sorted(truths))}. No answer in this column is. "
-        draft.refuse(strange, column, f"{cause}Use the same labels, or translate them with --codes.")
+        draft.refuse(strange, column, f"{cause}Use the same labels, or say what the codes stand for.", "codes")
     # A rare label that is never the truth is more often a slip of the finger than a class.
     counts = draft.frame[column][strange].value_counts()
     if len(rare := counts.index[counts <= max(2, len(draft.frame) // 200)]) and len(truths) > 1:

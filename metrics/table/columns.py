@@ -56,8 +56,10 @@ def assign_roles(draft: Draft, options: Options) -> None:
     draft.origins |= chosen
     if "reader" not in chosen:
         raise TableError(
-            f"No column says who the reader is. Call it “reader”, or name it with --columns reader=NAME. "
-            f"The columns are: {some(present.values(), 30)}."
+            f"No column says who the reader is. Call it “reader”, or choose it among the columns: "
+            f"{some(present.values(), 30)}.",
+            "columns",
+            "reader=NAME",
         )
     check_guessed_reader(draft, options)
 
@@ -70,8 +72,10 @@ def check_guessed_reader(draft: Draft, options: Options) -> None:
         readers = distinct(draft.frame["reader"])
         if len(readers) == draft.frame["reader"].ne("").sum() > draft.frame["case"].nunique():
             raise TableError(
-                f"“{origin}” differs in every row, so it may number the rows and not the readers. Name the readers’ "
-                f"column with --columns reader=NAME, or reader={origin} if each did read one case."
+                f"“{origin}” differs in every row, so it may number the rows and not the readers. Choose the readers’ "
+                f"column. If each did read one case, choose “{origin}”.",
+                "columns",
+                "reader=NAME",
             )
 
 
@@ -86,7 +90,9 @@ def is_scored(draft: Draft, options: Options) -> bool:
     if all(draft.frame[role].isin(["0", "1", ""]).all() for role in theirs):
         raise TableError(
             "HD1 and FHD hold 0 and 1, and there is also a truth column, so they could be scores or answers. "
-            "If 1 means right, add --scored. If they are answers, add --columns initial=HD1,final=FHD."
+            "If 1 means right, say that they are scored. If they are answers, choose them as the columns for "
+            "“initial” and “final”.",
+            "scored",
         )
     return False
 

@@ -32,9 +32,9 @@ class Draft:
             sentence += f" The same goes for row{'s' * (len(numbers) > 1)} {some(numbers)}."
         return sentence
 
-    def refuse(self, rows: Any, column: str, cause: str) -> None:
+    def refuse(self, rows: Any, column: str, cause: str, option: str = "", example: str = "") -> None:
         if np.any(rows):
-            raise TableError(self.describe(rows, column, cause))
+            raise TableError(self.describe(rows, column, cause), option, example)
 
     def leave_out(self, rows: Any, reason: str) -> None:
         rows = np.asarray(rows, dtype=bool)

@@ -32,14 +32,24 @@ def read_grid(path: Path, sheet: str | None = None, expect: Iterable[str] = ()) 
     try:
         if path.stat().st_size > limits.BYTES:
             raise TableError(f"{path.name} is larger than {limits.BYTES // 10**6} MB, which is the limit.")
-        with path.open("rb") as file:
-            is_workbook = file.read(4) in WORKBOOKS
-        rows, delimiter = (sheet_rows(path, sheet, known), "") if is_workbook else text_rows(path, known)
+        rows, delimiter = (sheet_rows(path, sheet, known), "") if is_workbook(path) else text_rows(path, known)
     except OSError as error:
         raise TableError(f"{path} cannot be read: {error.strerror}.") from error
     grid = as_grid(rows, known, path.name)
     grid.attrs["delimiter"] = delimiter
     return grid
+
+
+def sheet_names(path: Path) -> list[str]:
+    """The sheets that a user could choose from. A text file has none."""
+    from metrics.table.workbooks import sheets
+
+    return list(sheets(path)) if is_workbook(path) else []
+
+
+def is_workbook(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) in WORKBOOKS
 
 
 def sheet_rows(path: Path, sheet: str | None, known: Collection[str]) -> Rows:
@@ -48,13 +58,15 @@ def sheet_rows(path: Path, sheet: str | None, known: Collection[str]) -> Rows:
     found = sheets(path)
     if sheet is not None:
         if sheet not in found:
-            raise TableError(f"{path.name} has no filled sheet “{sheet}”. It has: {some(found)}.")
+            raise TableError(f"{path.name} has no filled sheet “{sheet}”. It has: {some(found)}.", "sheet", "NAME")
         return found[sheet]
     likely = [name for name, rows in found.items() if most_known(rows, known) > 1] or list(found)
     if len(likely) > 1:
         raise TableError(
             f"{path.name} has several sheets that could be the table: {some(likely)}. "
-            "Keep only one of them, or name it with --sheet."
+            "Choose one, or delete the others.",
+            "sheet",
+            "NAME",
         )
     return found[likely[0]] if likely else []
 

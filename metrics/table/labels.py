@@ -64,7 +64,8 @@ def blank_missing(draft: Draft, answers: Sequence[str]) -> None:
             draft.frame["truth"].isin(shared),
             "truth",
             "“{}” is both a truth and an answer, so it could be a class or an empty cell. "
-            "Empty those cells, or add --exact if it is a class.",
+            "Empty those cells. If it is a class, have labels read exactly as they are spelt.",
+            "exact",
         )
     for column in answers:
         if marks[column]:
@@ -103,8 +104,9 @@ def clean_numbers(draft: Draft, column: str) -> None:
     """Refuse what is no number, and empty what stands for a missing one."""
     respell(draft, column, dict.fromkeys([*MISSING, ".", "-", "–", "—", "none"], ""))
     cells = draft.frame[column]
-    cause = "“{}” is not a number. Correct or empty it, or say what it stands for with --codes."
-    draft.refuse(~np.isfinite(as_numbers(cells)) & (cells != "").to_numpy(), column, cause)
+    cause = "“{}” is not a number. Correct or empty it, or say what it stands for."
+    odd = ~np.isfinite(as_numbers(cells)) & (cells != "").to_numpy()
+    draft.refuse(odd, column, cause, "codes", f"{column}:CODE=VALUE")
 
 
 def clean_attribute(draft: Draft, column: str, options: Options) -> None:

@@ -47,8 +47,8 @@ def plain_numbers(
         ways = found.get(cell, {})
         meant = {number for mark, number in ways.items() if mark in marks} or set(ways.values())
         if len(meant) > 1:
-            cause = f"“{{}}” could be {' or '.join(sorted(meant))}. Remove separators of thousands, or give --decimal."
-            (draft or Draft(grid)).refuse(grid[name] == cell, name, cause)
+            cause = f"“{{}}” could be {' or '.join(sorted(meant))}. Choose the decimal mark, or retype it."
+            (draft or Draft(grid)).refuse(grid[name] == cell, name, cause, "decimal")
         return next((number for number in meant if NUMBER.fullmatch(number)), cell)
 
     return grid.assign(**{name: each(grid[name], partial(plain, name)) for name in values})

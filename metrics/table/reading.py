@@ -53,7 +53,7 @@ def read(source: Source, options: Options | None = None, cases: Source | None = 
         if checks.confidence_looks_reversed(task):
             draft.warnings.append(
                 f"Accuracy falls as confidence rises{f' in the task {some(group.values())}' if group else ''}. "
-                "Check the direction of the scale: 1 is lowest, unless --confidence-reversed is given."
+                "Check the direction of the scale: 1 is lowest, unless you say that confidence is reversed."
             )
     frame = draft.frame.reset_index(drop=True)
     return replace(table, frame=frame, notes=tuple(draft.notes), warnings=tuple(draft.warnings))

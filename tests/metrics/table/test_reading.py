@@ -55,7 +55,7 @@ def test_columns_take_the_roles_that_the_options_give():
         ("reader,case,patient | A,1,p | B,1,q", {}, "more than one patient"),
         ("reader,case,final | A,1,x | B,,y", {}, "Row 3, column “case”: the cell is empty"),
         ("id,doctor,case,final | 1,A,1,x | 2,B,1,y", {}, "may number the rows and not the readers"),
-        ("who,final | A,x", {}, "--columns reader=NAME"),
+        ("who,final | A,x", {}, "No column says who the reader is"),
         ("reader,finale | A,x", {"columns": {"final": "finalee"}}, "Did you mean “finale”"),
         ("reader,x | A,x", {"columns": {"fnal": "x"}}, "no role “fnal”. Did you mean “final”"),
         ("id,HD1,AI,FHD | 1,1,1,1 | 1,2,1,1", {}, "Row 3, column “HD1”: “2” is neither 1"),
@@ -184,3 +184,11 @@ def test_each_task_has_its_own_confidence_scale_unless_one_is_declared(options, 
     found = table("reader,task,final_confidence | A,a,2 | B,a,4 | A,b,1 | B,b,7", **options)
     assert [task.confidence_levels for _, task in found.tasks()] == tops
     assert list(found.numbers("final_confidence")) == confidences
+
+
+def test_an_error_names_its_option_as_data_and_a_flag_only_for_the_command_line():
+    with pytest.raises(TableError) as raised:
+        table("who,final | A,x")
+    assert raised.value.option == "columns"
+    assert "--" not in str(raised.value)
+    assert raised.value.with_flag.endswith("See --columns reader=NAME")
