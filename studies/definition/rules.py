@@ -164,6 +164,8 @@ def _advice_faults(key: Key, task: Task) -> Faults:
         yield Fault("It takes the place of the first view, and there is none. Add a view.", key=(*key, "media"))
     if advice.media and advice.source != "table" and ADVICE not in advice.media:
         yield Fault(_unfit(advice.media), key=(*key, "media"))
+    if advice.text and advice.source != "table" and ADVICE not in advice.text:
+        yield Fault(_unfit(advice.text), key=(*key, "text"))
 
 
 def _unfit(column: str) -> str:
@@ -173,7 +175,7 @@ def _unfit(column: str) -> str:
 def _shown_faults(key: Key, task: Task) -> Faults:
     if not task.views and not task.facts:
         yield Fault("A case would show nothing. Give `views` or `facts`.", key=(*key, "views"))
-    yield from _doubles((*key, "explanations"), (explanation.key for explanation in task.explanations), "The name")
+    yield from _doubles((*key, "explanations"), (one.name for one in task.explanations if one.name), "The name")
     for at, explanation in enumerate(task.explanations):
         here = (*key, "explanations", at)
         if task.advice.source != "table" and ADVICE not in explanation.column and not explanation.any_advice:

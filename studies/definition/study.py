@@ -9,6 +9,9 @@ from .questions import Question, Questionnaire
 from .tasks import Task
 
 Support = Literal["AI", "XAI"]
+Address = Annotated[str, StringConstraints(pattern=r"^(https?://\S+)?$", max_length=2_000)]
+EndingName = Literal["finished", "screened_out", "declined", "full", "withdrawn", "cut_off"]
+EARLY_ENDINGS: tuple[EndingName, ...] = ("screened_out", "declined", "full", "withdrawn", "cut_off")
 
 
 class Arm(Part):
@@ -47,6 +50,19 @@ class Schedule(Part):
     """Offer a break after this many cases of a sitting."""
 
 
+class Ending(Part):
+    """How a participant who does not finish gets back to the crowd platform.
+
+    Where neither key is given and those who finish get a code or an address, the code is the ending's name, such as
+    `SCREENED-OUT`. It is never the completion code or its address, which would claim payment.
+    """
+
+    code: Line = ""
+    """The code shown."""
+    url: Address = ""
+    """Where they return to."""
+
+
 class OpenLink(Part):
     """One link for everyone, for a crowd platform."""
 
@@ -56,8 +72,33 @@ class OpenLink(Part):
     """The most readers who get a place. By default, `readers`."""
     completion_code: Line = ""
     """Shown to those who finish."""
-    completion_url: Annotated[str, StringConstraints(pattern=r"^(https?://\S+)?$", max_length=2_000)] = ""
+    completion_url: Address = ""
     """Where they return to."""
+    screened_out: Ending = Ending()
+    """For those whom the screening turns away."""
+    declined: Ending = Ending()
+    """For those who do not consent."""
+    full: Ending = Ending()
+    """For those who find no place left."""
+    withdrawn: Ending = Ending()
+    """For those who withdraw."""
+    cut_off: Ending = Ending()
+    """For those who had begun when the study closed, or when their place went to someone else."""
+
+    def ending(self, name: EndingName) -> Ending | None:
+        """The code and address for this ending, or None where the study has none to give."""
+        given = Ending(code=self.completion_code, url=self.completion_url)
+        if name != "finished":
+            given = getattr(self, name)
+        if given.code or given.url:
+            return given
+        if self.completion_code or self.completion_url:
+            return Ending(code=name.upper().replace("_", "-"))
+        return None
+
+    def for_trial(self, code: str) -> "OpenLink":
+        """With this code in the place of the real codes and addresses, which would let a pilot reader claim payment."""
+        return OpenLink(parameter=self.parameter, quota=self.quota, completion_code=code)
 
 
 class Screen(Part):
@@ -114,7 +155,7 @@ class Definition(Part):
     title: Value
     """The title that readers see."""
     readers: int | None = Field(None, ge=1, le=100_000)
-    """The planned number of readers. The study closes when this many have finished."""
+    """The planned number of readers. The study is complete when every arm has its share of them."""
     language: Literal["en", "it"] = "en"
     """The language of the reader's screens."""
     contact: Line = ""
@@ -153,6 +194,9 @@ class Definition(Part):
     """The smallest screen allowed."""
     open_link: OpenLink | None = None
     """One link for everyone, beside personal links."""
+    keep_columns: list[Column] = []
+    """The columns of the case table that may be published, in exports, reports and the bundle. Never list one that
+    identifies a patient."""
     analysis: AnalysisPlan = AnalysisPlan()
     """What is stated before launch."""
 

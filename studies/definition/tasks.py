@@ -32,6 +32,8 @@ class Fact(Part):
     """The column."""
     label: Line = ""
     """Its caption, where that differs."""
+    markdown: bool = False
+    """Read its cells as Markdown. By default they show as typed."""
 
 
 class Advice(Part):
@@ -42,6 +44,9 @@ class Advice(Part):
     the reader's own number, moved up on half of the cases and down on the others."""
     confidence: Column | None = None
     """The column with the AI's confidence, shown as it is written."""
+    text: Column | None = None
+    """The column with the advice as a sentence, shown as typed in the place of the bare answer. It may hold `{advice}`,
+    like an explanation's column."""
     accuracy: Share | None = None
     """For `simulated`: the share of right advice."""
     sensitivity: Share | None = None
@@ -69,7 +74,7 @@ class Explanation(Part):
     kind: Literal[
         "heatmap", "mask", "overlay", "boxes", "text", "counterfactual", "features", "similar", "image", "clip"
     ]
-    """What the cells hold. A path for `heatmap` and `mask` (grey), `overlay` (colour), `image` and `clip`. Markdown for
+    """What the cells hold. A path for `heatmap` and `mask` (grey), `overlay` (colour), `image` and `clip`. Words for
     `text` and `counterfactual`, where `{advice}` becomes the advice. `Size: 0.4 | Age: -0.2` for `features`.
     `a.png: caption | b.png` for `similar`. `x y width height [slice]: label | ...` in pixels for `boxes`. `none` for
     nothing."""
@@ -78,13 +83,15 @@ class Explanation(Part):
     relative advice it reads `heatmap_up` or `heatmap_down`. Simulated advice is drawn among the answers whose cells are
     filled."""
     name: Name | None = None
-    """What arms call it. By default, its kind."""
+    """What arms call it. By default its kind, which stands for all of that kind that have no name."""
     label: Line = ""
     """Its heading."""
     view: int = Field(1, ge=1)
     """The number of the view that it is drawn over."""
     any_advice: bool = False
     """Show one column whatever the simulated or relative advice says, even where it does not fit."""
+    markdown: bool = False
+    """For `text` and `counterfactual`: read the cells as Markdown. By default they show as typed."""
 
     @property
     def key(self) -> str:
@@ -139,6 +146,8 @@ class Task(Part):
     """Columns that each number the cases. Readers take them in turn; an aided sitting takes the next."""
     cases_per_reader: int | None = Field(None, ge=1)
     """Split-plot: each reader gets this many cases, balanced over truth and over right and wrong advice."""
+    markdown_feedback: bool = False
+    """Read the `feedback` of practice cases as Markdown. By default it shows as typed."""
 
     @property
     def shown_columns(self) -> list[str]:
@@ -147,9 +156,13 @@ class Task(Part):
 
     @cached_property
     def with_advice(self) -> list[Explanation]:
-        """All that can come with the advice: the aided medium, and the explanations."""
-        aided = [Explanation(kind="clip", column=self.advice.media)] if self.advice.media else []
-        return aided + self.explanations
+        """All that can come with the advice: the aided medium, its sentence, and the explanations."""
+        shown = []
+        if self.advice.media:
+            shown.append(Explanation(kind="clip", column=self.advice.media))
+        if self.advice.text:
+            shown.append(Explanation(kind="text", column=self.advice.text, label="The advice in words"))
+        return shown + self.explanations
 
     @property
     def advice_columns(self) -> set[str]:

@@ -7,13 +7,15 @@ from typing import Any
 from studies.definition import cells
 from studies.definition.cases import Case, advised_cells
 from studies.definition.faults import Fault, Key
+from studies.definition.study import EARLY_ENDINGS
 from studies.definition.tasks import Task
 
 from .frozen import Protocol
 
 WORDING = {"title", "text", "question", "label", "labels", "low", "high", "help", "items", "dont_know", "contact"}
 WORDING |= {"consent", "instructions", "debrief", "thanks", "language", "synthetic"}
-CONDUCT = {"readers", "opens", "closes", "screen", "quota", "completion_code", "completion_url"}
+CONDUCT = {"readers", "opens", "closes", "screen", "quota", "completion_code", "completion_url", *EARLY_ENDINGS}
+CONDUCT |= {"keep_columns"}
 VERSIONED_APART = {"truth", "excluded"}
 
 
@@ -29,7 +31,7 @@ def _definition(old: Any, new: Any, key: Key) -> Iterator[Fault]:
     name = key[-1] if key and "analysis" not in key and "show_if" not in key else None
     if name in CONDUCT:
         return
-    if name in WORDING:
+    if name in WORDING and "advice" not in key:
         # Texts that make a step or an answer exist can be reworded, but can neither come nor go.
         counted = name == "items" and len(old) != len(new)
         if counted or (name in ("instructions", "debrief") and not (old and new)) or None in (old, new):

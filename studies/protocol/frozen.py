@@ -2,25 +2,29 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from studies.definition.cases import Case, Grid, read_cases
 from studies.definition.study import Definition
 
-FORMAT = 1
+from .formats import FORMAT, draws_whole_blocks, up_to_date
 
 
 @dataclass(frozen=True, eq=False)
 class Protocol:
-    """`media` gives the hash of each path in the case table, and `manifests` what each hash was prepared as."""
+    """`media` gives the hash of each path in the case table, and `manifests` what each hash was prepared as.
+
+    `format` is the one that the study was launched in.
+    """
 
     definition: Definition
     grid: Grid
     media: Mapping[str, str]
     seed: int
     manifests: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    format: int = FORMAT
 
     @cached_property
     def cases(self) -> dict[tuple[str, str], Case]:
@@ -29,15 +33,24 @@ class Protocol:
     def cases_of(self, task: str, *uses: str) -> list[Case]:
         return [case for case in self.cases.values() if case.task == task and case.use in uses]
 
+    @property
+    def whole_blocks(self) -> bool:
+        """Whether arms are drawn in whole blocks, which need not end at the planned number of readers."""
+        return draws_whole_blocks(self.format)
+
+    def in_format(self, format: int) -> "Protocol":
+        """A draft as a correction, or a copy, of a study that was launched in this format."""
+        written = self.definition.model_dump(mode="json", exclude_unset=True)
+        return replace(self, definition=Definition.model_validate(up_to_date(written, format)), format=format)
+
     def canonical(self) -> bytes:
         """Defaults are written out, so that a later release's defaults cannot change a running study."""
         definition = self.definition.model_dump(mode="json")
-        content = {"format": FORMAT, "definition": definition, "cases": self.grid, "media": self.media}
+        content = {"format": self.format, "definition": definition, "cases": self.grid, "media": self.media}
         return json.dumps({**content, "seed": self.seed}, sort_keys=True, ensure_ascii=False, indent=1).encode()
 
     @classmethod
     def thaw(cls, canonical: bytes) -> "Protocol":
         content = json.loads(canonical)
-        return cls(
-            Definition.model_validate(content["definition"]), content["cases"], content["media"], content["seed"]
-        )
+        definition = Definition.model_validate(up_to_date(content["definition"], content["format"]))
+        return cls(definition, content["cases"], content["media"], content["seed"], format=content["format"])

@@ -67,7 +67,7 @@ SECTIONS = {
         Section(
             "analysis",
             "Analysis plan",
-            ("analysis",),
+            ("analysis", "keep_columns"),
             "What you state here is frozen at launch, and the report leads with it.",
         ),
         Section("cases", "Cases", needs=Can.PROTOCOL),

@@ -20,11 +20,12 @@ Definition:
   screening: {label: Screening, noun: Question, add: Add a screening question, help: Only readers who give an answer that passes may take part.}
   before: {label: Questionnaires before the cases, help: "", noun: Questionnaire, add: Add a questionnaire before the cases}
   after: {label: Questionnaires after the cases, help: "", noun: Questionnaire, add: Add a questionnaire after the cases}
-  readers: {label: Planned number of readers, help: The study closes by itself when this many have finished. Leave it empty to close by hand.}
+  readers: {label: Planned number of readers, help: The study is complete when every arm has its share of them. Leave it empty to close by hand.}
   schedule: {label: Schedule, help: ""}
   open_link: {label: Open link, switch: "Also admit readers through one link for everyone, as from Prolific", help: ""}
   screen: {label: Screen size, switch: Ask for a screen of at least a given size, help: "", more: true}
   seed: {label: Random seed, more: true}
+  keep_columns: {label: Columns that may be published, help: "One a line. They go into exports, reports and the bundle, so never name one that identifies a patient. You can also tick them under “Columns”.", more: true}
   analysis: {label: Analysis plan, bare: true, help: ""}
 
 Task:
@@ -43,6 +44,7 @@ Task:
   title: {label: The task’s title, help: "", more: true, short: true}
   name: {label: The task’s short name, more: true, short: true, help: As in the case table’s column “task”.}
   instructions: {label: Instructions for this task, more: true}
+  markdown_feedback: {label: Format the feedback on practice cases as Markdown, help: Otherwise it shows as typed., more: true}
   questions: {label: Further questions on each case, help: "", more: true}
 
 Answer:
@@ -80,6 +82,7 @@ View:
 Fact:
   column: {label: Column, help: "", suggest: columns}
   label: {label: Caption, help: ""}
+  markdown: {label: Format as Markdown, help: ""}
 
 Advice:
   source:
@@ -96,6 +99,7 @@ Advice:
   change: {label: Least and most change, help: "Two percentages, such as 10, 20.", short: true, when: {source: [relative]}}
   decimals: {label: Decimals, help: The advice is rounded to these., short: true, when: {source: [relative]}}
   per_reader: {label: Let the AI err on other cases for each reader, help: "", more: true, when: {source: [simulated]}}
+  text: {label: Column with the advice as a sentence, help: "Readers see it in the place of the bare answer, such as Yes or No.", suggest: columns}
   confidence: {label: Column with the AI’s confidence, help: It is shown as it is written., suggest: columns, more: true, short: true}
   withhold: {label: Cases without advice, help: Of each reader’s cases., more: true, short: true}
   media: {label: Column with a marked-up clip or image, help: "It takes the first view’s place when the advice comes. {advice} in the name stands for the advice given.", suggest: columns, more: true}
@@ -119,6 +123,7 @@ Explanation:
       clip: A further clip
   label: {label: Heading, help: "", short: true}
   column: {label: Column, suggest: columns, help: "For a simulated AI, write map_{advice} and give a column for each answer: map_yes, map_no. A cell with “none” shows nothing."}
+  markdown: {label: Format the text as Markdown, help: Otherwise it shows as typed., more: true, when: {kind: [text, counterfactual]}}
   view: {label: Drawn over view number, help: "", more: true, short: true, when: {kind: [heatmap, mask, overlay, boxes]}}
   name: {label: Short name, more: true, short: true}
   any_advice: {label: Show the same explanation whatever a simulated AI says, help: "", more: true}
@@ -206,6 +211,15 @@ OpenLink:
   quota: {label: Most readers admitted, help: Empty for the planned number., short: true}
   completion_code: {label: Completion code, heading: "", short: true}
   completion_url: {label: Address to return to, help: It starts with https://., short: true}
+  screened_out: {label: Turned away by the screening, help: "Left empty, an ending shows its name as the code, such as SCREENED-OUT.", more: true}
+  declined: {label: Did not consent, help: "", more: true}
+  full: {label: Found no place left, help: "", more: true}
+  withdrawn: {label: Withdrew, help: "", more: true}
+  cut_off: {label: "Cut off, by closing or by a replacement", help: "", more: true}
+
+Ending:
+  code: {label: Code, help: "", short: true}
+  url: {label: Address to return to, help: "", short: true}
 
 Screen:
   width: {label: Width in pixels, help: "", short: true}

@@ -50,7 +50,7 @@ tasks:
     intermediate: true
     # The column `misleading` marks 8 of the 20 explanations, 40%. It reaches the exports and never a reader.
     explanations:
-      - {kind: text, column: explanation, label: The AI's reasons}
+      - {kind: text, column: explanation, label: The AI's reasons, markdown: true}
     questions:
       final:
         - {name: clarity, text: 'How clear was the explanation?', type: scale, levels: 4, low: Not at all, high: Very}

@@ -51,7 +51,7 @@ tasks:
     advice: {source: relative, change: [0.1, 0.2]}  # up on three flats and down on three, drawn for each reader
     explanations:  # `{advice}` is `up` or `down`
       - {kind: features, column: 'features_{advice}', label: What moved the AI's rent away from yours}
-      - {kind: counterfactual, column: 'counterfactual_{advice}', label: What would change the AI's rent}
+      - {kind: counterfactual, column: 'counterfactual_{advice}', label: What would change the AI's rent, markdown: true}
 
 arms:
   - {name: control, support: [AI]}

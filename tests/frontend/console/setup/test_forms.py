@@ -10,7 +10,7 @@ from frontend.console.setup.wording import glossary
 from studies import examples
 from studies.actions import editing
 from studies.definition.fields import STUDY
-from studies.definition.study import Definition
+from studies.definition.study import EARLY_ENDINGS, Definition
 from tests.colleagues import client_of, new_user
 from tests.drafting import TABLE, draft_of, drop, form_in, save
 
@@ -25,7 +25,7 @@ SCALE = {"levels": 3, "labels": ["low", "", "high"], "low": "L", "high": "H"}
 EVERYTHING = {
     **{"name": "mine", "title": "T", "readers": 9, "language": "it", "contact": "C", "synthetic": True},
     **{"seed": 2**53 - 1, "consent": "One\n\n- two", "instructions": "I", "debrief": "D", "thanks": "Th"},
-    **{"choose_tasks": True, "stratify_by": ["z", "q"], "screening": [QUESTION]},
+    **{"choose_tasks": True, "stratify_by": ["z", "q"], "screening": [QUESTION], "keep_columns": ["site"]},
     "profile": [
         {"name": "s", "text": "S?", "type": "scale", **SCALE},
         {"name": "n", "text": "N?", "type": "number", "unit": "kg", "min": -0.5, "max": 1e6},
@@ -36,15 +36,19 @@ EVERYTHING = {
         {
             **{"name": "t", "title": "T", "instructions": "I", "question": "Q?", "confidence": SCALE},
             **{"intermediate": True, "show_earlier": False, "order": "listed", "order_lists": ["l"]},
-            "cases_per_reader": 3,
+            **{"cases_per_reader": 3, "markdown_feedback": True},
             "answer": {"type": "ordinal", "options": [{"value": "1"}], "uncertain": True, "positive": "1", "cut": 1.5},
             "views": [{"column": "v", "label": "V", "max_plays": 2}],
-            "facts": [{"column": "f", "label": "F"}],
+            "facts": [{"column": "f", "label": "F", "markdown": True}],
             "advice": {
                 **{"source": "simulated", "confidence": "c", "accuracy": 0.07, "sensitivity": 0.555},
                 **{"specificity": 1, "per_reader": True, "withhold": 0.25, "media": "m_{advice}", "in_words": False},
+                "text": "t_{advice}",
             },
-            "explanations": [{"kind": "mask", "column": "e", "name": "n", "label": "E", "view": 2, "any_advice": True}],
+            "explanations": [
+                {"kind": "mask", "column": "e", "name": "n", "label": "E", "view": 2, "any_advice": True},
+                {"kind": "text", "column": "w", "markdown": True},
+            ],
             "questions": {stage: [QUESTION] for stage in ("initial", "intermediate", "final")},
         },
         {
@@ -60,7 +64,10 @@ EVERYTHING = {
         **{"batches_per_round": 1, "washout_days": 0.5, "minimum_seconds": 2, "break_every": 5},
     },
     "screen": {"width": 1, "height": 2},
-    "open_link": {"parameter": "ID", "quota": 3, "completion_code": "C", "completion_url": "https://example.org/"},
+    "open_link": {
+        **{"parameter": "ID", "quota": 3, "completion_code": "C", "completion_url": "https://example.org/"},
+        **{name: {"code": name, "url": f"https://example.org/{name}"} for name in EARLY_ENDINGS},
+    },
     "analysis": {
         **{"primary": "accuracy_gain", "primary_group": "task=t", "margin": 0.05, "safety_margin": 0.3, "by": []},
         "exclude": {"failed_checks": 1, "faster_than_seconds": 1.5, "unfinished": False},
