@@ -4,7 +4,8 @@ import pgtrigger
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 
-from studies.models import Answer, Draft, Event, Invitation, Job, PlannedStep, Reader, Study
+from studies.models import Answer, Draft, Erasure, Event, Invitation, Job, PlannedStep, Reader, Study
+from studies.models.erasures import link_digest
 
 from . import Refused
 from .audit import record
@@ -40,6 +41,8 @@ def _erase(reader: Reader, by: User | None, reason: str) -> None:
     study = Study.objects.select_for_update(no_key=True).get(pk=reader.study_id)
     # An erasure that finds nothing, such as a second one, leaves the reports alone.
     noted = Reader.objects.filter(pk=reader.pk).exclude(attributes={}, excluded="").exists()
+    token = Reader.objects.select_for_update(no_key=True).get(pk=reader.pk).token
+    Erasure.objects.get_or_create(reader=reader, defaults={"link_digest": link_digest(token) if token else ""})
     fresh = Reader(state=Reader.State.WITHDRAWN)
     kept = {"id", "study", "pseudonym", "token", "by_open_link", "created_at", "steps_total"}
     blank = {field.name: getattr(fresh, field.name) for field in Reader._meta.fields if field.name not in kept}

@@ -2,6 +2,7 @@
 
 from .answers import Answer, Event, PlannedStep
 from .drafts import Draft, Medium, Source
+from .erasures import Erasure
 from .jobs import Job, Report
 from .mail import Letter, Mailing
 from .people import AuditEntry, CacheEntry, Membership, Offer
@@ -17,6 +18,7 @@ __all__ = [
     "CacheEntry",
     "Calculation",
     "Draft",
+    "Erasure",
     "Event",
     "Invitation",
     "Job",

@@ -4,6 +4,9 @@ from .jobs import Job
 from .readers import Reader
 from .studies import Study
 
+# The letters to a reader's present address, with their present link.
+CURRENT = models.Q(address_changed_at=None, link_changed_at=None)
+
 
 class Mailing(models.Model):
     """How a study writes to its readers. It is no part of the protocol, and can change at any time."""
@@ -19,7 +22,7 @@ class Mailing(models.Model):
 
 
 class Letter(models.Model):
-    """One mail to one reader. It holds no address: its job looks that up when it sends."""
+    """One mail to one reader. It holds no address or link, only whether they are still the reader's."""
 
     class Kind(models.TextChoices):
         INVITATION = "invitation"
@@ -27,14 +30,18 @@ class Letter(models.Model):
         STOPPED = "stopped", "Reminder to go on"
         WASHOUT = "washout", "Reminder after the washout"
 
-    reader = models.ForeignKey(Reader, models.CASCADE, related_name="letters", db_index=False)
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="letters")
     kind = models.CharField(max_length=12, choices=Kind)
     occasion = models.PositiveIntegerField(default=0, help_text="Which invitation, or the step after which washout.")
     job = models.OneToOneField(Job, models.CASCADE, related_name="letter")
     sent_at = models.DateTimeField(null=True, help_text="When the mail server accepted it.")
+    address_changed_at = models.DateTimeField(null=True, help_text="When the reader got another address than this.")
+    link_changed_at = models.DateTimeField(null=True, help_text="When the reader got another link than this.")
 
     class Meta:
-        constraints = [models.UniqueConstraint("reader", "kind", "occasion", name="one_letter_an_occasion")]
+        constraints = [
+            models.UniqueConstraint("reader", "kind", "occasion", condition=CURRENT, name="one_letter_an_occasion")
+        ]
 
     def __str__(self) -> str:
         return f"letter {self.pk}"

@@ -31,6 +31,7 @@ class Offer(models.Model):
     email = models.EmailField()
     role = models.CharField(max_length=10, choices=Membership.Role)
     token = models.CharField(max_length=32, unique=True, default=new_token)
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="offers_made")
     expires_at = models.DateTimeField()
     job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="offer", help_text="What mails it.")
 
