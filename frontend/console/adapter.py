@@ -13,6 +13,10 @@ UNSAID = ("account/messages/logged_in.txt",)
 
 
 class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "too_many_login_attempts": "Too many failed attempts. Wait five minutes, then try again."
+    }
+
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
@@ -21,6 +25,11 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
         mail_password_link(user)
+
+    def set_password(self, user: User, password: str) -> None:
+        """A new password lifts the block on signing in. django-allauth lifts it only for addresses in its own table."""
+        super().set_password(user, password)
+        self._delete_login_attempts_cached_email(self.request, email=user.email)
 
     def add_message(self, request: HttpRequest, level: int, message_template: str = "", *more: Any, **how: Any) -> None:
         if message_template not in UNSAID:

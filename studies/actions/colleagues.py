@@ -12,7 +12,7 @@ from studies.models import Job, Membership, Offer, Study
 from . import Refused, mail
 from .audit import record
 from .jobs import enqueue
-from .people import create_account
+from .people import create_account, sign_out_everywhere
 from .readers import Invitee
 from .roster import check_invitees
 
@@ -25,13 +25,15 @@ def offer_role(study: Study, email: str, role: str, by: User) -> Offer:
     """Make the link that gives a role, in place of any earlier one to that address. It is mailed if mail is set up."""
     check_invitees([("email", Invitee(email=email))])
     _lock(study, by)
+    if not _owners(study).filter(user=by).exists():
+        raise Refused("Only an owner can invite colleagues.")
     email = email.lower()
     if study.memberships.filter(user__email=email).exists():
         raise Refused(f"{email} has a role in this study already.")
     study.offers.filter(email=email).delete()
     job = enqueue("offer", study) if mail.available() else None
     record(study, by, "role offered", colleague=email, role=Role(role).value)
-    return study.offers.create(email=email, role=role, expires_at=timezone.now() + OFFER_LASTS, job=job)
+    return study.offers.create(email=email, role=role, made_by=by, expires_at=timezone.now() + OFFER_LASTS, job=job)
 
 
 def send_offer(job: Job) -> None:
@@ -68,7 +70,7 @@ def accept_as_newcomer(offer: Offer, password: str) -> User:
 
 @transaction.atomic
 def set_role(study: Study, colleague: User, role: str | None, by: User) -> None:
-    """None ends the colleague's access."""
+    """None ends the colleague's access. The invitations that an owner made end with that role."""
     _lock(study, by)
     held = study.memberships.filter(user=colleague)
     if not (held.update(role=Role(role)) if role else held.delete()[0]):
@@ -76,6 +78,23 @@ def set_role(study: Study, colleague: User, role: str | None, by: User) -> None:
     if not _owners(study).exists():
         raise Refused("A study needs an owner. Make a colleague the owner first.")
     record(study, by, "role changed" if role else "role ended", colleague=colleague.email, role=role)
+    if role != Role.OWNER:
+        for offer in study.offers.filter(made_by=colleague):
+            withdraw_offer(offer, by)
+
+
+@transaction.atomic
+def set_active(user: User, active: bool, by: User) -> None:
+    """An account that is switched off keeps its roles and its place in audit trails, and opens nothing.
+
+    Its sessions, tokens and invitations end for good: switching it on again brings none of them back.
+    """
+    if user.is_superuser:
+        raise Refused("The server's owner cannot be switched off.")
+    if User.objects.filter(pk=user.pk, is_active=not active).update(is_active=active):
+        sign_out_everywhere(user)
+        for offer in user.offers_made.select_related("study"):
+            withdraw_offer(offer, by)
 
 
 def _lock(study: Study, by: User) -> None:

@@ -4,10 +4,13 @@ from datetime import timedelta
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
+from django.contrib.sessions.models import Session
 from django.core import signing
 from django.db import connection, transaction
+from django.utils import timezone
 from django.utils.http import int_to_base36
 
 from studies.models import Job
@@ -73,16 +76,19 @@ def send_password_link(job: Job) -> None:
     mail.deliver(job, user.email, mail.compose("password", link=password_link(user)))
 
 
+@transaction.atomic
 def remove_two_factor(user: User) -> None:
+    """For a lost phone, which may still be signed in."""
     Authenticator.objects.filter(user=user).delete()
+    sign_out_everywhere(user)
 
 
-def set_active(user: User, active: bool) -> None:
-    """An account that is switched off keeps its roles and its place in audit trails, and opens nothing."""
-    if user.is_superuser:
-        raise Refused("The server's owner cannot be switched off.")
-    user.is_active = active
-    user.save(update_fields=["is_active"])
+def sign_out_everywhere(user: User) -> None:
+    """End the account's sessions and API tokens."""
+    sessions = Session.objects.filter(expire_date__gt=timezone.now())
+    theirs = [session.pk for session in sessions if session.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
+    user.api_tokens.all().delete()
 
 
 def _signer() -> signing.TimestampSigner:

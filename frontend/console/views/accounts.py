@@ -15,7 +15,7 @@ from django.views.decorators.cache import never_cache
 
 from frontend.console.forms import refusals_in
 from frontend.console.pages import number_in, posted, refusals_shown
-from studies.actions import mail, people
+from studies.actions import colleagues, mail, people
 from studies.queries.access import signed_in
 
 
@@ -82,10 +82,12 @@ def everyone(request: HttpRequest, user: User) -> HttpResponse:
                 context = {"helped": other, "link": people.password_link(other)}
             case "two-factor":
                 people.remove_two_factor(other)
-                messages.success(request, f"Two-factor sign-in is off for {other.email}.")
+                messages.success(
+                    request, f"Two-factor sign-in is off for {other.email}. Its sessions and tokens have ended."
+                )
             case "on" | "off" as switch:
                 with refusals_shown(request):
-                    people.set_active(other, switch == "on")
+                    colleagues.set_active(other, switch == "on", user)
         if not context:
             return redirect("console:accounts")
     accounts = User.objects.annotate(apps=Count("authenticator", filter=Q(authenticator__type="totp")))

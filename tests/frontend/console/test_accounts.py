@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from django.contrib.auth.models import User
 from django.test import Client
 
-from studies.actions import people
+from studies.actions import people, tokens
 from studies.cli import main
 from studies.models import CacheEntry, Job
 from tests.colleagues import PASSWORD, client_of, new_user
@@ -66,6 +66,14 @@ def test_guessing_is_stopped_by_a_count_in_the_database():
     assert not signs_in()
     CacheEntry.objects.all().delete()
     assert signs_in()
+
+
+def test_a_block_says_how_long_it_lasts_and_a_new_password_lifts_it(client):
+    user = new_user(password=PASSWORD)
+    assert not any(signs_in(f"guess {number}") for number in range(5))
+    assert "Wait five minutes" in client.post("/account/sign-in/", {"login": user.email, "password": PASSWORD}).text
+    assert set_password(people.password_link(user))
+    assert signs_in(NEW)
 
 
 def test_a_password_link_comes_by_mail_survives_a_scanner_and_works_once(client):
@@ -133,3 +141,21 @@ def test_an_account_that_is_switched_off_opens_nothing_and_its_study_is_not_orph
     root.post("/accounts/", {"account": user.pk, "do": "off"})
     assert (session.get("/studies/short/").status_code, signs_in()) == (302, False)
     assert root.get("/studies/short/colleagues/").status_code == 200
+
+
+@pytest.mark.parametrize("presses", [["two-factor"], ["off", "on"]])
+def test_what_is_done_for_a_lost_phone_ends_that_accounts_sessions_and_tokens(presses):
+    user, colleague, root = new_user(password=PASSWORD), new_user("other"), new_user("root", is_superuser=True)
+
+    def ways_in(account):
+        return client_of(account), Client(headers={"Authorization": f"Bearer {tokens.issue(account, 'phone')}"})
+
+    def statuses(session, script):
+        return session.get("/").status_code, script.get("/api/studies/").status_code
+
+    lost, others = ways_in(user), ways_in(colleague)
+    assert statuses(*lost) == (200, 200)
+    for button in presses:
+        client_of(root).post("/accounts/", {"account": user.pk, "do": button})
+    assert (statuses(*lost), statuses(*others)) == ((302, 401), (200, 200))
+    assert signs_in()

@@ -82,3 +82,19 @@ def test_the_servers_owner_keeps_a_study_from_the_command_line_on_naming_another
     study, root = launch_plain(), client_of(new_user("root", is_superuser=True))
     Client().post(offer(root, "owner")[1], NEWCOMER)
     assert roles(study) == {"root@example.org": "owner", "new@example.org": "owner"}
+
+
+@pytest.mark.parametrize("end", ["removed", "made editor", "switched off and on"])
+def test_an_owners_invitations_end_with_the_role(console, study, end):
+    leaver = new_user("leaver", study, "owner")
+    _, theirs = offer(client_of(leaver), "owner", "second@example.org")
+    _, ours = offer(console)
+    if end == "switched off and on":
+        root = client_of(new_user("root", is_superuser=True))
+        for button in ("off", "on"):
+            root.post("/accounts/", {"account": leaver.pk, "do": button})
+    else:
+        change = {"remove": ""} if end == "removed" else {"role": "editor"}
+        console.post(f"{PAGE}change/", {"colleague": leaver.pk, **change})
+    assert [Client().post(link, NEWCOMER).status_code for link in (theirs, ours)] == [404, 302]
+    assert study.audit.get(action="offer withdrawn").details == {"colleague": "second@example.org"}
