@@ -195,8 +195,11 @@ class Definition(Part):
     open_link: OpenLink | None = None
     """One link for everyone, beside personal links."""
     keep_columns: list[Column] = []
-    """The columns of the case table that may be published, in exports, reports and the bundle. Never list one that
-    identifies a patient."""
+    """Further columns of the case table to publish in the exports, the report and the bundle. By default only those
+    that the design reads, or that `analysis.by` names. `case` keeps your own case ids. See [patients](patients.md)."""
+    inspected_media: list[Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{10}$")]] = []
+    """The codes of media that declare burned-in text or a face, and in which someone has looked and found nothing that
+    identifies a patient. `firstread validate` gives the codes."""
     analysis: AnalysisPlan = AnalysisPlan()
     """What is stated before launch."""
 

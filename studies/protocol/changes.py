@@ -15,7 +15,7 @@ from .frozen import Protocol
 WORDING = {"title", "text", "question", "label", "labels", "low", "high", "help", "items", "dont_know", "contact"}
 WORDING |= {"consent", "instructions", "debrief", "thanks", "language", "synthetic"}
 CONDUCT = {"readers", "opens", "closes", "screen", "quota", "completion_code", "completion_url", *EARLY_ENDINGS}
-CONDUCT |= {"keep_columns"}
+CONDUCT |= {"keep_columns", "inspected_media"}
 VERSIONED_APART = {"truth", "excluded"}
 
 

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from frontend.console.pages import study_page
-from studies.definition.faults import STUDY_FILE, Fault
+from studies.definition.faults import STUDY_FILE, Fault, Key
 from studies.models import Study
 from studies.queries.access import Access, Can
 from studies.queries.review import Review, review
@@ -23,13 +23,17 @@ EXAMPLES_OF_A_FAULT = 2
 
 @dataclass(frozen=True)
 class Section:
-    """One page. `keys` are the keys of the definition that its form edits."""
+    """One page. `keys` are the keys of the definition that its form edits.
+
+    `own_keys` are those that a page sets with controls of its own.
+    """
 
     slug: str
     title: str
     keys: tuple[str, ...] = ()
     intro: str = ""
     needs: Can = Can.EDIT
+    own_keys: tuple[str, ...] = ()
 
     def url(self, study: Study) -> str:
         if self.keys:
@@ -42,7 +46,7 @@ SECTIONS = {
     for section in (
         Section("files", "Files"),
         Section("task", "Question and advice", ("tasks",), "What readers see and decide on each case."),
-        Section("columns", "Columns"),
+        Section("columns", "Columns", own_keys=("keep_columns",)),
         Section(
             "flow", "Flow and arms", ("arms", "stratify_by", "choose_tasks"), "When the advice comes, and to whom."
         ),
@@ -67,13 +71,16 @@ SECTIONS = {
         Section(
             "analysis",
             "Analysis plan",
-            ("analysis", "keep_columns"),
+            ("analysis",),
             "What you state here is frozen at launch, and the report leads with it.",
         ),
         Section("cases", "Cases", needs=Can.PROTOCOL),
-        Section("setup", "Check and launch", needs=Can.PROTOCOL),
+        Section("setup", "Check and launch", needs=Can.PROTOCOL, own_keys=("inspected_media",)),
         Section("versions", "Versions", needs=Can.PROTOCOL),
     )
+}
+SECTION_OF_KEY: dict[Key, str] = {
+    (key,): section.slug for section in SECTIONS.values() for key in (*section.keys, *section.own_keys)
 }
 
 
@@ -82,7 +89,7 @@ def faults_by_section(found: Review) -> dict[str, list[Fault]]:
     of_media = set(found.media_faults)
     for fault in found.faults:
         if fault.file == STUDY_FILE:
-            slug = next((s.slug for s in SECTIONS.values() if fault.key and fault.key[0] in s.keys), "questions")
+            slug = SECTION_OF_KEY.get(fault.key[:1], "questions")
         elif not found.draft.grid:
             slug, fault = "files", Fault("Upload the case table: a spreadsheet with one row for each case.", "")
         elif "' is missing." in fault.message and not found.paths:

@@ -25,7 +25,8 @@ Definition:
   open_link: {label: Open link, switch: "Also admit readers through one link for everyone, as from Prolific", help: ""}
   screen: {label: Screen size, switch: Ask for a screen of at least a given size, help: "", more: true}
   seed: {label: Random seed, more: true}
-  keep_columns: {label: Columns that may be published, help: "One a line. They go into exports, reports and the bundle, so never name one that identifies a patient. You can also tick them under “Columns”.", more: true}
+  keep_columns: {label: Columns that are published}
+  inspected_media: {label: Files that someone has looked at}
   analysis: {label: Analysis plan, bare: true, help: ""}
 
 Task:

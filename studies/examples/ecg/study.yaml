@@ -62,6 +62,8 @@ debrief: |
   On purpose, 30% of the advice was wrong and 40% of the explanations were wrong or beside the point.
   Please do not take them as teaching material.
 
+keep_columns: [misleading]  # published with the decisions
+
 analysis:
   primary: accuracy_gain
   by: [role]

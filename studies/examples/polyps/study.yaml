@@ -77,6 +77,8 @@ debrief: |
   The clips were drawn by a program, and many cases showed the same one. No AI watched them: the labels were set
   beforehand, and some were wrong on purpose.
 
+keep_columns: [histology]  # published with the decisions
+
 analysis:
   primary: influence_or
   safety_margin: 0.3

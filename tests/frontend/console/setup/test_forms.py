@@ -20,12 +20,14 @@ QUESTION = {
     **{"options": [{"value": "a", "label": "A", "counts_as": "b"}], "expect": ["a"], "only_with": "advice"},
     "show_if": {"question": "p", "is": ["x"], "is_not": ["y", "z"]},
 }
+ON_OTHER_PAGES = {"keep_columns": ["site"], "inspected_media": ["0123456789"]}
 SCALE = {"levels": 3, "labels": ["low", "", "high"], "low": "L", "high": "H"}
 # Every key of the schema, away from its default. It has the right form, although its parts contradict each other.
 EVERYTHING = {
     **{"name": "mine", "title": "T", "readers": 9, "language": "it", "contact": "C", "synthetic": True},
     **{"seed": 2**53 - 1, "consent": "One\n\n- two", "instructions": "I", "debrief": "D", "thanks": "Th"},
-    **{"choose_tasks": True, "stratify_by": ["z", "q"], "screening": [QUESTION], "keep_columns": ["site"]},
+    **{"choose_tasks": True, "stratify_by": ["z", "q"], "screening": [QUESTION]},
+    **ON_OTHER_PAGES,
     "profile": [
         {"name": "s", "text": "S?", "type": "scale", **SCALE},
         {"name": "n", "text": "N?", "type": "number", "unit": "kg", "min": -0.5, "max": 1e6},
@@ -103,7 +105,8 @@ def url(slug, name="mine"):
 def test_each_key_has_its_words_and_is_on_exactly_one_page():
     schema = {part.model: set(part.parts) for root in (STUDY, EXPECTATIONS) for part in parts_of(root)}
     assert {model: set(keys) for model, keys in glossary().items()} == schema
-    assert sorted(key for section in SECTIONS.values() for key in section.keys) == sorted(Definition.model_fields)
+    on_pages = [key for section in SECTIONS.values() for key in (*section.keys, *section.own_keys)]
+    assert sorted(on_pages) == sorted(Definition.model_fields)
 
 
 def test_every_key_can_be_typed_into_a_blank_study(console, draft, owner):
@@ -111,7 +114,7 @@ def test_every_key_can_be_typed_into_a_blank_study(console, draft, owner):
     assert {inner.id for part in own for inner in part.parts.values()} <= set(keys_in(STUDY, EVERYTHING))
     editing.edit(draft, EVERYTHING, 1)
     typed = {slug: form_in(console.get(url(slug))) for slug in PAGES}
-    editing.edit(draft, {"name": "mine"}, 2)
+    editing.edit(draft, {"name": "mine", **ON_OTHER_PAGES}, 2)
     for slug in PAGES:
         now = form_in(console.get(url(slug)))
         assert console.post(url(slug), typed[slug] | {"stamp": now["stamp"]}).status_code == 302
