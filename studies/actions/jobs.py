@@ -34,6 +34,7 @@ KINDS = {
     "report": Kind("reports", "studies.actions.reporting.build_report"),
     "letter": Kind("mail", "studies.actions.letters.send_letter"),
     "offer": Kind("mail", "studies.actions.colleagues.send_offer"),
+    "complete": Kind("mail", "studies.actions.notices.send_who_is_left"),
     "password": Kind("mail", "studies.actions.people.send_password_link"),
     "import": Kind("imports", "studies.actions.uploads.import_upload"),
     "example": Kind("imports", "studies.actions.uploads.import_example"),

@@ -1,19 +1,23 @@
 """Launching and closing."""
 
 import secrets
+from collections.abc import Callable
+from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, F, Q
+from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from studies.models import Reader, Study
+from studies.models import Study
 from studies.protocol.frozen import Protocol
+from studies.queries.completion import is_complete, readers_left
 
 from . import Refused
 from .audit import record
 from .drafts import check_draft
+from .notices import tell_owners_who_is_left
 from .reports import request_report
 from .versions import freeze, protocol_from, truth_from
 
@@ -56,10 +60,42 @@ def close(study: Study, by: User | None = None, reason: str = "by hand") -> None
 
 
 def close_complete(study: int | None = None) -> None:
-    """Close the studies, or the one study, whose planned readers have finished or whose time is up."""
+    """Close the running studies, or the one study, whose time is up, or that are complete and wait for no one.
+
+    A complete study that still waits for readers is marked, so that no one new begins.
+    """
     running = Study.objects.filter(state=Study.State.RUNNING, **({"pk": study} if study else {}))
-    finished = Count("readers", filter=Q(readers__state=Reader.State.FINISHED, readers__excluded=""))
-    for complete in running.annotate(finished=finished).filter(finished__gte=F("planned_readers")):
-        close(complete, reason="the planned readers have finished")
     for overdue in running.filter(closes_at__lte=Now()):
         close(overdue, reason="the closing date has come")
+    for one in running.filter(Q(planned_readers__isnull=False) | Q(completed_at__isnull=False)):
+        if _change_due(one):
+            _make_change(one)
+
+
+def _change_due(study: Study) -> Callable[[Study], None] | None:
+    if not is_complete(study):
+        return _mark_incomplete if study.completed_at else None
+    if not readers_left(study).exists():
+        return partial(close, reason="the planned readers have finished")
+    return None if study.completed_at else _mark_complete
+
+
+@transaction.atomic
+def _make_change(study: Study) -> None:
+    """Look again under the lock, which waits for a reader who is taking a place just now."""
+    locked = Study.objects.select_for_update(no_key=True).filter(pk=study.pk, state=Study.State.RUNNING).first()
+    if locked and (change := _change_due(locked)):
+        change(locked)
+
+
+def _mark_complete(study: Study) -> None:
+    study.completed_at = timezone.now()
+    study.save(update_fields=["completed_at"])
+    record(study, None, "complete", readers_left=readers_left(study).count())
+    tell_owners_who_is_left(study)
+
+
+def _mark_incomplete(study: Study) -> None:
+    study.completed_at = None
+    study.save(update_fields=["completed_at"])
+    record(study, None, "no longer complete")

@@ -11,9 +11,11 @@ from django.utils import timezone
 
 from studies.definition.base import UNSTORABLE
 from studies.models import Invitation, Reader, Study
+from studies.protocol.allocation import next_place
 from studies.protocol.forms import Values
 from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
+from studies.queries.completion import all_complete, arm_progress, is_complete
 from studies.queries.protocols import protocol_of
 from studies.queries.reading import find_open_study
 
@@ -42,12 +44,14 @@ def invite(study: Study, invitees: Sequence[Invitee], by: User | None = None) ->
     """Make a personal link for each. This sends nothing."""
     if study.state == Study.State.CLOSED:
         raise Refused("The study is closed.", "closed")
-    readers = _add(study, invitees)
+    if study.state == Study.State.RUNNING and is_complete(study):
+        raise Refused("The study has its planned readers, so no one new can begin. Raise their number first.", "full")
+    readers = create_readers(study, invitees)
     record(study, by, "invited", readers=len(readers))
     return readers
 
 
-def _add(study: Study, invitees: Sequence[Invitee], by_open_link: bool = False) -> list[Reader]:
+def create_readers(study: Study, invitees: Sequence[Invitee], by_open_link: bool = False) -> list[Reader]:
     lock_roster(study.pk)
     before = study.readers.count()
     if before + len(invitees) > MAX_READERS:
@@ -92,20 +96,23 @@ def admit(code: str, query: Mapping[str, str]) -> Reader:
         return known
     if is_full(study.pk, protocol):
         raise Refused("The study has all the readers that it needs.", "full")
-    return _add(study, [Invitee(participant=participant)], by_open_link=True)[0]
+    return create_readers(study, [Invitee(participant=participant)], by_open_link=True)[0]
 
 
 def is_full(study: int, protocol: Protocol) -> bool:
-    link = protocol.definition.open_link
-    quota = (link and link.quota) or protocol.definition.readers
-    return bool(quota and Reader.objects.filter(study_id=study, holds_place=True).count() >= quota)
+    """Whether the open link turns newcomers away: at its quota or, without one, once no arm lacks readers."""
+    link, arms = protocol.definition.open_link, arm_progress(study, protocol.definition)
+    if link and link.quota:
+        return all_complete(arms) or Reader.objects.filter(study_id=study, holds_place=True).count() >= link.quota
+    return bool(arms) and not any(arm.lacking for arm in arms)
 
 
 def enrol(reader: int, study: int, protocol: Protocol, profile: Values, tasks: Collection[str] | None) -> None:
     """Give a reader the next free place of their stratum, and store its plan. The caller holds the roster's lock."""
     stratum = json.dumps([profile.get(name, "") for name in protocol.definition.stratify_by], ensure_ascii=False)
     held = set(Reader.objects.filter(study_id=study, stratum=stratum, holds_place=True).values_list("place", flat=True))
-    place = next(place for place in range(len(held) + 1) if place not in held)
+    lacking = [arm.name for arm in arm_progress(study, protocol.definition) if arm.lacking]
+    place = next_place(protocol, stratum, held, lacking)
     plan = draw_plan(protocol, stratum, place, tasks)
     with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(COPY_STEPS) as copy:
         for s in plan.steps:
@@ -128,9 +135,24 @@ def reopen_place(reader: Reader, by: User | None = None) -> None:
     reader.refresh_from_db(from_queryset=Reader.objects.select_for_update())
     if not reader.holds_place:
         raise Refused(f"{reader} holds no place.")
-    if reader.cases_done == reader.cases_total and not reader.excluded:
+    if reader.has_finished and not reader.excluded:
         raise Refused(f"{reader} has finished the cases. Exclude the reader first, with a reason.")
     reader.holds_place = False
     reader.state = Reader.State.REPLACED if reader.state in Reader.ACTIVE else reader.state
     reader.save(update_fields=["holds_place", "state"])
     record(reader.study, by, "place reopened", reader=reader.pseudonym)
+
+
+def reclaim_place(reader: Reader) -> None:
+    """A finished reader who is included again needs their place back. The caller holds the roster's lock."""
+    reader.refresh_from_db()
+    if reader.holds_place or not (reader.has_finished and reader.excluded):
+        return
+    if holder := reader.study.readers.filter(stratum=reader.stratum, place=reader.place, holds_place=True).first():
+        raise Refused(
+            f"{holder} now holds the place of {reader}, and a place is analysed once. "
+            f"To include {reader}, first exclude {holder} and reopen that place.",
+            "place_taken",
+        )
+    reader.holds_place = True
+    reader.save(update_fields=["holds_place"])

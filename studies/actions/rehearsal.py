@@ -21,7 +21,7 @@ from studies.queries.protocols import protocol_of
 from . import Refused
 from .bots import Bot
 from .copies import make_copy
-from .lifecycle import close_complete
+from .lifecycle import close
 from .readers import Invitee, invite
 
 DEFAULT_READERS = 12
@@ -44,6 +44,9 @@ class Visit:
         return bool(self.screen["kind"] == "end")
 
     def step(self) -> None:
+        for view in self.screen["case"]["views"] if self.screen["case"] else ():
+            if view["max_plays"]:
+                self._ask("POST", f"{view['url']}plays", {"play": 1, "seconds": 0, "ended": True})
         self.screen = self._ask("POST", f"{self.address}answers", self.bot.submission(self.screen)).json()
 
     def enrol(self) -> None:
@@ -127,6 +130,5 @@ def rehearse(
                     progress(sum(visit.screen["index"] - first for visit in visits), total)
             finally:
                 stopped.set()
-    close_complete(copy.pk)
-    copy.refresh_from_db()
+    close(copy, reason="the simulated readers have finished")
     return copy

@@ -62,6 +62,16 @@ class Reader(models.Model):
         return self.pseudonym
 
     @property
+    def has_finished(self) -> bool:
+        """Whether every case is read. The state `finished` comes later, with the last of the closing pages."""
+        return self.cases_done == self.cases_total
+
+    @property
+    def outcome(self) -> str:
+        """The state, in which a reader of every case is finished whatever came after."""
+        return self.State.FINISHED.value if self.has_finished else self.state
+
+    @property
     def link(self) -> str:
         return f"{settings.PUBLIC_URL}/read/{self.token}/" if self.token else ""
 

@@ -31,6 +31,7 @@ class Study(models.Model):
     copy_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="copies")
     created_at = models.DateTimeField(db_default=Now())
     launched_at = models.DateTimeField(null=True)
+    completed_at = models.DateTimeField(null=True, help_text="Set while every arm has its share: no one new begins.")
     closed_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -45,11 +46,12 @@ class Study(models.Model):
 
 
 class Version(models.Model):
-    """A frozen protocol. The digest is the SHA-256 of these very bytes."""
+    """A frozen protocol. `canonical` is private. The digest is the SHA-256 of `published`, or else of `canonical`."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     canonical = models.BinaryField()
+    published = models.BinaryField(null=True, help_text="What may be published of it. Null before release 0.3.0.")
     digest = models.CharField(max_length=64)
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(db_default=Now())

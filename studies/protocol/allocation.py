@@ -1,7 +1,8 @@
 """What a place in a stratum gets: its arm, its cases, and the advice and support on each."""
 
+import itertools
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from studies.definition.base import UNCERTAIN
@@ -38,6 +39,18 @@ def seat_for(protocol: Protocol, stratum: str, place: int) -> Seat:
     block = Draws((protocol.seed, "arms", stratum, number)).shuffled(block)
     arm = block[position]
     return Seat(arm, stratum, place, number * arm.weight * BLOCK_REPEATS + sum(a is arm for a in block[:position]))
+
+
+def next_place(protocol: Protocol, stratum: str, held: Collection[int], lacking: Collection[str]) -> int:
+    """The first free place of an arm that lacks readers, or of any arm if none does.
+
+    Passing over the arms that have their share ends the last block at the planned number, over all strata together.
+    No place changes its arm by this, so the number can be corrected while the study runs.
+    """
+    free = (place for place in itertools.count() if place not in held)
+    if protocol.whole_blocks or not lacking:
+        return next(free)
+    return next(place for place in free if seat_for(protocol, stratum, place).arm.name in lacking)
 
 
 def allocate(protocol: Protocol, task: Task, seat: Seat) -> dict[Case, Reveals]:

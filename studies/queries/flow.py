@@ -81,4 +81,4 @@ def _not_analysed(reader: Reader, readers: dict[str, set[str]]) -> str:
     if reader.pseudonym in readers.get("", ()):
         return ""
     excluded = (label for reason, label in EXCLUDED.items() if reader.pseudonym in readers.get(reason, ()))
-    return next(excluded, AFTER_ALLOCATION.get(State(reader.state), "Did not finish"))
+    return next(excluded, AFTER_ALLOCATION.get(State(reader.outcome), "Did not finish"))

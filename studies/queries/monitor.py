@@ -8,14 +8,14 @@ from django.db import connection
 from django.db.models import Avg, Case, Count, F, Max, Min, Q, QuerySet, Sum, Value, When
 from django.utils import timezone
 
+from studies.definition.shares import arm_shares
 from studies.models import Reader, Study
 
+from . import washouts
+from .completion import COUNTED, FINISHED, QUESTIONNAIRE_LEFT, ArmProgress, arm_progress, awaited, stalled
 from .protocols import protocol_of
 
 State = Reader.State
-STALLED_AFTER = timedelta(days=3)
-# Crowd workers read in one go, and one who has left does not come back.
-CROWD_STALLED_AFTER = timedelta(hours=1)
 FAST_ONE_IN = 10
 UNIFORM_FROM_CASES = 5
 MAX_LEVELS = 20
@@ -37,15 +37,18 @@ FLAGS = {
     "uniform": ("One answer throughout", Q(varied=False, cases_done__gte=UNIFORM_FROM_CASES)),
     "checks": ("Failed attention checks", Q(failed_checks__gt=0)),
     "media": ("Media failures", Q(media_failures__gt=0)),
+    "too_late": ("Washout ends after the closing", Q(too_late=True)),
+    "questionnaire": ("Questionnaire not answered", FINISHED & ~Q(state=State.FINISHED) & QUESTIONNAIRE_LEFT),
 }
 FILTERS = {
     **{status: (label, Q(status=status)) for status, label in STATUSES.items()},
     **FLAGS,
     "excluded": ("Excluded", ~Q(excluded="")),
+    "awaited": ("Waited for", Q(awaited=True)),
 }
 BREAKDOWN = """
-SELECT source, name, value, count(*) FILTER (WHERE state = 'finished' AND excluded = ''),
-       count(*) FILTER (WHERE state = 'started' AND excluded = ''), count(*)
+SELECT source, name, value, count(*) FILTER (WHERE cases_done = cases_total AND excluded = ''),
+       count(*) FILTER (WHERE state = 'started' AND cases_done IS DISTINCT FROM cases_total AND excluded = ''), count(*)
 FROM studies_reader, LATERAL (
     SELECT 'arm', '', arm::text WHERE arm <> ''
     UNION ALL SELECT 'profile', key, value FROM jsonb_each_text(profile) WHERE key = ANY(%s)
@@ -66,6 +69,16 @@ class Summary:
     counts: dict[str, int]
     next_washout_ends: datetime | None
     expected_finish: datetime | None
+    arms: list[ArmProgress]
+
+    @property
+    def incomplete_arms(self) -> list[ArmProgress]:
+        return [arm for arm in self.arms if not arm.is_complete]
+
+    @property
+    def toward_target(self) -> int:
+        """One arm's surplus does not make up for another's lack."""
+        return sum(min(arm.finished, arm.share) for arm in self.arms) if self.arms else self.finished
 
 
 @dataclass
@@ -85,21 +98,28 @@ class Breakdown:
 
 def readers_of(study: Study, only: str = "") -> QuerySet[Any]:
     """Each reader with `status` and a `flag_NAME` for each flag. `only` is a key of `FILTERS`."""
-    now = timezone.now()
-
-    def idle(span: timedelta) -> Q:
-        return Q(last_answer_at__lt=now - span) & (Q(resume_at=None) | Q(resume_at__lt=now - span))
-
+    closed = study.state == Study.State.CLOSED
     status = Case(
+        When(FINISHED, then=Value("finished")),
         When(state=State.INVITED, then=Value("not_started")),
         When(~Q(state=State.STARTED), then=F("state")),
-        *[When(state=State.STARTED, then=Value("unfinished"))] * (study.state == Study.State.CLOSED),
-        When(resume_at__gt=now, then=Value("washout")),
-        When(idle(STALLED_AFTER) | (Q(by_open_link=True) & idle(CROWD_STALLED_AFTER)), then=Value("stalled")),
+        default=Value("unfinished") if closed else _status_under_way(),
+    )
+    late = washouts.too_late(study)
+    readers = study.readers.alias(
+        too_late=Q(pk__in=late) if late else Value(False),
+        awaited=awaited() if study.completed_at and not closed else Value(False),
+    )
+    readers = readers.annotate(status=status, **{f"flag_{name}": rule for name, (_, rule) in FLAGS.items()})
+    return readers.filter(FILTERS[only][1]) if only in FILTERS else readers
+
+
+def _status_under_way() -> Case:
+    return Case(
+        When(resume_at__gt=timezone.now(), then=Value("washout")),
+        When(stalled(), then=Value("stalled")),
         default=Value("reading"),
     )
-    readers = study.readers.annotate(status=status, **{f"flag_{name}": rule for name, (_, rule) in FLAGS.items()})
-    return readers.filter(FILTERS[only][1]) if only in FILTERS else readers
 
 
 def flags_of(reader: Reader) -> list[str]:
@@ -108,11 +128,11 @@ def flags_of(reader: Reader) -> list[str]:
 
 
 def summary(study: Study) -> Summary:
-    counting = Q(excluded="", state__in=(State.INVITED, State.STARTED, State.FINISHED))
+    counting = COUNTED | Q(excluded="", state__in=Reader.ACTIVE)
     found = readers_of(study).aggregate(
         **{f"count_{key}": Count("pk", filter=rule) for key, (_, rule) in FILTERS.items()},
         readers=Count("pk"),
-        counted=Count("pk", filter=counting & Q(state=State.FINISHED)),
+        counted=Count("pk", filter=COUNTED),
         candidates=Count("pk", filter=counting),
         all_cases=Sum("cases_done", default=0),
         counted_cases=Sum("cases_done", filter=counting, default=0),
@@ -124,11 +144,13 @@ def summary(study: Study) -> Summary:
     )
     target = study.planned_readers or found["candidates"]
     counts = {key: found[f"count_{key}"] for key in FILTERS}
-    running = study.state == Study.State.RUNNING and found["counted"] < target
-    finish = _expected_finish(found, target) if running else None
-    return Summary(
-        found["readers"], found["counted"], target, found["all_cases"], counts, found["next_washout"], finish
-    )
+    arms = arm_progress(study.pk, protocol_of(study).definition) if study.version_id else []
+    finished, cases_done = found["counted"], found["all_cases"]
+    progress = Summary(found["readers"], finished, target, cases_done, counts, found["next_washout"], None, arms)
+    if study.state == Study.State.RUNNING and progress.toward_target < target:
+        surplus = finished - progress.toward_target
+        progress.expected_finish = _expected_finish(found, target + surplus)
+    return progress
 
 
 def _expected_finish(found: dict[str, Any], target: int) -> datetime | None:
@@ -153,13 +175,10 @@ def breakdowns(study: Study) -> list[Breakdown]:
     with connection.cursor() as cursor:
         cursor.execute(BREAKDOWN, [[question.name for question in choices], study.pk])
         rows = cursor.fetchall()
-    weights, planned = sum(arm.weight for arm in definition.arms), study.planned_readers
+    shares = arm_shares(definition)
     titles = {("arm", ""): "Arm"} | {("profile", question.name): question.text for question in choices}
     levels: dict[tuple[str, str], dict[str, Level]] = {
-        ("arm", ""): {
-            arm.name: Level(arm.name, target=planned and round(planned * arm.weight / weights))
-            for arm in definition.arms
-        },
+        ("arm", ""): {arm.name: Level(arm.name, target=shares.get(arm.name)) for arm in definition.arms},
         **{("profile", q.name): {o.value: Level(o.label or o.value) for o in q.options} for q in choices},
     }
     for source, name, value, *counts in rows:

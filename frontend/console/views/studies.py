@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -13,7 +13,7 @@ from frontend.console.pages import number_in, refusals_shown, study_page
 from studies.actions import Refused, editing, erasure, lifecycle
 from studies.actions.drafts import check_draft
 from studies.definition.faults import FaultyStudy
-from studies.models import Reader, Study
+from studies.models import Study
 from studies.queries import monitor
 from studies.queries.access import Access, Can, needs, signed_in, studies_of
 from studies.queries.protocols import protocol_of
@@ -23,7 +23,7 @@ from studies.queries.roster import holds_identities
 
 @signed_in
 def index(request: HttpRequest, user: User) -> HttpResponse:
-    finished = Count("readers", filter=Q(readers__state=Reader.State.FINISHED, readers__excluded=""))
+    finished = Count("readers", filter=Q(readers__cases_done=F("readers__cases_total"), readers__excluded=""))
     # A copy is listed with its original.
     found = studies_of(user).filter(copy_of=None).annotate(finished=finished)
     return render(request, "console/studies.html", {"studies": found.order_by("disposable", "-created_at")})
