@@ -12,11 +12,13 @@ import metrics
 from metrics import bundle
 from metrics.options import Options
 from metrics.table.writing import csv_lines
+from studies.definition.publishing import chosen_columns
 from studies.models import Job, Report, Study, Truth
 from studies.queries.decisions import Decisions
 from studies.queries.flow import participant_flow
 from studies.queries.flow_diagram import flow_svg
 from studies.queries.options import counted, options_for
+from studies.queries.published import published_protocol
 from studies.queries.snapshot import snapshot
 from studies.queries.tables import TABLES, decisions, write_tables
 
@@ -43,7 +45,7 @@ def build_report(job: Job) -> dict[str, list[str]]:
             write_tables(tables, moment.records())
             for version in moment.study.versions.order_by("number"):
                 name = "protocol.json" if version.pk == moment.study.version_id else f"protocol-{version.number}.json"
-                (folder / name).write_bytes(version.canonical)
+                (folder / name).write_bytes(published_protocol(version))
             options = options_for(table, report.by, report.interim)
             _write_flow(folder, table, report)
         try:
@@ -58,7 +60,7 @@ def build_report(job: Job) -> dict[str, list[str]]:
         except metrics.TableError as error:
             raise Refused(str(error)) from error
         finally:
-            _keep(report, folder)
+            _keep(report, folder, sorted(chosen_columns(table.study)))
     return {"warnings": warnings_of(found)}
 
 
@@ -76,13 +78,14 @@ def _write_flow(folder: Path, table: Decisions, report: Report) -> None:
 
 
 @transaction.atomic
-def _keep(report: Report, folder: Path) -> None:
+def _keep(report: Report, folder: Path, chosen: list[str]) -> None:
     """Erasure takes the same lock, so answers that were erased meanwhile are not stored again."""
     if Report.objects.select_for_update().filter(pk=report.pk).first():
         files = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
         for name, path in files.items():
             store_file(report.stored_name(name), path)
-        Report.objects.filter(pk=report.pk).update(files={name: path.stat().st_size for name, path in files.items()})
+        sizes = {name: path.stat().st_size for name, path in files.items()}
+        Report.objects.filter(pk=report.pk).update(files=sizes, chosen_columns=chosen)
 
 
 def _truth_changes(truths: list[Truth], tables: tuple[Path, Path], options: Options) -> Iterator[str]:

@@ -9,6 +9,7 @@ from studies.definition.faults import FaultyStudy
 from studies.media.study import Prepared
 from studies.models import Study, Truth, Version
 from studies.protocol.frozen import Protocol
+from studies.protocol.published import Publication
 
 from .drafts import describe
 
@@ -24,10 +25,10 @@ def protocol_from(checked: Checked, media: Mapping[str, Prepared], seed: int) ->
 
 def freeze(study: Study, protocol: Protocol, reason: str = "") -> Version:
     """Make this the study's next version. The caller holds the study's row lock."""
-    canonical = protocol.canonical()
-    number, digest = study.versions.count() + 1, hashlib.sha256(canonical).hexdigest()
+    canonical, published = protocol.canonical(), Publication(protocol).as_bytes()
+    number, digest = study.versions.count() + 1, hashlib.sha256(published).hexdigest()
     study.version = Version.objects.create(
-        study=study, number=number, canonical=canonical, digest=digest, reason=reason
+        study=study, number=number, canonical=canonical, published=published, digest=digest, reason=reason
     )
     describe(study, protocol.definition)
     return study.version

@@ -31,6 +31,8 @@ class Case:
     advice: str
     cells: dict[str, str]
     row: int
+    draw_name: str
+    """What seeded draws call it."""
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -62,9 +64,8 @@ def read_cases(tasks: Sequence[Task], grid: Grid) -> list[Case]:
         truth, advice = found.get("truth", ""), found.get("advice", "")
         if task in spell:
             truth, advice = spell[task](truth), spell[task](advice)
-        cases.append(
-            Case(task, found.get("case", ""), found.get("use", "").lower() or "study", truth, advice, found, row)
-        )
+        case_id, use = found.get("case", ""), found.get("use", "").lower() or "study"
+        cases.append(Case(task, case_id, use, truth, advice, found, row, draw_name=case_id))
     return cases
 
 

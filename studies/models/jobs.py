@@ -46,6 +46,9 @@ class Report(models.Model):
     with_excluded = models.BooleanField(default=False)
     with_unfinished = models.BooleanField(default=False)
     files = models.JSONField(default=dict)
+    chosen_columns = models.JSONField(
+        null=True, help_text="The case columns that were chosen for its files. Null where they hold every column."
+    )
     created_at = models.DateTimeField(db_default=Now())
 
     def __str__(self) -> str:

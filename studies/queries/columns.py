@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from studies.definition.base import UNCERTAIN
-from studies.definition.cases import attributes
+from studies.definition.publishing import attributes
 from studies.definition.questions import Option, Question
 from studies.definition.tasks import STAGES, Task
 from studies.protocol.frozen import Protocol
@@ -23,6 +23,7 @@ class Column(NamedTuple):
 
 READER = Column("reader", "The reader's pseudonym")
 ARM = Column("arm", "The reader's arm")
+PATIENT = Column("patient", "A code for the patient, the same on all of their cases")
 SIMULATED = Column("simulated", "Whether the row comes from a rehearsal or another disposable copy", "true; false")
 
 
@@ -40,7 +41,7 @@ def question_column(question: Question, name: str = "") -> Column:
 
 
 def case_attributes(protocol: Protocol) -> list[str]:
-    return attributes(protocol.definition.tasks, protocol.grid)
+    return attributes(protocol.definition, protocol.grid)
 
 
 def decision_columns(snapshot: Snapshot) -> list[Column]:
@@ -48,8 +49,9 @@ def decision_columns(snapshot: Snapshot) -> list[Column]:
     columns = [READER]
     if len(study.tasks) > 1:
         columns.append(Column("task", "The task", "; ".join(f"{task.name} = {task.question}" for task in study.tasks)))
-    columns.append(Column("case", "The case, as the case table names it"))
-    columns += [column for task in study.tasks for column in _task_columns(task)]
+    columns.append(Column("case", "The case: its own id, or a code that the researchers have the key to"))
+    has_unaided_arm = any(arm.flow == "unaided" for arm in study.arms)
+    columns += [column for task in study.tasks for column in _task_columns(task, has_unaided_arm)]
     columns += [
         Column(
             "support",
@@ -64,7 +66,8 @@ def decision_columns(snapshot: Snapshot) -> list[Column]:
     ]
     # What readers type about themselves may identify them, so it stays in the table of questionnaires.
     columns += [question_column(question) for question in study.reader_questions if question.type != "text"]
-    columns += [Column(name, "From the case table") for name in case_attributes(snapshot.protocol)]
+    for name in case_attributes(snapshot.protocol):
+        columns.append(PATIENT if name == "patient" else Column(name, "From the case table"))
     merged: dict[str, Column] = {}
     for column in columns:
         earlier = merged.get(column.name, column)
@@ -94,7 +97,7 @@ def _either(one: str, other: str) -> str:
     return one if other in one.split(" / ") else f"{one} / {other}"
 
 
-def _task_columns(task: Task) -> Iterator[Column]:
+def _task_columns(task: Task, has_unaided_arm: bool) -> Iterator[Column]:
     answer = task.answer
     mapped = answer.type == "rating" or any(option.counts_as for option in answer.options)
     classes = (not mapped and coding(answer.options)) or "; ".join(answer.classes) or answer.unit
@@ -103,7 +106,7 @@ def _task_columns(task: Task) -> Iterator[Column]:
     if task.advice.confidence:
         yield Column("advice_confidence", "The AI's confidence, as shown")
     if task.advice.source == "relative":
-        yield Column("direction", "Where the advice lay from the reader's own number", "up; down")
+        yield Column("direction", "Where the advice lay from the reader's own number", "up; down; none = equal")
     for stage in STAGES:
         if stage == "intermediate" and not task.intermediate:
             continue
@@ -115,5 +118,8 @@ def _task_columns(task: Task) -> Iterator[Column]:
         if task.confidence:
             yield Column(f"{stage}_confidence", "Confidence in it; 1 is lowest", coding(task.confidence.steps))
         yield Column(f"{stage}_seconds", "Visible time from media on screen to its confirmation")
-        for question in getattr(task.questions, stage):
+        further = getattr(task.questions, stage)
+        if stage == "final" and has_unaided_arm:  # Its one decision is the final one, with all that is asked with it.
+            further = [*further, *task.questions.initial]
+        for question in further:
             yield question_column(question, further_name(stage, question.name))

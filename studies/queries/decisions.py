@@ -10,6 +10,7 @@ from studies.definition.questions import class_of
 from studies.models import Truth
 from studies.protocol.forms import decision_in
 from studies.protocol.frozen import Protocol
+from studies.protocol.published import publication_of
 from studies.protocol.steps import Step
 
 from .columns import case_attributes, decision_columns, further_name, invitation_columns
@@ -39,6 +40,7 @@ class Decisions:
 
     def __post_init__(self) -> None:
         self.study = self.snapshot.protocol.definition
+        self.published = publication_of(self.snapshot.protocol)
         columns = decision_columns(self.snapshot)
         self.invited = invitation_columns(self.snapshot, columns)
         self.columns = [*columns, *self.invited.values()]
@@ -113,18 +115,20 @@ class Decisions:
     def _case(self, last: Step, answers: list[Given]) -> Row:
         protocol, advice = self.snapshot.protocol, answers[-1].advice
         case = protocol.cases[last.task, last.case]
-        row: Row = {name: case[name] for name in self.attributes}
-        row |= {"task": case.task, "case": case.id, "advice": advice, "version": answers[-1].version}
+        published = self.published.cells[last.task, last.case]
+        row: Row = {name: published.get(name, "") for name in self.attributes}
+        row |= {"task": case.task, "case": published["case"], "advice": advice, "version": answers[-1].version}
         row["support"] = last.reveals.get("support", "none")
         if advice and (column := self.study.task(case.task).advice.confidence):
             row["advice_confidence"] = case[column]
-        if "change" in last.reveals:
-            row["direction"] = last.reveals["advice"]
         for given in answers:
             # The one decision of an unaided arm is what the other arms' final decision is compared with.
             stage = "final" if given.step is last else given.step.key
             row |= _decision(protocol, case.task, given.step.key, stage, given.stored)
             row[f"{stage}_seconds"] = None if given.visible_ms is None else round(given.visible_ms / 1000, 4)
+        if "change" in last.reveals:
+            # An estimate at the answer's bound leaves the advice no room to move.
+            row["direction"] = "none" if advice == row.get("initial") else last.reveals["advice"]
         return row
 
 
@@ -139,5 +143,5 @@ def _decision(protocol: Protocol, name: str, key: str, stage: str, stored: str) 
         f"{stage}_score": task.answer.score(decision) if task.answer.has_score else None,
     }
     for question in getattr(task.questions, key):
-        row[further_name(key, question.name)] = class_of(question.options, cell(values.get(question.name, "")))
+        row[further_name(stage, question.name)] = class_of(question.options, cell(values.get(question.name, "")))
     return row

@@ -1,6 +1,7 @@
 """Frozen protocols and their media. Neither changes while its version exists, so each process reads them once.
 
-A digest alone is no key: media that no version names are deleted, and a later release may prepare them otherwise.
+A digest alone is no key. It leaves out what is private, media that no version names are deleted, and a later release
+may prepare them otherwise.
 """
 
 from dataclasses import replace
@@ -13,7 +14,7 @@ from studies.protocol.frozen import Protocol
 
 @lru_cache(maxsize=32)
 def frozen_protocol(digest: str, frozen_at: datetime) -> Protocol:
-    canonical = Version.objects.filter(digest=digest).values_list("canonical", flat=True)[0]
+    canonical = Version.objects.filter(digest=digest, created_at=frozen_at).values_list("canonical", flat=True)[0]
     protocol = Protocol.thaw(bytes(canonical))
     manifests = Medium.objects.filter(digest__in=set(protocol.media.values())).values_list("digest", "manifest")
     return replace(protocol, manifests=dict(manifests))

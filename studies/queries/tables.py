@@ -1,4 +1,4 @@
-"""Every table that a study exports. None holds a name or an address, and each is made a reader at a time."""
+"""Every table that a study exports. None names a reader or a patient, and each is made a reader at a time."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -56,8 +56,8 @@ def readers(table: Decisions) -> Table:
 
     def rows(record: Record) -> Rows:
         r = record.reader
-        reason = ": ".join(filter(None, (table.exclusion(record), r.excluded)))
-        progress = [r.state, r.arm, r.stratum, r.place, r.cases_done, r.cases_total, r.failed_checks, reason]
+        reason = ": ".join(filter(None, (table.exclusion(record), table.published.without_patients(r.excluded))))
+        progress = [r.outcome, r.arm, r.stratum, r.place, r.cases_done, r.cases_total, r.failed_checks, reason]
         consent = record.consent or (None, None)
         yield [r.pseudonym, *progress, *consent, table.snapshot.study.disposable]
 
@@ -83,7 +83,7 @@ def steps(table: Decisions) -> Table:
         INDEX,
         Column("step", "The kind of step"),
         Column("task", "The task"),
-        Column("case", "The case"),
+        Column("case", "The case, as the decision table names it"),
         Column("use", "What the case is for", "study; practice; check"),
         Column("sitting", "The sitting's number"),
         Column("advice", "The advice on screen"),
@@ -102,7 +102,8 @@ def steps(table: Decisions) -> Table:
         reader, reached = record.reader.pseudonym, None
         for step, stored, version, advice, visible_ms, hidden_ms, answered in record.given:
             use = cases[step.task, step.case].use if step.case else ""
-            where = reader, step.index, step.key, step.task, step.case, use, step.sitting
+            case = table.published.case_ids.get((step.task, step.case), "")
+            where = reader, step.index, step.key, step.task, case, use, step.sitting
             shown = advice, cell(step.reveals.get("explanations", ""))
             yield *where, *shown, stored, visible_ms, hidden_ms, reached, answered, version, simulated
             reached = answered

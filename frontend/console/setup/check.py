@@ -14,14 +14,12 @@ from studies import examples
 from studies.actions import Refused, editing, trials
 from studies.definition.accuracy import Rate, rates
 from studies.definition.faults import FaultyStudy
-from studies.definition.matching import roles
 from studies.definition.tasks import Task
 from studies.queries.access import Access, Can, needs
 from studies.queries.drafts import latest_jobs
 from studies.queries.review import Review, review
 
 from .frame import SECTIONS, faults_by_section, lines, setup_page
-from .guesses import may_identify
 from .outline import outlines
 
 TEXTS = ("consent", "instructions", "debrief")
@@ -39,22 +37,30 @@ def _example_texts() -> set[str]:
     return questions | {design.get(key, "") for name, design in designs.items() for key in TEXTS if name != "blank"}
 
 
-def _cautions(found: Review, accuracy: list[tuple[Task, int, list[Rate]]]) -> Iterator[str]:
+def notes(found: Review) -> list[str]:
+    return [*_cautions(found), *lines(found.checked.notes)[:10]]
+
+
+def _accuracy(found: Review) -> list[tuple[Task, int, list[Rate]]]:
+    """Each task with its number of cases and the rates of its advice."""
+    cases = [case for case in found.checked.cases if case.use == "study"]
+    if not cases:
+        return []
+    return [(task, sum(case.task == task.name for case in cases), rates(task, cases)) for task in found.tasks]
+
+
+def _cautions(found: Review) -> Iterator[str]:
     """What is allowed, but seldom meant."""
     if not (study := found.checked.definition):
         return
     texts = {key: getattr(study, key) for key in TEXTS} | {"question": study.tasks[0].question}
     if not study.synthetic and (kept := [key for key, text in texts.items() if text and text in _example_texts()]):
         yield f"Still in the example’s words: the {', the '.join(kept)}. Check that they are true of your study."
-    for task, _, found_rates in accuracy if study.gives_advice else ():
+    for task, _, found_rates in _accuracy(found) if study.gives_advice else ():
         if found_rates and found_rates[0].count == found_rates[0].total:
             yield f"On “{task.question}” the advice is never wrong, so the study cannot show what wrong advice does."
         elif found_rates and len(task.answer.classes) == 2 and found_rates[0].percent < 50:
             yield f"On “{task.question}” the advice is mostly wrong. Check how its values are matched."
-    read = {role.column for role in roles(study.tasks)}
-    columns = found.draft.grid["columns"] if found.draft.grid else []
-    if telling := [name for name in columns if name.lower() not in read and may_identify(name)]:
-        yield f"The exports will hold {', '.join(telling)}. If that identifies patients, untick it under “Columns”."
     views = {(use.case, use.path) for use in found.checked.uses if use.kind == "view"}
     if any(use.kind != "view" and (use.case, use.path) in views for use in found.checked.uses):
         yield "An explanation is the very file that it should explain. Check the columns and their folders."
@@ -64,16 +70,14 @@ def _cautions(found: Review, accuracy: list[tuple[Task, int, list[Rate]]]) -> It
 def check(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     found = review(study)
-    cases = [case for case in found.checked.cases if case.use == "study"]
-    accuracy = [(task, sum(case.task == task.name for case in cases), rates(task, cases)) for task in found.tasks]
     definition, jobs = found.checked.definition, latest_jobs(study)
     context: dict[str, Any] = {
         "to_mend": [
             (SECTIONS[slug].title, SECTIONS[slug].url(study), lines(faults)[:8])
             for slug, faults in faults_by_section(found).items()
         ],
-        "notes": [*_cautions(found, accuracy), *lines(found.checked.notes)[:10]],
-        "accuracy": accuracy if cases else [],
+        "notes": notes(found),
+        "accuracy": _accuracy(found),
         "outlines": outlines(found),
         "definition": definition,
         "rehearsal": jobs.get("rehearsal"),

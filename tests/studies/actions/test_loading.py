@@ -59,7 +59,7 @@ def test_loading_again_replaces_a_draft():
 
 def test_launch_freezes_the_protocol_under_the_digest_of_its_bytes():
     study = launch_study()
-    assert study.version.digest == hashlib.sha256(study.version.canonical).hexdigest()
+    assert study.version.digest == hashlib.sha256(study.version.published).hexdigest()
     with pytest.raises(Refused, match="already launched"):
         launch(study)
     with pytest.raises(Refused, match="cannot be deleted"):

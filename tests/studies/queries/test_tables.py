@@ -36,7 +36,7 @@ def test_a_row_holds_what_the_reader_saw_and_said():
     ]
     rows = [case_rows()[3] | {"site": "north", "patient": "p1", "sure": "91%"}]
     task = {"questions": further, "intermediate": True, "advice": {"confidence": "sure"}}
-    study = launch_study(rows, task, profile=profile)
+    study = launch_study(rows, task, profile=profile, keep_columns=["case", "site"])
     reader = new_reader(study, name="Reader one", email="one@example.org", attributes={"site": "south", "years": "3"})
     stages = {"initial": {"answer": "no", "confidence": "4"}, "final": {"confidence": "2", "useful": "uncertain"}}
     reader.until(decide=by_stage(**stages), visible_ms=1234)
@@ -47,7 +47,7 @@ def test_a_row_holds_what_the_reader_saw_and_said():
             **{"intermediate": "yes", "intermediate_confidence": "1", "intermediate_seconds": "1.234"},
             **{"final": "yes", "final_confidence": "2", "final_seconds": "1.234", "final_useful": "uncertain"},
             **{"support": "XAI", "design": "sequential", "arm": "all", "position": "1", "version": "1"},
-            **{"simulated": "false", "role": "resident", "site": "north", "patient": "p1"},
+            **{"simulated": "false", "role": "resident", "site": "north", "patient": "anon-p001"},
             **{"invited_site": "south", "years": "3"},
         }
     ]
