@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from metrics.options import Options
-from metrics.results import Findings, Result, tidy
+from metrics.results import Findings, Result
 from metrics.table import DecisionTable, TableError, read
 from metrics.table.columns import grouping, unknown
 from metrics.table.errors import some
 from metrics.table.reading import Source
 from metrics.table.writing import write_csv
+from metrics.tidy import tidy
+from metrics.verdicts import Judgement, judge
 
 if TYPE_CHECKING:
     from metrics.report.blocks import Report
@@ -64,10 +66,15 @@ class Analysis:
         return [f"The {name} analysis gave no results. {reason}" for name, reason in self.failures.items()]
 
     @cached_property
+    def judgements(self) -> list[Judgement]:
+        """The verdicts on the stated plan. The results and the report both take theirs from here."""
+        return judge(self.findings, self.table, self.options)
+
+    @cached_property
     def results(self) -> pd.DataFrame:
         """One row for each figure. An analysis that failed has the one row `failed`, with the reason as its note."""
         failed = {name: Findings([Result("failed", note=reason)]) for name, reason in self.failures.items()}
-        results = tidy(self.findings | failed)
+        results = tidy(self.findings | failed, self.judgements)
         marks = [f"{mark} data" for mark in self.marks]
         return results.assign(note=["; ".join(filter(None, [*marks, note])) for note in results["note"]])
 
@@ -153,6 +160,6 @@ def analyze(
     if not findings and not failures:
         columns = [name for name in decisions.frame.columns if decisions.has(name)]
         cause = f"Nothing can be computed from the columns {some(columns, 30)}."
-        remedy = "If your columns have other names, give --columns. If there is one row for each reader, give --wide."
-        raise TableError("\n".join([cause, *lacking.values(), remedy]))
+        remedy = "A table with one row for each reader is read as wide. If your columns have other names, give those."
+        raise TableError("\n".join([cause, *lacking.values(), remedy]), option="columns")
     return Analysis(decisions, options, findings, failures | (lacking if options.analyses else {}))

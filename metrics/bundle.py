@@ -20,13 +20,14 @@ from pydantic import BaseModel, ValidationError
 
 from metrics.analyses import Analysis, analyze
 from metrics.options import Options
-from metrics.results import COLUMNS, NUMBERS
+from metrics.results import NUMBERS
 from metrics.table import TableError, limits
 from metrics.table.errors import some
 from metrics.table.files import read_grid
 from metrics.table.workbooks import sheets
 from metrics.versions import versions
 
+COLUMNS = ("analysis", "group", "metric", *NUMBERS, "n", "method", "note")
 MANIFEST = "manifest.json"
 REQUIRED = ("decisions.csv", "analysis.json", "results.csv")
 MOST_FILES = 10_000

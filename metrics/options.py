@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from metrics.endpoints import FRACTIONS
+from metrics.endpoints import endpoint_of
 
 # What can change without changing a stated plan.
 WITHIN_A_PLAN = {"analyses", "by", "split", "resamples", "seed", "sheet", "decimal", "title", "remarks", "stated"}
@@ -57,6 +57,7 @@ class Options(Scoring):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, where `1,234` could be either.")
     wide: dict[str, str] = Field({}, description="One row a reader: for each role, its columns' name with `{case}`.")
     codes: dict[str, dict[str, str]] = Field({}, description="Codes to replace in a column, `answers` or `confidence`.")
+    labels: list[str] = Field([], description="Answers that are neither a truth nor an advice, yet meant as answers.")
     exact: bool = Field(False, description="Labels are spelt as meant: letter case counts, and `NA` is an answer.")
     confidence_levels: int | None = Field(None, ge=2, description="Points on the confidence scale.")
     confidence_reversed: bool = Field(False, description="In the file, 1 is the highest confidence.")
@@ -89,7 +90,7 @@ class Options(Scoring):
     def margin_in_its_unit(self) -> Self:
         # Where no endpoint is named, the margin is that of the area under the ROC curve.
         metric = self.primary or "auc_difference"
-        if self.margin is not None and abs(self.margin) >= 1 and metric in FRACTIONS:
+        if self.margin is not None and abs(self.margin) >= 1 and endpoint_of(metric).is_fraction:
             raise ValueError(
                 f"a margin of {self.margin:g} would let any result pass: {metric} lies between -1 and 1, "
                 "so give the margin as a fraction (0.05 is 5 points)"

@@ -1,14 +1,43 @@
-"""Tidy results: what every analysis returns."""
+"""Results: what every analysis returns. Whatever code needs to know of a figure is a field, never part of a text."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
-import pandas as pd
+from metrics.caveats import Caveat
 
 NUMBERS = ("estimate", "low", "high", "p_value")
-COLUMNS = ("analysis", "group", "metric", *NUMBERS, "n", "method", "note")
+VERSUS = " vs "
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Two levels of one attribute: the figure is `first` minus `second`, or `first` over `second` for a ratio."""
+
+    attribute: str
+    first: str
+    second: str
+    directed: bool = False
+    """The design makes `second` the reference, as unaided reading is. Otherwise the order means nothing."""
+    conditions: tuple[str, str] | None = None
+    """Each side with its way of reading, such as `control (unaided)`, where the group names the sides so."""
+
+    @property
+    def name(self) -> str:
+        """As `primary_group` spells it."""
+        return VERSUS.join([self.first, self.second])
+
+    @property
+    def group(self) -> dict[str, str]:
+        """Its part of a result's group."""
+        if self.conditions:
+            return {"condition": VERSUS.join(self.conditions)}
+        return {self.attribute: self.name}
+
+    def turned(self) -> Self:
+        conditions = self.conditions[::-1] if self.conditions else None
+        return replace(self, first=self.second, second=self.first, conditions=conditions)
 
 
 @dataclass(frozen=True)
@@ -23,12 +52,48 @@ class Result:
     n: int | None = None
     method: str = ""
     note: str = ""
+    """Words for people, on which nothing depends. They are shown after the caveats: see `notes`."""
     group: Mapping[str, str] = field(default_factory=dict)
+    contrast: Contrast | None = None
+    caveats: tuple[Caveat, ...] = ()
 
     def __post_init__(self) -> None:
         for name in NUMBERS:
             value = getattr(self, name)
             object.__setattr__(self, name, None if value is None or math.isnan(value) else float(value))
+
+    @property
+    def id(self) -> str:
+        """The `metric` column. A contrast that the group does not name follows a colon: `woa_difference:a-b`."""
+        if self.contrast and self.stratum == self.group:
+            return f"{self.metric}:{self.contrast.first}-{self.contrast.second}"
+        return self.metric
+
+    @property
+    def stratum(self) -> dict[str, str]:
+        """The group without the contrast: what both sides share."""
+        compared = self.contrast.group if self.contrast else {}
+        return {column: level for column, level in self.group.items() if column not in compared}
+
+    @property
+    def notes(self) -> str:
+        """The `note` column."""
+        return "; ".join(filter(None, [*(caveat.text for caveat in self.caveats), self.note]))
+
+    def has(self, caveat: Caveat) -> bool:
+        return any(own.code == caveat.code for own in self.caveats)
+
+    def with_caveats(self, *caveats: Caveat | None) -> Self:
+        """With these as well, each once. `None` adds nothing."""
+        return replace(self, caveats=tuple(dict.fromkeys([*self.caveats, *filter(None, caveats)])))
+
+    def turned(self) -> Self:
+        """A difference the other way round: the second side minus the first."""
+        assert self.contrast
+        contrast = self.contrast.turned()
+        estimate, low, high = (None if value is None else -value for value in (self.estimate, self.high, self.low))
+        group = {column: contrast.group.get(column, level) for column, level in self.group.items()}
+        return replace(self, estimate=estimate, low=low, high=high, group=group, contrast=contrast)
 
 
 @dataclass(frozen=True)
@@ -40,18 +105,8 @@ class Findings:
 
     def get(self, metric: str, group: Mapping[str, str] | None = None) -> Result | None:
         """The result for exactly this group; without one, for all readers together."""
-        return next((r for r in self.results if r.metric == metric and r.group == (group or {})), None)
+        return next((r for r in self.results if r.group == (group or {}) and r.id == metric), None)
 
 
 def group_name(group: Mapping[str, str]) -> str:
     return "; ".join(f"{name}={level}" for name, level in group.items())
-
-
-def tidy(findings: Mapping[str, Findings]) -> pd.DataFrame:
-    """The results of several analyses as one table."""
-    rows = [
-        (name, group_name(r.group), r.metric, r.estimate, r.low, r.high, r.p_value, r.n, r.method, r.note)
-        for name, found in findings.items()
-        for r in found.results
-    ]
-    return pd.DataFrame(rows, columns=list(COLUMNS)).astype(dict.fromkeys(NUMBERS, "float64") | {"n": "Int64"})

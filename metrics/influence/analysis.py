@@ -5,7 +5,8 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits
 
-from metrics.endpoints import BETWEEN_ARMS
+from metrics.endpoints import endpoint_of
+from metrics.endpoints.influence import BETWEEN_ARMS
 from metrics.influence import individuals
 from metrics.influence.arms import compare_arms
 from metrics.influence.catalogue import PROFILE
@@ -50,7 +51,9 @@ def _add(details: Details, task: Task, options: Options) -> None:
     asked = [
         tuple(name for name in by if name not in ("task", "step")) for by in ([], options.by, options.stated_by, named)
     ]
-    details.arms.extend(compare_arms(task, _distinct(asked), planned=options.primary in BETWEEN_ARMS))
+    details.arms.extend(
+        compare_arms(task, _distinct(asked), planned=endpoint_of(options.primary or "") in BETWEEN_ARMS)
+    )
     if not task.table.has("initial", "advice"):
         return
     profiles = _distinct([tuple(name for name in by if name != "support") for by in asked])

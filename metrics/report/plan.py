@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from metrics.analyses import Analysis
-from metrics.endpoints import BETWEEN_ARMS, GAINS, ROBUST
+from metrics.endpoints import ROBUST, endpoints
 from metrics.influence.catalogue import METRICS
 from metrics.influence.resampling.sample import CAVEATS
 from metrics.mrmc.analysis import ONE_READER
@@ -14,6 +14,9 @@ from metrics.report.blocks import Block, Cell, Paragraph, Table
 from metrics.report.primary import ALWAYS, Test
 from metrics.results import Result, group_name
 from metrics.table.errors import some
+
+BETWEEN_ARMS = [each.metric for each in endpoints().values() if each.between_arms and each.better]
+GAINS = [each.metric for each in endpoints().values() if each.better == "higher" and not each.robust]
 
 
 def standing(analysis: Analysis) -> str:
@@ -157,10 +160,10 @@ def rule(metric: str, tests: Sequence[Test], robust: dict[str, Result], options:
 
 def withheld(result: Result, options: Options) -> str | None:
     """Why no conclusion can be drawn, if none can."""
-    if caveats := [caveat for caveat in (*CAVEATS.values(), ONE_READER) if caveat and caveat in result.note]:
+    if caveats := [caveat for caveat in (*CAVEATS.values(), ONE_READER) if caveat and caveat in result.notes]:
         return wording.sentence("; ".join(caveats)) + " No verdict is drawn."
     if result.low is None:
-        return wording.sentence(result.note)
+        return wording.sentence(result.notes)
     return wording.INTERIM if options.interim else None
 
 

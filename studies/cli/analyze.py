@@ -49,6 +49,7 @@ def codes(_context: click.Context, _option: click.Parameter, texts: tuple[str, .
 @click.option(
     "--codes", multiple=True, callback=codes, metavar="COL:CODE=VALUE,...", help="As in answers:A1=yes,A2=no."
 )
+@click.option("--labels", multiple=True, metavar="LABEL", help="An answer that is never the truth or the advice.")
 @click.option("--sheet", metavar="NAME", help="The workbook's sheet.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where 1,234 could be either.")
 @click.option("--scored", is_flag=True, help="The decisions are already 1 for right and 0 for wrong.")
@@ -72,13 +73,13 @@ def codes(_context: click.Context, _option: click.Parameter, texts: tuple[str, .
 def command(
     file: Path, cases: Path | None, options_file: Path | None, form: str, out: Path | None, **flags: Any
 ) -> None:
-    """Analyse a decision table in CSV, TSV or XLSX. Needs no server."""
+    """Analyse a decision table in CSV, TSV, XLSX or ODS. Needs no server."""
     given = {name: value for name, value in flags.items() if value is not False and value not in (None, (), {})}
     try:
         options = Options.model_validate_json(options_file.read_text("utf-8-sig")) if options_file else None
         found = analyze(file, options=options, cases=cases, **given)
     except TableError as error:
-        raise click.ClickException(terminal.printable(str(error))) from error
+        raise click.ClickException(terminal.printable(error.with_flag)) from error
     except ValidationError as error:
         faults = [": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors()]
         raise click.ClickException(f"The options cannot be used. {'; '.join(faults)}.") from error

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from metrics.endpoints import BETWEEN_ARMS, OF_MODELS, endpoints
+from metrics.endpoints import endpoints
 from metrics.options import Options
+from metrics.results import VERSUS
 
 from .cases import Grid
+from .endpoints import lack
 from .faults import Fault, suggest
 from .study import Definition
 
@@ -18,9 +20,6 @@ def plan_faults(study: Definition, grid: Grid | None) -> Iterator[Fault]:
     plan = study.analysis
     if plan.primary and plan.primary not in (known := endpoints()):
         yield Fault(f"'{plan.primary}' is no metric. {suggest(plan.primary, known)}", key=("analysis", "primary"))
-    elif plan.primary and (lack := _lack(study, plan.primary)):
-        message = f"'{plan.primary}' needs {lack}, so the report cannot give it. Change the endpoint or the design."
-        yield Fault(message, key=("analysis", "primary"), excusable=True)
     if grid:
         asked = [question.name for question in study.reader_questions]
         known = [*asked, *READER_STRATA, *(column.lower() for column in grid["columns"])]
@@ -36,18 +35,40 @@ def plan_faults(study: Definition, grid: Grid | None) -> Iterator[Fault]:
             key = ("options", *error["loc"]) if set(error["loc"][:1]) & plan.options.keys() else error["loc"]
             yield Fault(f"{message}. See `firstread analyze --help`.", key=("analysis", *key))
     else:
+        yield from _endpoint_faults(study, options)
         yield from (Fault(text, key=("analysis", "primary_group")) for text in _strangers(study, options))
 
 
-def _lack(study: Definition, metric: str) -> str:
-    """What an endpoint needs, and the design does not have."""
-    withholds = any(task.advice.withhold for task in study.tasks) and study.gives_advice
-    if metric in BETWEEN_ARMS:
-        return "" if len(study.arms) > 1 or withholds else "two arms, or withheld advice"
-    if metric == "woa_difference" and len(study.arms) < 2:
-        return "two arms"
-    paired = any(arm.flow in ("sequential", "separate") for arm in study.arms)
-    return "an arm that decides twice" if metric in (*OF_MODELS, "accuracy_gain") and not paired else ""
+def _endpoint_faults(study: Definition, options: Options) -> Iterator[Fault]:
+    """What would keep the report from giving a stated endpoint, or a verdict on it."""
+    if options.safety_margin and (need := lack(study, endpoints()["safety_or"])):
+        message = f"A safety margin needs {need.value}, so the report cannot test it. Remove it or change the design."
+        yield Fault(message, key=("analysis", "safety_margin"), excusable=True)
+    endpoint = endpoints().get(options.primary or "")
+    if endpoint is None:
+        return
+    if need := lack(study, endpoint, options.primary_parts.get("task")):
+        message = (
+            f"'{endpoint.metric}' needs {need.value}, so the report cannot give it. Change the endpoint or the design."
+        )
+        yield Fault(message, key=("analysis", "primary"), excusable=True)
+    elif endpoint.better is None and options.margin is not None:
+        message = f"No value of '{endpoint.metric}' is better than another, so a margin decides nothing. Remove it."
+        yield Fault(message, key=("analysis", "margin"), excusable=True)
+    elif endpoint.between_arms and endpoint.better and not _has_reference(study, options):
+        first, second = (arm.name for arm in study.arms[:2])
+        message = (
+            "Say which arm is tested against which, or the report can give no verdict. "
+            f"'arm={second} vs {first}' tests whether {second} is better than {first}."
+        )
+        yield Fault(message, key=("analysis", "primary_group"), excusable=True)
+
+
+def _has_reference(study: Definition, options: Options) -> bool:
+    """Aided reading is tested against unaided. Any other comparison has to be named."""
+    unaided = {arm.flow == "unaided" for arm in study.arms}
+    names_a_pair = any(VERSUS in level for level in options.primary_parts.values())
+    return names_a_pair or len(study.arms) == 1 or unaided == {True, False}
 
 
 def _strangers(study: Definition, options: Options) -> Iterator[str]:
@@ -59,5 +80,5 @@ def _strangers(study: Definition, options: Options) -> Iterator[str]:
         if column not in columns:
             yield f"'{column}' is not among the strata in `by`. {suggest(column, columns)}"
         elif offered := levels.get(column):
-            for level in (level for level in named.split(" vs ") if level not in offered):
+            for level in (level for level in named.split(VERSUS) if level not in offered):
                 yield f"There is no {column} '{level}'. {suggest(level, offered)}"

@@ -19,7 +19,7 @@ def study():
 def test_a_dataframe_and_its_file_give_the_same_results(study, tmp_path):
     write_csv(study, tmp_path / "a.csv")
     one, other = (metrics.analyze(t, "influence", by=["Role"], resamples=200) for t in (study, str(tmp_path / "a.csv")))
-    assert " ".join(one.results) == "analysis group metric estimate low high p_value n method note"
+    assert " ".join(one.results) == "analysis group metric estimate low high p_value n method note verdict"
     pd.testing.assert_frame_equal(one.results, other.results, check_exact=True)
 
 

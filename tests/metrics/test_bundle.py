@@ -8,9 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from metrics import analyze, bundle
-from metrics.results import Findings, Result, tidy
+from metrics.results import Findings, Result
 from metrics.simulation import simulate
 from metrics.table.writing import write_csv
+from metrics.tidy import tidy
 from studies.cli import main
 
 PROTOCOL = b'{"title": "A study"}'

@@ -1,0 +1,68 @@
+"""What a study can name as its primary endpoint. Each analysis declares its own, in a module here."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from importlib import import_module
+from typing import Literal
+
+Unit = Literal["share", "points", "area", "ratio", "seconds", "count", "score"]
+"""`points` is a difference of two shares, and `area` one of two areas under the ROC curve."""
+
+DECLARING = ("influence", "hybrid", "mrmc", "advice")
+# A paper's model assumes one effect for all. The same figure over readers and cases has this after its name.
+ROBUST = "_robust"
+
+
+class Need(Enum):
+    """What a design must give. The value completes "This endpoint needs …"."""
+
+    TWO_DECISIONS = "an arm that decides twice"
+    TWO_ARMS = "two arms that decide twice"
+    TWO_CONDITIONS = "two arms, or withheld advice"
+    RIGHT_ANSWERS = "answers that can be called right or wrong, which for numbers takes a tolerance or a cut"
+    POSITIVE_CLASS = "a positive class"
+    RATINGS = "a rating of how likely the case is to be positive, or a confidence with each decision"
+    NUMBERS = "answers that are numbers"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    metric: str
+    name: str
+    """As it reads after "the"."""
+    unit: Unit
+    needs: tuple[Need, ...]
+    neutral: float | None = None
+    """The value that means no effect."""
+    better: Literal["higher", "lower"] | None = None
+    """Without it the endpoint only describes, and cannot be superior or non-inferior."""
+    between_arms: bool = False
+    """Its results are contrasts, of arms unless the plan names others."""
+    robust: bool = False
+    """It comes from a paper's model, so a conclusion also needs the result whose name ends in `ROBUST`."""
+    one_sided: bool = False
+    """Its p-value is one-sided, against its margin or else its neutral value."""
+
+    @property
+    def is_fraction(self) -> bool:
+        """Whether it lies between −1 and 1, as its margin must."""
+        return self.unit in ("points", "area")
+
+    def worst_accepted(self, margin: float) -> float:
+        """What a non-inferior result is better than. A ratio's margin is that value itself."""
+        if self.unit == "ratio":
+            return abs(margin)
+        return abs(margin) if self.better == "lower" else -abs(margin)
+
+
+@cache
+def endpoints() -> dict[str, Endpoint]:
+    """By metric."""
+    modules = [import_module(f"metrics.endpoints.{analysis}") for analysis in DECLARING]
+    return {endpoint.metric: endpoint for module in modules for endpoint in module.ENDPOINTS}
+
+
+def endpoint_of(metric: str) -> Endpoint:
+    """A plan may name any other result of an analysis, which is then only described."""
+    return endpoints().get(metric) or Endpoint(metric, metric.replace("_", " "), "score", needs=())

@@ -1,0 +1,25 @@
+"""The results of several analyses as one table: what `results.csv` holds."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from metrics.results import NUMBERS, Findings, group_name
+from metrics.verdicts import Judgement
+
+COLUMNS = ("analysis", "group", "metric", *NUMBERS, "n", "method", "note", "verdict")
+
+
+def tidy(findings: Mapping[str, Findings], judgements: Sequence[Judgement] = ()) -> pd.DataFrame:
+    """A result that the plan tests has its verdict, and its sides in the plan's order."""
+    judged = {id(each.source): each for each in judgements}
+    rows = []
+    for analysis, found in findings.items():
+        for result in found.results:
+            verdict = ""
+            if judgement := judged.get(id(result)):
+                result, verdict = judgement.result.with_caveats(*judgement.obstacles), judgement.verdict.value
+            name = analysis, group_name(result.group), result.id
+            numbers = result.estimate, result.low, result.high, result.p_value, result.n
+            rows.append((*name, *numbers, result.method, result.notes, verdict))
+    return pd.DataFrame(rows, columns=list(COLUMNS)).astype(dict.fromkeys(NUMBERS, "float64") | {"n": "Int64"})
