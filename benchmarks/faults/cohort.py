@@ -5,11 +5,12 @@ import json
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from threading import Thread
 
-from benchmarks.client import Connection
+from benchmarks.client import Connection, Reply
 from benchmarks.server import eventually
 from benchmarks.targets import Figure
 from benchmarks.three_steps import STEPS_A_CASE, Step, choose, launched, send
@@ -78,24 +79,25 @@ class Cohort:
 
     async def _read(self, reader: int, token: str) -> None:
         connection, rng = Connection(self.url), random.Random(reader)
-        step: Step = json.loads((await connection.request("GET", f"/api/read/{token}/")).body)
+        step: Step = await self._insist(partial(connection.request, "GET", f"/api/read/{token}/"), connection, rng)
         while step["kind"] != "end" and not self.stopping:
             if step["index"] >= self.allowed:
                 await asyncio.sleep(0.02)
                 continue
             values = choose(step, rng)
-            following = await self._insist(connection, token, step, values, rng)
+            following = await self._insist(partial(send, connection, token, step, values), connection, rng)
             self.acknowledged[reader, step["index"]] = values
             step = following
         connection.close()
 
     async def _insist(
-        self, connection: Connection, token: str, step: Step, values: dict[str, str], rng: random.Random
+        self, request: Callable[[], Awaitable[Reply]], connection: Connection, rng: random.Random
     ) -> Step:
+        """Also for a reader's first request: the quick readers can bring on a fault before a slow one has begun."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline and not self.stopping:
             try:
-                reply = await send(connection, token, step, values)
+                reply = await request()
             except OSError:
                 self.replies["none"] += 1
             else:
@@ -108,4 +110,4 @@ class Cohort:
                     return dict(json.loads(reply.body))
                 assert reply.status == 503, reply
             await asyncio.sleep(RETRY_SECONDS)
-        raise TimeoutError(f"Step {step['index']} was never acknowledged")
+        raise TimeoutError("A request was never answered")

@@ -2,7 +2,9 @@
 
 import pytest
 
+from benchmarks.client import Connection
 from benchmarks.faults import disk, storm
+from benchmarks.faults.cohort import Cohort
 
 
 def missed(figures):
@@ -13,6 +15,21 @@ def missed(figures):
 
 def test_no_kill_loses_an_answer_a_report_or_a_mail(server):
     assert missed(storm.run(server, readers=12, rounds=1)) == []
+
+
+def test_a_reader_whose_first_request_is_cut_off_asks_again(server, monkeypatch):
+    exchange, cuts = Connection._exchange, [EOFError()]
+
+    async def cut_off_once(connection, message):
+        if cuts:
+            raise cuts.pop()
+        return await exchange(connection, message)
+
+    monkeypatch.setattr(Connection, "_exchange", cut_off_once)
+    cohort = Cohort(server.url, "late", readers=1, steps=3)
+    with cohort.answering():
+        pass
+    assert (cohort.replies["none"], cohort.study.readers.get().state) == (1, "finished")
 
 
 def test_a_full_disk_gives_errors_and_no_false_acknowledgement():
