@@ -9,6 +9,7 @@ from django.db import transaction
 from studies.definition.check import Checked
 from studies.media.study import Prepared
 from studies.models import Draft, Medium, Study
+from studies.queries.protocols import protocol_of
 
 from . import Refused
 from .drafts import written
@@ -33,12 +34,14 @@ def make_copy(
     seed: int = 0,
     by: User | None = None,
 ) -> Study:
-    """Launch `NAME-PURPOSE` with its waits at zero, in the place of an earlier copy. `arm` keeps that arm alone."""
+    """Launch a copy with its waits at zero, in the place of the last of its kind. `arm` keeps that arm alone."""
     protocol = protocol_from(checked, media, seed)
+    if original and original.version_id:
+        protocol = protocol.in_format(protocol_of(original).format)
     if Medium.objects.filter(digest__in=(digests := set(protocol.media.values()))).count() < len(digests):
         raise Refused("Some of the media were deleted just now. Try again.")
     source = protocol.definition
-    name = f"{original.name if original else source.name}-{purpose}"
+    name = _name(original.name if original else source.name, purpose, [one.name for one in source.arms], arm)
     if earlier := Study.objects.filter(name=name).first():
         if not earlier.disposable:
             raise Refused(f"A real study is called '{name}', so there can be no copy of that name.")
@@ -47,9 +50,8 @@ def make_copy(
         "readers": readers,
         "schedule": source.schedule.model_copy(update=NO_WAITS),
         "arms": [one for one in source.arms if one.name == arm] or source.arms,
-        # The real code would let a pilot reader claim payment.
-        "open_link": source.open_link
-        and source.open_link.model_copy(update={"completion_code": purpose.upper(), "completion_url": ""}),
+        # The real codes would let a pilot reader claim payment.
+        "open_link": source.open_link and source.open_link.for_trial(purpose.upper()),
     }
     definition = source.model_copy(update=changes)
     copy = Study.objects.create(name=name, disposable=True, copy_of=original)
@@ -57,3 +59,10 @@ def make_copy(
     Draft.objects.create(study=copy, data=written(definition), grid=checked.grid, media=used)
     start(copy, replace(protocol, definition=definition), by)
     return copy
+
+
+def _name(study: str, purpose: str, arms: list[str], arm: str | None) -> str:
+    """Each arm has a copy of its own. No study's name has a capital letter, so this is no other study's copy."""
+    if arm in arms[1:]:
+        return f"{study}-Arm{arms.index(arm) + 1}-{purpose}"
+    return f"{study}-{purpose}"

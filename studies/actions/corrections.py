@@ -1,20 +1,17 @@
 """Changing a launched study: new wording is a new version, and new truth a new revision of the truth."""
 
-from dataclasses import replace
-
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
 
-from studies.definition.cases import Grid
 from studies.definition.faults import FaultyStudy
-from studies.models import PlannedStep, Study
-from studies.protocol.changes import VERSIONED_APART, refusals
+from studies.models import Study, Truth
+from studies.queries.corrections import CLOSED, comes_too_late, correction_faults, next_version
 from studies.queries.protocols import protocol_of
 
 from . import Refused
 from .audit import record
 from .drafts import check_draft
+from .reasons import checked_reason, identity_in
 from .reports import request_report
 from .versions import freeze, protocol_from, truth_from
 
@@ -27,37 +24,47 @@ def correct(study: Study, reason: str, by: User | None = None) -> bool:
         raise Refused("The study is not launched, so its draft needs no correction.")
     old = protocol_of(study)
     checked, draft = check_draft(study)
-    new = protocol_from(checked, draft.media, old.seed)
-    reached = PlannedStep.objects.filter(reader__study=study, index__lt=F("reader__position")).exclude(case="")
-    if faults := refusals(old, new, set(reached.values_list("task", "case").distinct())):
+    proposed = protocol_from(checked, draft.media, old.seed).in_format(old.format)
+    if faults := correction_faults(study, old, proposed):
         raise FaultyStudy(faults)
-    new = replace(new, grid=_with_launch_truth(new.grid, old.grid), media={**old.media, **new.media})
-    truth, latest = truth_from(study, checked.cases, reason), study.truths.latest("number")
+    if comes_too_late(study, old, proposed):
+        raise Refused(CLOSED)
+    new = next_version(old, proposed)
+    truth, latest = truth_from(study, checked.cases), study.truths.latest("number")
     reworded = new.canonical() != old.canonical()
     new_truth = (truth.labels, truth.excluded) != (latest.labels, latest.excluded)
-    if (reworded or new_truth) and not reason.strip():
+    if not (reworded or new_truth):
+        return False
+    if not reason.strip():
         raise Refused(f"'{study.name}' is launched, so a change needs a reason.", "reason")
+    reason = checked_reason(study, reason)
     if reworded:
-        if study.state == Study.State.CLOSED:
-            raise Refused("The study is closed. Only its truth and its excluded cases can still change.")
         version = freeze(study, new, reason)
         record(study, by, "corrected", version=version.number, digest=version.digest, reason=reason)
     if new_truth:
+        refuse_names(study, _new_exclusions(latest, truth))
+        truth.reason = reason
         truth.save()
         record(study, by, "truth changed", revision=truth.number, reason=reason)
-        if study.state == Study.State.CLOSED:
-            request_report(study, by)
-    return reworded or new_truth
+    if study.state == Study.State.CLOSED:
+        request_report(study, by)
+    return True
 
 
-def _with_launch_truth(new: Grid, old: Grid) -> Grid:
-    """Plans are drawn from the truth as it was at launch, so that every reader meets the same simulated advice."""
+def refuse_names(study: Study, exclusions: set[str]) -> None:
+    """The reasons for excluding cases are kept and published, as every reason is."""
+    if found := identity_in(study, "\n".join(sorted(exclusions))):
+        raise Refused(
+            f"The reason to exclude a case is kept for good, so write it without a name or address: “{found}” could "
+            "tell who someone is.",
+            "reason",
+        )
 
-    def by_column(grid: Grid) -> dict[str, tuple[str, ...]]:
-        return dict(zip(grid["columns"], zip(*grid["rows"], strict=True), strict=True))
 
-    columns = {name: cells for name, cells in by_column(new).items() if name.lower() not in VERSIONED_APART}
-    columns |= {name: cells for name, cells in by_column(old).items() if name.lower() in VERSIONED_APART}
-    names = [name for name in dict.fromkeys([*old["columns"], *columns]) if name in columns]
-    rows = [list(row) for row in zip(*(columns[name] for name in names), strict=True)]
-    return Grid(file=old["file"], columns=names, rows=rows, numbers=old["numbers"])
+def _new_exclusions(old: Truth, new: Truth) -> set[str]:
+    return {
+        reason
+        for task, reasons in new.excluded.items()
+        for case, reason in reasons.items()
+        if reason != old.excluded.get(task, {}).get(case)
+    }

@@ -15,6 +15,7 @@ from studies.definition.study import Definition
 from studies.media import Outcome
 from studies.media.study import Prepared, Progress, add_media_faults, prepare_paths, quietly
 from studies.models import Draft, Medium, Source, Study
+from studies.queries.corrections import excuse_inherited_faults
 
 Done = TypeVar("Done")
 AT_ONCE = 8
@@ -90,7 +91,7 @@ def check_draft(study: Study) -> tuple[Checked, Draft]:
     checked = check(draft.data, draft.grid, list(study.sources.values_list("path", flat=True)))
     add_media_faults(checked, draft.media)
     if study.state != Study.State.DRAFT:
-        checked.excuse()
+        excuse_inherited_faults(study, checked, draft.media)
     return checked, draft
 
 

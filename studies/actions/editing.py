@@ -35,7 +35,7 @@ from .storage import release
 COPIES = ("-preview", "-pilot", "-rehearsal")
 NAME: TypeAdapter[str] = TypeAdapter(Definition.model_fields["name"].rebuild_annotation())
 # These describe an example's own cases, team and readers.
-OF_THE_EXAMPLE = ("synthetic", "seed", "contact", "readers")
+OF_THE_EXAMPLE = ("synthetic", "seed", "contact", "readers", "keep_columns")
 
 
 class Conflict(Refused):
@@ -158,8 +158,10 @@ def match(study: Study, matching: Matching, revision: int) -> Draft:
         for role, column in matching.columns.items():
             if column not in ("", ROW_NUMBER, *sheet.grid["columns"]):
                 raise Refused(f"The table has no column '{column}' to take '{role}' from.")
-        shown = [column for task in schema.validate(draft.data)[1] for column in task.shown_columns]
-        for secret, role in (("truth", "advice"), *product(ANSWERS, shown)):
+        tasks = schema.validate(draft.data)[1]
+        shown = [column for task in tasks for column in task.shown_columns]
+        advised = [column for task in tasks for column in task.advice_columns]
+        for secret, role in (*product(["truth"], ["advice", *advised]), *product(ANSWERS, shown)):
             if sources.get(secret) and secret != role and sources[secret] == sources.get(role):
                 raise Refused(f"'{sources[secret]}' cannot be both the {secret} and the {role}: readers would see it.")
         sheet.matching = matching.model_dump()

@@ -21,7 +21,7 @@ MAX_SIMULATED = 1_000
 
 @transaction.atomic
 def preview(study: Study, arm: str | None = None, by: User | None = None) -> Reader:
-    """A reader of this arm, in the place of the last preview's."""
+    """A reader of this arm, in the place of the arm's last preview."""
     lock_draft(study)
     checked, draft = check_draft(study)
     if arm and checked.definition and arm not in [one.name for one in checked.definition.arms]:

@@ -1,6 +1,6 @@
 """A draft as it stands: its faults, what is still being prepared, and after launch what it would change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from studies.definition import schema
@@ -9,10 +9,10 @@ from studies.definition.faults import Fault
 from studies.definition.tasks import Task
 from studies.media.study import add_media_faults
 from studies.models import Draft, Study
-from studies.protocol.changes import refusals
 from studies.protocol.frozen import Protocol
 from studies.protocol.pending import Change, differences
 
+from .corrections import CLOSED, comes_too_late, correction_faults, excuse_inherited_faults
 from .drafts import paths_of
 from .protocols import protocol_of
 
@@ -39,7 +39,11 @@ class Review:
         if not checked.definition or not checked.grid:
             return None
         digests = {use.path: media[use.path]["digest"] for use in checked.uses}
-        return Protocol(checked.definition, checked.grid, digests, checked.definition.seed or 0)
+        protocol = Protocol(checked.definition, checked.grid, digests, checked.definition.seed or 0)
+        if self.study.state == Study.State.DRAFT:
+            return protocol
+        in_force = protocol_of(self.study)
+        return replace(protocol, seed=in_force.seed).in_format(in_force.format)
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -51,9 +55,13 @@ class Review:
     @cached_property
     def faults(self) -> list[Fault]:
         """After launch, these include what no correction may change."""
-        if self.changes and self.protocol and not self.checked.faults:
-            return refusals(protocol_of(self.study), self.protocol, ())
-        return self.checked.faults
+        if self.checked.faults or not self.changes or not self.protocol:
+            return self.checked.faults
+        in_force = protocol_of(self.study)
+        faults = correction_faults(self.study, in_force, self.protocol)
+        if not faults and comes_too_late(self.study, in_force, self.protocol):
+            return [Fault(CLOSED, file="")]
+        return faults
 
     @property
     def ready(self) -> bool:
@@ -68,6 +76,6 @@ def review(study: Study) -> Review:
     without_media = set(checked.faults)
     add_media_faults(checked, draft.media)
     if study.state != Study.State.DRAFT:
-        checked.excuse()
+        excuse_inherited_faults(study, checked, draft.media)
     media_faults = [fault for fault in checked.faults if fault not in without_media]
     return Review(study, draft, paths, checked, media_faults, len(unprepared))

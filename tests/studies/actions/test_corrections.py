@@ -8,7 +8,7 @@ from studies.definition.faults import FaultyStudy
 from studies.models import Answer
 from studies.queries.protocols import protocol_of
 from studies.queries.review import review
-from tests.making import case_rows, launch_study, load_plain, load_study, new_reader
+from tests.making import case_rows, launch_plain, launch_study, load_plain, load_study, new_reader
 
 pytestmark = pytest.mark.django_db
 TASK = {"order": "fixed", "confidence": {"low": "Unsure", "high": "Sure"}}
@@ -125,3 +125,38 @@ def test_what_bars_a_launch_loads_as_a_draft_and_bars_no_correction():
     start(study, protocol_from(checked, draft.media, 1), None)  # As a release without that check did.
     study = load_plain(analysis=plan, consent="I do agree.", reason="A word was missing.")
     assert (study.versions.count(), review(study).ready) == (2, True)
+
+
+def test_a_correction_cannot_bring_what_would_bar_a_launch():
+    launch_study(with_cell(3, image="series/1.png"))
+    with pytest.raises(FaultyStudy, match="readers see it in that view"):
+        load_study(with_cell(3, image="series", map="series/1.png"), reason="Mended")
+
+
+def test_a_fault_that_the_study_runs_with_is_excused_in_its_own_place_only():
+    rows = with_cell(3, image="series", map="series/1.png")
+    study = load_study(rows)
+    checked, draft = check_draft(study)
+    checked.excuse()
+    start(study, protocol_from(checked, draft.media, 1), None)
+    assert load_study(rows, title="Reworded", reason="A typo").version.number == 2
+    rows[2] |= {"image": "other", "map": "other/1.png"}
+    with pytest.raises(FaultyStudy) as faulty:
+        load_study(rows, title="Reworded", reason="Another film")
+    assert [fault.row for fault in faulty.value.faults] == [4]
+
+
+@pytest.mark.parametrize("change", [{"reason": "As rossi said"}, {"rows": with_cell(1, excluded="Dr Rossi knew it")}])
+def test_no_reason_of_a_correction_names_a_reader(change):
+    study = launch_plain()
+    new_reader(study, name="Anna Rossi")
+    with pytest.raises(Refused, match="without a name"):
+        load_plain(**{"title": "Reworded", "reason": "A typo", **change})
+    assert (study.versions.count(), study.truths.count()) == (1, 1)
+
+
+def test_a_closed_study_can_still_choose_the_columns_that_it_publishes():
+    rows = [row | {"site": "North"} for row in case_rows()]
+    close(launch_plain(rows))
+    study = load_plain(rows, keep_columns=["site"], reason="For the subgroups")
+    assert (protocol_of(study).definition.keep_columns, study.reports.count()) == (["site"], 2)
