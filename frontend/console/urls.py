@@ -20,6 +20,7 @@ of_a_study = [
     path("monitor/<slug:pseudonym>/", reader.show, name="reader"),
     path("monitor/<slug:pseudonym>/change/", reader.change, name="change-reader"),
     path("monitor/<slug:pseudonym>/identity/", reader.identity, name="reader-identity"),
+    path("monitor/<slug:pseudonym>/attributes/", reader.attributes, name="reader-attributes"),
     path("monitor/<slug:pseudonym>/exclude/", reader.exclude, name="exclude"),
     path("monitor/<slug:pseudonym>/erase/", reader.erase, name="erase"),
     path("results/", results.index, name="results"),

@@ -15,6 +15,7 @@ from .storage import release, remove_stored
 
 PROTECTED = [f"studies.{model}:no_delete" for model in ("Answer", "Event", "PlannedStep")]
 PROTOCOL = [f"studies.{model}:no_delete" for model in ("Version", "Truth", "AuditEntry")]
+NO_ONE = {"name": "", "email": "", "participant": "", "opted_out": False}
 # Django would first fetch every one of thousands.
 DELETE_LETTERS = """
 WITH jobs AS (DELETE FROM studies_job WHERE study_id = %s AND kind = 'letter' RETURNING id)
@@ -32,7 +33,7 @@ def withdraw(reader: Reader, keep_answers: bool, by: User | None = None) -> None
 
 
 def erase(reader: Reader, by: User | None, reason: str) -> None:
-    """Remove a reader's answers, identity and plan, and every stored report of the study. The pseudonym stays."""
+    """Remove a reader's answers, identity, link and plan, and every stored report of the study. The pseudonym stays."""
     _erase(reader, by, checked_reason(reader.study, reason))
 
 
@@ -51,7 +52,7 @@ def _erase(reader: Reader, by: User | None, reason: str) -> None:
         answers, _ = Answer.objects.filter(reader=reader).delete()
         events, _ = Event.objects.filter(reader=reader).delete()
         PlannedStep.objects.filter(reader=reader).delete()
-    Invitation.objects.filter(reader=reader).update(name="", email="", participant="")
+    Invitation.objects.filter(reader=reader).update(**NO_ONE)
     Job.objects.filter(letter__reader=reader).delete()
     record(study, by, "erased", reader=reader.pseudonym, answers=answers, reason=reason)
     if answers or events or noted:
@@ -66,8 +67,9 @@ def drop_identities(study: Study, by: User | None = None) -> None:
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
     if study.state != Study.State.CLOSED:
         raise Refused("Identities can be dropped once the study is closed.")
-    readers = study.invitations.update(name="", email="", participant="")
+    readers = study.invitations.update(**NO_ONE)
     study.readers.update(token=None)
+    Erasure.objects.filter(reader__study=study).update(link_digest="")
     with connection.cursor() as cursor:
         cursor.execute(DELETE_LETTERS, [study.pk])
     record(study, by, "identities dropped", readers=readers)

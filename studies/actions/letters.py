@@ -3,20 +3,20 @@
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
-from django.conf import settings
 from django.contrib.auth.models import User
-from django.core import signing
 from django.core.cache import cache
 from django.db import transaction
 from django.db.models.functions import Now
 
-from studies.models import Invitation, Job, Letter, Mailing, Reader, Study
-from studies.queries.letters import QUIET_BY_HAND, REMINDERS, due, mailing_of, reachable, uninvited
+from studies.models import Job, Letter, Mailing, Reader, Study
+from studies.models.mail import CURRENT
+from studies.queries.letters import QUIET_BY_HAND, REMINDERS, due, failed, mailing_of, reachable, uninvited
 from studies.queries.protocols import protocol_of
 
 from . import Refused, jobs, mail
 from .audit import record
 from .locks import lock_roster
+from .opt_outs import opt_out_link
 
 Kind = Letter.Kind
 REMIND_EVERY_SECONDS = 60
@@ -36,16 +36,16 @@ def send_invitations(study: Study, by: User | None = None, among: Sequence[Reade
 
 @transaction.atomic
 def send_link(reader: Reader, by: User | None = None) -> None:
-    """Queue a mail with the link to one reader, who may have had one before."""
+    """Queue a mail with the link to one reader, who may have had one before, or be excluded."""
     _ready(reader.study)
     if not reachable(reader.study).filter(pk=reader.pk).exists():
         raise Refused(f"{reader} has no address, no link or nothing left to read.")
-    earlier = reader.letters.filter(kind=Kind.INVITATION)
+    earlier = reader.letters.filter(CURRENT, kind=Kind.INVITATION)
     if earlier.filter(job__state__in=Job.PENDING).exists():
         raise Refused(f"A mail to {reader} is in the queue already.")
     occasion = max(earlier.values_list("occasion", flat=True), default=-1) + 1
     Job.objects.filter(letter__in=earlier.filter(sent_at=None)).delete()
-    _queue(reader.study, Kind.INVITATION, [(reader.pk, occasion)])
+    _queue(reader.study, Kind.INVITATION, [(reader.pk, occasion)], to_one_reader=True)
     record(reader.study, by, "invitations queued", reader=reader.pseudonym)
 
 
@@ -77,8 +77,8 @@ def remind_due() -> None:
 @transaction.atomic
 def retry_failed(study: Study, by: User | None = None) -> int:
     _ready(study)
-    failed = Job.objects.filter(study=study, kind="letter", state=Job.State.FAILED)
-    count = failed.update(state=Job.State.QUEUED, attempts=0, error="", finished_at=None, due_at=Now())
+    given_up = Job.objects.filter(letter__in=failed(study))
+    count = given_up.update(state=Job.State.QUEUED, attempts=0, error="", finished_at=None, due_at=Now())
     if count:
         record(study, by, "failed mail queued again", letters=count)
     return count
@@ -96,47 +96,54 @@ def set_mailing(
     record(study, by, "mail settings changed", remind_after_days=remind_after_days)
 
 
-def opt_out_link(reader: int) -> str:
-    """It holds no reading link, so a mail provider that follows it learns nothing else."""
-    return f"{settings.PUBLIC_URL}/reminders/{_signer().sign(str(reader))}/"
-
-
-def invitation_by_key(key: str) -> Invitation | None:
-    try:
-        return Invitation.objects.select_related("study").filter(pk=int(_signer().unsign(key))).first()
-    except signing.BadSignature:
-        return None
-
-
-def opt_out(invitation: Invitation, out: bool = True) -> None:
-    invitation.opted_out = out
-    invitation.save(update_fields=["opted_out"])
-
-
 def send_letter(job: Job) -> None:
     letter = Letter.objects.select_related("reader__study", "reader__invitation").filter(job=job, sent_at=None).first()
     if not letter:
         return
-    reader, study = letter.reader, letter.reader.study
-    overtaken = reader.invitation.opted_out or (reader.last_answer_at or job.created_at) > job.created_at
-    if (
-        study.state != Study.State.RUNNING
-        or not reachable(study).filter(pk=reader.pk).exists()
-        or (letter.kind != Kind.INVITATION and overtaken)
-    ):
+    if not _still_wanted(letter, job):
         letter.delete()  # What was never sent does not use up the reader's one reminder.
         return
-    mailing, stop = mailing_of(study), opt_out_link(reader.pk)
-    text = wording(mailing, letter.kind, reader.invitation.name, reader.link, stop)
+    reader = letter.reader
+    mailing, stop = mailing_of(reader.study), opt_out_link(reader.pk)
+    earlier = list(reader.letters.filter(address_changed_at=None, sent_at__isnull=False))
+    replaces_link = bool(earlier) and all(one.link_changed_at for one in earlier)
+    purpose = _purpose(letter, first_to_address=not earlier, replaces_link=replaces_link)
+    text = wording(mailing, purpose, reader.invitation.name, reader.link, stop, replaces_link)
     mail.deliver(job, reader.invitation.email, text, mailing.reply_to, {"List-Unsubscribe": f"<{stop}>"})
     Letter.objects.filter(pk=letter.pk).update(sent_at=Now())
 
 
-def wording(mailing: Mailing, kind: str, name: str, link: str, stop: str) -> mail.Text:
+def _still_wanted(letter: Letter, job: Job) -> bool:
+    """A letter can wait for days, so what it was queued for is checked again as it leaves."""
+    reader = letter.reader
+    if letter.address_changed_at or letter.link_changed_at:
+        return False
+    if reader.study.state != Study.State.RUNNING or not reachable(reader.study).filter(pk=reader.pk).exists():
+        return False
+    if job.payload.get("to_one_reader"):
+        return True
+    if letter.kind == Kind.INVITATION:
+        return not reader.excluded
+    answered_since = reader.last_answer_at is not None and reader.last_answer_at > job.created_at
+    return not (reader.excluded or reader.invitation.opted_out or answered_since)
+
+
+def _purpose(letter: Letter, *, first_to_address: bool, replaces_link: bool) -> str:
+    """Which text fits. No one is reminded of an invitation that went elsewhere, or invited to what they have begun."""
+    if letter.kind == Kind.NOT_STARTED and first_to_address:
+        return Kind.INVITATION
+    if letter.kind == Kind.INVITATION and (replaces_link or letter.reader.state == Reader.State.STARTED):
+        return "link"
+    return letter.kind
+
+
+def wording(mailing: Mailing, purpose: str, name: str, link: str, stop: str, replaces_link: bool = False) -> mail.Text:
+    """`purpose` is a kind of letter, or "link" for the link alone."""
     study = mailing.study
     contact = protocol_of(study).definition.contact if study.version_id else ""
     about = {"study": study, "message": mailing.message, "contact": contact}
-    return mail.compose(f"reader.{study.language}", study.title, kind=kind, name=name, link=link, stop=stop, **about)
+    personal = {"name": name, "link": link, "stop": stop, "replaces_link": replaces_link}
+    return mail.compose(f"reader.{study.language}", study.title, purpose=purpose, **about, **personal)
 
 
 def _ready(study: Study) -> None:
@@ -146,9 +153,9 @@ def _ready(study: Study) -> None:
     lock_roster(study.pk)
 
 
-def _queue(study: Study, kind: str, readers: Sequence[tuple[int, int]]) -> int:
+def _queue(study: Study, kind: str, readers: Sequence[tuple[int, int]], **payload: object) -> int:
     """A job for each reader and occasion. The sweep hands a long list to the worker, so that no page waits for that."""
-    queued = Job.objects.bulk_create(Job(kind="letter", study=study) for _ in readers)
+    queued = Job.objects.bulk_create(Job(kind="letter", study=study, payload=payload) for _ in readers)
     Letter.objects.bulk_create(
         Letter(reader_id=reader, kind=kind, occasion=occasion, job=job)
         for (reader, occasion), job in zip(readers, queued, strict=True)
@@ -156,7 +163,3 @@ def _queue(study: Study, kind: str, readers: Sequence[tuple[int, int]]) -> int:
     if len(queued) <= WOKEN_AT_ONCE:
         transaction.on_commit(lambda: list(map(jobs.wake, queued)))
     return len(queued)
-
-
-def _signer() -> signing.Signer:
-    return signing.Signer(salt="reminders", sep=".")

@@ -35,15 +35,15 @@ class ReaderList:
                 found.setdefault(name, {})[value] = None
         return {name: list(values) for name, values in found.items()}
 
-    @property
-    def harmless(self) -> list[str]:
-        """The columns that sort readers into groups, and do not look as if they told who someone is."""
+    def suggested(self, in_use: Collection[str] = ()) -> list[str]:
+        """The columns that the study has already, and those that sort readers into groups and seem to name no one."""
         given = Counter(name for invitee in self.invitees for name, value in invitee.attributes.items() if value)
-        return [
-            name
-            for name, values in self.columns.items()
-            if not IDENTIFYING.search(name) and 2 * sum(map(bool, values)) <= given[name] and "@" not in "".join(values)
-        ]
+
+        def harmless(name: str, values: list[str]) -> bool:
+            shared = 2 * sum(map(bool, values)) <= given[name]
+            return shared and not IDENTIFYING.search(name) and "@" not in "".join(values)
+
+        return [name for name, values in self.columns.items() if name in in_use or harmless(name, values)]
 
     def keeping(self, columns: Collection[str]) -> list[Invitee]:
         return [
@@ -104,19 +104,25 @@ def _email_column(columns: Mapping[str, list[str]]) -> str:
 
 
 def _addresses(lines: Mapping[int, str]) -> Iterator[tuple[str, Invitee]]:
-    """What stands before an address is its name; so is what stands after a line's only address."""
+    """What stands before an address is its name, or in brackets after it. Anything else could as well be a site."""
+    first_cells: set[str] = set()
     for number, line in lines.items():
         line = line.replace("mailto:", "")
-        found = ADDRESS.findall(line)
-        *names, rest = (piece.strip(AROUND_A_NAME) for piece in ADDRESS.split(line))
-        if len(found) == 1 and not names[0]:
+        found, pieces = ADDRESS.findall(line), ADDRESS.split(line)
+        *names, rest = (piece.strip(AROUND_A_NAME) for piece in pieces)
+        if len(found) == 1 and not names[0] and pieces[-1].lstrip(" >").startswith("("):
             names, rest = [rest], ""
         if not found and rest:
             raise Refused(f"Line {number} has no address: “{rest[:80]}”.", "invalid")
-        if rest or any("\t" in name for name in names):
+        # A first cell that two rows share is a group, and no name.
+        shared = False
+        if len(found) == 1 and names[0] and "<" not in line:
+            shared = names[0] in first_cells
+            first_cells.add(names[0])
+        if rest or shared or any("\t" in name for name in names):
             raise Refused(
-                f"Line {number} holds more than names and addresses. "
-                "To give further columns, add a first line with their names, such as name, email, site.",
+                f"Line {number} holds text that could be a name or something else, such as a site. "
+                "Add a first line that says what each column is, such as email, name, site.",
                 "invalid",
             )
         for name, address in zip(names, found, strict=True):

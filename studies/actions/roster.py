@@ -9,15 +9,16 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models.functions import Now
 
 from studies.definition.base import UNSTORABLE
-from studies.models import Invitation, Job, Letter, Reader, Study
+from studies.models import Erasure, Invitation, Reader, Study
 from studies.models.studies import new_token
 
 from . import Refused
 from .audit import record
 from .locks import lock_roster
-from .readers import Invitee, invite
+from .readers import Invitee, invite, reclaim_place
 from .reasons import checked_reason
 from .reports import request_report
 
@@ -35,8 +36,9 @@ def check_invitees(rows: Iterable[tuple[str, Invitee]]) -> None:
     """Each invitee comes with where it stands, such as "Row 4"."""
     faults = (f"{where}: {fault}" for where, invitee in rows for fault in _faults(invitee))
     if found := list(islice(faults, FAULTS_SHOWN)):
-        more = sum(1 for _ in faults)
-        raise Refused("\n".join([*found, *[f"And {more:,} more."] * bool(more)]), "invalid")
+        if more := sum(1 for _ in faults):
+            found.append(f"And {more:,} more.")
+        raise Refused("\n".join(found), "invalid")
 
 
 def _faults(invitee: Invitee) -> Iterator[str]:
@@ -97,16 +99,57 @@ def tidied(invitees: Iterable[Invitee], earlier: Iterable[Mapping[str, str]] = (
 
 @transaction.atomic
 def change_identity(reader: Reader, name: str, email: str, by: User | None = None) -> None:
-    """Mend a name or an address. If a link went to the wrong address, `reissue` is the next step."""
+    """Mend a name or an address. If a link went to the wrong address, `reissue` is the next step.
+
+    Mail, reminders and the opt-out belong to the address, so a new one starts afresh.
+    """
     check_invitees([(reader.pseudonym, Invitee(name, email))])
-    lock_roster(reader.study_id)
+    _lock_unless_erased(reader)
     if email and reader.study.invitations.filter(email__iexact=email).exclude(reader=reader).exists():
         raise Refused("Another reader of this study has that address.")
-    invitation = Invitation.objects.get(reader=reader)
-    if invitation.email.lower() != email.lower():
-        _forget_invitations(reader)
-    Invitation.objects.filter(reader=reader).update(name=name, email=email)
-    record(reader.study, by, "name or address changed", reader=reader.pseudonym)
+    invitation = Invitation.objects.filter(reader=reader)
+    if invitation.exclude(email__iexact=email).update(opted_out=False):
+        reader.letters.filter(address_changed_at=None).update(address_changed_at=Now())
+    if invitation.exclude(name=name, email=email).update(name=name, email=email):
+        record(reader.study, by, "name or address changed", reader=reader.pseudonym)
+
+
+@transaction.atomic
+def change_attributes(reader: Reader, changes: Mapping[str, str], by: User | None = None) -> None:
+    """Set these attributes and leave the others. An empty value removes one.
+
+    The audit trail gets their names alone, because the values must go if the reader is erased.
+    """
+    from metrics.table.cells import key  # It brings pandas, which few web requests need.
+
+    if not all(map(key, changes)):
+        raise Refused("An attribute needs a name, such as site.", "invalid")
+    study = _lock_unless_erased(reader)
+    before = Reader.objects.get(pk=reader.pk).attributes
+    wanted = Invitee(attributes=before | {key(name): value for name, value in changes.items()})
+    check_invitees([(reader.pseudonym, wanted)])
+    others = study.readers.exclude(pk=reader.pk).values_list("attributes", flat=True).distinct()
+    after = dict(next(tidied([wanted], others)).attributes)
+    if changed := sorted(name for name in before | after if before.get(name) != after.get(name)):
+        Reader.objects.filter(pk=reader.pk).update(attributes=after)
+        record(study, by, "attributes changed", reader=reader.pseudonym, attributes=", ".join(changed))
+        if study.state == Study.State.CLOSED:
+            request_report(study, by)
+    reader.attributes = after
+
+
+def _lock(reader: Reader) -> Study:
+    """The roster before the study's row, as an answer takes them."""
+    lock_roster(reader.study_id)
+    return Study.objects.select_for_update(no_key=True).get(pk=reader.study_id)
+
+
+def _lock_unless_erased(reader: Reader) -> Study:
+    """An erasure under way ends first, and nothing about the reader is stored after it."""
+    study = _lock(reader)
+    if Erasure.objects.filter(reader=reader).exists():
+        raise Refused(f"{reader} was erased. To let that person take part again, add them as a new reader.")
+    return study
 
 
 @transaction.atomic
@@ -120,16 +163,11 @@ def revoke(reader: Reader, by: User | None = None) -> None:
 @transaction.atomic
 def reissue(reader: Reader, by: User | None = None) -> None:
     """A new link takes the old one's place, and leads to where the reader was."""
-    lock_roster(reader.study_id)
+    _lock_unless_erased(reader)
     reader.token = new_token()
     reader.save(update_fields=["token"])
-    _forget_invitations(reader)
+    reader.letters.filter(link_changed_at=None).update(link_changed_at=Now())
     record(reader.study, by, "link reissued", reader=reader.pseudonym)
-
-
-def _forget_invitations(reader: Reader) -> None:
-    """This link has not gone to this address, and no page may suggest that it has."""
-    Job.objects.filter(letter__reader=reader, letter__kind=Letter.Kind.INVITATION).delete()
 
 
 @transaction.atomic
@@ -152,7 +190,9 @@ def include(reader: Reader, by: User | None = None) -> None:
 
 @transaction.atomic
 def _set_exclusion(reader: Reader, excluded: str, by: User | None, action: str, **details: str) -> None:
-    study = Study.objects.select_for_update(no_key=True).get(pk=reader.study_id)
+    study = _lock(reader)
+    if not excluded:
+        reclaim_place(reader)
     if Reader.objects.filter(pk=reader.pk).exclude(excluded=excluded).update(excluded=excluded):
         record(study, by, action, reader=reader.pseudonym, **details)
         if study.state == Study.State.CLOSED:

@@ -5,11 +5,12 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import F, Func, Q, QuerySet, TextField
 from django.db.models.functions import Length
 
 from studies.models import Reader, Study
 
+from . import letters
 from .monitor import STATUSES, readers_of
 from .protocols import frozen_protocol, protocol_of
 
@@ -24,12 +25,20 @@ class Consent(NamedTuple):
 
 
 def roster(study: Study, only: str = "", search: str = "") -> QuerySet[Any]:
-    """As `monitor.readers_of`, with each reader's invitation."""
+    """As `monitor.readers_of`, with each reader's invitation. `only` can also be a key of `letters.GROUPS`."""
     readers = readers_of(study, only).select_related("invitation").order_by(*BY_PSEUDONYM)
+    if only in letters.GROUPS:
+        readers = readers.filter(pk__in=letters.among(study, only).values("pk"))
     if search:
         who = Q(name__icontains=search) | Q(email__icontains=search) | Q(participant__icontains=search)
         return readers.filter(Q(pseudonym__icontains=search) | Q(invitation__in=study.invitations.filter(who)))
     return readers
+
+
+def attribute_names(study: Study) -> list[str]:
+    """The attributes that any of the study's readers has."""
+    names = Func(F("attributes"), function="jsonb_object_keys", output_field=TextField())
+    return sorted(study.readers.annotate(name=names).values_list("name", flat=True).distinct())
 
 
 def holds_identities(study: Study) -> bool:

@@ -1,9 +1,12 @@
 """A user's tokens for the management API."""
 
+from uuid import uuid4
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -13,8 +16,11 @@ from frontend.console.pages import number_in, posted
 from studies.actions import tokens
 from studies.queries.access import signed_in
 
+FORM_REMEMBERED_SECONDS = 30 * 24 * 3600
+
 
 class NewToken(forms.Form):
+    once = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
     name = Text(
         label="What is it for?", help_text="Such as the script or the computer that will use it.", max_length=100
     )
@@ -35,8 +41,13 @@ def index(request: HttpRequest, user: User) -> HttpResponse:
         return redirect("console:tokens")
     form, secret = NewToken(posted(request)), ""
     if form.is_valid():
+        once = form.cleaned_data.pop("once")
+        if once and cache.get(f"token-form-{once}"):  # The page was reloaded, which sends its form again.
+            messages.info(request, "That token was made already, and cannot be shown again. If it is lost, revoke it.")
+            return redirect("console:tokens")
         with refusals_in(form):  # No redirect: the token would have to wait in the session.
             secret, form = tokens.issue(user, **form.cleaned_data), NewToken()
+            cache.set(f"token-form-{once}", True, FORM_REMEMBERED_SECONDS)
     listed = user.api_tokens.order_by("-pk")
     context = {"form": form, "secret": secret, "tokens": listed, "now": timezone.now(), "url": settings.PUBLIC_URL}
     return render(request, "setup/tokens.html", context)

@@ -2,6 +2,7 @@
 
 from django import forms
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -10,15 +11,17 @@ from django.views.decorators.http import require_POST
 
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import posted, refusals_shown, study_page
-from studies.actions import letters, mail
-from studies.models import Letter
+from studies.actions import letters, mail, opt_outs
+from studies.models import Letter, Reader
 from studies.queries.access import Access, Can, needs
 from studies.queries.letters import QUIET_BY_HAND, REMINDERS, due, mailing_of
 from studies.queries.options import counted
+from studies.queries.roster import BY_PSEUDONYM
 
 from .readers import can_mail
 
 GROUPS = dict(zip(REMINDERS, ("Have not started", "Stopped half-way", "Washout has ended"), strict=True))
+NAMED = 5
 
 
 class MailingForm(forms.Form):
@@ -38,6 +41,11 @@ class MailingForm(forms.Form):
         max_value=365,
         required=False,
     )
+
+
+def _group(kind: str, readers: QuerySet[Reader]) -> dict[str, object]:
+    named = readers.select_related("invitation").order_by(*BY_PSEUDONYM)[:NAMED]
+    return {"kind": kind, "label": GROUPS[Letter.Kind(kind)], "count": readers.count(), "named": named}
 
 
 @needs(Can.READERS)
@@ -61,7 +69,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
         mailing=mailing,
         mail_set_up=mail.available(),
         sample=letters.wording(mailing, Letter.Kind.INVITATION, "NAME", "PERSONAL LINK", "LINK TO OPT OUT"),
-        groups=[(kind, GROUPS[Letter.Kind(kind)], readers.count()) for kind, readers in groups.items()],
+        groups=[_group(kind, readers) for kind, readers in groups.items()],
     )
 
 
@@ -86,10 +94,10 @@ def send(request: HttpRequest, access: Access) -> HttpResponse:
 @csrf_exempt
 @never_cache
 def reminders(request: HttpRequest, key: str) -> HttpResponse:
-    if not (invitation := letters.invitation_by_key(key)):
-        raise Http404
+    if not (invitation := opt_outs.invitation_by_key(key)):
+        return render(request, "console/reminders.html", {"language": "en", "dead": True}, status=404)
     if request.POST.get("reminders") in ("on", "off"):
-        letters.opt_out(invitation, request.POST["reminders"] == "off")
+        opt_outs.opt_out(invitation, request.POST["reminders"] == "off")
     context = {"title": invitation.study.title, "language": invitation.study.language, "out": invitation.opted_out}
     response = render(request, "console/reminders.html", context)
     response.headers["Referrer-Policy"] = "no-referrer"

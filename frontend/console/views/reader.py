@@ -4,19 +4,22 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import refusals_shown, study_page
 from studies.actions import erasure, letters, readers, roster
 from studies.models import Reader
+from studies.models.mail import CURRENT
 from studies.protocol.markup import html
 from studies.queries import letters as post
 from studies.queries.access import Access, Can, needs
+from studies.queries.erasures import out_of_reach
 from studies.queries.monitor import readers_of
-from studies.queries.roster import consent_of
+from studies.queries.roster import attribute_names, consent_of
 
 from .readers import can_mail
 
@@ -24,6 +27,34 @@ from .readers import can_mail
 class IdentityForm(forms.Form):
     name = Text(label="Name", max_length=200, required=False)
     email = forms.EmailField(label="Email address", max_length=254, required=False)
+
+
+class AttributesForm(forms.Form):
+    """A field for each attribute that the study has, and a pair for one that it lacks."""
+
+    prefix = "attribute"
+
+    def __init__(self, reader: Reader, data: QueryDict | None = None) -> None:
+        super().__init__(data)
+        self.names = attribute_names(reader.study)
+        for name in self.names:
+            label = name.replace("_", " ").capitalize()
+            self.fields[name] = Text(label=label, initial=reader.attributes.get(name), required=False)
+        # No attribute's name has a hyphen.
+        self.fields["new-name"] = Text(label="A new attribute", help_text="Such as site.", required=False)
+        self.fields["new-value"] = Text(label="Its value", required=False)
+
+    def clean(self) -> None:
+        if not self.errors and bool(self.cleaned_data["new-name"]) != bool(self.cleaned_data["new-value"]):
+            raise forms.ValidationError("A new attribute needs both a name and a value.")
+
+    def changes(self) -> dict[str, str]:
+        """An attribute that a colleague added after the page was drawn was not sent, and stays."""
+        typed = self.cleaned_data
+        changes = {name: typed[name] for name in self.names if self.add_prefix(name) in self.data}
+        if typed["new-name"]:
+            changes[typed["new-name"]] = typed["new-value"]
+        return changes
 
 
 class ExclusionForm(forms.Form):
@@ -52,14 +83,20 @@ def _page(request: HttpRequest, access: Access, reader: Reader, **refused: forms
         "consent": consent,
         "consent_html": consent and html(consent.text),
         "slips": reader.events.filter(type="slip").count(),
+        "erased": hasattr(reader, "erasure"),
+        "live_url": reverse("console:reader", args=[access.study.name, reader.pseudonym]),
     }
+    if Can.MANAGE in access.can:
+        context["out_of_reach"] = out_of_reach()
     if Can.READERS in access.can:
         who = reader.invitation
         context |= {
             "who": who,
             "letters": post.history().filter(reader=reader),
-            "can_mail": can_mail(access.study) and who.email and reader.token and reader.state in Reader.ACTIVE,
+            "mailed": reader.letters.filter(CURRENT).exists(),
+            "can_mail": can_mail(access.study) and post.reachable(access.study).filter(pk=reader.pk).exists(),
             "identity": IdentityForm(initial={"name": who.name, "email": who.email}),
+            "attributes": AttributesForm(reader),
             "exclusion": ExclusionForm(),
             "erasure": ErasureForm(),
         }
@@ -101,9 +138,22 @@ def identity(request: HttpRequest, access: Access, pseudonym: str) -> HttpRespon
     if form.is_valid():
         with refusals_in(form):
             roster.change_identity(reader, form.cleaned_data["name"], form.cleaned_data["email"], access.user)
-            messages.success(request, "Saved. If the link went to a wrong address, reissue it.")
+            messages.success(request, "Saved. No mail was sent. If the link went to a wrong address, reissue it.")
             return _back(access, reader)
     return _page(request, access, reader, identity=form)
+
+
+@needs(Can.READERS)
+@require_POST
+def attributes(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
+    reader = _reader(access, pseudonym)
+    form = AttributesForm(reader, request.POST)
+    if form.is_valid():
+        with refusals_in(form):
+            roster.change_attributes(reader, form.changes(), access.user)
+            messages.success(request, "The attributes are saved.")
+            return _back(access, reader)
+    return _page(request, access, reader, attributes=form)
 
 
 @needs(Can.READERS)
@@ -125,6 +175,6 @@ def erase(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
     if form.is_valid():
         with refusals_in(form, "reason"):
             erasure.erase(reader, access.user, form.cleaned_data["reason"])
-            messages.success(request, "Erased from this server. Earlier downloads and backups are yours to see to.")
+            messages.success(request, "The reader is erased.")
             return _back(access, reader)
     return _page(request, access, reader, erasure=form)

@@ -21,6 +21,7 @@ from studies.actions.reader_lists import ReaderList, read_file, read_text
 from studies.actions.readers import Invitee
 from studies.definition.base import UNSTORABLE
 from studies.models import Study
+from studies.models.mail import CURRENT
 from studies.queries import letters as post
 from studies.queries import monitor
 from studies.queries import roster as listing
@@ -72,6 +73,12 @@ def can_mail(study: Study) -> bool:
     return mail.available() and study.state == Study.State.RUNNING
 
 
+def _mail_chips(study: Study, only: str) -> list[tuple[str, str, int]]:
+    """The filter for failed mail where it would find someone, and the one in use."""
+    counts = {group: post.among(study, group).count() for group in post.GROUPS if group in ("mail_failed", only)}
+    return [(group, post.GROUPS[group], count) for group, count in counts.items() if count or group == only]
+
+
 @needs(Can.READERS)
 def index(request: HttpRequest, access: Access) -> HttpResponse:
     study, only, search = (
@@ -80,7 +87,8 @@ def index(request: HttpRequest, access: Access) -> HttpResponse:
         UNSTORABLE.sub("", request.GET.get("q", "")).strip(),
     )
     summary, open_link = monitor.summary(study), listing.open_link(study)
-    readers = listing.roster(study, only, search).prefetch_related(Prefetch("letters", post.history(), "mail"))
+    current_mail = Prefetch("letters", post.history().filter(CURRENT), "mail")
+    readers = listing.roster(study, only, search).prefetch_related(current_mail)
     return study_page(
         request,
         access,
@@ -90,7 +98,7 @@ def index(request: HttpRequest, access: Access) -> HttpResponse:
         only=only,
         search=search,
         summary=summary,
-        chips=chips(summary, only),
+        chips=chips(summary, only) + _mail_chips(study, only),
         open_link=open_link,
         crowd=open_link and protocol_of(study).definition.open_link,
         mail_set_up=mail.available(),
@@ -119,13 +127,13 @@ def add(request: HttpRequest, access: Access) -> HttpResponse:
 
 def _preview(request: HttpRequest, access: Access, found: ReaderList) -> HttpResponse:
     new, known = roster.split_known(access.study, found.invitees)
-    columns, harmless = found.columns, found.harmless
+    columns, suggested = found.columns, found.suggested(listing.attribute_names(access.study))
     context: dict[str, Any] = {
         "new": len(new),
         "addressed": sum(bool(one.email) for one in new),
         "rows": [(one, [one.attributes.get(name, "") for name in columns]) for one in new[:PREVIEWED]],
         "known": known,
-        "columns": [(name, values, name in harmless) for name, values in columns.items()],
+        "columns": [(name, values, name in suggested) for name, values in columns.items()],
         "invitees": INVITEES.dump_json(new).decode(),
         "can_mail": can_mail(access.study),
         "mail_set_up": mail.available(),

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from frontend.console.forms import Text, refusals_in
@@ -86,6 +87,8 @@ def _page(request: HttpRequest, access: Access, report: Report | None, **refused
             "form": ReportForm(study),
             "table_form": TableForm(study),
         }
+    if refused:
+        context["live_url"] = reverse("console:results", args=[study.name])
     return study_page(request, access, "console/results/index.html", "results", **context | refused)
 
 

@@ -31,6 +31,16 @@ class Breakdown(Out):
     levels: list[Level]
 
 
+class ArmProgress(Out):
+    name: str
+    share: int
+    """Its part of the planned readers."""
+    finished: int
+    under_way: int
+    lacking: int
+    """How many newcomers it needs, even if all who are under way finish."""
+
+
 class Progress(Out):
     readers: int
     finished: int
@@ -40,6 +50,7 @@ class Progress(Out):
     counts: dict[str, int]
     """Readers by status and by flag."""
     expected_finish: datetime | None
+    arms: list[ArmProgress]
     breakdowns: list[Breakdown]
 
 
@@ -74,6 +85,8 @@ class Identity(In):
 
     name: Line | None = None
     email: Line | None = None
+    attributes: dict[Line, Line] = {}
+    """Those to set. An empty value removes one."""
 
 
 class Invitee(In):
@@ -100,6 +113,11 @@ class AddedReaders(Out):
 class Among(Window):
     only: Literal[("", *monitor.FILTERS)] = ""  # type: ignore[valid-type]
     """A key of the progress's `counts`, such as `stalled` or `fast`."""
+
+
+class AmongInvited(Window):
+    only: Literal[("", *monitor.FILTERS, *post.GROUPS)] = ""  # type: ignore[valid-type]
+    """A key of the progress's `counts`; `mail_failed` or `not_mailed`; or whom a reminder would go to now."""
 
 
 class Deed(In):
@@ -166,7 +184,7 @@ def list_progress(access: Access, query: Among) -> list[ReaderProgress]:
 
 
 @operation("GET", "readers/", Can.READERS)
-def list_readers(access: Access, query: Among) -> list[Invitation]:
+def list_readers(access: Access, query: AmongInvited) -> list[Invitation]:
     """Names, addresses and links."""
     return [_invitation(reader) for reader in query.of(listing.roster(access.study, query.only))]
 
@@ -182,11 +200,14 @@ def add_readers(access: Access, body: NewReaders) -> AddedReaders:
 
 
 @operation("PUT", "readers/<slug:pseudonym>/", Can.READERS)
+@transaction.atomic
 def change_identity(access: Access, pseudonym: str, body: Identity) -> Invitation:
-    """Mend a name or an address."""
+    """Mend a name, an address or attributes."""
     reader = _reader(access, pseudonym)
-    who = {"name": reader.invitation.name, "email": reader.invitation.email} | body.model_dump(exclude_none=True)
-    roster.change_identity(reader, **who, by=access.user)
+    name = reader.invitation.name if body.name is None else body.name
+    email = reader.invitation.email if body.email is None else body.email
+    roster.change_identity(reader, name, email, access.user)
+    roster.change_attributes(reader, body.attributes, access.user)
     return _invitation(_reader(access, pseudonym))
 
 
@@ -221,7 +242,7 @@ def include_reader(access: Access, pseudonym: str) -> None:
 
 @operation("POST", "readers/<slug:pseudonym>/erasure", Can.MANAGE)
 def erase_reader(access: Access, pseudonym: str, body: Reason) -> None:
-    """Erase a reader's answers and identity, and every stored report of the study. This cannot be undone."""
+    """Erase a reader's answers, identity and link, and the study's reports, for good. Backups are not reached."""
     erasure.erase(_reader(access, pseudonym), access.user, body.reason)
 
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import eventually
-from studies.actions import colleagues, letters
+from studies.actions import colleagues, opt_outs, tokens
 from studies.actions.people import owner_link
 from tests.browser.room import Room
 from tests.colleagues import PASSWORD, new_user, sign_in
@@ -112,8 +112,10 @@ def test_every_other_page_passes_axe_and_fits_a_phone(server, console, axe):
             console.locator("main details").evaluate_all("all => all.forEach(one => one.open = true)")
             axe(console)
 
-    look("/", "/account/password/reset/", "/nowhere/", offer.link, letters.opt_out_link(reader.reader.pk))
+    look("/", "/account/password/reset/", "/nowhere/", offer.link, opt_outs.opt_out_link(reader.reader.pk))
     sign_in(console, server.url, owner)
+    tokens.issue(owner, "The analysis script on the laptop of the department", days=30)
+    look("/tokens/")
     look("/", "/accounts/", "/account/password/", "/account/two-factor/", "/studies/draft/readers/")
     pages = ("", "readers/", "readers/add/", "mail/", "monitor/", "monitor/R001/", "results/", "colleagues/", "audit/")
     look(*(f"/studies/short/{page}" for page in pages))

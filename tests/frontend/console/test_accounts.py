@@ -159,3 +159,15 @@ def test_what_is_done_for_a_lost_phone_ends_that_accounts_sessions_and_tokens(pr
         client_of(root).post("/accounts/", {"account": user.pk, "do": button})
     assert (statuses(*lost), statuses(*others)) == ((302, 401), (200, 200))
     assert signs_in()
+
+
+def test_reloading_after_making_a_token_makes_no_second_one(console, owner):
+    def form():
+        return {"name": "Laptop", "days": 30, "once": re.search(r'name="once" value="(.+?)"', page)[1]}
+
+    page = console.get("/tokens/").text
+    sent = form()
+    page = console.post("/tokens/", sent).text
+    assert "made already" in console.post("/tokens/", sent, follow=True).text
+    assert owner.api_tokens.count() == 1
+    assert "Your new token" in console.post("/tokens/", form()).text

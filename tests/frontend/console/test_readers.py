@@ -1,13 +1,18 @@
 import csv
 import io
+import re
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.utils import timezone
 
+from studies.actions import letters, roster, tokens
 from studies.actions.lifecycle import close
-from studies.models import Invitation, Job, Reader
+from studies.models import Invitation, Job, Letter, Reader
 from tests.making import Visitor, launch_plain, load_plain, new_reader
+from tests.post import post_office, work
 
 pytestmark = pytest.mark.django_db
 STUDY = "/studies/short/"
@@ -140,3 +145,87 @@ def test_two_editors_of_the_mail_do_not_overwrite_each_other_unawares(console, s
     assert 'name="revision" value="1"' in refused.text
     console.post(f"{STUDY}mail/", {"revision": 1, "message": "My words"})
     assert study.mailing.message == "My words"
+
+
+def test_one_replacement_reader_keeps_an_attribute_that_the_study_has(console, study):
+    new_reader(study, attributes={"site": "North"})
+    confirm(console, console.post(f"{STUDY}readers/add/", {"text": "email,Site,badge\nnew@example.org,north,B7"}))
+    assert study.readers.get(invitation__email="new@example.org").attributes == {"site": "North"}
+
+
+def test_attributes_are_mended_with_an_audit_entry_that_holds_no_value(console, study):
+    new_reader(study, attributes={"site": "North"})
+    reader = new_reader(study, attributes={"grade": "Senior", "ward": "7"}).reader
+    assert 'name="attribute-site"' in console.get(f"{STUDY}monitor/R002/").text
+    close(study)
+    typed = {"site": "north", "grade": "", "new-name": "Years in post", "new-value": "3"}
+    for _ in range(2):  # The second time, nothing changes.
+        console.post(f"{STUDY}monitor/R002/attributes/", {f"attribute-{name}": text for name, text in typed.items()})
+    reader.refresh_from_db()
+    assert reader.attributes == {"site": "North", "ward": "7", "years_in_post": "3"}
+    entry = study.audit.get(action="attributes changed")
+    assert entry.details == {"reader": "R002", "attributes": "grade, site, years_in_post"}
+    assert study.reports.count() == 2
+    for typed, fault in (({"new-value": "x"}, "both a name and a value"), ({"site": "x" * 201}, "longer than 200")):
+        data = {f"attribute-{name}": text for name, text in typed.items()}
+        assert fault in console.post(f"{STUDY}monitor/R002/attributes/", data).text
+
+
+def test_the_api_mends_attributes_and_leaves_the_identity(owner, study):
+    new_reader(study, name="Zqname", attributes={"site": "Nroth", "ward": "7"})
+    api = Client(headers={"Authorization": f"Bearer {tokens.issue(owner, 'script')}"})
+    reply = api.put("/api/studies/short/readers/R001/", {"attributes": {"Site": "North"}}, "application/json").json()
+    assert (reply["name"], reply["attributes"]) == ("Zqname", {"site": "North", "ward": "7"})
+    assert not study.audit.filter(action="name or address changed").exists()
+
+
+def test_the_list_says_sent_only_of_the_present_address_and_the_readers_page_keeps_the_record(console, study):
+    reader = new_reader(study, email="frist@example.org").reader
+    with post_office():
+        letters.send_invitations(study)
+        work()
+    assert ">Sent<" in console.get(f"{STUDY}readers/").text
+    page = console.post(f"{STUDY}monitor/R001/identity/", {"email": "first@example.org"}, follow=True).text
+    assert "Invitation, to an earlier address" in page
+    assert "has not been mailed to first@example.org" in page
+    listed = console.get(f"{STUDY}readers/", {"only": "not_mailed"})
+    assert (">Sent<" in listed.text, list(listed.context["page"])) == (False, [reader])
+
+
+def test_failed_mail_has_a_filter_until_the_address_is_mended(console, study):
+    gone, _ = (new_reader(study, email=f"{name}@example.org").reader for name in ("gone", "other"))
+    with post_office():
+        letters.send_invitations(study)
+        Job.objects.filter(letter__reader=gone).update(state="failed", error="The mail server refused the address.")
+        work()
+        assert 'href="?only=mail_failed">Mail failed <b>1</b>' in console.get(f"{STUDY}readers/").text
+        assert list(console.get(f"{STUDY}readers/", {"only": "mail_failed"}).context["page"]) == [gone]
+        roster.change_identity(gone, "", "here@example.org")
+        assert letters.retry_failed(study) == 0
+    page = console.get(f"{STUDY}readers/").text
+    assert ("Mail failed" in page, "has not gone" in page) == (False, False)
+
+
+def test_remind_now_says_who_gets_mail(console, study):
+    idle = [new_reader(study, email=f"idle{number}@example.org").reader for number in range(6)]
+    with post_office():
+        letters.send_invitations(study)
+        work()
+        Letter.objects.update(sent_at=timezone.now() - timedelta(days=2))
+        new_reader(study, email="unmailed@example.org")
+        page = console.get(f"{STUDY}mail/").text
+    assert re.findall(r"\w+(?=@example.org</span>)", page) == [f"idle{number}" for number in range(5)]
+    everyone = re.search(r'href="([^"]+)">See all 6', page)[1]
+    assert list(console.get(everyone).context["page"]) == idle
+
+
+@pytest.mark.parametrize(
+    "form", ["monitor/R001/exclude/", "monitor/R001/erase/", "monitor/R001/identity/", "results/new/", "results/table/"]
+)
+def test_after_a_refused_form_the_page_polls_an_address_that_answers(console, study, form):
+    new_reader(study, email="first@example.org")
+    console.post(f"{STUDY}results/new/", {"reason": "Safety board"})
+    with post_office():
+        page = console.post(STUDY + form, {"email": "no address"}).text
+        polled = re.findall(r'hx-get="([^"]+)"', page)
+        assert {console.get(address).status_code for address in polled} == {200}

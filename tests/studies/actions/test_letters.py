@@ -2,16 +2,17 @@ from datetime import timedelta
 
 import pytest
 from aiosmtpd.controller import Controller
+from django.core import signing
 from django.core.cache import cache
 from django.db.models import F
 from django.test import Client
 
-from studies.actions import Refused, jobs, letters, roster
-from studies.actions.erasure import erase
+from studies.actions import Refused, jobs, letters, opt_outs, roster
+from studies.actions.erasure import drop_identities, erase
 from studies.actions.lifecycle import close
 from studies.local.stack import free_port
 from studies.models import Answer, AuditEntry, Event, Invitation, Job, Letter, Reader
-from studies.queries.letters import tally, troubles
+from studies.queries.letters import tally, troubles, uninvited
 from tests.making import launch_plain, load_plain, new_reader
 from tests.post import links_in, post_office, smtp_at, work
 
@@ -38,7 +39,8 @@ def invited(study, name, **more):
 def days_pass(days):
     span = timedelta(days=days)
     Reader.objects.update(last_answer_at=F("last_answer_at") - span, resume_at=F("resume_at") - span)
-    Letter.objects.update(sent_at=F("sent_at") - span)
+    Letter.objects.update(sent_at=F("sent_at") - span, link_changed_at=F("link_changed_at") - span)
+    Letter.objects.update(address_changed_at=F("address_changed_at") - span)
 
 
 def sweep(mail):
@@ -134,7 +136,9 @@ def test_a_reader_opts_out_with_a_button_and_back_in(mail):
     assert sweep(mail) == [("idle", "Reminder")]
 
 
-@pytest.mark.parametrize("meanwhile", ["answers", "opts out", "is revoked", "is erased", "closes"])
+@pytest.mark.parametrize(
+    "meanwhile", ["answers", "opts out", "is excluded", "is revoked", "is erased", "moves", "closes"]
+)
 def test_a_queued_reminder_is_dropped_when_it_has_lost_its_point(mail, meanwhile):
     study = launch_plain()
     visitor = invited(study, "idle")
@@ -142,7 +146,9 @@ def test_a_queued_reminder_is_dropped_when_it_has_lost_its_point(mail, meanwhile
     assert letters.remind(study) == 1
     {
         "answers": visitor.send,
-        "opts out": lambda: letters.opt_out(visitor.reader.invitation),
+        "opts out": lambda: opt_outs.opt_out(visitor.reader.invitation),
+        "is excluded": lambda: roster.exclude(visitor.reader, "Not a clinician"),
+        "moves": lambda: roster.change_identity(visitor.reader, "", "elsewhere@example.org"),
         "is revoked": lambda: roster.revoke(visitor.reader),
         "is erased": lambda: erase(visitor.reader, None, "Asked for it"),
         "closes": lambda: close(study),
@@ -155,7 +161,7 @@ def test_a_new_link_or_address_counts_as_not_mailed(mail):
     study = launch_plain()
     reader = invited(study, "frist").reader
     roster.change_identity(reader, "", "first@example.org")
-    assert tally(study)["sent"] == 0
+    assert list(uninvited(study)) == [reader]
     letters.send_link(reader)
     work()
     roster.reissue(reader)
@@ -165,6 +171,94 @@ def test_a_new_link_or_address_counts_as_not_mailed(mail):
         ("first@example.org", False),
         ("first@example.org", True),
     ]
+
+
+def test_an_excluded_reader_is_mailed_their_link_only_when_asked_for_singly(mail):
+    study = launch_plain()
+    reader = new_reader(study, email="first@example.org").reader
+    letters.send_invitations(study)
+    roster.exclude(reader, "Not a clinician")
+    work()
+    assert mail == []
+    letters.send_link(reader)
+    work()
+    assert len(mail) == 1
+
+
+@pytest.mark.parametrize(("mailed_again", "subject"), [(True, "Reminder"), (False, "Invitation")])
+def test_a_mended_address_gets_its_own_reminder_and_the_record_stays(mail, mailed_again, subject):
+    study = launch_plain()
+    reader = invited(study, "frist").reader
+    days_pass(8)
+    assert sweep(mail) == [("frist", "Reminder")]
+    opt_outs.opt_out(reader.invitation)
+    days_pass(8)
+    roster.change_identity(reader, "", "first@example.org")
+    roster.reissue(reader)
+    assert (sweep(mail), tally(study)["sent"]) == ([], 2)
+    if mailed_again:
+        letters.send_link(reader)
+        assert sweep(mail) == [("first", "Invitation")]
+    days_pass(8)
+    assert sweep(mail) == [("first", subject)]
+    assert reader.link in links_in(mail[0])
+    days_pass(8)
+    assert (sweep(mail), uninvited(study).count()) == ([], 0)
+
+
+def test_a_new_link_brings_no_second_reminder_to_the_same_address(mail):
+    reader = invited(launch_plain(), "idle").reader
+    days_pass(8)
+    assert sweep(mail) == [("idle", "Reminder")]
+    roster.reissue(reader)
+    days_pass(8)
+    assert sweep(mail) == []
+
+
+@pytest.mark.parametrize(
+    ("language", "subject", "warning"),
+    [("en", "Your new link", "no longer works"), ("it", "Il suo nuovo link", "non è più valido")],
+)
+def test_a_reissued_link_comes_as_a_new_link(mail, language, subject, warning):
+    reader = invited(launch_plain(language=language), "first").reader
+    roster.reissue(reader)
+    letters.send_link(reader)
+    assert sweep(mail) == [("first", subject)]
+    assert warning in mail[0].get_content()
+
+
+def test_a_reader_who_has_begun_is_not_invited_again(mail):
+    visitor = invited(launch_plain(), "first")
+    visitor.until("initial")
+    letters.send_link(visitor.reader)
+    assert sweep(mail) == [("first", "Your link")]
+    assert "no longer works" not in mail[0].get_content()
+
+
+@pytest.mark.parametrize("end", ["erased", "identities dropped", "address mended"])
+def test_the_opt_out_and_its_link_end_with_the_address(mail, end):
+    study = launch_plain()
+    reader = invited(study, "first").reader
+    stop = links_in(mail[0])[1]
+    Client().post(stop, {"reminders": "off"})
+    if end == "erased":
+        erase(reader, None, "Asked for it")
+    elif end == "identities dropped":
+        close(study)
+        drop_identities(study)
+    else:
+        roster.change_identity(reader, "", "other@example.org")
+    page = Client().post(stop, {"reminders": "off"})
+    assert (page.status_code, Invitation.objects.get().opted_out) == (404, False)
+    assert "This link does not work" in page.text
+    assert study.title not in page.text
+
+
+def test_an_opt_out_link_that_release_0_2_mailed_still_works_and_a_mangled_one_does_not():
+    reader = new_reader(launch_plain(), email="first@example.org").reader
+    key = signing.Signer(salt="reminders", sep=".").sign(str(reader.pk))
+    keys = (key, key[:-1], f"x{key}", "9" * 30 + key)
+    assert [Client().get(f"/reminders/{one}/").status_code for one in keys] == [200, 404, 404, 404]
 
 
 def test_a_draft_mails_no_one(mail):

@@ -29,7 +29,7 @@ def people(found):
         (f"{A}, {B}.", ["", ""]),
         (f"mailto:{A};'{B}';", ["", ""]),
         (f'Reader, First <{A}>; "Second Reader" <{B}>', ["Reader, First", "Second Reader"]),
-        (f"First Reader\t{A}\r\n{B},Second Reader", ["First Reader", "Second Reader"]),
+        (f"First Reader\t{A}\r\n{B} (Second Reader)", ["First Reader", "Second Reader"]),
         (f"email\n{A}\n{B}", ["", ""]),
         (f"Nome\tCognome\tPosta\nFirst\tReader\t{A}\nSecond\t\t{B}", ["First Reader", "Second"]),
         (f"Name,Surname,E-mail\nFirst,Reader,{A}\n,,Second <{B}>", ["First Reader", "Second"]),
@@ -44,7 +44,10 @@ def test_it_reads_lists_as_people_paste_them(text, names):
     ("text", "cause"),
     [
         (f"{A}\nb.example.org", "Line 2 has no address"),
-        (f"First,{A},North", "Line 1 holds more than names and addresses"),
+        (f"First,{A},North", "Line 1 holds text that could be a name or something else"),
+        (f"{A}\tNorth\n{B}\tSouth", "Line 1 holds text .* Add a first line"),
+        (f"{A}\n{B}, North", "Line 2 holds text"),
+        (f"North\t{A}\nNorth\t{B}", "Line 2 holds text"),
         (f"name,email\nFirst,{A} {B}", "Row 2: .* is not one email address"),
         ("name,email\nFirst,é@example.org", "Row 2: .* is not one email address"),
         (f"name,email,site\nFirst,{A},North\n,,South", "Row 3 has neither"),
@@ -79,7 +82,7 @@ def test_one_value_in_two_letter_cases_is_one_group():
 
 def test_columns_that_tell_who_someone_is_are_not_suggested():
     rows = [f"r{n}@example.org,{'NS'[n % 2]},B{n},1,boss@example.org" for n in range(6)]
-    assert read_text("\n".join(["email,site,badge,phone,manager", *rows])).harmless == ["site"]
+    assert read_text("\n".join(["email,site,badge,phone,manager", *rows])).suggested() == ["site"]
 
 
 @given(st.lists(st.sampled_from([*"a@.,;<>\"' \t\n\r\0é", "email", "name", A]), max_size=12).map("".join))
@@ -125,4 +128,4 @@ def test_nothing_accepted_as_an_attribute_blocks_or_bends_the_export(tmp_path):
 @pytest.mark.parametrize("count", [2, 20])
 def test_a_column_with_a_value_for_each_reader_starts_unticked_whatever_its_name(count):
     rows = [f"r{n}@example.org,North,{n or ''}" for n in range(count)]
-    assert read_text("\n".join(["email,site,matricola", *rows])).harmless == ["site"]
+    assert read_text("\n".join(["email,site,matricola", *rows])).suggested() == ["site"]

@@ -1,0 +1,16 @@
+"""What an erasure cannot reach on this server."""
+
+from studies import folders
+
+
+def own_backups() -> list[str]:
+    """The backups that firstread made by itself, before an upgrade or a restore, by their place in the data folder."""
+    return sorted(f"backups/{path.name}" for path in (folders.home() / "backups").glob("*.zip"))
+
+
+def out_of_reach() -> str:
+    """What to tell an owner who erases a reader or drops identities."""
+    general = "Earlier downloads and backups are yours to see to."
+    if backups := own_backups():
+        return f"{general} The server’s data folder holds these backups, which it made itself: {', '.join(backups)}."
+    return general
