@@ -63,11 +63,14 @@ class CaseOnScreen(Exact):
     practice: bool
     views: list[MediumOnScreen]
     facts: list[dict[str, str]]
+    """Each has a `label`, its cell's `value`, and that cell as `html`."""
 
 
 class AdviceOnScreen(Exact):
     status: Literal["given", "abstained", "none"]
     label: str
+    text: str
+    """The advice as a sentence, which takes the label's place."""
     confidence: str
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from studies.definition import cells
 from studies.definition.base import UNCERTAIN
 from studies.definition.cases import Case
-from studies.definition.tasks import ADVICE, Explanation, Task, column_for
+from studies.definition.tasks import ADVICE, Explanation, Fact, Task, column_for
 
 from .forms import Values, decision_in, form
 from .frozen import Protocol
-from .markup import html
+from .markup import cell_html, html, literal, written_number
 from .steps import Step
 
 Json = dict[str, Any]
@@ -43,6 +43,13 @@ class Screen:
     def plain(self, turn: int, case: Case) -> list[Json]:
         views = enumerate(self.protocol.definition.task(case.task).views)
         return [self.offer(turn, f"view{at}", case[view.column], view.label, view.max_plays) for at, view in views]
+
+    def label(self, task: Task, value: str | float) -> str:
+        """An answer, the advice or the truth in the reader's words."""
+        answer = task.answer
+        if isinstance(value, str) and (answer.type != "number" or value == UNCERTAIN):
+            return answer.label(value)
+        return f"{written_number(float(value), self.protocol.definition.language)} {answer.unit}".strip()
 
 
 def screen(protocol: Protocol, step: Step, earlier: Mapping[str, Values], base: str = "") -> Screen:
@@ -76,35 +83,42 @@ def _page(protocol: Protocol, step: Step) -> Json:
 def _case(shown: Screen, step: Step, earlier: Mapping[str, Values]) -> None:
     study, content = shown.protocol.definition, shown.content
     task, case = study.task(step.task), shown.protocol.cases[step.task, step.case]
-    facts = [{"label": fact.label or fact.column.capitalize(), "value": case[fact.column]} for fact in task.facts]
+    facts = [_fact(fact, case) for fact in task.facts]
     views = shown.plain(step.turn, case)
     content["case"] = {"number": step.turn, "practice": case.use == "practice", "views": views, "facts": facts}
     if step.key == "feedback":
-        content["feedback"] = _feedback(task, case, [*earlier.values()][-1])
+        content["feedback"] = _feedback(shown, task, case, [*earlier.values()][-1])
         return
     content["minimum_seconds"] = study.schedule.minimum_seconds
     if task.show_earlier:
-        content["earlier"] = [_reminder(task, key, values) for key, values in earlier.items()]
+        content["earlier"] = [_reminder(shown, task, key, values) for key, values in earlier.items()]
     if "advice" in step.reveals:
         _advise(shown, step, task, case, earlier)
+
+
+def _fact(fact: Fact, case: Case) -> Json:
+    cell = case[fact.column]
+    return {"label": fact.label or fact.column.capitalize(), "value": cell, "html": cell_html(cell, fact.markdown)}
 
 
 def _advise(shown: Screen, step: Step, task: Task, case: Case, earlier: Mapping[str, Values]) -> None:
     planned, content = step.reveals["advice"], shown.content
     if not planned:
-        content["advice"] = {"status": "none", "label": "", "confidence": ""}
+        content["advice"] = {"status": "none", "label": "", "text": "", "confidence": ""}
         return
     shown.advice = advice_shown(task, step, earlier.get("initial", {}))
-    label = task.answer.label(shown.advice)
+    label = shown.label(task, shown.advice)
     aided = _cell(case, task.advice.media, planned) if task.advice.media else ""
     if aided:
         view = task.views[0]
         content["case"]["views"][0] = shown.offer(step.turn, "aided", aided, view.label, view.max_plays)
     if aided and not task.advice.in_words:
-        content["advice"] = {"status": "given", "label": "", "confidence": ""}
+        content["advice"] = {"status": "given", "label": "", "text": "", "confidence": ""}
     else:
         status = "abstained" if planned == UNCERTAIN else "given"
-        content["advice"] = {"status": status, "label": label, "confidence": case[task.advice.confidence or ""]}
+        sentence = _cell(case, task.advice.text, planned) if task.advice.text else ""
+        confidence = case[task.advice.confidence or ""]
+        content["advice"] = {"status": status, "label": label, "text": sentence, "confidence": confidence}
     for at, explanation in enumerate(task.explanations):
         if explanation.key in step.reveals["explanations"] and (cell := _cell(case, explanation.column, planned)):
             parts = _explain(shown, step.turn, f"explanation{at}", explanation, cell, label)
@@ -126,7 +140,8 @@ def _explain(shown: Screen, turn: int, slot: str, explanation: Explanation, cell
     if explanation.kind == "similar":
         found = enumerate(cells.similar(cell))
         return {"cases": [shown.offer(turn, f"{slot}-{at}", path, caption) for at, (path, caption) in found]}
-    return {"html": html(cell.replace(ADVICE, advice))}
+    text = cell.replace(ADVICE, literal(advice) if explanation.markdown else advice)
+    return {"html": cell_html(text, explanation.markdown)}
 
 
 def advice_shown(task: Task, step: Step, initial: Values) -> str:
@@ -142,18 +157,18 @@ def advice_shown(task: Task, step: Step, initial: Values) -> str:
     return answer.classify(advice if answer.max is None else min(advice, answer.max))
 
 
-def _reminder(task: Task, key: str, values: Values) -> Json:
+def _reminder(shown: Screen, task: Task, key: str, values: Values) -> Json:
     steps = task.confidence.steps if task.confidence else []
     level = next((step for step in steps if step.value == values.get("confidence")), None)
     confidence = " ".join(filter(None, (f"{level.value}/{len(steps)}", level.label))) if level else ""
-    return {"key": key, "answer": task.answer.label(decision_in(values)), "confidence": confidence}
+    return {"key": key, "answer": shown.label(task, decision_in(values)), "confidence": confidence}
 
 
-def _feedback(task: Task, case: Case, values: Values) -> Json:
+def _feedback(shown: Screen, task: Task, case: Case, values: Values) -> Json:
     answer, decision = task.answer, decision_in(values)
     return {
-        "truth": case.truth and answer.label(case.truth),
-        "answer": answer.label(decision),
+        "truth": case.truth and shown.label(task, case.truth),
+        "answer": shown.label(task, decision),
         "right": answer.is_right(answer.classify(decision), case.truth) if case.truth and answer.scorable else None,
-        "html": html(case["feedback"]),
+        "html": cell_html(case["feedback"], task.markdown_feedback),
     }

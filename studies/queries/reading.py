@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from studies.models import Reader, Study
+from studies.models.erasures import link_digest
 from studies.protocol.forms import Values
 from studies.protocol.frozen import Protocol
 from studies.protocol.markup import html
@@ -25,8 +26,10 @@ SELECT r.id, r.state, r.position, r.steps_total, r.cases_total, r.last_answer_at
                ) ORDER BY t.index)::text
         FROM studies_plannedstep t WHERE t.reader_id = r.id AND t.index BETWEEN r.position - 3 AND r.position + 1)
 FROM studies_reader r JOIN studies_study s ON s.id = r.study_id LEFT JOIN studies_version v ON v.id = s.version_id
-WHERE r.token = %s
 """
+BY_TOKEN = LOCATE + "WHERE r.token = %s"
+# An erased reader's link is gone, and its hash leads only to the page that says so.
+BY_ERASED_LINK = LOCATE + "WHERE r.id = (SELECT reader_id FROM studies_erasure WHERE link_digest = %s)"
 
 
 @dataclass
@@ -128,7 +131,7 @@ class Whereabouts:
 
 
 def locate(token: str) -> Whereabouts | None:
-    row = first_row(LOCATE, [token])
+    row = first_row(BY_TOKEN, [token]) or first_row(BY_ERASED_LINK, [link_digest(token)])
     if row is None:
         return None
     window = json.loads(row[-1] or "[]")
@@ -138,7 +141,10 @@ def locate(token: str) -> Whereabouts | None:
 
 
 def find_reader(token: str) -> Reader | None:
-    return Reader.objects.select_related("study").filter(token=token).first() if token.isalnum() else None
+    if not token.isalnum():
+        return None
+    readers = Reader.objects.select_related("study")
+    return readers.filter(token=token).first() or readers.filter(erasure__link_digest=link_digest(token)).first()
 
 
 def find_open_study(code: str) -> Study | None:

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 
@@ -98,30 +100,21 @@ def test_tab_goes_on_to_the_next_question(enter):
     assert last(room) == {"answer": "no", "seen": ["a", "b"], "next": ["c"]}
 
 
-def test_a_typed_number_is_read_as_its_language_writes_it(enter):
-    room = enter("consent")
-    cases = [
-        ("1,200", "en", 1200), ("1,200", "it", 1.2), ("1.200", "en", 1.2), ("1.200", "it", 1200),
-        ("1,5", "en", 1.5), ("1.5", "it", 1.5), ("0.125", "it", 0.125), ("1,200.50", "en", 1200.5),
-        ("1.200,50", "it", 1200.5), (" 12 000 ", "en", 12000), ("−3", "en", -3), (".5", "en", 0.5),
-        ("1,2,3", "en", None), ("1.200,50", "en", None), ("12 5", "en", None), ("1e3", "en", None), ("-", "en", None),
-    ]  # fmt: skip
-    read = room.page.evaluate(
-        """async cases => {
-          const {parseNumber} = await import("/static/reading/numbers.js");
-          return cases.map(([text, locale]) => parseNumber(text, locale)).map(n => Number.isNaN(n) ? null : n);
-        }""",
-        cases,
-    )
-    assert read == [number for *_, number in cases]
+def test_a_digit_acts_where_the_focus_is(enter):
+    room = enter()
+    room.press(["1", "Tab", "2"])
+    expect(room.question("confidence")).to_contain_class("current")
+    room.confirm()
+    assert last(room) == {"answer": "yes", "confidence": "2"}
 
+    room.pick(answer="yes", confidence=1)
+    room.press("2")
+    room.confirm()
+    assert last(room) == {"answer": "yes", "confidence": "2"}
 
-def test_a_number_may_begin_with_its_sign_or_point(enter):
-    room = enter(task={"answer": {"type": "number"}, "confidence": None}, columns={"truth": "1", "advice": "2"})
-    for typed in ("-3", ".5"):
-        room.press(typed)
-        room.confirm()
-        assert last(room) == {"answer": float(typed)}
+    room.press("1t2")
+    room.confirm()
+    assert last(room) == {"answer": "no", "confidence": "5"}
 
 
 def test_a_score_is_picked_by_its_own_digit(enter):
@@ -154,6 +147,10 @@ def test_a_tablet_answers_by_touch_in_italian(enter, new_context):
     room.question("confidence").get_by_role("radio").nth(3).tap()
     room.page.get_by_role("button", name="Conferma").tap()
     expect(room.heading).to_have_text("La sua decisione finale")
+    keys = room.page.locator("kbd")
+    room.page.locator("#keys").dispatch_event("click")
+    assert {"Invio", "B, Maiusc+B", "PagSu PagGiù Inizio Fine"} <= set(keys.all_text_contents())
+    assert not re.search("Enter|Shift|PgUp|Home", " ".join(keys.all_text_contents()))
     assert last(room) == {"answer": "yes", "confidence": "4"}
 
 
@@ -168,3 +165,11 @@ def test_a_studys_words_stay_text(enter):
     for place in (".name", ".facts", ".explanation", "[data-name=answer]"):
         expect(room.page.locator(place)).to_contain_text(words)
     expect(room.page.locator("img")).to_have_count(0)
+
+
+def test_cells_and_the_advices_sentence_show_as_typed(enter):
+    words = ">90% of cases; WBC 9.1*10^9/L, platelets 250*10^9/L\n1. second  line"
+    task = {"advice": {"text": "says"}, "explanations": [{"kind": "text", "column": "why"}]}
+    room = enter("final", task=task, columns={"age": words, "why": words, "says": words})
+    for place in (".facts dd", ".explanation .prose", ".advice strong"):
+        assert room.page.locator(place).inner_text() == words

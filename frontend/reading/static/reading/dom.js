@@ -26,7 +26,7 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @param {string | undefined} html The study's Markdown, which the server has made safe. */
+/** @param {string | undefined} html A study's text, which the server has made safe. */
 export function prose(html) {
   if (!html) return null;
   const node = el("div", { class: "prose" });

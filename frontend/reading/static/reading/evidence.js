@@ -16,7 +16,8 @@ function card(kind, label, answer, confidence = "") {
 }
 
 /** @param {NonNullable<Step["advice"]>} advice */
-function adviceCard({ status, label, confidence }) {
+function adviceCard({ status, label, text, confidence }) {
+  if (text) return card("advice sentence", t("AI advice"), text, confidence);
   const words = {
     given: label || t("Shown on the case"),
     abstained: t("The AI is uncertain"),
@@ -53,7 +54,7 @@ export function evidenceOf({ earlier, advice, feedback }) {
 
 /** @param {Case["facts"]} facts */
 export function factRows(facts) {
-  return facts.map(({ label, value }) =>
-    el("div", { class: value.length > 40 && "long" }, el("dt", {}, label), el("dd", {}, value || "–")),
+  return facts.map(({ label, value, html }) =>
+    el("div", { class: value.length > 40 && "long" }, el("dt", {}, label), el("dd", {}, prose(html) ?? "–")),
   );
 }

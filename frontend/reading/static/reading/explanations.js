@@ -2,7 +2,8 @@
 /** @import {Explanation, View} from "./types.js" */
 /** @import {Clock} from "./clock.js" */
 import { el, prose } from "./dom.js";
-import { locale, t } from "./i18n.js";
+import { t } from "./i18n.js";
+import { formatNumber } from "./numbers.js";
 
 /** @type {Record<string, string>} */
 const TITLES = {
@@ -21,15 +22,14 @@ const titleOf = ({ kind, label }) => label || TITLES[kind];
 function featureBars(features) {
   const largest = Math.max(...features.map(({ weight }) => Math.abs(weight))) || 1;
   const signed = features.some(({ weight }) => weight < 0);
-  const format = new Intl.NumberFormat(locale, {
-    maximumFractionDigits: 4,
-    signDisplay: signed ? "exceptZero" : "auto",
-  });
+  /** @type {Intl.NumberFormatOptions} */
+  const style = { maximumFractionDigits: 4, signDisplay: signed ? "exceptZero" : "auto" };
   const rows = features.map(({ name, weight }) => {
     const bar = el("span", { class: weight < 0 ? "bar against" : "bar" });
     bar.style.setProperty("--share", String(Math.abs(weight) / largest));
     const track = el("div", { class: "track" }, bar);
-    return el("tr", {}, el("th", { scope: "row" }, name), el("td", {}, track), el("td", {}, format.format(weight)));
+    const figure = formatNumber(weight, style);
+    return el("tr", {}, el("th", { scope: "row" }, name), el("td", {}, track), el("td", {}, figure));
   });
   return el("table", { class: signed ? "features signed" : "features" }, el("tbody", {}, ...rows));
 }

@@ -1,8 +1,8 @@
 /** @type {Map<string, string>} The console shows the viewer without a catalogue, in English. */
 const catalog = new Map(Object.entries(JSON.parse(document.getElementById("catalog")?.textContent ?? "{}")));
-const language = document.documentElement.lang;
+export const language = document.documentElement.lang;
 
-/** The study's language, in the reader's own variety where they have one (en-US, en-GB). */
+/** For dates: the study's language, in the reader's own variety where they have one (en-US, en-GB). */
 export const locale = navigator.languages.find((own) => own.split("-")[0] === language) ?? language;
 
 /**

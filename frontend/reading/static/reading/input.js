@@ -4,6 +4,17 @@ import { covered, shortcutsOn } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { DIGITS, LETTERS } from "./questions/field.js";
 
+/**
+ * Whether a key goes into the number being typed: a digit, or a letter of its unit, as in "1250 EUR".
+ * @param {Element} target
+ * @param {string} key
+ */
+function belongsToNumber(target, key) {
+  if (!(target instanceof HTMLInputElement && target.matches("[data-number]"))) return false;
+  const beginsUnit = (target.dataset.unit ?? "").toUpperCase().startsWith(key);
+  return DIGITS.includes(key) || beginsUnit || /[\s\p{L}]$/u.test(target.value);
+}
+
 /** @param {KeyboardEvent} event @param {Turn | undefined} turn */
 function onKey(event, turn) {
   const { key, target } = event;
@@ -18,7 +29,7 @@ function onKey(event, turn) {
   }
   if (chord || key.length !== 1 || !shortcutsOn() || target.matches("textarea, input[type=search]")) return;
   const upper = key.toUpperCase();
-  const ours = LETTERS.includes(upper) || (DIGITS.includes(key) && !target.matches("[data-number]"));
+  const ours = (DIGITS + LETTERS).includes(upper) && !belongsToNumber(target, upper);
   if (key === "?") byId("keys").click();
   if (key === "?" || (ours && !event.repeat && turn?.form.press(upper))) event.preventDefault();
 }
@@ -29,7 +40,7 @@ function onKey(event, turn) {
  * @param {Turn | undefined} turn
  */
 function onSign({ key, target, defaultPrevented, ctrlKey, metaKey }, turn) {
-  if (!["-", ".", ","].includes(key) || defaultPrevented || ctrlKey || metaKey || covered() || !shortcutsOn()) return;
+  if (!/^[-.,\p{Sc}]$/u.test(key) || defaultPrevented || ctrlKey || metaKey || covered() || !shortcutsOn()) return;
   if (target instanceof Element && !target.matches("input, textarea")) turn?.form.beginNumber();
 }
 

@@ -13,7 +13,7 @@ export class Turn {
   /** @type {"loading" | "ready" | "sending" | "over"} */
   state = "loading";
   #words = el("span");
-  #button = el("button", { type: "button", class: "primary confirm" }, this.#words, keycap("Enter"));
+  #button = el("button", { type: "button", class: "primary confirm" }, this.#words, keycap(t("Enter")));
   footer = el("div", { class: "footer" }, this.#button);
   #timer = 0;
 

@@ -37,7 +37,9 @@
  * @property {string} contact
  * @property {{width: number, height: number} | null} screen
  *
- * @typedef {{number: number, practice: boolean, views: View[], facts: {label: string, value: string}[]}} Case
+ * @typedef {{status: "given" | "abstained" | "none", label: string, text: string, confidence: string}} Advice
+ * @typedef {{label: string, value: string, html: string}} Fact
+ * @typedef {{number: number, practice: boolean, views: View[], facts: Fact[]}} Case
  *
  * @typedef {object} Step
  * @property {Study} study
@@ -55,7 +57,7 @@
  * @property {{code: string, url: string} | null} completion
  * @property {Case | null} case
  * @property {View[]} next
- * @property {{status: "given" | "abstained" | "none", label: string, confidence: string} | null} advice
+ * @property {Advice | null} advice
  * @property {Explanation[]} explanations
  * @property {{key: string, answer: string, confidence: string}[]} earlier
  * @property {{truth: string, answer: string, right: boolean | null, html: string} | null} feedback

@@ -1,55 +1,19 @@
-// Questions answered by typing or sliding: number, rating and text.
+// Questions answered by sliding or writing: rating and text.
 /** @import {Question} from "../types.js" */
 /** @import {Control} from "./field.js" */
-import { el, say } from "../dom.js";
-import { locale, t } from "../i18n.js";
-import { formatNumber, parseNumber } from "../numbers.js";
+import { el } from "../dom.js";
+import { t } from "../i18n.js";
+import { formatNumber } from "../numbers.js";
 import { questionText } from "../wording.js";
+import { numberControl } from "./number.js";
 import { endLabels, optionRow } from "./options.js";
 
 const LONGEST_TEXT = 10_000;
 
-/** @param {Question} question */
-function rangeText({ min, max }) {
-  const [low, high] = [min, max].map((bound) => (bound === null ? "" : formatNumber(bound, locale)));
-  if (low && high) return t("Enter a number from {low} to {high}.", { low, high });
-  if (low) return t("Enter a number of at least {low}.", { low });
-  return high ? t("Enter a number of at most {high}.", { high }) : t("Enter a number.");
-}
-
-/** @param {Question} question */
-export function numberControl(question) {
-  const { min, max, unit } = question;
-  // Not type=number: it changes under the mouse wheel, and drops the commas that it does not expect.
-  const entry = el("input", {
-    type: "text",
-    inputmode: min !== null && min >= 0 ? "decimal" : "text",
-    "data-number": true,
-    "aria-label": unit ? `${questionText(question)} (${unit})` : questionText(question),
-  });
-  const echo = el("span", { class: "hint", "aria-live": "polite" });
-  const value = () => (entry.value.trim() ? parseNumber(entry.value, locale) : undefined);
-  entry.addEventListener("input", () => {
-    const number = value() ?? Number.NaN;
-    const plain = formatNumber(number, locale);
-    say(echo, Number.isNaN(number) || plain === entry.value.trim() ? "" : t("Read as {number}", { number: plain }));
-  });
-  return {
-    node: el("div", { class: "control" }, el("div", { class: "entry" }, entry, unit && el("span", {}, unit), echo)),
-    entry,
-    value,
-    fault() {
-      const number = value();
-      const fits = number === undefined || (number >= (min ?? -Infinity) && number <= (max ?? Infinity));
-      return fits ? "" : rangeText(question);
-    },
-  };
-}
-
 /** A slider that shows no thumb until it is touched, so that it suggests no answer. @param {Question} question */
 export function ratingControl(question) {
   const [min, max] = [question.min ?? 0, question.max ?? 100];
-  const control = numberControl({ ...question, min, max });
+  const control = numberControl({ ...question, min, max }, "%");
   const step = max - min >= 10 ? 1 : (max - min) / 100;
   const slider = el("input", { type: "range", min, max, step, "aria-label": questionText(question) });
   const follow = () => {
@@ -59,7 +23,7 @@ export function ratingControl(question) {
     if (!Number.isNaN(number)) slider.value = String(number);
   };
   const lead = () => {
-    control.entry.value = formatNumber(slider.valueAsNumber, locale);
+    control.entry.value = formatNumber(slider.valueAsNumber);
     control.entry.dispatchEvent(new Event("input", { bubbles: true }));
   };
   slider.addEventListener("input", lead);
@@ -68,7 +32,7 @@ export function ratingControl(question) {
   control.entry.addEventListener("input", follow);
   follow();
   control.node.classList.add("rating");
-  const ends = endLabels(question.low || formatNumber(min, locale), question.high || formatNumber(max, locale));
+  const ends = endLabels(question.low || formatNumber(min), question.high || formatNumber(max));
   control.node.prepend(el("div", {}, slider, ends));
   return control;
 }

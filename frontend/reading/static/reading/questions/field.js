@@ -2,7 +2,8 @@
 import { el, say } from "../dom.js";
 import { t } from "../i18n.js";
 import { questionText } from "../wording.js";
-import { numberControl, ratingControl, textControl, withWayOut } from "./entries.js";
+import { ratingControl, textControl, withWayOut } from "./entries.js";
+import { numberControl } from "./number.js";
 import { optionsControl } from "./options.js";
 
 /**
@@ -24,7 +25,7 @@ export class Field {
     const { type, name } = question;
     const typed = type === "number" || type === "rating" || type === "text";
     this.question = question;
-    // Confidence has keys of its own, so that a second digit corrects the decision and never lands in the confidence.
+    // Confidence has keys of its own, so that it can be picked while the focus stays on the decision.
     this.lettered = besideCase && name === "confidence" && !typed;
     this.control = typed
       ? withWayOut(question, ENTRIES[type](question))
@@ -104,9 +105,10 @@ export class Field {
     this.node.scrollIntoView({ block: "nearest" });
   }
 
-  /** Picks the option that has this key, if there is one. @param {string} key */
+  /** Picks the option that has this key, if there is one. A digit stands for the letter below it. @param {string} key */
   pick(key) {
-    const input = [...this.node.querySelectorAll("input")].find((input) => input.dataset.key === key);
+    const own = this.lettered && DIGITS.includes(key) ? LETTERS[DIGITS.indexOf(key)] : key;
+    const input = [...this.node.querySelectorAll("input")].find((input) => input.dataset.key === own);
     if (this.node.hidden || !input || input.closest("[hidden]")) return false;
     input.click();
     return true;

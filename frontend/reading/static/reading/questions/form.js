@@ -11,7 +11,7 @@ function holds(condition, value) {
   return condition.is?.length ? among(condition.is) : !among(condition.is_not ?? []);
 }
 
-/** The questions of one step. Digits answer the current question; the top row of letters answers the confidence. */
+/** The questions of one step. Digits answer the question that has the focus, or had it last; letters, the confidence. */
 export class Form {
   /** @type {Field | undefined} */
   #current;
@@ -54,7 +54,6 @@ export class Form {
 
   /** @param {Field | undefined} field */
   #makeCurrent(field) {
-    if (field?.lettered) return;
     this.#current = field;
     for (const other of this.fields) other.node.classList.toggle("current", other === field);
   }
@@ -73,9 +72,10 @@ export class Form {
     const stays = field.question.type === "multiple" || (this.besideCase && field.question.name === "answer");
     const later = this.fields.slice(this.fields.indexOf(field) + 1);
     const next = !stays && !this.fields[0].open && later.find((other) => other.open && !other.lettered);
-    (next || field).focus();
-    // The confidence comes next, and its keys should be in sight.
-    if (!next && later[0]?.lettered) later[0].node.scrollIntoView({ block: "nearest" });
+    // A letter leaves the focus where it was, so that a further digit still corrects the decision.
+    (next || this.#current)?.focus();
+    const confidence = [field, later[0]].find((near) => near?.lettered);
+    if (!next) confidence?.node.scrollIntoView({ block: "nearest" });
     return true;
   }
 

@@ -142,13 +142,13 @@ export function createCommands(stage) {
     {
       label: t("Brighter, darker"),
       keys: ["B", "Shift+B"],
-      shown: "B, Shift+B",
+      shown: `B, ${t("Shift")}+B`,
       run: (pane, key) => pane.nudgeWindow(0, (key === "B") === !pane.manifest.inverted ? -0.05 : 0.05),
     },
     {
       label: t("More contrast, less contrast"),
       keys: ["C", "Shift+C"],
-      shown: "C, Shift+C",
+      shown: `C, ${t("Shift")}+C`,
       run: (pane, key) => pane.nudgeWindow(key === "C" ? -0.1 : 0.1, 0),
     },
     {
@@ -180,14 +180,14 @@ export function createCommands(stage) {
     {
       label: t("Ten back, ten on, first, last"),
       keys: ["PageUp", "PageDown", "Home", "End"],
-      shown: "PgUp PgDn Home End",
+      shown: t("PgUp PgDn Home End"),
       applies: hasSlices,
       run: (pane, key) => pane.step({ PageUp: -10, PageDown: 10, Home: -Infinity }[key] ?? Infinity),
     },
     {
       label: t("Move the image"),
       keys: [...SHIFTED_ARROWS, ...Object.keys(ARROWS)],
-      shown: "Shift + ← ↑ ↓ →",
+      shown: `${t("Shift")} + ← ↑ ↓ →`,
       run(pane, key) {
         const [x, y] = ARROWS[key.replace("Shift+", "")].map((step) => -step * PAN_PIXELS * devicePixelRatio);
         pane.camera.pan(x, y);

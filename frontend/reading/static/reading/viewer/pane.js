@@ -2,6 +2,7 @@
 
 import { el, say } from "../dom.js";
 import { t } from "../i18n.js";
+import { formatNumber } from "../numbers.js";
 import { Camera } from "./camera.js";
 import { Clip } from "./clip.js";
 import { isPlane, paintPicture, paintPlane, retone } from "./paint.js";
@@ -17,7 +18,8 @@ import { Usage } from "./usage.js";
 /** @import { Medium } from "./store.js" */
 
 /** @param {number} value */
-export const rounded = (value) => String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+export const rounded = (value) =>
+  formatNumber(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
 
 export class Pane {
   /** @type {Layer[]} */

@@ -1,6 +1,7 @@
 // One measurement a view. It belongs to the slice on which it was drawn.
 
-import { locale, t } from "../i18n.js";
+import { t } from "../i18n.js";
+import { formatNumber } from "../numbers.js";
 import { outline, tag } from "./paint.js";
 
 /** @import { Manifest, Placement, Point } from "./types" */
@@ -15,7 +16,7 @@ const COLOUR = "#ffe14d";
 export function reading({ from, to }, { spacing = [1, 1], at_detector }) {
   const millimetres = Math.hypot((to.x - from.x) * spacing[0], (to.y - from.y) * spacing[1]);
   const digits = { minimumFractionDigits: 1, maximumFractionDigits: millimetres < 1 ? 3 : 1 };
-  const length = millimetres.toLocaleString(locale, digits);
+  const length = formatNumber(millimetres, digits);
   return at_detector ? t("{length} mm at the detector", { length }) : t("{length} mm", { length });
 }
 

@@ -2,6 +2,7 @@
 
 import { el, say } from "../dom.js";
 import { t } from "../i18n.js";
+import { decimalSign, formatNumber } from "../numbers.js";
 import { Clip } from "./clip.js";
 import { button, dress, menu, slider } from "./controls.js";
 
@@ -10,8 +11,10 @@ import { button, dress, menu, slider } from "./controls.js";
 const SPEEDS = [0.25, 0.5, 1, 1.5, 2];
 
 /** @param {number} seconds */
-const clock = (seconds) =>
-  `${Math.floor(seconds / 60)}:${(Math.floor((seconds % 60) * 10) / 10).toFixed(1).padStart(4, "0")}`;
+function clock(seconds) {
+  const whole = String(Math.floor(seconds % 60)).padStart(2, "0");
+  return `${Math.floor(seconds / 60)}:${whole}${decimalSign}${Math.floor(seconds * 10) % 10}`;
+}
 
 /** @param {Pane} pane */
 export function createTransport(pane) {
@@ -27,7 +30,7 @@ export function createTransport(pane) {
   const position = slider(moving ? t("Frame") : t("Slice"), (value) => pane.go(value - 1), 1, count);
   position.disabled = limited;
   const speed = menu(t("Speed"), () => pane.setSpeed(Number(speed.value)));
-  speed.append(...SPEEDS.map((value) => el("option", { value }, `${value}×`)));
+  speed.append(...SPEEDS.map((value) => el("option", { value }, `${formatNumber(value)}×`)));
   speed.value = String(medium.speed);
   const time = el("span", { class: "viewer-time" });
   const plays = el("span", { class: "viewer-plays", role: "status" });
