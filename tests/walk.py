@@ -83,6 +83,7 @@ ROWS = {
     "console:reader": Row(MEMBERS),
     "console:change-reader": post(EDITORS, do="revoke"),
     "console:reader-identity": post(EDITORS, name="Another Name"),
+    "console:reader-attributes": post(EDITORS),
     "console:exclude": post(EDITORS, reason="too quick"),
     "console:erase": post(OWNER, **{"erase-reason": "asked for it", "erase-sure": "on"}),
     "console:results": Row(ANALYSTS),
