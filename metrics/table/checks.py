@@ -90,9 +90,6 @@ def check_answers(draft: Draft, task: DecisionTable) -> None:
                 draft.refuse(odd, column, "“{}” is not a plain number, though the answers are quantities.")
         if task.scoring.cut is not None and task.has("truth"):
             check_cut_truth(draft, task, labels["truth"])
-    elif "truth" in labels and not (task.scored or task.options.exact):
-        for column in columns[1:]:
-            check_vocabulary(draft, column, labels[column], labels["truth"])
 
 
 def check_cut_truth(draft: Draft, task: DecisionTable, truths: set[str]) -> None:
@@ -105,18 +102,6 @@ def check_cut_truth(draft: Draft, task: DecisionTable, truths: set[str]) -> None
             "If the truth is already a class, name the positive one.",
             "positive",
         )
-
-
-def check_vocabulary(draft: Draft, column: str, answers: set[str], truths: set[str]) -> None:
-    strange = draft.frame[column].isin(answers - truths)
-    if len(answers) > 1 and len(truths) > 1 and not answers & truths:
-        cause = f"“{{}}” is never the truth, which is one of: {some(sorted(truths))}. No answer in this column is. "
-        draft.refuse(strange, column, f"{cause}Use the same labels, or say what the codes stand for.", "codes")
-    # A rare label that is never the truth is more often a slip of the finger than a class.
-    counts = draft.frame[column][strange].value_counts()
-    if len(rare := counts.index[counts <= max(2, len(draft.frame) // 200)]) and len(truths) > 1:
-        cause = "“{}” is rare and is never the truth, so it counts as wrong. Check its spelling."
-        draft.warnings.append(draft.describe(draft.frame[column] == min(rare), column, cause))
 
 
 def check_positive(table: DecisionTable) -> None:

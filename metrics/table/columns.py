@@ -28,9 +28,21 @@ def scale_items(draft: Draft, options: Options) -> list[str]:
     return [name for name in draft.frame.columns if name in items or TRUST_ITEM.fullmatch(name)]
 
 
-def assign_roles(draft: Draft, options: Options) -> None:
-    """Rename the columns: as the options say, else by the role's own name, else by the names that others use."""
-    present = {key(str(name)): str(name) for name in draft.frame}
+def is_named(column: str, options: Options) -> bool:
+    """Whether a column of this name would get a role, or the options speak of it."""
+    items = [item for scale in options.scales.values() for item in scale.items]
+    named = [*options.columns.values(), *options.by, *options.stated_by, *options.codes, *items]
+    known = {*roles.ROLES, *roles.AUTHORS.values(), *roles.RESPONSE_IDS, *map(key, named)}
+    return key(column) in known or bool(TRUST_ITEM.fullmatch(key(column)))
+
+
+def assign_roles(draft: Draft, options: Options, respondent: str | None = None) -> None:
+    """Rename the columns: as the options say, else by the role's own name, else by the names that others use.
+
+    `respondent` is the column in which a survey tool says who answered.
+    """
+    present = {key(code): name for name, code in draft.codes.items()}
+    present |= {key(str(name)): str(name) for name in draft.frame}
     chosen: dict[str, str] = {}
     for role, name in options.columns.items():
         if key(role) not in roles.ROLES and not TRUST_ITEM.fullmatch(key(role)):
@@ -44,7 +56,10 @@ def assign_roles(draft: Draft, options: Options) -> None:
         filter(TRUST_ITEM.fullmatch, present)
     )
     candidates = [(name, key(name)) for name in (*roles.ROLES, *items)]
-    candidates += [("reader", name) for name in ("id", *roles.RESPONSE_IDS)]
+    # A heading of code and text can be named by its code.
+    codes = {key(code) for code in draft.codes.values()}
+    candidates += [(name, key(name)) for name in (*options.by, *options.codes) if key(name) in codes]
+    candidates += [("reader", key(name)) for name in ("id", *roles.RESPONSE_IDS, respondent or "")]
     # Beside `initial` and `final`, a column called `AI` or `C1` may be anything.
     if not options.wide and {"hd1", "fhd"} & set(present):
         candidates += roles.AUTHORS.items()
@@ -57,7 +72,7 @@ def assign_roles(draft: Draft, options: Options) -> None:
     if "reader" not in chosen:
         raise TableError(
             f"No column says who the reader is. Call it “reader”, or choose it among the columns: "
-            f"{some(present.values(), 30)}.",
+            f"{some(draft.frame, 30)}.",
             "columns",
             "reader=NAME",
         )

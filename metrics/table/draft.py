@@ -15,6 +15,10 @@ class Draft:
     """Indexed by the row in the user's file."""
     origins: dict[str, str] = field(default_factory=dict)
     """What the user calls a column. `{case}` stands for the row's case."""
+    codes: dict[str, str] = field(default_factory=dict)
+    """The question's code, for each heading that also holds its text."""
+    repeated: list[str] = field(default_factory=list)
+    """Names that several columns had. Those columns are left out."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

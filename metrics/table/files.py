@@ -1,10 +1,12 @@
-"""CSV, TSV and XLSX files as people save them."""
+"""CSV, TSV and workbook files as people save them."""
 
 import csv
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ import pandas as pd
 from metrics.table import limits, roles
 from metrics.table.cells import key, tidy
 from metrics.table.errors import TableError, some
+from metrics.table.surveys import limesurvey, qualtrics
 from metrics.table.writing import unguard
 
 Row = Sequence[str]
@@ -23,19 +26,31 @@ KNOWN = frozenset({*roles.ROLES, *roles.AUTHORS.values(), "email"})
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_grid(path: Path, sheet: str | None = None, expect: Iterable[str] = ()) -> pd.DataFrame:
+def read_grid(
+    path: Path,
+    sheet: str | None = None,
+    expect: Iterable[str] = (),
+    *,
+    as_shown: bool = False,
+    needed: Callable[[str], bool] = lambda name: True,
+) -> pd.DataFrame:
     """Every cell as trimmed text. The index is the row number that a spreadsheet shows.
 
     `expect` names further columns by which to tell the header from a title, and the data's sheet from the others.
+    `as_shown` gives a workbook's numbers and dates in their formats. Columns that share a name are refused if that
+    name is `needed`. Otherwise they are left out, and `attrs["repeated"]` lists their names.
     """
     known = KNOWN | {key(name) for name in expect}
     try:
         if path.stat().st_size > limits.BYTES:
             raise TableError(f"{path.name} is larger than {limits.BYTES // 10**6} MB, which is the limit.")
-        rows, delimiter = (sheet_rows(path, sheet, known), "") if is_workbook(path) else text_rows(path, known)
+        if is_workbook(path):
+            rows, delimiter = sheet_rows(path, sheet, known, as_shown), ""
+        else:
+            rows, delimiter = text_rows(path, known)
     except OSError as error:
         raise TableError(f"{path} cannot be read: {error.strerror}.") from error
-    grid = as_grid(rows, known, path.name)
+    grid = as_grid(rows, known, path.name, needed)
     grid.attrs["delimiter"] = delimiter
     return grid
 
@@ -52,10 +67,10 @@ def is_workbook(path: Path) -> bool:
         return file.read(4) in WORKBOOKS
 
 
-def sheet_rows(path: Path, sheet: str | None, known: Collection[str]) -> Rows:
+def sheet_rows(path: Path, sheet: str | None, known: Collection[str], as_shown: bool) -> Rows:
     from metrics.table.workbooks import sheets
 
-    found = sheets(path)
+    found = sheets(path, as_shown)
     if sheet is not None:
         if sheet not in found:
             raise TableError(f"{path.name} has no filled sheet “{sheet}”. It has: {some(found)}.", "sheet", "NAME")
@@ -77,10 +92,9 @@ def text_rows(path: Path, known: Collection[str]) -> tuple[Rows, str]:
     rows: list[Row] = []  # of tuples, which the garbage collector need not walk
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            top = list(islice(file, TOP))
-            if any("\0" in line for line in top):
+            if any("\0" in line for line in islice(file, TOP)):
                 raise UnicodeError
-            delimiter = max(DELIMITERS, key=lambda mark: fit(list(csv.reader(top, delimiter=mark)), known))
+            delimiter = max(DELIMITERS, key=lambda mark: fit(top_rows(file, mark), known))
             file.seek(0)
             source = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
             lines = width = 0
@@ -98,6 +112,16 @@ def text_rows(path: Path, known: Collection[str]) -> tuple[Rows, str]:
             f"{csv.field_size_limit():,} characters. Look for a quotation mark that is never closed."
         ) from error
     return rows, delimiter
+
+
+def top_rows(file: TextIO, delimiter: str) -> Rows:
+    """As many of the first rows as can be read. With the wrong delimiter, a long header is one cell, and too long."""
+    file.seek(0)
+    rows = []
+    with suppress(csv.Error):
+        for row in islice(csv.reader(file, delimiter=delimiter), TOP):
+            rows.append(row)
+    return rows
 
 
 def swallowed_rows(row: Row, width: int, delimiter: str) -> bool:
@@ -126,23 +150,20 @@ def fit(rows: Rows, known: Collection[str]) -> tuple[int, int]:
 
 
 def header_row(rows: Rows, known: Collection[str]) -> int:
-    """The row with most known names; failing that, the first that is more than half as full as any other."""
+    """The row with a survey tool's field names, or with most known names, or else the first that is well filled."""
     top = rows[:TOP]
+    for place, row in enumerate(top):
+        if qualtrics.is_field_names(row) or limesurvey.is_field_names(row):
+            return place
+        if place >= 2 and qualtrics.is_import_ids(row):
+            return place - 2
     if most_known(top, known) > 1:
         return max(range(len(top)), key=lambda i: count_known(top[i], known))
     fullest = max(map(filled, top))
     return next((i for i, row in enumerate(top) if 2 * filled(row) > fullest), 0)
 
 
-def is_second_header(row: Row, header: Row) -> bool:
-    """Qualtrics puts the questions' wording and their import ids below the names."""
-    return any(
-        cell.startswith('{"ImportId"') or (name.casefold() in ("responseid", "v1") and key(cell) in roles.RESPONSE_IDS)
-        for name, cell in zip(header, row, strict=False)
-    )
-
-
-def as_grid(rows: Rows, known: Collection[str], name: str) -> pd.DataFrame:
+def as_grid(rows: Rows, known: Collection[str], name: str, needed: Callable[[str], bool]) -> pd.DataFrame:
     if not any(map(any, rows)):
         raise TableError(f"{name} is empty.")
     blank = next(i for i, row in enumerate(rows) if any(row))
@@ -151,7 +172,7 @@ def as_grid(rows: Rows, known: Collection[str], name: str) -> pd.DataFrame:
     limits.check_size(len(rows) - start - 1, len(header))
     body = {}
     for number, row in enumerate(rows[start + 1 :], start + 2):
-        if not any(row) or row == header or (number <= start + 3 and is_second_header(row, header)):
+        if not any(row) or row == header:
             continue
         if any(row[len(header) :]):
             raise TableError(
@@ -161,12 +182,21 @@ def as_grid(rows: Rows, known: Collection[str], name: str) -> pd.DataFrame:
         body[number] = row if len(row) == len(header) else [*row, *[""] * len(header)][: len(header)]
     cells = np.array(list(body.values()), dtype=object).reshape(len(body), len(header))
     names = {i: tidy(cell) or f"column {i + 1}" for i, cell in enumerate(header) if cell or cells[:, i].any()}
-    check_names(names, f"{name}, row {start + 1}")
-    return pd.DataFrame(cells[:, list(names)], columns=list(names.values()), index=list(body), dtype=object)
+    repeated = repeated_names(names, f"{name}, row {start + 1}", needed)
+    names = {i: name for i, name in names.items() if key(name) not in repeated}
+    grid = pd.DataFrame(cells[:, list(names)], columns=list(names.values()), index=list(body), dtype=object)
+    grid.attrs["repeated"] = list(repeated.values())
+    return grid
 
 
-def check_names(names: dict[int, str], place: str) -> None:
+def repeated_names(names: dict[int, str], place: str, needed: Callable[[str], bool]) -> dict[str, str]:
+    """The names that several columns have, by their key. One that is needed is refused."""
     seen: dict[str, int] = {}
+    repeated = {}
     for i, name in names.items():
-        if (first := seen.setdefault(key(name), i)) != i:
-            raise TableError(f"{place}: columns {first + 1} and {i + 1} are both called “{name}”. Rename one.")
+        first = seen.setdefault(key(name), i)
+        if first != i:
+            if needed(name) or needed(names[first]):
+                raise TableError(f"{place}: columns {first + 1} and {i + 1} are both called “{name}”. Rename one.")
+            repeated[key(name)] = name
+    return repeated

@@ -1,21 +1,24 @@
 """From a file or DataFrame to a checked decision table."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from metrics.options import Options
-from metrics.table import checks, labels, limits, roles
+from metrics.table import checks, labels, limits, roles, vocabulary
 from metrics.table.cells import as_numbers, each, text, tidy
-from metrics.table.columns import assign_roles, is_scored, scale_items, unknown
+from metrics.table.columns import assign_roles, is_named, is_scored, scale_items, unknown
 from metrics.table.decisions import DecisionTable
 from metrics.table.draft import Draft
 from metrics.table.errors import TableError, some
-from metrics.table.files import check_names, read_grid
+from metrics.table.files import read_grid, repeated_names
 from metrics.table.numbers import plain_numbers
-from metrics.table.wide import join_cases, unfold
+from metrics.table.surveys import limesurvey, qualtrics, redcap
+from metrics.table.wide import fits_a_pattern, join_cases, unfold
 
 Source = Path | str | pd.DataFrame
 
@@ -23,15 +26,16 @@ Source = Path | str | pd.DataFrame
 def read(source: Source, options: Options | None = None, cases: Source | None = None) -> DecisionTable:
     """Read and check a decision table. `cases` gives truth, advice and attributes where `source` lacks them."""
     options = options or Options()
-    draft = Draft(load(source, options.sheet, list(options.columns.values())))
+    draft = Draft(load(source, options.sheet, list(options.columns.values()), partial(is_needed, options)))
     delimiter = draft.frame.attrs.pop("delimiter", "")
-    assign_roles(draft, options)
-    if options.wide:
-        unfold(draft, options.wide)
-    drop_blanks(draft)
-    if cases is not None:
+    draft.repeated = draft.frame.attrs.pop("repeated", [])
+    if draft.repeated:
+        draft.notes.append(f"Columns left out because several have the same name: {some(draft.repeated)}.")
+    case_table = None if cases is None else plain_numbers(load(cases), roles.ANSWERS, options.decimal)
+    one_row_a_decision(draft, options, case_table)
+    if cases is not None and case_table is not None:
         name = "the table of cases" if isinstance(cases, pd.DataFrame) else Path(cases).name
-        join_cases(draft, plain_numbers(load(cases), roles.ANSWERS, options.decimal), name)
+        join_cases(draft, case_table, name)
     labels.replace_codes(draft, options.codes)
     clean(draft, options, delimiter)
     if scored := is_scored(draft, options):
@@ -50,6 +54,7 @@ def read(source: Source, options: Options | None = None, cases: Source | None = 
     checks.check_positive(table)
     for group, task in table.tasks():
         checks.check_answers(replace(draft, frame=task.frame), task)
+        vocabulary.check(replace(draft, frame=task.frame), task)
         if checks.confidence_looks_reversed(task):
             draft.warnings.append(
                 f"Accuracy falls as confidence rises{f' in the task {some(group.values())}' if group else ''}. "
@@ -59,9 +64,38 @@ def read(source: Source, options: Options | None = None, cases: Source | None = 
     return replace(table, frame=frame, notes=tuple(draft.notes), warnings=tuple(draft.warnings))
 
 
-def load(source: Source, sheet: str | None = None, expect: list[str] | None = None) -> pd.DataFrame:
+def is_needed(options: Options, column: str) -> bool:
+    return is_named(column, options) or fits_a_pattern(column, options.wide)
+
+
+def one_row_a_decision(draft: Draft, options: Options, cases: pd.DataFrame | None) -> None:
+    """Give the columns their roles, and undo the layout of a survey tool."""
+    record = redcap.id_column(draft.frame)
+    respondent = record or qualtrics.id_column(draft.frame)
+    qualtrics.keep_responses(draft)
+    limesurvey.empty_unshown(draft)
+    draft.codes = limesurvey.question_codes([str(name) for name in draft.frame])
+    assign_roles(draft, options, respondent)
+    if options.wide:
+        if record:
+            redcap.one_row_a_record(draft)
+        unfold(draft, options.wide, cases)
+    elif record:
+        redcap.one_row_a_decision(draft)
+    drop_blanks(draft)
+
+
+def load(
+    source: Source,
+    sheet: str | None = None,
+    expect: list[str] | None = None,
+    needed: Callable[[str], bool] = lambda name: True,
+) -> pd.DataFrame:
     """A grid of tidy text."""
-    grid = frame_grid(source) if isinstance(source, pd.DataFrame) else read_grid(Path(source), sheet, expect or [])
+    if isinstance(source, pd.DataFrame):
+        grid = frame_grid(source)
+    else:
+        grid = read_grid(Path(source), sheet, expect or [], needed=needed)
     columns = {name: each(grid[name], tidy).to_numpy() for name in grid}
     tidied = pd.DataFrame(columns, index=grid.index, dtype=object)
     tidied.attrs = grid.attrs
@@ -73,7 +107,7 @@ def frame_grid(frame: pd.DataFrame) -> pd.DataFrame:
     if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(named)
     names = [tidy(str(name)) for name in frame.columns]
-    check_names(dict(enumerate(names)), "The DataFrame")
+    repeated_names(dict(enumerate(names)), "The DataFrame", needed=lambda name: True)
     columns = {}
     for name, (_, cells) in zip(names, frame.items(), strict=True):
         codes, values = pd.factorize(cells)

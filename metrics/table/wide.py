@@ -12,6 +12,7 @@ from metrics.table.columns import unknown
 from metrics.table.draft import Draft
 from metrics.table.errors import TableError, some
 from metrics.table.labels import identifier
+from metrics.table.surveys import limesurvey, qualtrics
 
 
 def case_key(cell: str) -> str:
@@ -22,38 +23,91 @@ def compiled(role: str, pattern: str) -> re.Pattern[str]:
     if key(role) not in roles.ROLES or key(role) in ("reader", "case"):
         raise unknown(role, [name for name in roles.ROLES if name not in ("reader", "case")], "role of a case")
     if pattern.count("{case}") != 1 or pattern.count("*") > 2:
-        raise TableError(f"The pattern “{pattern}” needs {{case}} once, as in Q{{case}}_first, and at most two *.")
-    return re.compile(re.escape(pattern).replace(r"\{case\}", "(.+?)").replace(r"\*", ".*"), re.IGNORECASE)
+        message = f"The pattern “{pattern}” needs {{case}} once, as in Q{{case}}_first, and at most two *."
+        raise TableError(message, "wide")
+    # Beside a star, a case's name is a whole word: `Q{case}*` finds 12 in `Q12. Why?`, and not 1.
+    expression = re.escape(pattern).replace(r"\{case\}\*", r"\{case\}(?![^\W_])\*")
+    return re.compile(expression.replace(r"\{case\}", "(.+?)").replace(r"\*", ".*"), re.IGNORECASE)
 
 
-def match_columns(names: list[str], patterns: Mapping[str, str]) -> dict[str, dict[str, str]]:
+def fits_a_pattern(column: str, patterns: Mapping[str, str]) -> bool:
+    return any(compiled(role, pattern).fullmatch(column) for role, pattern in patterns.items())
+
+
+def is_timing(name: str) -> bool:
+    return bool(qualtrics.TIMING.search(name) or limesurvey.TIMING.search(name))
+
+
+def match_columns(draft: Draft, patterns: Mapping[str, str]) -> dict[str, dict[str, str]]:
     """For each role, the column of each case."""
     found: dict[str, dict[str, str]] = {}
-    free = list(names)
+    free = [str(name) for name in draft.frame if name != "reader"]
     # `Q{case}` also matches the columns of `Q{case}_confidence`, so the longer pattern chooses first.
     for role, pattern in sorted(patterns.items(), key=lambda item: -len(item[1].replace("*", ""))):
         columns = found[key(role)] = {}
-        for match in filter(None, map(compiled(role, pattern).fullmatch, free)):
-            if (other := columns.setdefault(case_key(match[1]), match.string)) != match.string:
-                raise TableError(f"“{other}” and “{match.string}” both fit {pattern} for case {match[1]}.")
+        expression = compiled(role, pattern)
+        wants_timings = role.endswith("seconds") or is_timing(pattern.rstrip("*"))
+        for name in free:
+            code = draft.codes.get(name, name)
+            match = expression.fullmatch(code) or expression.fullmatch(name)
+            if not match or (is_timing(code) and not wants_timings):
+                continue
+            other = columns.setdefault(case_key(match[1]), name)
+            if other != name:
+                raise TableError(f"“{other}” and “{name}” both fit {pattern} for case {match[1]}.", "wide")
         if not columns:
-            raise TableError(f"No column fits the pattern “{pattern}”. The columns are: {some(names, 30)}.")
+            raise nothing_fits(draft, pattern)
         taken = set(columns.values())
         free = [name for name in free if name not in taken]
     return found
 
 
-def unfold(draft: Draft, patterns: Mapping[str, str]) -> None:
-    """Make one row for each reader and case. The other columns become attributes of the reader."""
-    if "DistributionChannel" in draft.frame:
-        draft.leave_out(draft.frame["DistributionChannel"].isin(["preview", "test"]), "they are previews of the survey")
-    grid = draft.frame
-    found = match_columns([str(name) for name in grid if name != "reader"], patterns)
+def nothing_fits(draft: Draft, pattern: str) -> TableError:
+    message = f"No column fits the pattern “{pattern}”. The columns are: {some(draft.frame, 30)}."
+    if draft.repeated:
+        message += (
+            f" Several columns are called “{some(draft.repeated[:1])}”, so their cases cannot be told apart: "
+            "export again with the questions’ codes or variable names as headings."
+        )
+    return TableError(message, "wide")
+
+
+def cases_found(
+    draft: Draft, found: dict[str, dict[str, str]], patterns: Mapping[str, str], table: pd.DataFrame | None
+) -> list[str]:
+    """The cases that have a column for every decision. A stray column, such as `Q_order`, is no case."""
     cases = sorted({case for columns in found.values() for case in columns}, key=natural)
-    for role, pattern in patterns.items():
-        if key(role) in roles.READS and (lacking := [case for case in cases if case not in found[key(role)]]):
-            raise TableError(f"No column fits {pattern} for case {some(lacking)}, though other patterns find it.")
+    reads = {key(role): pattern for role, pattern in patterns.items() if key(role) in roles.READS}
+    complete = {case for case in cases if all(case in found[role] for role in reads)}
+    listed = set(cases)
+    if table is not None:
+        listed = {case_key(cell) for name in table if key(str(name)) == "case" for cell in table[name]} or listed
+    strays = set(cases) - complete - listed
+    if strays:
+        names = [columns.pop(case) for columns in found.values() for case in sorted(strays & set(columns))]
+        draft.notes.append(f"These columns fit a pattern but no case, so they hold no answers: {some(names)}.")
+    cases = [case for case in cases if case not in strays]
+    for role, pattern in reads.items():
+        if lacking := [case for case in cases if case not in found[role]]:
+            raise TableError(
+                f"No column fits {pattern} for case {some(lacking)}, though other patterns find it.", "wide"
+            )
+    if unlisted := [name for columns in found.values() for case, name in columns.items() if case not in listed]:
+        raise TableError(
+            f"The table of cases has no row for the case in the column {some(unlisted)}. "
+            "Add it there, or delete the column if it holds no answers."
+        )
+    return cases
+
+
+def unfold(draft: Draft, patterns: Mapping[str, str], case_table: pd.DataFrame | None = None) -> None:
+    """Make one row for each reader and case. The other columns become attributes of the reader."""
+    grid = draft.frame
+    found = match_columns(draft, patterns)
+    cases = cases_found(draft, found, patterns, case_table)
     taken = {name for columns in found.values() for name in columns.values()}
+    # The timings of each page would be copied to every case, and a long survey has thousands of them.
+    taken |= {str(name) for name in grid if qualtrics.TIMING.search(str(name))}
     rest = grid[[name for name in grid if name not in taken and name not in (*found, "case")]]
     limits.check_size(len(grid) * len(cases), len(rest.columns) + len(found))
     long = rest.iloc[np.repeat(np.arange(len(grid)), len(cases))].assign(case=np.tile(cases, len(grid)))

@@ -136,11 +136,6 @@ def test_confidence_that_runs_backwards_is_flagged_and_can_be_turned_round():
     pd.testing.assert_frame_equal(turned.frame, read(frame).frame)
 
 
-def test_a_likely_typing_slip_is_flagged():
-    found = table("reader,truth,final | A,high,high | A,low,low | A,high,hihg")
-    assert found.warnings[0].startswith("Row 4, column “final”: “hihg” is rare")
-
-
 def test_an_excluded_reader_is_left_out_and_named():
     found = table("reader,final | A,x | B,x | B,y", exclude_readers=["B"])
     assert list(found.frame["reader"]) == ["A"]

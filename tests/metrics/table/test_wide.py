@@ -58,7 +58,7 @@ def test_a_survey_export_gives_the_long_table(unfolded, tool):
         (REDCAP, CASES, {"codes": {}}, "Row 2, column “q1”: “0” is never the truth"),
         (REDCAP + "1,junior,1,1,1,1\n", CASES, {}, "reader “1”, case “1” is in rows 2, 4"),
         (REDCAP.replace("q2_final", "other"), CASES, {}, "No column fits q{case}_final for case 2"),
-        (REDCAP, CASES.replace("\n2,", "\n3,"), {}, "cases.csv has no row for case 2"),
+        (REDCAP, CASES.replace("\n2,", "\n3,"), {}, "no row for the case in the column q2_final, q2"),
         (REDCAP, CASES + "2.0,no,no,hard\n", {}, "case “2” is in rows 3, 4"),
         (REDCAP, CASES.replace("Case", "Image"), {}, "cases.csv needs a column “case”"),
         (REDCAP, CASES, {"wide": {"initial": "first{case}"}}, "No column fits the pattern"),
