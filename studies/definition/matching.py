@@ -1,22 +1,20 @@
 """From a spreadsheet in its author's own words to the case table that the design asks for."""
 
-import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from decimal import Decimal
 
 from . import cells
 from .answer import Answer
 from .base import UNCERTAIN, Column, Line, Name, Part, Value
 from .cases import Grid, spelt
+from .faults import Fault
+from .finder import Finder
 from .tasks import ADVICE, Task, column_for
 
 TABLE = "cases.csv"
 ROW_NUMBER = "#"
 ANSWERS = ("truth", "advice")
-EXTENSION = re.compile(r"\.[A-Za-z]\w{1,3}$")
 
 
 class Matching(Part):
@@ -25,11 +23,11 @@ class Matching(Part):
     columns: dict[Column, Line] = {}
     """For each column that the study needs, the table's column that holds it. `#` numbers the rows."""
     left_out: list[Line] = []
-    """Columns that the study does not keep, such as patients' names."""
+    """Columns that stay out of the study altogether. To publish one of the others, list it in `keep_columns`."""
     spellings: dict[Name, dict[Column, dict[Line, Value]]] = {}
     """By task, for `truth` and for `advice`: the answer that each unknown spelling means."""
     thresholds: dict[Name, float] = {}
-    """By task: advice that is a score counts as the positive answer from this number on."""
+    """By task: advice that is a score counts as the positive answer from this number on. `62%` is 0.62."""
     folders: dict[Column, Line] = {}
     """For a column of bare file names: the folder to look in."""
 
@@ -50,10 +48,13 @@ class Role:
 
 def roles(tasks: Sequence[Task], gives_advice: bool = True) -> list[Role]:
     sources = {task.advice.source for task in tasks if gives_advice}
-    found = [Role("case", "Case identifier"), *[Role("task", "Task")] * (len(tasks) > 1)]
+    found = [Role("case", "Case identifier")]
+    if len(tasks) > 1:
+        found.append(Role("task", "Task"))
     found += [Role(v.column, f"Image or clip: {v.label or v.column}", "view") for task in tasks for v in task.views]
     found += [Role("truth", "Truth (the reference answer)", needed="simulated" in sources)]
-    found += [Role("advice", "The AI’s advice")] * ("table" in sources)
+    if "table" in sources:
+        found.append(Role("advice", "The AI’s advice"))
     for task in tasks:
         found += _advised(task) if gives_advice else ()
         found += [Role(fact.column, f"Fact shown: {fact.label or fact.column}", "fact") for fact in task.facts]
@@ -76,7 +77,9 @@ def _advised(task: Task) -> Iterator[Role]:
         yield Role(task.advice.confidence, "The AI’s confidence")
     advice = ["up", "down"] if task.advice.source == "relative" else task.answer.classes
     for shown in task.with_advice:
-        label = f"Explanation: {shown.label or shown.key}" if shown in task.explanations else "Shown with the advice"
+        label = shown.label or "Shown with the advice"
+        if shown in task.explanations:
+            label = f"Explanation: {shown.label or shown.key}"
         if ADVICE not in shown.column:
             yield Role(shown.column, label, shown.kind)
             continue
@@ -105,17 +108,35 @@ def renamed(sheet: Grid, matching: Matching) -> Grid:
 
 def matched(sheet: Grid, matching: Matching, tasks: Sequence[Task], files: Collection[str]) -> Grid:
     """What is already an answer or a file's path is left alone, so matching a matched table changes nothing."""
-    grid, finder = renamed(sheet, matching), Finder(files)
+    grid = renamed(sheet, matching)
     place = {column.lower(): at for at, column in enumerate(grid["columns"])}
-    with_files = [role for role in roles(tasks) if role.names_files and role.column in place]
     for row, task in zip(grid["rows"], tasks_of(grid, tasks), strict=True):
         for column in ANSWERS:
             if task and column in place:
                 row[place[column]] = _respelt(row[place[column]], task, column, matching)
-        for role in with_files:
-            at = place[role.column]
-            row[at] = finder.in_cell(row[at], role.kind, matching.folders.get(role.column, ""))
+    for column, paths in found_files(grid, roles(tasks), matching, Finder(files)).items():
+        if column in place:
+            for row, path in zip(grid["rows"], paths, strict=True):
+                row[place[column]] = path
     return grid
+
+
+def found_files(grid: Grid, wanted: Sequence[Role], matching: Matching, finder: Finder) -> dict[str, list[str]]:
+    """The cells of each column of files, with the paths that were found. No explanation finds a view's file."""
+    found: dict[str, list[str]] = {}
+    viewed: set[str] = set()
+    for role in sorted(wanted, key=lambda role: role.kind != "view"):
+        if not role.names_files:
+            continue
+        names, folder = column_of(grid, role.column), matching.folders.get(role.column, "")
+        if role.kind == "view":
+            found[role.column] = finder.in_column(names, folder)
+            viewed.update(found[role.column])
+        elif role.kind == "similar":
+            found[role.column] = [finder.in_similar(name, folder) for name in names]
+        else:
+            found[role.column] = finder.in_column(names, folder, taken=viewed)
+    return found
 
 
 def column_of(grid: Grid, name: str) -> list[str]:
@@ -139,69 +160,48 @@ def takes_threshold(answer: Answer) -> bool:
     return len(answer.classes) == 2 and answer.positive_class in answer.classes
 
 
+def score_in(cell: str) -> float | None:
+    """A number, or a percentage as a share: `62%` is 0.62."""
+    value = cells.number(cell.removesuffix("%").strip())
+    if value is None or not cell.endswith("%"):
+        return value
+    return float(Decimal(str(value)) / 100)  # In floats, 0.7 / 100 lies below a threshold of 0.007.
+
+
+def advice_scores(grid: Grid, task: Task, tasks: Sequence[Task]) -> dict[str, float]:
+    """Each cell of the task's advice that is a score and no answer, in a table that is renamed and not yet matched."""
+    if not takes_threshold(task.answer):
+        return {}
+    advice = {cell for cell, its in zip(column_of(grid, "advice"), tasks_of(grid, tasks), strict=True) if its is task}
+    scores = {cell: score_in(cell) for cell in advice if not is_answer(task.answer, cell)}
+    return {cell: score for cell, score in scores.items() if score is not None}
+
+
+def threshold_faults(sheet: Grid, matching: Matching, tasks: Sequence[Task]) -> Iterator[Fault]:
+    """A threshold that no score reaches, or that all do, is on another scale than the scores."""
+    if not matching.thresholds:
+        return
+    grid = renamed(sheet, matching)
+    for task in tasks:
+        threshold, scores = matching.thresholds.get(task.name), advice_scores(grid, task, tasks)
+        if threshold is None or task.advice.source != "table" or len(scores) < 2:
+            continue
+        lowest, *_, highest = sorted(scores, key=scores.__getitem__)
+        if not scores[lowest] < threshold <= scores[highest]:
+            shown = f"{100 * threshold:g}%" if highest.endswith("%") else f"{threshold:g}"
+            message = (
+                f"The scores run from {lowest} to {highest}, so a threshold of {shown} gives every case the same "
+                "advice. Give one between them."
+            )
+            yield Fault(message, TABLE, ("advice",), excusable=True)
+
+
 def _respelt(cell: str, task: Task, column: str, matching: Matching) -> str:
     answer, threshold = task.answer, matching.thresholds.get(task.name)
     spellings = matching.spellings.get(task.name, {}).get(column, {})
     if (threshold is None and cell not in spellings) or is_answer(answer, cell):
         return cell
-    score = cells.number(cell)
+    score = score_in(cell)
     if column == "advice" and threshold is not None and score is not None and takes_threshold(answer):
         return next(name for name in answer.classes if (name == answer.positive_class) == (score >= threshold))
     return spellings.get(cell, cell)
-
-
-class Finder:
-    """Finds the one uploaded file or folder that a cell means. Where two would fit, it finds none."""
-
-    def __init__(self, files: Collection[str]) -> None:
-        self.paths = {*files, *cells.folders_of(files)}
-        self._by_ending: dict[str, dict[str, set[str]]] = {}
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[tuple[str, str]]]:
-        """Each path as it may be spelt, with and without its extension, by the last name in that."""
-        found = defaultdict(list)
-        for path in self.paths:
-            for spelling in {path, EXTENSION.sub("", path)}:
-                found[_folded(spelling).rpartition("/")[2]].append((spelling, path))
-        return found
-
-    def _ending_in(self, ending: str) -> Collection[str]:
-        """Indexed a name at a time, because most files are slices that no cell names."""
-        name = ending.rpartition("/")[2]
-        if name not in self._by_ending:
-            self._by_ending[name] = defaultdict(set)
-            for spelling, path in self._by_name.get(name, ()):
-                for one in _endings(spelling):
-                    self._by_ending[name][one].add(path)
-        return self._by_ending[name].get(ending, ())
-
-    def candidates(self, name: str, folder: str = "") -> list[str]:
-        """By the longest ending of the name that any file has, so a path on the author's own disk will do."""
-        for dropped, ending in enumerate(_endings(name)):
-            found = [path for path in self._ending_in(ending) if not folder or path.startswith(f"{folder}/")]
-            if dropped:  # `a/1.png` is not `b/1.png`, although both end alike.
-                found = [path for path in found if ending == _endings(path.removeprefix(f"{folder}/"))[0]]
-            if found:
-                return sorted(found)
-        return []
-
-    def path(self, name: str, folder: str) -> str:
-        if name in self.paths or name.lower() in ("", cells.NOTHING):
-            return name
-        found = self.candidates(name, folder)
-        return found[0] if len(found) == 1 else name
-
-    def in_cell(self, cell: str, kind: str, folder: str) -> str:
-        if kind != "similar":
-            return self.path(cell, folder)
-        return re.sub(r"(^|\| *)([^|]+?)(?=: | *\||$)", lambda item: item[1] + self.path(item[2], folder), cell)
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold().replace("\\", "/").strip("/")
-
-
-def _endings(path: str) -> list[str]:
-    parts = _folded(path).split("/")
-    return ["/".join(parts[at:]) for at in range(len(parts))]

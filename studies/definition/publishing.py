@@ -7,7 +7,8 @@ from dataclasses import replace
 from . import cells
 from .cases import Case, Grid
 from .faults import Fault, suggest
-from .matching import EXTENSION, Role, roles
+from .finder import EXTENSION
+from .matching import Role, roles
 from .study import Definition
 from .tasks import Task
 

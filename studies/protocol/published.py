@@ -11,7 +11,8 @@ from typing import Any
 
 from studies.definition import cells
 from studies.definition.cases import Case, Grid
-from studies.definition.matching import EXTENSION, TABLE
+from studies.definition.finder import EXTENSION
+from studies.definition.matching import TABLE
 from studies.definition.publishing import (
     case_codes,
     chosen_columns,

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from studies.definition.accuracy import rates
 from studies.definition.cases import read_cases
-from studies.definition.matching import Finder, Matching, column_of, matched
+from studies.definition.finder import Finder
+from studies.definition.matching import Matching, column_of, matched, threshold_faults
 from studies.definition.tasks import Task
 
 TASK = Task(question="Broken?")
@@ -43,6 +44,10 @@ def test_a_column_that_loses_its_name_is_kept_apart():
         ("a/1.png", ["b/1.png"], "", None),
         ("a/1.png", ["b/1.png"], "b", "b/1.png"),
         ("C:\\data\\a\\1.png", ["a/1.png", "b/1.png"], "", "a/1.png"),
+        ("1.jpg", ["a/1.jpg", "b/1.png"], "b", "b/1.png"),
+        ("1.jpg", ["1.jpg", "b/1.png"], "b", "b/1.png"),
+        ("1.png", ["1.png", "b/1.png"], "b", "b/1.png"),
+        ("1.gif", ["b/1.jpg", "b/1.png"], "b", None),
         ("knee7", ["mri/knee7/1.dcm", "mri/knee7/2.dcm"], "", "mri/knee7"),
         ("1.2.3", ["s/1.2.3.4", "s/1.2.3.dcm"], "", "s/1.2.3.dcm"),
         ("caf\u00e9.png", ["a/cafe\u0301.png"], "", "a/cafe\u0301.png"),
@@ -52,8 +57,56 @@ def test_a_name_finds_its_one_file_and_never_a_likely_one(cell, files, folder, m
     assert Finder(files).path(cell, folder) == (meant or cell)
 
 
+def images_and_maps(names, files, **folders):
+    task = Task(question="Broken?", explanations=[{"kind": "heatmap", "column": "map"}])
+    sheet = grid(["image", "map"], *([name, name] for name in names))
+    return matched(sheet, Matching(folders=folders), [task], files)["rows"]
+
+
+@pytest.mark.parametrize("folders", [{"image": "X-rays"}, {"image": "X-rays", "map": "Maps"}])
+def test_a_map_is_found_under_another_extension(folders):
+    files = ["X-rays/03.jpg", "X-rays/04.png", "Maps/03.png", "Maps/04.png"]
+    assert images_and_maps(["03.jpg", "04.png"], files, **folders) == [
+        ["X-rays/03.jpg", "Maps/03.png"],
+        ["X-rays/04.png", "Maps/04.png"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "files", [["X-rays/03.jpg"], ["X-rays/03.jpg", "Maps/03.png"], ["Maps/03.jpg", "X-rays/03.png"]]
+)
+def test_a_map_is_never_the_image_and_never_found_by_elimination(files):
+    assert images_and_maps(["03.jpg"], files) == [[files[0], "03.jpg"]]
+
+
+def test_a_wrong_extension_does_not_lead_out_of_the_columns_folder():
+    finder = Finder(["X-rays/01.jpg", "X-rays/02.dcm", "Maps/03.png"])
+    assert finder.in_column(["01.jpg", "02.jpg", "03.jpg"]) == ["X-rays/01.jpg", "X-rays/02.dcm", "03.jpg"]
+
+
+def test_the_remedy_for_a_missing_file_offers_none_that_is_in_use():
+    finder = Finder(["X-rays/03.jpg", "Maps/03.png", "X-rays/04.jpg"])
+    assert finder.remedy("03.jpg", {"X-rays/03.jpg"}) == "Did you mean 'Maps/03.png'?"
+    assert finder.remedy("Maps/04.jpg", {"X-rays/04.jpg"}) == "Add the file, or correct the path."
+
+
+def test_a_percentage_is_a_score():
+    sheet = grid(["advice"], ["62%"], ["0,7 %"], ["0.69%"], ["0.5"])
+    found = matched(sheet, Matching(thresholds={"main": 0.007}), [TASK], [])
+    assert column_of(found, "advice") == ["yes", "yes", "no", "yes"]
+
+
+@pytest.mark.parametrize(("threshold", "sound"), [(50, False), (0.1, False), (0.11, True), (0.9, True), (0.91, False)])
+@pytest.mark.parametrize("scores", [("0.1", "0,4", "0.9"), ("10%", "40%", "90%")])
+def test_a_threshold_must_part_the_scores(scores, threshold, sound):
+    matching = Matching(columns={"advice": "Score"}, thresholds={"main": threshold})
+    faults = list(threshold_faults(grid(["Score"], *([score] for score in scores)), matching, [TASK]))
+    assert len(faults) == (0 if sound else 1)
+    assert all(f"from {scores[0]} to {scores[2]}" in fault.message for fault in faults)
+
+
 def test_similar_cases_keep_their_captions():
-    assert Finder(["s/a.png", "s/b.png"]).in_cell("a.png: A: one | b", "similar", "") == "s/a.png: A: one | s/b.png"
+    assert Finder(["s/a.png", "s/b.png"]).in_similar("a.png: A: one | b") == "s/a.png: A: one | s/b.png"
 
 
 @given(st.lists(st.sampled_from(["0", "1", "2", "0.7", "", "x"]), min_size=1, max_size=6))
