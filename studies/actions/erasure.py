@@ -44,8 +44,8 @@ def _erase(reader: Reader, by: User | None, reason: str) -> None:
     noted = Reader.objects.filter(pk=reader.pk).exclude(attributes={}, excluded="").exists()
     token = Reader.objects.select_for_update(no_key=True).get(pk=reader.pk).token
     Erasure.objects.get_or_create(reader=reader, defaults={"link_digest": link_digest(token) if token else ""})
-    fresh = Reader(state=Reader.State.WITHDRAWN)
-    kept = {"id", "study", "pseudonym", "token", "by_open_link", "created_at", "steps_total"}
+    fresh = Reader(state=Reader.State.WITHDRAWN, token=None)
+    kept = {"id", "study", "pseudonym", "by_open_link", "created_at", "steps_total"}
     blank = {field.name: getattr(fresh, field.name) for field in Reader._meta.fields if field.name not in kept}
     Reader.objects.filter(pk=reader.pk).update(**blank)
     with pgtrigger.ignore(*PROTECTED):

@@ -1,15 +1,22 @@
+from importlib import import_module
+
 import pytest
 from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError, connection, transaction
 
-from studies.actions import Refused, letters, roster
+from studies import folders
+from studies.actions import Refused, colleagues, letters, roster
+from studies.actions.audit import record
 from studies.actions.erasure import drop_identities, erase
 from studies.actions.lifecycle import close
 from studies.actions.reports import request_report
-from studies.models import Answer, AuditEntry, Letter
+from studies.models import Answer, AuditEntry, Erasure, Invitation, Letter, Offer, Reader
+from studies.models.erasures import link_digest
+from studies.queries.letters import uninvited
 from studies.queries.roster import holds_identities
+from tests.colleagues import client_of, new_user
 from tests.making import launch_plain, new_reader
 from tests.post import post_office, work
 
@@ -54,6 +61,73 @@ def test_erasure_leaves_nothing_of_the_reader_and_all_of_the_others(known):
     assert study.audit.last().details == {"reader": "R001", "answers": 3, "reason": "Asked for it"}
     with pytest.raises(DatabaseError), transaction.atomic():
         Answer.objects.all().delete()
+
+
+def test_an_erased_reader_has_no_link_and_cannot_be_given_one(known):
+    reader, study = known.reader, known.reader.study
+    token, console = reader.token, client_of(new_user("owner", study))
+    erase(reader, None, "Asked for it")
+    assert tables_with(token) == set()
+    pages = [console.get(f"/studies/short/{page}").text for page in ("readers/", "monitor/R001/")]
+    pages.append(console.post("/studies/short/readers/links/").getvalue().decode())
+    assert not any("/read/" in page for page in pages)
+    assert known.step["kind"] == "end"
+    for change in (
+        lambda: roster.reissue(reader),
+        lambda: roster.change_identity(reader, "Zqname", ""),
+        lambda: roster.change_attributes(reader, {"site": "North"}),
+    ):
+        with pytest.raises(Refused, match="R001 was erased"):
+            change()
+    close(study)
+    drop_identities(study)
+    assert (tables_with(link_digest(token)), known.get().status_code) == (set(), 404)
+
+
+def test_the_database_keeps_no_samples_of_identities_in_its_statistics(known):
+    new_reader(known.reader.study, name=WHO["name"], email="zqother@example.org")
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE studies_invitation")
+        cursor.execute("SELECT attname FROM pg_stats WHERE tablename = 'studies_invitation'")
+        assert {name for (name,) in cursor.fetchall()} == {"reader_id", "study_id", "opted_out"}
+
+
+def test_the_owner_is_told_which_backups_the_server_made_itself(known, tmp_path, monkeypatch):
+    console = client_of(new_user("owner", known.reader.study))
+    (tmp_path / "backups").mkdir()
+    (tmp_path / "backups" / "before-upgrade-1.zip").touch()
+    monkeypatch.setattr(folders, "home", lambda: tmp_path)
+    before = console.get("/studies/short/monitor/R001/")
+    after = console.post("/studies/short/monitor/R001/erase/", {"erase-reason": "Asked", "erase-sure": 1}, follow=True)
+    assert ["backups/before-upgrade-1.zip" in page.text for page in (before, after)] == [True, True]
+
+
+def test_the_upgrade_finishes_what_release_0_2_left_undone():
+    study = launch_plain()
+    erased, reissued, untouched = (new_reader(study, email=f"r{number}@example.org").reader for number in range(3))
+    with post_office():
+        letters.send_invitations(study)
+        work()
+    Invitation.objects.filter(reader=erased).update(email="", opted_out=True)
+    Invitation.objects.filter(reader=untouched).update(opted_out=True)
+    record(study, None, "erased", reader=erased.pseudonym)
+    record(study, None, "link reissued", reader=reissued.pseudonym)
+    stays, leaves = new_user("stays", study, "owner"), new_user("leaves", study, "owner")
+    for owner in (stays, leaves):
+        colleagues.offer_role(study, f"friend.{owner.email}", "owner", owner)
+    Offer.objects.update(made_by=None)
+    leaves.memberships.update(role="editor")
+
+    migration = import_module("studies.migrations.0004_erasures_and_mail_by_address")
+    with connection.cursor() as cursor:
+        for statements in migration.Migration.operations[-1].sql:
+            cursor.execute(statements)
+
+    assert list(Erasure.objects.values_list("reader", "link_digest")) == [(erased.pk, link_digest(erased.token))]
+    assert list(Reader.objects.filter(token=None)) == [erased]
+    assert list(Reader.objects.filter(invitation__opted_out=True)) == [untouched]
+    assert list(uninvited(study)) == [reissued]
+    assert list(Offer.objects.values_list("email", "made_by")) == [("friend.stays@example.org", stays.pk)]
 
 
 def test_erasing_a_reader_who_never_answered_also_removes_the_reports_that_list_their_attributes():
