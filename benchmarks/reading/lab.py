@@ -36,7 +36,8 @@ class Lab:
         """16-bit images with heat maps. Their noise fills nine bits, so they pack no better than real ones."""
         rng = np.random.default_rng(0)
         y, x = np.mgrid[0 : 1 : height * 1j, 0 : 1 : width * 1j]
-        task = {"question": "Is it broken?", "explanations": [{"kind": "heatmap", "column": "map"}]}
+        explanations = [] if flow == "unaided" else [{"kind": "heatmap", "column": "map"}]
+        task = {"question": "Is it broken?", "explanations": explanations}
         study = {"name": name, "title": name, "consent": "A script reads this.", "tasks": [task]}
         with TemporaryDirectory() as scratch:
             folder = Path(scratch)

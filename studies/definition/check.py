@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from . import rules, schema, source
 from .case_rules import TableCheck, Use
 from .cases import Case, Grid, read_cases
 from .faults import STUDY_FILE, Fault, FaultyStudy, Key
+from .feasibility import feasibility
+from .ignored import ignored_keys
 from .plan_rules import plan_faults
 from .study import Definition
 
@@ -48,14 +51,19 @@ def check(
     definition, tasks, faults = schema.validate(data) if data is not None else (None, [], [])
     task_faults = list(rules.task_faults(tasks))
     faults += task_faults
+    cases = read_cases(tasks, grid) if grid else []
+    notes: list[Fault] = []
     if definition:
         faults += [*rules.study_faults(definition), *plan_faults(definition, grid)]
+        faults += ignored_keys(definition, cases, faults)
+        notes += rules.notes(definition)
+        for finding in feasibility(definition, cases, datetime.now(UTC)):
+            (faults if finding.excusable else notes).append(finding)
     faults = sorted((replace(fault, line=_line(fault.key, lines or {})) for fault in faults), key=lambda f: f.line or 0)
     if grid is None:
         missing = Fault(f"Give exactly one case table: {' or '.join(TABLE_FILES)}.", TABLE_FILES[0])
         return Checked(data, grid, definition, faults=[*faults, unread or missing])
     table = TableCheck(grid, files, gives_advice=definition is None or definition.gives_advice)
-    cases = read_cases(tasks, grid)
     table.table(cases)
     # A task whose answers are at fault would make every row look wrong.
     if tasks and cases and not any(fault.key[2:3] in (("answer",), ("advice",), ()) for fault in task_faults):
@@ -64,8 +72,7 @@ def check(
         table.batches(definition, cases)
         table.names(definition, rules.TABLE_COLUMNS - CASE_COLUMNS)
     faults += sorted(dict.fromkeys(table.faults), key=lambda fault: fault.row or 0)
-    notes = [*(rules.notes(definition) if definition else ()), *table.notes]
-    return Checked(data, grid, definition, cases, table.uses, faults, notes)
+    return Checked(data, grid, definition, cases, table.uses, faults, [*notes, *table.notes])
 
 
 def check_folder(folder: Path) -> Checked:

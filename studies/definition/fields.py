@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from metrics.options import Options
 
+from .applicability import APPLIES, OnlyWith
 from .study import Definition
 
 Json = dict[str, Any]
@@ -26,6 +27,11 @@ class Field:
     model: str = ""
     parts: dict[str, "Field"] = field(default_factory=dict)
     item: "Field | None" = None
+
+    @property
+    def only_with(self) -> OnlyWith | None:
+        model, _, key = self.id.partition(".")
+        return APPLIES.get(model, {}).get(key)
 
     def spelt_out(self, value: Any) -> Json:
         """A part's value as a mapping. A bare value stands for its first key."""

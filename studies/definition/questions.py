@@ -17,7 +17,7 @@ class Option(Part):
     label: Line = ""
     """What the reader sees, where that differs. It can be corrected after launch."""
     counts_as: Code | None = None
-    """On a case: the class that this option is analysed as, or `uncertain`."""
+    """On a case, for a single choice: the class that this option is analysed as, or `uncertain`."""
 
 
 Options = list[Annotated[Option, BeforeValidator(shorthand("value"), json_schema_input_type=Option | str | float)]]
@@ -66,9 +66,9 @@ class Question(Scale):
     type: Literal["choice", "multiple", "scale", "number", "rating", "text"] = "choice"
     """One of `options`; several of them; a step from 1 to `levels`; a number; a slider from 0 to 100; free text."""
     options: Options = Field([], max_length=300)
-    """For `choice` and `multiple`."""
+    """The answers to choose from."""
     unit: Line = ""
-    """For `number`."""
+    """Shown beside the number."""
     min: float | None = None
     """The lowest number accepted."""
     max: float | None = None

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from .applicability import APPLIES
 from .study import Definition
 
 Schema = dict[str, Any]
@@ -42,6 +43,8 @@ def _page(schema: Schema) -> Iterator[str]:
             default = "required" if key in part.get("required", ()) else _default(field.get("default"))
             # pydantic leaves out a description that repeats that of the part referred to.
             meaning = field.get("description") or schema["$defs"][field["$ref"].rpartition("/")[2]]["description"]
+            if needed := APPLIES.get(name, {}).get(key):
+                meaning += f" Only with {needed}."
             yield f"| `{key}` | {_kind(field)} | {default} | {_flat(meaning)} |"
 
 

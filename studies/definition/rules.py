@@ -49,9 +49,6 @@ def study_faults(study: Definition) -> Faults:
     schedule = study.schedule
     if schedule.opens and schedule.closes and schedule.closes <= schedule.opens:
         yield Fault("The study closes before it opens. Correct a date.", key=("schedule", "closes"))
-    if schedule.washout_days and not any(arm.flow == "separate" for arm in study.arms):
-        message = "A washout lies between separate sittings. Give an arm `flow: separate`, or remove it."
-        yield Fault(message, key=("schedule", "washout_days"))
     if study.gives_advice and not study.debrief and any(task.advice.source != "table" for task in study.tasks):
         yield Fault("The advice does not come from a real AI. Add a debrief that tells readers so.", key=("debrief",))
     for at, task in enumerate(study.tasks):
@@ -62,8 +59,9 @@ def study_faults(study: Definition) -> Faults:
 
 def notes(study: Definition) -> Faults:
     """What is allowed, but may not be meant."""
+    flows = {arm.flow for arm in study.arms}
     for at, task in enumerate(study.tasks):
-        if any(arm.flow == "unaided" for arm in study.arms) and any(not q.only_with for q in task.questions.final):
+        if {"unaided"} < flows and any(not question.only_with for question in task.questions.final):
             message = "Unaided readers are asked the `initial` questions alone. Put there what they should answer too."
             yield Fault(message, key=("tasks", at, "questions", "final"))
 
@@ -88,8 +86,8 @@ def task_faults(tasks: Sequence[Task]) -> Faults:
         if task.questions.intermediate and not task.intermediate:
             message = "The task has no intermediate step. Add `intermediate: true`."
             yield Fault(message, key=(*key, "questions", "intermediate"))
-        if (task.order == "listed") != bool(task.order_lists):
-            yield Fault("`order: listed` and `order_lists` go together. Give both or neither.", key=(*key, "order"))
+        if task.order == "listed" and not task.order_lists:
+            yield Fault("With `order: listed`, name the columns in `order_lists`.", key=(*key, "order"))
 
 
 def _doubles(key: Key, names: Iterable[str], what: str = "") -> Faults:
@@ -144,8 +142,6 @@ def _answer_faults(key: Key, answer: Answer) -> Faults:
 def _advice_faults(key: Key, task: Task) -> Faults:
     advice, answer = task.advice, task.answer
     rates = [rate is not None for rate in (advice.accuracy, advice.sensitivity, advice.specificity)]
-    if advice.source != "simulated" and any(rates):
-        yield Fault("Only simulated advice has a set rate. Add `source: simulated`, or remove the rate.", key=key)
     if advice.source == "simulated":
         if rates not in ([True, False, False], [False, True, True]):
             yield Fault("Give either `accuracy`, or both `sensitivity` and `specificity`.", key=key)
@@ -201,8 +197,6 @@ def _question_faults(key: Key, questions: list[Question], built_in: Offered | No
         yield from _value_faults((*here, "expect"), question.expect, values)
         if question.expect and not question.required:
             yield Fault("A check that can be skipped cannot be failed. Make it required.", key=(*here, "required"))
-        if question.only_with and (built_in is None or key[-1] == "initial"):
-            yield Fault("No advice is on screen with this question. Remove the key.", key=(*here, "only_with"))
         if condition := question.show_if:
             if condition.question not in earlier:
                 message = f"'{condition.question}' is no earlier question here. {suggest(condition.question, earlier)}"

@@ -69,7 +69,7 @@ class OpenLink(Part):
     parameter: Annotated[str, StringConstraints(pattern=r"^[\w.-]+$", max_length=50)] = "PROLIFIC_PID"
     """The part of the address that holds the participant's id. Each id is admitted once."""
     quota: int | None = Field(None, ge=1)
-    """The most readers who get a place. By default, `readers`."""
+    """The most readers who get a place. By default, the link admits readers while an arm lacks some."""
     completion_code: Line = ""
     """Shown to those who finish."""
     completion_url: Address = ""
@@ -128,7 +128,8 @@ class AnalysisPlan(Part):
     """The metric that is the primary endpoint, such as `accuracy_gain` or `auc_difference`. The report leads with it
     and marks all else as exploratory."""
     primary_group: Line | None = None
-    """Where that metric has several results, the one that is primary: `task=recall`, or `arm=ai_first vs control`."""
+    """Where that metric has several results, the one that is primary: `task=recall`, or `arm=ai_first vs control`,
+    which tests the first against the second."""
     margin: float | None = Field(None, gt=0)
     """Its non-inferiority margin, in the metric's own unit: 0.05 is 5 points of accuracy."""
     safety_margin: float | None = Field(None, gt=0)
@@ -155,7 +156,8 @@ class Definition(Part):
     title: Value
     """The title that readers see."""
     readers: int | None = Field(None, ge=1, le=100_000)
-    """The planned number of readers. The study is complete when every arm has its share of them."""
+    """The planned number of readers, shared among the arms by weight. The study is complete when every arm has its
+    share."""
     language: Literal["en", "it"] = "en"
     """The language of the reader's screens."""
     contact: Line = ""

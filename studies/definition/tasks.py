@@ -48,17 +48,17 @@ class Advice(Part):
     """The column with the advice as a sentence, shown as typed in the place of the bare answer. It may hold `{advice}`,
     like an explanation's column."""
     accuracy: Share | None = None
-    """For `simulated`: the share of right advice."""
+    """The share of right advice."""
     sensitivity: Share | None = None
     """Or: that share among positive cases..."""
     specificity: Share | None = None
     """...and among negative cases."""
     per_reader: bool = False
-    """For `simulated`: draw the wrong cases anew for each reader. By default all readers meet the same errors."""
+    """Draw the wrong cases anew for each reader. By default all readers meet the same errors."""
     change: list[Share] = Field([0.1, 0.2], min_length=2, max_length=2)
-    """For `relative`: the least and the most that the advice differs by, as shares of the reader's number."""
+    """The least and the most that the advice differs by, as shares of the reader's number."""
     decimals: int = Field(0, ge=0, le=6)
-    """For `relative`: the decimals that the advice is rounded to."""
+    """The decimals that the advice is rounded to."""
     withhold: Share = 0
     """The share of each reader's cases on which no advice comes."""
     media: Column | None = None
@@ -91,7 +91,7 @@ class Explanation(Part):
     any_advice: bool = False
     """Show one column whatever the simulated or relative advice says, even where it does not fit."""
     markdown: bool = False
-    """For `text` and `counterfactual`: read the cells as Markdown. By default they show as typed."""
+    """Read the cells as Markdown. By default they show as typed."""
 
     @property
     def key(self) -> str:
@@ -115,7 +115,7 @@ class Task(Part):
     name: Name = "main"
     """With several tasks: what the case table's `task` column calls it."""
     title: Line = ""
-    """Its name for readers."""
+    """Its name for readers, above its instructions and in the choice of tasks."""
     instructions: Markdown = ""
     """Shown before its first case."""
     question: Line = Field(min_length=1)

@@ -13,7 +13,7 @@ from studies.definition.faults import Fault, Key
 from studies.definition.fields import Field, Json
 
 from .values import NUMBERS, applies, has_switch, is_asked, is_default, is_repeated, is_ticked, items_of, shown
-from .wording import Words, glossary, is_share, plainly, words_for
+from .wording import Words, conditions, glossary, is_share, plainly, words_for
 
 Choices = Mapping[str, Mapping[str, str]]
 ROOT = "f"
@@ -116,7 +116,7 @@ class Form:
             given = value.get(name, part.default)
             inner = self._control(part, f"{control.name}.{name}", given, (*key, name))
             inner.changed = not is_default(part, given)
-            for other, allowed in inner.words.when.items():
+            for other, allowed in conditions(part).items():
                 inner.when = f"{control.name}.{other}", " ".join(allowed)
                 inner.hidden = not inner.changed and not applies(part, whole, value)
             (control.more if inner.words.more else control.main).append(inner)

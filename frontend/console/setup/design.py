@@ -6,13 +6,18 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.text import capfirst
 
 from frontend.console.pages import number_in
+from metrics.endpoints import endpoint_of, endpoints
 from studies.actions import Refused, editing
+from studies.definition.endpoints import possible_endpoints
 from studies.definition.faults import Fault, FaultyStudy
 from studies.definition.fields import STUDY
+from studies.definition.ignored import SET_BY_THE_STUDY
 from studies.definition.matching import roles
 from studies.definition.plan_rules import READER_STRATA
+from studies.definition.study import Definition
 from studies.models import Draft
 from studies.protocol.pending import design_differences
 from studies.queries.access import Access, Can, needs
@@ -24,43 +29,20 @@ from .outline import outlines
 from .values import items_of, read_part
 from .versions import told
 
-# The platform sets these itself, or they concern reading someone else's file. One that has a value is still shown.
-NOT_OF_A_STUDY = {
-    f"Options.{key}"
-    for key in (
-        *(
-            "primary",
-            "primary_group",
-            "margin",
-            "safety_margin",
-            "by",
-            "stated",
-            "stated_by",
-            "exact",
-            "title",
-            "interim",
-            "departs_from_plan",
-            "remarks",
-        ),
-        *("protocol_digest", "columns", "scored", "sheet", "decimal", "wide", "codes", "confidence_reversed"),
-    )
-}
+OF_ANOTHER_FILE = ("columns", "scored", "sheet", "decimal", "wide", "codes", "labels", "confidence_reversed")
+# The forms of a study leave these options out. One that has a value is still shown.
+NOT_OF_A_STUDY = {f"Options.{key}" for key in (*SET_BY_THE_STUDY, *OF_ANOTHER_FILE)}
 
 
-def analysis_choices() -> Choices:
+def analysis_choices(study: Definition | None = None) -> Choices:
+    """With a study, only the endpoints that it can give, and the one that it names."""
     from metrics.analyses import NEEDS
-    from metrics.endpoints import endpoints
-    from metrics.influence.catalogue import METRICS
 
-    def name(metric: str) -> str:
-        spelt = metric.replace("_or", " odds ratio").replace("_", " ").capitalize()
-        return (
-            METRICS[metric].name
-            if metric in METRICS
-            else spelt.replace("Auc", "AUC").replace("Woa", "Weight of advice,")
-        )
-
-    return {"endpoints": {metric: name(metric) for metric in endpoints()}, "analyses": {key: key for key in NEEDS}}
+    offered = possible_endpoints(study) if study else list(endpoints().values())
+    if study and study.analysis.primary:
+        offered = [*offered, endpoint_of(study.analysis.primary)]
+    names = {endpoint.metric: capfirst(endpoint.name) for endpoint in offered}
+    return {"endpoints": names, "analyses": {key: key for key in NEEDS}}
 
 
 def _choices(found: Review, section: Section) -> Choices:
@@ -79,7 +61,7 @@ def _choices(found: Review, section: Section) -> Choices:
         return choices
     spare = [column for column in columns if column not in {role.column for role in roles(found.tasks)}]
     groups = strata | {name: name.replace("_", " ").capitalize() for name in (*READER_STRATA, *spare)}
-    return {**choices, **analysis_choices(), "groups": groups}
+    return {**choices, **analysis_choices(found.checked.definition), "groups": groups}
 
 
 def _stamp(data: dict[str, Any], section: Section) -> str:

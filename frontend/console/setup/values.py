@@ -13,7 +13,7 @@ from django.utils import timezone
 from studies.definition import cells
 from studies.definition.fields import Field, Json
 
-from .wording import is_share, words_for
+from .wording import conditions, is_share, words_for
 
 TRUE = ("true", "yes", "on", "y", "t", "1")
 NUMBERS = ("integer", "number")
@@ -72,8 +72,7 @@ def _meant(part: Field, text: str) -> Any:
 
 
 def applies(part: Field, whole: Field, value: Json) -> bool:
-    conditions = words_for(part).when.items()
-    return all(value.get(key, whole.parts[key].default) in allowed for key, allowed in conditions)
+    return all(value.get(key, whole.parts[key].default) in allowed for key, allowed in conditions(part).items())
 
 
 def is_default(part: Field, value: Any) -> bool:

@@ -50,6 +50,12 @@ def words_for(part: Field) -> Words:
     return glossary().get(model, {}).get(key) or Words(key.replace("_", " ").capitalize())
 
 
+def conditions(part: Field) -> dict[str, list[str]]:
+    """The values that other keys of its part must have for this one to be asked."""
+    needed = part.only_with
+    return {needed.key: needed.values} if needed else words_for(part).when
+
+
 def trail(key: Key, root: Field = STUDY) -> list[tuple[Field, str | int]]:
     """The fields that a key leads through, as far as they exist."""
     found: list[tuple[Field, str | int]] = []

@@ -1,6 +1,6 @@
 # What the forms call each key of the schema, in the order in which they ask. Types, defaults and limits come from the
 # schema, and so does the help unless it is given here.
-#   more: folded away       when: asked only for these values of another key      short: shares its line
+#   more: folded away       when: asked in fewer cases than the key applies to     short: shares its line
 #   heading: starts a group      suggest, pick: where its choices come from       add, noun, switch: words for lists and switches
 Definition:
   title: {label: Title}
@@ -41,7 +41,7 @@ Task:
   show_earlier: {label: Remind readers of their earlier answers to the case, help: "", more: true}
   order: {label: Order of the cases, help: "", more: true, short: true, choices: {random: Random for each reader, fixed: As in the case table, listed: By stored lists}}
   cases_per_reader: {label: Cases for each reader, more: true, short: true, help: Empty for all. A subset is balanced over truth and advice.}
-  order_lists: {label: Columns that hold the lists, more: true, when: {order: [listed]}}
+  order_lists: {label: Columns that hold the lists, more: true}
   title: {label: The task’s title, help: "", more: true, short: true}
   name: {label: The task’s short name, more: true, short: true, help: As in the case table’s column “task”.}
   instructions: {label: Instructions for this task, more: true}
@@ -53,13 +53,13 @@ Answer:
     label: Kind of answer
     help: ""
     choices: {yes_no: Yes or no, choice: One of several options, ordinal: "A grade or score, from lowest to highest", number: A number, rating: A rating from 0 to 100}
-  options: {label: Options, help: "", noun: Option, add: Add an option, row: true, when: {type: [choice, ordinal]}}
+  options: {label: Options, help: "", noun: Option, add: Add an option, row: true}
   positive: {label: Positive answer, help: The stored value that sensitivity refers to., short: true, when: {type: [choice, ordinal]}}
-  unit: &unit {label: Unit, help: "", short: true, when: {type: [number]}}
-  min: &min {label: Lowest accepted, help: "", short: true, when: {type: [number]}}
-  max: &max {label: Highest accepted, help: "", short: true, when: {type: [number]}}
-  low: {label: What 0 means, help: "", short: true, when: {type: [rating]}}
-  high: {label: What 100 means, help: "", short: true, when: {type: [rating]}}
+  unit: &unit {label: Unit, help: "", short: true}
+  min: &min {label: Lowest accepted, help: "", short: true}
+  max: &max {label: Highest accepted, help: "", short: true}
+  low: {label: What 0 means, help: "", short: true}
+  high: {label: What 100 means, help: "", short: true}
   tolerance: {label: Tolerance, help: An answer this close to the truth is right., short: true, when: {type: [ordinal, number]}}
   cut: {label: Cut-off, help: Values from here on are positive., short: true, when: {type: [ordinal, number, rating]}}
   uncertain: {label: Also offer “Uncertain”, help: "It counts as wrong, and no confidence is asked with it."}
@@ -94,12 +94,12 @@ Advice:
       table: Its output is a column of your case table.
       simulated: Drawn from the truth, and right exactly as often as you say.
       relative: Moved up on half of the cases and down on the others.
-  accuracy: {label: Accuracy, help: Give this alone…, short: true, when: {source: [simulated]}}
-  sensitivity: {label: Sensitivity, help: …or this…, short: true, when: {source: [simulated]}}
-  specificity: {label: Specificity, help: …together with this., short: true, when: {source: [simulated]}}
-  change: {label: Least and most change, help: "Two percentages, such as 10, 20.", short: true, when: {source: [relative]}}
-  decimals: {label: Decimals, help: The advice is rounded to these., short: true, when: {source: [relative]}}
-  per_reader: {label: Let the AI err on other cases for each reader, help: "", more: true, when: {source: [simulated]}}
+  accuracy: {label: Accuracy, help: Give this alone…, short: true}
+  sensitivity: {label: Sensitivity, help: …or this…, short: true}
+  specificity: {label: Specificity, help: …together with this., short: true}
+  change: {label: Least and most change, help: "Two percentages, such as 10, 20.", short: true}
+  decimals: {label: Decimals, help: The advice is rounded to these., short: true}
+  per_reader: {label: Let the AI err on other cases for each reader, help: "", more: true}
   text: {label: Column with the advice as a sentence, help: "Readers see it in the place of the bare answer, such as Yes or No.", suggest: columns}
   confidence: {label: Column with the AI’s confidence, help: It is shown as it is written., suggest: columns, more: true, short: true}
   withhold: {label: Cases without advice, help: Of each reader’s cases., more: true, short: true}
@@ -124,8 +124,8 @@ Explanation:
       clip: A further clip
   label: {label: Heading, help: "", short: true}
   column: {label: Column, suggest: columns, help: "For a simulated AI, write map_{advice} and give a column for each answer: map_yes, map_no. A cell with “none” shows nothing."}
-  markdown: {label: Format the text as Markdown, help: Otherwise it shows as typed., more: true, when: {kind: [text, counterfactual]}}
-  view: {label: Drawn over view number, help: "", more: true, short: true, when: {kind: [heatmap, mask, overlay, boxes]}}
+  markdown: {label: Format the text as Markdown, help: Otherwise it shows as typed., more: true}
+  view: {label: Drawn over view number, help: "", more: true, short: true}
   name: {label: Short name, more: true, short: true}
   any_advice: {label: Show the same explanation whatever a simulated AI says, help: "", more: true}
 
@@ -142,14 +142,14 @@ Question:
     short: true
     choices: {choice: One of several options, multiple: Any of several options, scale: A point on a scale, number: A number, rating: A slider from 0 to 100, text: Free text}
   name: {label: Column name in the exports, help: "", short: true, fresh: question}
-  options: {label: Options, help: "", heading: "", noun: Option, add: Add an option, row: true, when: {type: [choice, multiple]}}
-  levels: {<<: *levels, when: {type: [scale]}}
-  low: {<<: *low, when: {type: [scale, rating]}}
-  high: {<<: *high, when: {type: [scale, rating]}}
+  options: {label: Options, help: "", heading: "", noun: Option, add: Add an option, row: true}
+  levels: *levels
+  low: *low
+  high: *high
   unit: *unit
   min: *min
   max: *max
-  labels: {<<: *labels, when: {type: [scale]}}
+  labels: *labels
   help: {label: Hint under the question, help: "", more: true, short: true}
   dont_know: {label: "Label of a way out, such as “I don’t know”", help: "", more: true, short: true}
   required: {label: It must be answered, help: "", more: true}
@@ -194,7 +194,6 @@ Arm:
     label: What the AI shows
     help: With both, each reader gets each on half of the cases.
     choices: {AI: The advice alone, XAI: "The advice with its explanations, if there are any"}
-    when: {flow: [sequential, separate, ai_first]}
   weight: {label: Allocation weight, help: Its share relative to other arms., more: true}
   explanations: {label: Explanations in this arm, switch: Show only some of the explanations, pick: explanations, help: ""}
 
@@ -209,7 +208,7 @@ Schedule:
 
 OpenLink:
   parameter: {label: Name of the participant id in the address, help: Each id is admitted once., short: true}
-  quota: {label: Most readers admitted, help: Empty for the planned number., short: true}
+  quota: {label: Most readers admitted, help: Empty to admit readers while an arm lacks some., short: true}
   completion_code: {label: Completion code, heading: "", short: true}
   completion_url: {label: Address to return to, help: It starts with https://., short: true}
   screened_out: {label: Turned away by the screening, help: "Left empty, an ending shows its name as the code, such as SCREENED-OUT.", more: true}
@@ -247,7 +246,7 @@ Options:
   columns: {label: Columns with other names, noun: Column, add: Name a column, key: "Its role, such as initial", value: Its name in your table, help: ""}
   use_perceived_advice: {label: Use the advice as readers perceived it, help: It needs a question named perceived_advice., more: true}
   analyses: {label: Analyses to run, pick: analyses, help: None ticked for all that the data allow., more: true}
-  time_limit: {label: Most seconds that a decision may take, help: "", more: true, short: true}
+  time_limit: {label: Leave out decision times longer than (seconds), help: Empty leaves none out. Hybrid analysis only., more: true, short: true}
   extreme_woa: {label: An extreme weight of advice leaves out, help: "", more: true, short: true, choices: {decision: That decision, reader: The whole reader}}
   tolerance: &tolerance {label: Tolerance, heading: "", more: true, short: true}
   cut: &cut {label: Cut-off, more: true, short: true}
@@ -262,6 +261,7 @@ Options:
   exact: {label: "Letter case counts, and NA is an answer", help: "", more: true}
   sheet: {label: Sheet of the workbook, help: "", more: true, short: true}
   decimal: {label: Decimal mark, help: "", more: true, short: true, empty: Work it out, choices: {".": Point, ",": Comma}}
+  labels: {label: The answers that were offered, help: One a line., more: true}
   exclude_readers: {label: Readers to leave out, help: One a line., more: true}
   wide: {label: A table with one row a reader, noun: Pattern, add: Add a pattern of columns, key: "Role, such as initial", value: "Pattern, such as Q{case}a", help: "", more: true}
   codes: {label: Codes to replace, noun: Code, add: Add, key: Column or code, value: Meaning, help: "Name a column, or “answers”, then each code with its meaning.", more: true}

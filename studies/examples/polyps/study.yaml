@@ -83,4 +83,4 @@ analysis:
   primary: influence_or
   safety_margin: 0.3
   by: [expertise]
-  options: {use_perceived_advice: true}
+  options: {use_perceived_advice: true, time_limit: 150}

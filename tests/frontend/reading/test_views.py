@@ -10,7 +10,8 @@ def test_the_page_is_the_same_for_twin_studies_and_changes_nothing(client):
     pages = []
     for name, advice, arms in (("one", "yes", ["XAI"]), ("two", "no", ["AI"])):
         rows = [row | {"advice": advice, "truth": advice} for row in case_rows(2)]
-        reader = new_reader(launch_study(rows, name=name, arms=[{"name": "all", "support": arms}])).reader
+        task = {} if arms == ["XAI"] else {"explanations": []}
+        reader = new_reader(launch_study(rows, task, name=name, arms=[{"name": "all", "support": arms}])).reader
         response = client.get(f"/read/{reader.token}/")
         pages.append((response.status_code, dict(response.headers), response.text.replace(reader.token, "")))
         reader.refresh_from_db()

@@ -89,7 +89,7 @@ GRADES = [{"value": "1", "counts_as": "no"}, {"value": "2", "counts_as": "yes"}]
         ({"views": ["map"]}, {}, "breaks the blind"),
         ({"advice": SIMULATED}, {"debrief": "d"}, "One column cannot fit advice that is drawn"),
         ({"advice": SIMULATED, "explanations": []}, {}, "Add a debrief"),
-        ({"advice": {"accuracy": 0.8}}, {}, "Add `source: simulated`"),
+        ({"advice": {"accuracy": 0.8}}, {}, "only with `source: simulated`"),
         ({"advice": {"source": "relative"}}, {"debrief": "d"}, "type `number`"),
         ({"answer": {"type": "choice", "options": ["a", "A"]}}, {}, "'A' occurs twice"),
         ({"answer": {"positive": "yess"}}, {}, "Did you mean 'yes'?"),
@@ -145,7 +145,7 @@ def test_it_says_which_rate_will_be_used(tmp_path):
 
 def test_it_notes_what_may_not_be_meant(tmp_path):
     rows = [row | {"image": "one.png"} for row in case_rows()]
-    arms = [{"name": "control", "flow": "unaided"}]
+    arms = [{"name": "control", "flow": "unaided"}, {"name": "aided"}]
     checked = check_folder(write_study(tmp_path, rows, {"questions": {"final": [QUESTION]}}, arms=arms))
     assert [note.message.split(".")[0] for note in checked.notes] == [
         "Unaided readers are asked the `initial` questions alone",
@@ -159,7 +159,7 @@ def test_it_notes_what_may_not_be_meant(tmp_path):
         ("accuracy_final_difference", ["sequential"], 0, "two arms, or withheld advice"),
         ("accuracy_final_difference", ["ai_first"], 0.25, None),
         ("accuracy_final_difference", ["ai_first", "unaided"], 0, None),
-        ("woa_difference", ["sequential"], 0.25, "two arms"),
+        ("woa_difference", ["sequential"], 0.25, "two arms that decide twice"),
         ("accuracy_gain", ["ai_first", "unaided"], 0, "an arm that decides twice"),
         ("accuracy_or", ["separate"], 0, None),
     ],

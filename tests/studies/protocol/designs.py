@@ -25,7 +25,7 @@ def protocol_of(data, rows):
     grid = {"file": "cases.csv", "columns": columns, "rows": table, "numbers": list(range(2, len(rows) + 2))}
     files = {cell for row in table for cell in row if cell.endswith(".png")}
     checked = check(data, grid, files)
-    assert checked.faults == []
+    assert [fault for fault in checked.faults if not fault.excusable] == []
     manifests = {path: {"kind": "image", "of": path} for path in files}
     return Protocol(checked.definition, grid, {path: path for path in files}, data["seed"], manifests)
 
