@@ -13,6 +13,7 @@ from django.utils.http import content_disposition_header
 
 from studies.models import Report, Study, Version
 from studies.queries.files import read_range
+from studies.queries.published import is_private, published_protocol
 from studies.queries.results import Comparison, groupings, side_by_side
 from studies.queries.roster import link_lines
 
@@ -103,6 +104,8 @@ def compare(reports: Sequence[Report], by: User | None) -> list[Comparison]:
 def stored_file(report: Report, name: str) -> Download:
     size = report.files[name]
     label = file_name(report.study, report.interim, f"{report.pk}-{name.rpartition('/')[2]}")
+    if is_private(report):
+        label = f"PRIVATE-{label}"
     return Download(label, read_range(report.stored_name(name), 0, size), size)
 
 
@@ -133,11 +136,16 @@ def open_links(study: Study, by: User | None) -> Download:
 
 
 def open_protocol(version: Version) -> Download:
-    return Download(f"{version.study.name}-protocol-{version.number}.json", [bytes(version.canonical)])
+    return Download(f"{version.study.name}-protocol-{version.number}.json", [published_protocol(version)])
 
 
 def file_name(study: Study, interim: bool, name: str) -> str:
-    return "-".join([study.name, *["SIMULATED"] * study.disposable, *["INTERIM"] * interim, name])
+    parts = [study.name]
+    if study.disposable:
+        parts.append("SIMULATED")
+    if interim:
+        parts.append("INTERIM")
+    return "-".join([*parts, name])
 
 
 def in_chunks(lines: Any) -> Iterator[bytes]:

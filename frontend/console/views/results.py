@@ -14,6 +14,7 @@ from studies.actions import looks
 from studies.models import Report, Study
 from studies.queries import audit
 from studies.queries.access import Access, Can, needs
+from studies.queries.published import is_private
 from studies.queries.results import groupings, planned_report, reports_of
 
 REPORTS = 10
@@ -34,7 +35,7 @@ FILES = {
     "results.xlsx": "The report’s tables, as a workbook",
     **TABLES,
     FLOW: "The flow diagram",
-    "protocol.json": "The frozen protocol",
+    "protocol.json": "The frozen protocol, without paths or patients’ ids",
     "analysis.json": "The options and seed of the analysis",
 }
 
@@ -77,6 +78,7 @@ def _page(request: HttpRequest, access: Access, report: Report | None, **refused
     if study.state != Study.State.DRAFT:
         context = {
             "report": report,
+            "private": report is not None and is_private(report),
             "planned": planned_report(study),
             "blind": looks.is_blind(study),
             "files": [(name, meaning, report.files[name]) for name, meaning in FILES.items() if name in report.files]

@@ -116,6 +116,9 @@ def test_every_other_page_passes_axe_and_fits_a_phone(server, console, axe):
     sign_in(console, server.url, owner)
     tokens.issue(owner, "The analysis script on the laptop of the department", days=30)
     look("/tokens/")
+    console.set_viewport_size({"width": 375, "height": 700})
+    revoke = console.get_by_role("button", name="Revoke").bounding_box()
+    assert revoke["x"] + revoke["width"] <= 375
     look("/", "/accounts/", "/account/password/", "/account/two-factor/", "/studies/draft/readers/")
     pages = ("", "readers/", "readers/add/", "mail/", "monitor/", "monitor/R001/", "results/", "colleagues/", "audit/")
     look(*(f"/studies/short/{page}" for page in pages))
