@@ -80,7 +80,7 @@ def coverage(name: str) -> list[Figure]:
             Measure("specificity", right, [~positive], ""),
             Measure("accuracy", right, [np.ones_like(positive)], ""),
         ):
-            found = compare(each, rows, reader, np.unique(reader), case, None)[0][-1]
+            found = compare(each, rows, reader, np.unique(reader), case, None)[0][-2]
             held[each.name] += found.low is not None and found.low <= true[each.name] <= (found.high or 0)
     return [coverage_figure(f"mrmc {name}: {each}_difference", held[each], STUDIES, 0.92, 0.98) for each in true]
 

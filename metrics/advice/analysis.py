@@ -29,7 +29,7 @@ class Details:
 def analyse(table: DecisionTable, options: Options) -> Findings:
     found, unit = weights(table, options), table.units() if table.has("case") else None
     down = table.numbers("advice") < table.numbers("initial")
-    every = Decisions(found.value, codes(table.labels("reader")), arms.named(table.labels("arm")), down)
+    every = Decisions(found.value, codes(table.labels("reader")), arms.named(table.labels("arm")), down, unit)
     errors = np.abs([table.numbers(column) - table.numbers("truth") for column in ("initial", "advice", "final")])
     # Errors need no weight, so they keep the decisions whose weight is undefined or extreme.
     judged = ~found.no_advice & ~np.isnan(errors).any(axis=0)

@@ -10,13 +10,23 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from metrics.advice.weights import HIGHEST, LOWEST
-from metrics.results import Result
+from metrics.caveats import Caveat
+from metrics.endpoints import ROBUST
+from metrics.influence.resampling.rows import Rows, Statistic
+from metrics.influence.resampling.sample import FEW_READERS, RESAMPLED, SCHEME_CAVEATS, Sample, Scheme
+from metrics.influence.resampling.spread import spread
+from metrics.results import Contrast, Result
 from metrics.statistics import Codes, Floats, Mask, NoEstimate, arms, codes
 from metrics.statistics.intervals import t_result
 from metrics.statistics.linear import LinearModel
 
 METHOD = "linear model, reader random; REML, Satterthwaite"
-DIRECTION = "woa_difference:down-up"
+METRIC = "woa_difference"
+DOWN_UP = Contrast("direction", "down", "up")
+DIRECTION = Result(METRIC, contrast=DOWN_UP).id
+SPAN = (LOWEST - HIGHEST, HIGHEST - LOWEST)
+READERS_ALIKE = Caveat("readers_alike", "readers vary no more than chance: their variance is zero")
+FEW_ON_A_SIDE = Caveat("few_on_a_side", "no interval: a side has fewer than five readers", bars_verdict=True)
 
 
 @dataclass(frozen=True)
@@ -25,9 +35,17 @@ class Decisions:
     reader: Codes
     arm: NDArray[Any]
     down: Mask
+    unit: Codes | None
+    """The patient or else the case, where the table has cases."""
 
     def take(self, rows: Codes | Mask) -> Self:
-        return type(self)(self.weight[rows], codes(self.reader[rows]), self.arm[rows], self.down[rows])
+        unit = None if self.unit is None else self.unit[rows]
+        return type(self)(self.weight[rows], codes(self.reader[rows]), self.arm[rows], self.down[rows], unit)
+
+    def sides(self, contrast: Contrast) -> tuple[Mask, Mask]:
+        if contrast == DOWN_UP:
+            return self.down, ~self.down
+        return self.arm == contrast.first, self.arm == contrast.second
 
     @property
     def both_directions(self) -> bool:
@@ -43,25 +61,56 @@ class Decisions:
 
 
 def contrasts(decisions: Decisions) -> tuple[list[Result], LinearModel | None]:
-    """Each pair of arms, and down against up where both occur."""
+    """Each pair of arms, and down against up where both occur: in the model, and again over readers and cases."""
     levels, n = arms.ordered(decisions.arm), len(decisions.weight)
-    unit = np.eye(len(levels) + decisions.both_directions) if len(levels) <= arms.MOST_ARMS else None
-    if unit is None:
-        return [Result("woa_difference", n=n, note=f"undefined: more than {arms.MOST_ARMS} arms")], None
-    wanted = {f"woa_difference:{a}-{b}": unit[levels.index(a)] - unit[levels.index(b)] for a, b in arms.pairs(levels)}
-    wanted |= {DIRECTION: unit[-1]} if decisions.both_directions else {}
+    if len(levels) > arms.MOST_ARMS:
+        return [Result(METRIC, n=n, note=f"undefined: more than {arms.MOST_ARMS} arms")], None
+    terms = np.eye(len(levels) + decisions.both_directions)
+    wanted = {Contrast("arm", a, b): terms[levels.index(a)] - terms[levels.index(b)] for a, b in arms.pairs(levels)}
+    if decisions.both_directions:
+        wanted[DOWN_UP] = terms[-1]
     try:
         model = decisions.fit()
-        found = {metric: model.contrast(weights) for metric, weights in wanted.items()}
+        found = {contrast: model.contrast(weights) for contrast, weights in wanted.items()}
     except NoEstimate as reason:
-        return [Result(metric, n=n, note=f"undefined: {reason}") for metric in wanted], None
-    note = "readers vary no more than chance: their variance is zero" * (not model.ratio and n > len(model.sizes))
-    results, span = [], HIGHEST - LOWEST
-    for metric, (estimate, error, df) in found.items():
+        empty = Result(METRIC, n=n, note=f"undefined: {reason}")
+        metrics = METRIC, METRIC + ROBUST
+        return [replace(empty, metric=metric, contrast=contrast) for contrast in wanted for metric in metrics], None
+    readers_alike = not model.ratio and n > len(model.sizes)
+    results = []
+    for contrast, (estimate, error, df) in found.items():
         method = f"{METHOD}, t = {estimate / error:.2f}, {df:.1f} df"
-        result = t_result(metric, estimate, error**2, df, n, method, (-span, span))
-        results.append(replace(result, note=result.note or note))
+        result = t_result(METRIC, estimate, error**2, df, n, method, SPAN)
+        results.append(replace(result, contrast=contrast).with_caveats(READERS_ALIKE if readers_alike else None))
+        results.append(replace(robust(decisions, model, contrast, wanted[contrast]), contrast=contrast))
     return results, model
+
+
+def robust(decisions: Decisions, model: LinearModel, contrast: Contrast, weights: Floats) -> Result:
+    """The model's estimate, with an interval that lets the contrast differ from reader to reader and case to case.
+
+    The estimate is the difference of two weighted means, so the jackknives of any other comparison serve here too.
+    """
+    estimate, n = float(weights @ model.coefficients), len(decisions.weight)
+    weight, influence = model.influence(weights)
+    sides = decisions.sides(contrast)
+    if min(len(np.unique(decisions.reader[side])) for side in sides) < FEW_READERS:
+        return Result(METRIC + ROBUST, estimate, n=n).with_caveats(FEW_ON_A_SIDE)
+    # Rows of further arms have a little weight too, through the direction of the advice.
+    first = sides[0] | (~sides[1] & (weight > 0))
+    unit = np.arange(n) if decisions.unit is None else decisions.unit
+    scheme: Scheme = "readers" if decisions.unit is None else "both"
+
+    def sample(rows: Mask, sign: int) -> Sample:
+        share = np.abs(weight[rows]) / np.abs(weight[rows]).sum()
+        values = np.column_stack([sign * influence[rows], share])
+        mean = Statistic(lambda sums: sums[:1] / sums[1], sizes=lambda sums: sums[1:])
+        return Sample(Rows(values, decisions.reader[rows], unit[rows]), mean, scheme)
+
+    one, other = sample(first, 1), sample(~first, -1)
+    apart, method = spread(one, other), f"jackknife t over {RESAMPLED[one.scheme]}"
+    result = t_result(METRIC + ROBUST, estimate, apart.variance[0], apart.df[0], n, method, SPAN)
+    return result.with_caveats(SCHEME_CAVEATS[one.scheme], SCHEME_CAVEATS[other.scheme])
 
 
 def checks(decisions: Decisions, model: LinearModel) -> Iterator[Result]:

@@ -10,18 +10,23 @@ from itertools import combinations
 import numpy as np
 from scipy.special import ndtr
 
+from metrics.caveats import NO_UPPER_LIMIT, Caveat
+from metrics.influence import rightness
 from metrics.influence.details import Comparison, Group
-from metrics.influence.estimates import EXACT, Estimates, chosen, finite, joined
+from metrics.influence.estimates import EXACT, SKEWED, Estimates, chosen, finite
 from metrics.influence.metric import Metric
 from metrics.influence.resampling import limits
 from metrics.influence.resampling.limits import Limits
-from metrics.influence.resampling.sample import CAVEATS, FEW_READERS
+from metrics.influence.resampling.sample import FEW_READERS, RESAMPLED, SCHEME_CAVEATS
 from metrics.influence.resampling.spread import NO_VARIANCE, Spread, spread
-from metrics.results import Result
+from metrics.results import Contrast, Result
 
 # Past this many groups, pairs are too many to read, and each group is resampled by itself.
 MOST_GROUPS = 24
 FEW = "not compared: a group has fewer than five readers"
+OVERLAP = Caveat("overlap", "the two intervals overlap", footnote=False)
+NO_OVERLAP = Caveat("no_overlap", "the two intervals do not overlap", footnote=False)
+DIFFERENT_CASES = Caveat("different_cases", "the groups saw different cases")
 
 
 def neighbours(levels: Sequence[Group]) -> Iterator[tuple[int, int, str]]:
@@ -41,44 +46,56 @@ def compare(
     *,
     different_cases: bool = False,
     barred: Mapping[str, str] | None = None,
+    offsets: Mapping[str, float] | None = None,
 ) -> list[Comparison]:
-    """Each metric in one group against another. `barred` gives the metrics not to compare, each with the reason."""
+    """Each metric in one group against another.
+
+    `barred` gives the metrics not to compare, each with the reason. `offsets` are taken off their metrics' differences.
+    """
     few = min(one.readers, other.readers) < FEW_READERS
     paired = len(np.intersect1d(one.sample.readers, other.sample.readers)) > 0
     apart = spread(one.sample, other.sample)
-    group = {**shared, attribute: " vs ".join(names)}
+    contrast = Contrast(attribute, *names)
+    group = {**shared, **contrast.group}
     found = []
     for row, metric in enumerate(one.method.direct):
         results = one.results[metric.id], other.results[metric.id]
-        result = Result(f"{metric.id}_{'ratio' if metric.kind == 'ratio' else 'difference'}", group=group)
+        name = f"{metric.id}_{'ratio' if metric.kind == 'ratio' else 'difference'}"
+        result = Result(name, group=group, contrast=contrast)
         overlap = None
         if reason := FEW if few else (barred or {}).get(metric.id):
             result = replace(result, note=reason)
         elif None in (results[0].estimate, results[1].estimate):
             result = replace(result, note="undefined in one group or both")
         else:
-            result = _difference(result, metric, row, one, other, apart)
+            result = _difference(result, metric, row, one, other, apart, (offsets or {}).get(metric.id, 0))
             (low, high), (other_low, other_high) = (_ends(each) for each in results)
             overlap = low <= other_high and other_low <= high
         found.append(Comparison(metric.id, attribute, *names, shared, result, None, overlap, paired, different_cases))
     return found
 
 
-def _difference(empty: Result, metric: Metric, row: int, one: Estimates, other: Estimates, apart: Spread) -> Result:
+def _difference(
+    empty: Result, metric: Metric, row: int, one: Estimates, other: Estimates, apart: Spread, offset: float
+) -> Result:
     results = one.results[metric.id], other.results[metric.id]
-    difference = float(one.sample.estimate[row]) - float(other.sample.estimate[row])
+    difference = float(one.sample.estimate[row]) - float(other.sample.estimate[row]) - offset
     if not math.isfinite(metric.plain(difference)):
         return replace(empty, note="undefined: the second group's value is 0")
     scheme, variance, df = one.sample.scheme, apart.variance[row], apart.df[row]
     if metric.of_cases and variance < NO_VARIANCE and np.array_equal(one.sample.cases, other.sample.cases):
         return replace(empty, estimate=metric.plain(difference), note="no interval: it is the same in every resample")
     if variance < NO_VARIANCE or EXACT in (results[0].method, results[1].method):
-        ends, how = _recovered(metric, *results), "from the two groups' own intervals (MOVER)"
+        ends, how = _recovered(metric, *results, offset), "from the two groups' own intervals (MOVER)"
+    elif metric.id in rightness.COMPARED and scheme != "decisions":
+        seen = limits.skewed(difference, variance, df, apart.skew[row])
+        ends = limits.wider(seen, rightness.unseen_in_difference(metric, difference, one, other))
+        how = f"{SKEWED} over {RESAMPLED[scheme]}"
     else:
-        with np.errstate(invalid="ignore"):
-            resampled = (
-                None if one.resampled is None or other.resampled is None else one.resampled[row] - other.resampled[row]
-            )
+        resampled = None
+        if one.resampled is not None and other.resampled is not None:
+            with np.errstate(invalid="ignore"):
+                resampled = one.resampled[row] - other.resampled[row] - offset
         # Between equal groups the skew that BCa corrects is mostly noise: alone, it rejected up to 9% of them.
         wanted = "jackknife" if metric.interval == "jackknife" else "wider"
         bca = partial(limits.bca, difference, acceleration=apart.acceleration[row], df=df)
@@ -87,11 +104,11 @@ def _difference(empty: Result, metric: Metric, row: int, one: Estimates, other: 
     span = metric.bounds[1] - metric.bounds[0]
     low, high = finite(metric.plain(max(ends.low, -span))), finite(metric.plain(min(ends.high, span)))
     n = sum(result.n or 0 for result in results)
-    note = joined(CAVEATS[scheme], "no upper limit" if high is None else "")
-    return Result(empty.metric, metric.plain(difference), low, high, ends.p_value, n, how, note, empty.group)
+    found = replace(empty, estimate=metric.plain(difference), low=low, high=high, p_value=ends.p_value, n=n, method=how)
+    return found.with_caveats(SCHEME_CAVEATS[scheme], NO_UPPER_LIMIT if high is None else None)
 
 
-def _recovered(metric: Metric, one: Result, other: Result) -> Limits:
+def _recovered(metric: Metric, one: Result, other: Result, offset: float) -> Limits:
     """Zou and Donner's interval of a difference, for when resampling cannot show a group's uncertainty."""
     a, a_low, a_high, b, b_low, b_high = (
         float(metric.working(value)) for result in (one, other) for value in (result.estimate, *_ends(result))
@@ -99,8 +116,9 @@ def _recovered(metric: Metric, one: Result, other: Result) -> Limits:
     if not math.isfinite(a - b):
         return Limits(-math.inf, a_high - b_low)
     down, up = math.hypot(a - a_low, b_high - b), math.hypot(a_high - a, b - b_low)
-    z = limits.Z * abs(a - b) / max(down if a > b else up, 1e-12)
-    return Limits(a - b - down, a - b + up, 2 * ndtr(-z))
+    difference = a - b - offset
+    z = limits.Z * abs(difference) / max(down if difference > 0 else up, 1e-12)
+    return Limits(difference - down, difference + up, 2 * ndtr(-z))
 
 
 def _ends(result: Result) -> tuple[float, float]:
@@ -114,7 +132,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """With Holm's correction within each metric, and with a note that says what the columns cannot."""
+    """With Holm's correction within each metric, and with caveats that say what the columns cannot."""
     families = defaultdict(list)
     for place, each in enumerate(comparisons):
         if each.result.p_value is not None:
@@ -126,12 +144,13 @@ def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
     }
     found = []
     for place, each in enumerate(comparisons):
-        p = adjusted.get(place)
-        note = joined(
-            "" if p is None else f"Holm p = {p:.4g} in a family of {len(families[each.metric])}",
-            {True: "the two intervals overlap", False: "the two intervals do not overlap", None: ""}[each.overlap],
-            "the groups saw different cases" if each.different_cases and each.overlap is not None else "",
-            each.result.note,
-        )
-        found.append(replace(each, holm_p=p, result=replace(each.result, note=note)))
+        p, caveats = adjusted.get(place), []
+        if p is not None:
+            family = len(families[each.metric])
+            caveats.append(Caveat("holm", f"Holm p = {p:.4g} in a family of {family}", footnote=False))
+        if each.overlap is not None:
+            caveats.append(OVERLAP if each.overlap else NO_OVERLAP)
+        if each.overlap is not None and each.different_cases:
+            caveats.append(DIFFERENT_CASES)
+        found.append(replace(each, holm_p=p, result=replace(each.result, caveats=(*caveats, *each.result.caveats))))
     return found

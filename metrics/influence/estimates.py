@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from metrics.influence import tallies
+from metrics.caveats import NO_UPPER_LIMIT
+from metrics.influence import rightness, tallies
 from metrics.influence.formulas import stretched
 from metrics.influence.metric import Metric
 from metrics.influence.resampling import limits
@@ -16,11 +17,12 @@ from metrics.influence.resampling.bootstrap import bootstrap
 from metrics.influence.resampling.limits import Limits
 from metrics.influence.resampling.ordering import in_order
 from metrics.influence.resampling.rows import Array, Rows, Statistic
-from metrics.influence.resampling.sample import CAVEATS, RESAMPLED, Sample, Scheme
+from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample, Scheme
 from metrics.influence.resampling.spread import NO_VARIANCE, Spread, spread
 from metrics.results import Result
 
 EXACT = "exact"
+SKEWED = "skew-corrected jackknife t"
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,15 @@ class Method:
         totals = self.totals(*sums)
         return np.array([metric.working(metric.value(totals)) for metric in self.direct])
 
+    def sizes(self, sums: Array) -> Array:
+        """Each unit's decisions. Of those on other cases, a reader's sensitivity or specificity learns nothing."""
+        totals = self.totals(*sums)
+        return np.array([metric.base(totals) if metric.interval == "wider" else totals.n for metric in self.direct])
+
 
 def estimate(groups: Sequence[Rows], method: Method) -> list["Estimates"]:
     """Estimate each group under the same resamples, so that any two can be compared. No group may be empty."""
-    statistic = Statistic(method.evaluate, method.own, method.traits)
+    statistic = Statistic(method.evaluate, method.own, method.traits, method.sizes)
     if not method.resamples:
         return [Estimates(Sample(rows, statistic, method.scheme), method, None) for rows in groups]
     samples = [Sample(rows, statistic, method.scheme) for rows in in_order(groups)]
@@ -70,6 +77,14 @@ class Estimates:
     @cached_property
     def totals(self) -> Any:
         return self.method.totals(*self.sample.totals)
+
+    @cached_property
+    def reader_totals(self) -> Any:
+        return self.method.totals(*self.sample.reader_totals.T)
+
+    @cached_property
+    def case_totals(self) -> Any:
+        return self.method.totals(*self.sample.case_totals.T)
 
     @cached_property
     def spread(self) -> Spread:
@@ -95,9 +110,9 @@ class Estimates:
 
     def _result(self, metric: Metric, value: float, n: int, ends: Limits, how: str) -> Result:
         low, high = max(min(ends.low, value), metric.bounds[0]), min(max(ends.high, value), metric.bounds[1])
-        notes = [CAVEATS[self.sample.scheme], "" if math.isfinite(high) else "no upper limit"]
         p_value = None if metric.neutral is None else ends.p_value
-        return Result(metric.id, value, finite(low), finite(high), p_value, n, how, joined(*notes))
+        result = Result(metric.id, value, finite(low), finite(high), p_value, n, how)
+        return result.with_caveats(SCHEME_CAVEATS[self.sample.scheme], None if math.isfinite(high) else NO_UPPER_LIMIT)
 
     def _following(self, metric: Metric, value: float, source: Result) -> Result:
         assert metric.follows
@@ -110,7 +125,7 @@ class Estimates:
     def _limits(self, metric: Metric, row: int, value: float) -> tuple[Limits, str]:
         """The interval on the metric's own scale, and the name of its method."""
         scheme, found = self.sample.scheme, self.spread
-        readers, cases = (np.count_nonzero(metric.base(totals)) for totals in self._unit_totals)
+        readers, cases = (np.count_nonzero(metric.base(totals)) for totals in (self.reader_totals, self.case_totals))
         # How many independent looks the metric has had.
         looks = {"readers": readers, "both": cases if metric.of_cases else min(readers, cases)}.get(scheme, cases)
         if found.variance[row] < NO_VARIANCE or looks == 1 or metric.one_sided(self.totals):
@@ -118,8 +133,12 @@ class Estimates:
             ends = metric.unseen(self.totals, unseen) if metric.unseen else stretched(value, unseen, *metric.bounds)
             return Limits(*map(float, ends)), EXACT
 
-        estimate, variance = self.sample.estimate[row], found.variance[row]
-        df = found.df_among(row, int(readers), int(cases)) if metric.interval == "wider" else found.df[row]
+        estimate, variance, df = self.sample.estimate[row], found.variance[row], found.df[row]
+        if metric.id in rightness.GAINS and scheme != "decisions":
+            seen = limits.skewed(estimate, variance, df, found.skew[row])
+            low, high, p_value = limits.wider(seen, rightness.unseen_in_gain(metric, self))
+            return Limits(metric.plain(low), metric.plain(high), p_value), f"{SKEWED} over {RESAMPLED[scheme]}"
+
         null = 0.0 if metric.neutral is None else metric.working(metric.neutral)
         if metric.kind == "proportion":
             jackknife = limits.score(value, variance, df, metric.base(self.totals)), "jackknife score"
@@ -129,10 +148,6 @@ class Estimates:
         bca = partial(limits.bca, estimate, acceleration=found.acceleration[row], df=df, null=null)
         (low, high, p_value), how = chosen(metric.interval, scheme, jackknife, bca, resampled, variance)
         return Limits(metric.plain(low), metric.plain(high), p_value), how
-
-    @cached_property
-    def _unit_totals(self) -> list[Any]:
-        return [self.method.totals(*sums.T) for sums in (self.sample.reader_totals, self.sample.case_totals)]
 
 
 def chosen(

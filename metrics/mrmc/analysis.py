@@ -8,22 +8,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from metrics.influence.estimates import joined
-from metrics.influence.resampling.limits import student
+from metrics.caveats import ONE_READER as ONE
+from metrics.caveats import Caveat
+from metrics.endpoints import ROBUST
 from metrics.mrmc import obuchowski
 from metrics.mrmc.obuchowski import Components, Design
+from metrics.mrmc.robust import Evidence, evidence
 from metrics.options import Options
 from metrics.results import Findings, Result
 from metrics.statistics import Codes, Floats, Mask, codes, totals, within
 from metrics.statistics.decisions import Group, aided, profiles, scores
-from metrics.statistics.intervals import t_result
+from metrics.statistics.intervals import bounded, t_result
 from metrics.table import DecisionTable
 from metrics.table.roles import HIGH, UNCERTAIN
 
 READS = ("initial", "final")
 PARTS = (*READS, "difference")
 METHOD = "Obuchowski–Rockette, jackknife covariances"
-ONE_READER = "one reader: the interval is for this reader only"
+ONE_READER = ONE.text
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Measure:
     classes: list[Mask]
     """Every reader needs two cases of each."""
     lacking: str
+    advice: Mask | None = None
+    """The rows that a reader who took all advice would get right, where the table says what was advised."""
 
 
 @dataclass(frozen=True)
@@ -96,19 +100,26 @@ def measured(table: DecisionTable, positive: Mask, score: Floats | None) -> Iter
         yield Measure("auc", score, [positive, ~positive], "no reader has two scored cases of each class")
     if table.has(*READS) and table.scorable:
         given = np.array([table.given(read) for read in READS])
-        right = np.array([table.right(read) for read in READS])
-        called = np.array([table.classes(read) == table.positive for read in READS])
+        answers = (*READS, "advice") if table.has("advice") else READS
+        right = np.array([table.right(answer) for answer in answers])
+        called = np.array([table.classes(answer) == table.positive for answer in answers])
         # With several classes, any other class than the positive one is a true negative. `uncertain` is not.
-        passed = ~called & np.array([table.labels(read) != UNCERTAIN for read in READS])
+        passed = ~called & np.array([table.labels(answer) != UNCERTAIN for answer in answers])
     elif score is not None and table.scoring.cut is not None:
         given, called = ~np.isnan(score), (score >= table.scoring.cut) == (table.positive == HIGH)
         right, passed = called == positive, ~called
     else:
         return
+
+    def measure(name: str, outcomes: Mask, counted: Mask, lacking: str) -> Measure:
+        """`outcomes` has a row for each read, and a third for the advice where there is any."""
+        advice = np.where(table.recommended(), outcomes[2], outcomes[0]) if len(outcomes) > 2 else None
+        return Measure(name, np.where(given, outcomes[:2], np.nan), [counted], lacking, advice)
+
     if table.positive is not None:
-        yield Measure("sensitivity", np.where(given, called, np.nan), [positive], "no reader has two positive cases")
-        yield Measure("specificity", np.where(given, passed, np.nan), [~positive], "no reader has two negative cases")
-    yield Measure("accuracy", np.where(given, right, np.nan), [np.ones_like(positive)], "no reader has two cases")
+        yield measure("sensitivity", called, positive, "no reader has two positive cases")
+        yield measure("specificity", passed, ~positive, "no reader has two negative cases")
+    yield measure("accuracy", right, np.ones_like(positive), "no reader has two cases")
 
 
 def compare(
@@ -117,7 +128,8 @@ def compare(
     rows = rows[~np.isnan(measure.values[:, rows]).any(axis=0)]
     rows, too_few = with_enough_cases(measure, rows, codes(reader[rows]), unit[rows])
     if not len(rows):
-        return [Result(f"{measure.name}_{part}", n=0, note=f"undefined: {measure.lacking}") for part in PARTS], None
+        metrics = [f"{measure.name}_{part}" for part in (*PARTS, f"difference{ROBUST}")]
+        return [Result(metric, n=0, note=f"undefined: {measure.lacking}") for metric in metrics], None
     design, counted = Design(codes(reader[rows]), codes(unit[rows])), measure.classes[0][rows]
     before, after = (
         obuchowski.areas(design, values, counted)
@@ -126,19 +138,21 @@ def compare(
         for values in measure.values[:, rows]
     )
     sizes = totals(design.reader, np.logical_or.reduce(measure.classes)[rows]).astype(int)
-    note = joined(
-        ONE_READER * (design.readers == 1),
-        f"without {too_few} of the readers, who had too few cases" * bool(too_few),
-    )
+    caveats = [ONE] if design.readers == 1 else []
+    if too_few:
+        caveats.append(Caveat("readers_left_out", f"without {too_few} of the readers, who had too few cases"))
     results, parts = [], [obuchowski.components(design, figures) for figures in (before, after, after - before)]
     for part, found in zip(PARTS, parts, strict=True):
         method = f"{METHOD}, {found.df:.1f} df"
         metric, bounds = f"{measure.name}_{part}", (-1 if part == "difference" else 0, 1)
         result = t_result(metric, found.estimate, found.variance, found.df, int(sizes.sum()), method, bounds)
         result = result if part == "difference" else replace(result, p_value=None)
-        results.append(replace(result, note=joined(result.note, note)))
+        results.append(result.with_caveats(*caveats))
+    advice = None if measure.advice is None else float(measure.advice[rows][counted].mean())
+    shown = evidence(design, before, after, parts[-1], [each[rows] for each in measure.classes], advice)
+    results.append(robust(results[-1], shown))
     if margin is not None:
-        results.append(non_inferiority(measure.name, results[-1], parts[-1], margin))
+        results.append(non_inferiority(measure.name, results[-1], shown, margin))
     figures = {"initial": before.values, "final": after.values, "n": sizes}
     return results, Comparison(pd.DataFrame(figures, names[np.unique(reader[rows])]), parts[-1], rows)
 
@@ -153,12 +167,22 @@ def with_enough_cases(measure: Measure, rows: Codes, reader: Codes, unit: Codes)
     return rows[enough[reader]], int((~enough).sum())
 
 
-def non_inferiority(name: str, difference: Result, found: Components, margin: float) -> Result:
+def robust(difference: Result, shown: Evidence) -> Result:
+    """The difference again, with the interval that a conclusion needs."""
+    result = replace(difference, metric=difference.metric + ROBUST)
+    if difference.low is None:
+        return result
+    low, high, p_value = shown.limits()
+    method = f"{METHOD}, skew-corrected, {shown.df:.1f} df"
+    return bounded(replace(result, low=low, high=high, p_value=p_value, method=method), (-1, 1))
+
+
+def non_inferiority(name: str, difference: Result, shown: Evidence, margin: float) -> Result:
     """One-sided at 0.025, which is the same as the 95% interval lying above −margin."""
     p_value = None
     if difference.low is not None:
-        half = student(found.estimate, found.variance, found.df, -margin).p_value / 2
-        p_value = half if found.estimate > -margin else 1 - half
+        half = shown.limits(-margin).p_value / 2
+        p_value = half if shown.estimate > -margin else 1 - half
     method = f"{difference.method}; one-sided p against −{margin:g}"
     return replace(difference, metric=f"{name}_non_inferiority", p_value=p_value, method=method)
 

@@ -35,28 +35,32 @@ class Figures:
 
     values: Floats
     changes: Floats
+    scores: Floats
+    """Each row's own part, from 0 to 1: whether it is right, or the share of its pairs that are rightly ranked."""
 
     def __sub__(self, other: Self) -> "Figures":
-        return Figures(self.values - other.values, self.changes - other.changes)
+        return Figures(self.values - other.values, self.changes - other.changes, self.scores - other.scores)
 
 
 def proportions(design: Design, right: Mask, counted: Mask) -> Figures:
     values = totals(design.reader, right & counted) / totals(design.reader, counted)
     left = design.without_each_cell(right & counted) / design.without_each_cell(counted)
-    return Figures(values, left - values[design.cell_reader])
+    return Figures(values, left - values[design.cell_reader], (right & counted).astype(float))
 
 
 def areas(design: Design, score: Floats, positive: Mask) -> Figures:
     """Leaving a unit out takes away its rows' pairs, so no curve is computed twice."""
     pairs = roc.concordant(score, positive, design.reader)
     wins = totals(design.reader, pairs * positive)
-    values = wins / (totals(design.reader, positive) * totals(design.reader, ~positive))
+    positives, negatives = totals(design.reader, positive), totals(design.reader, ~positive)
+    values = wins / (positives * negatives)
     # A pair within the unit belongs to two of its rows, but goes only once.
     lost = totals(design.cell, pairs - roc.concordant(score, positive, design.cell) * positive)
     left = (wins[design.cell_reader] - lost) / (
         design.without_each_cell(positive) * design.without_each_cell(~positive)
     )
-    return Figures(values, left - values[design.cell_reader])
+    placements = pairs / np.where(positive, negatives[design.reader], positives[design.reader])
+    return Figures(values, left - values[design.cell_reader], placements)
 
 
 @dataclass(frozen=True)
@@ -83,8 +87,14 @@ def components(design: Design, figures: Figures) -> Components:
     covariance = covariance if abs(covariance) > 1e-12 * own else 0.0  # what is left of a zero by rounding
     between = float(figures.values.var(ddof=1))
     variance = between / readers + max(covariance, 0)
-    # Hillis treats the covariance as known. With few cases it is the less certain part, and sets the limit.
-    doubt = max((between / readers) ** 2 / (readers - 1), max(covariance, 0) ** 2 / (units - 1))
-    return Components(
-        estimate, between, float(own / readers), covariance, variance, variance**2 / doubt if doubt else 0
-    )
+    df = hillis(between / readers, readers - 1, max(covariance, 0), units - 1)
+    return Components(estimate, between, float(own / readers), covariance, variance, df)
+
+
+def hillis(readers: float, reader_df: float, cases: float, case_df: float) -> float:
+    """The degrees of freedom of the sum of the readers' and the cases' parts of a variance.
+
+    Hillis treats the cases' part as known. With few cases it is the less certain one, and sets the limit.
+    """
+    doubt = max(readers**2 / reader_df, cases**2 / case_df)
+    return (readers + cases) ** 2 / doubt if doubt else 0

@@ -38,5 +38,5 @@ def distinct(results: Iterable[Result]) -> list[Result]:
     """One result for each metric and group: a stratum that was asked for may also be one that is always given."""
     first: dict[object, Result] = {}
     for result in results:
-        first.setdefault((result.metric, frozenset(result.group.items())), result)
+        first.setdefault((result.id, frozenset(result.group.items())), result)
     return list(first.values())

@@ -7,7 +7,7 @@ import numpy as np
 
 from metrics.influence.resampling.limits import student
 from metrics.influence.resampling.rows import Rows, Statistic
-from metrics.influence.resampling.sample import CAVEATS, FEW_READERS, RESAMPLED, Sample
+from metrics.influence.resampling.sample import FEW_READERS, RESAMPLED, SCHEME_CAVEATS, Sample
 from metrics.influence.resampling.spread import NO_VARIANCE, spread
 from metrics.results import Result
 from metrics.statistics import Codes, Floats
@@ -37,11 +37,13 @@ def bounded(result: Result, bounds: Bounds) -> Result:
 
 def ratio_of_sums(metric: str, above: Floats, below: Floats, reader: Codes, unit: Codes | None) -> tuple[Result, float]:
     """Σ above / Σ below with the influence analysis's variance over readers and cases, and its degrees of freedom."""
-    rows = Rows(np.column_stack([above, below]).astype(float), reader, np.arange(len(reader)) if unit is None else unit)
-    sample = Sample(rows, Statistic(lambda sums: sums[:1] / sums[1]), "readers" if unit is None else "both")
+    values = np.column_stack([above, below, np.ones(len(reader))])
+    rows = Rows(values, reader, np.arange(len(reader)) if unit is None else unit)
+    ratio = Statistic(lambda sums: sums[:1] / sums[1], sizes=lambda sums: sums[2:])
+    sample = Sample(rows, ratio, "readers" if unit is None else "both")
     found, method = spread(sample), f"jackknife t over {RESAMPLED[sample.scheme]}"
     result = t_result(metric, sample.estimate[0], found.variance[0], found.df[0], len(reader), method)
-    return replace(result, note=result.note or CAVEATS[sample.scheme]), float(found.df[0])
+    return result.with_caveats(SCHEME_CAVEATS[sample.scheme]), float(found.df[0])
 
 
 def mean(

@@ -54,7 +54,8 @@ class LinearModel:
         self.deviance = self.profiled(self.ratio)
         shrinkage = self.ratio * self.sizes / (1 + self.ratio * self.sizes)
         effects = shrinkage * (self.means[:, -1] - self.means[:, :-1] @ self.coefficients)
-        self.residuals = y - X @ self.coefficients - effects[group]
+        self.X, self.group, self.marginal_residuals = X, group, y - X @ self.coefficients
+        self.residuals = self.marginal_residuals - effects[group]
 
     @property
     def freedom(self) -> int:
@@ -92,6 +93,18 @@ class LinearModel:
                 raise NoEstimate("the model did not converge")
             df = 1 / (1 / df + ((log_variance(above) - log_variance(below)) / 2) ** 2 / curvature)
         return float(weights @ self.coefficients), float(np.exp(log_variance(self.ratio) / 2)), df
+
+    def influence(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Each row's weight in a sum of coefficients, and its influence: its part in that sum's error.
+
+        As far as the sum compares rows of one group, the group's own level cancels, and is left out of the influence.
+        """
+        direction = np.linalg.solve(self.solve(self.ratio)[1], weights)
+        group_means = self.means[self.group, :-1]
+        within = (self.X - group_means) @ direction
+        between = group_means @ direction / (1 + self.ratio * self.sizes[self.group])
+        levels = (totals(self.group, self.marginal_residuals) / self.sizes)[self.group]
+        return within + between, within * (self.marginal_residuals - levels) + between * self.marginal_residuals
 
 
 def paired_shift(unaided: Floats, aided: Floats, reader: Codes, case: Codes) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """Ways to turn an estimate and its spread into a 95% interval, and into the p-value that inverts it."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
@@ -31,6 +31,29 @@ def student(estimate: float, variance: float, df: float, null: float = 0) -> Lim
     error = math.sqrt(variance)
     margin = _quantile(df) * error
     return Limits(estimate - margin, estimate + margin, _two_sided((estimate - null) / error, df))
+
+
+def skewed(estimate: float, variance: float, df: float, skew: float, null: float = 0) -> Limits:
+    """Student's interval, lengthened on the side of the longer tail. `skew` is the third cumulant over the variance.
+
+    Where a few units pull the figure down, a sample that has too few of them is too high and too sure at once. So
+    the variance is taken at the limit, as in a score interval, with Gart and Nam's correction for skewness.
+    """
+    t, down, up = _quantile(df), max(-skew, 0), max(skew, 0)
+    distance, slope = abs(estimate - null), down if estimate > null else up
+    # The value of t for which `reach` is this distance.
+    excess = max(distance - slope / 6, 0)
+    roots = math.sqrt(variance + slope * distance) + math.sqrt(variance + slope * distance / 3 + slope**2 / 9)
+    low, high = estimate - reach(variance, t, down), estimate + reach(variance, t, up)
+    return Limits(float(low), float(high), _two_sided(2 * excess / roots, df))
+
+
+def reach(variance: Any, t: Any, slope: Any) -> Any:
+    """The distance d to a limit towards which the variance grows by `slope` · d.
+
+    It solves d = t·√(variance + slope·d) − slope·(t² − 1) / 6.
+    """
+    return slope * (2 * t**2 + 1) / 6 + t * np.sqrt(variance + slope**2 * (t**2 + 2) / 12)
 
 
 def score(share: float, variance: float, df: float, count: float) -> Limits:

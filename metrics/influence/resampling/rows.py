@@ -39,6 +39,8 @@ class Statistic:
     evaluate: Callable[[Array], Array]
     own: int = 0
     traits: Callable[[Array], Sequence[Array]] = lambda sums: ()
+    sizes: Callable[[Array], Array] = lambda totals: np.ones_like(totals[:1])
+    """From each unit's totals to its weight in each figure, or in all alike."""
 
     def __call__(self, totals: Array) -> Array:
         with np.errstate(all="ignore"):

@@ -6,12 +6,14 @@ from typing import Literal
 
 import numpy as np
 
+from metrics.caveats import THESE_CASES, THESE_READERS, TOO_NARROW
 from metrics.influence.resampling.ordering import compact, digest, mix
 from metrics.influence.resampling.rows import Array, Rows, Statistic
 
 Scheme = Literal["both", "readers", "cases", "decisions"]
 FEW_READERS = 5
 RESAMPLED = {"both": "readers and cases", "readers": "readers", "cases": "cases", "decisions": "decisions"}
+SCHEME_CAVEATS = {"both": None, "readers": THESE_CASES, "cases": THESE_READERS, "decisions": TOO_NARROW}
 # The report draws no verdict from a result whose note holds one of these.
 CAVEATS = {
     "both": "",
@@ -28,6 +30,7 @@ class Leverage:
     units: Array  # ascending
     moves: Array  # figures × kinds of unit
     kind: Array  # each unit's column in `moves`
+    sizes: Array  # laid out as `moves`, or with one row for all figures
 
     @cached_property
     def variance(self) -> Array:
@@ -35,8 +38,14 @@ class Leverage:
 
     def of(self, units: Array) -> Array:
         """The moves of these units: 0 for one that is not in the group."""
+        return self._picked(self.moves, units)
+
+    def sizes_of(self, units: Array) -> Array:
+        return self._picked(self.sizes, units)
+
+    def _picked(self, values: Array, units: Array) -> Array:
         place = np.searchsorted(self.units, units).clip(max=len(self.units) - 1)
-        return np.where(self.units[place] == units, self.moves[:, self.kind[place]], 0)
+        return np.where(self.units[place] == units, values[:, self.kind[place]], 0)
 
 
 def sums_by(owner: Array, values: Array) -> Array:
@@ -112,14 +121,15 @@ class Sample:
 
     def _leverage(self, units: Array, lost: Array, random: bool, kind: Array | None = None) -> Leverage:
         kind = np.arange(len(units)) if kind is None else kind
+        sizes = self.statistic.sizes(lost.T)
         if not random:
-            return Leverage(units, np.zeros((len(self.estimate), len(lost))), kind)
+            return Leverage(units, np.zeros((len(self.estimate), len(lost))), kind, sizes)
         with np.errstate(invalid="ignore"):
             moves = self.estimate[:, None] - self.statistic(np.ascontiguousarray((self.totals - lost).T))
         # A unit without which the figure is undefined tells nothing about its variance.
         moves[~np.isfinite(moves)] = 0
         moves -= (moves @ np.bincount(kind))[:, None] / len(units)
-        return Leverage(units, moves * np.sqrt(1 - 1 / len(units)), kind)
+        return Leverage(units, moves * np.sqrt(1 - 1 / len(units)), kind, sizes)
 
 
 def _scheme(wanted: Scheme, readers: int, cases: int) -> Scheme:

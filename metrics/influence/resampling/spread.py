@@ -18,14 +18,11 @@ class Spread:
     variance: Array
     df: Array
     acceleration: Array
+    skew: Array
+    """The third cumulant over the variance."""
     readers: Array
     cases: Array
     cells: Array
-
-    def df_among(self, figure: int, readers: int, cases: int) -> float:
-        """The degrees of freedom of a figure on which only some readers and cases bear, as sensitivity."""
-        parts = self.variance[figure], self.readers[figure], max(readers - 1, 1), self.cases[figure], max(cases - 1, 1)
-        return float(_satterthwaite(*parts))
 
 
 def spread(sample: Sample, minus: Sample | None = None) -> Spread:
@@ -39,8 +36,9 @@ def spread(sample: Sample, minus: Sample | None = None) -> Spread:
         cells = cells + minus.by_cell.variance - 2 * covariance
     variance, df = combined(readers, reader_df, cases, case_df, cells)
     with np.errstate(all="ignore"):
-        acceleration = (reader_cubes + case_cubes) / (6 * (readers + cases) ** 1.5)
-    return Spread(variance, df, np.nan_to_num(acceleration), readers, cases, cells)
+        skew = (reader_cubes + case_cubes) / (readers + cases)
+        acceleration = skew / (6 * np.sqrt(readers + cases))
+    return Spread(variance, df, np.nan_to_num(acceleration), np.nan_to_num(skew), readers, cases, cells)
 
 
 def combined(readers: Any, reader_df: Any, cases: Any, case_df: Any, cells: Any) -> tuple[Array, Array]:
@@ -58,15 +56,27 @@ def _satterthwaite(variance: Any, readers: Any, reader_df: Any, cases: Any, case
         return np.fmax(variance**2 / (readers**2 / reader_df + cases**2 / case_df), least)
 
 
+def effective_df(sizes: Array) -> Array:
+    """The degrees of freedom of a variance over units of these sizes, along the last axis.
+
+    Units of one size give their number less 1. A patient with a quarter of the cases leaves far fewer: Carter,
+    Schnepel and Steigerwald's effective number of clusters, (Σ size²)² / Σ size⁴.
+    """
+    squares = np.square(sizes, dtype=float)
+    with np.errstate(invalid="ignore"):
+        effective = squares.sum(axis=-1) ** 2 / np.square(squares).sum(axis=-1)
+    return np.asarray(np.maximum(np.fmin(effective, np.count_nonzero(sizes, axis=-1) - 1), 1))
+
+
 def _moments(one: Leverage, other: Leverage | None) -> tuple[Array, Array, Array]:
     """Sums of squares and of cubes, and the former's degrees of freedom."""
-    units = one.units if other is None else np.union1d(one.units, other.units)
-    moves = one.moves if other is None else one.of(units) - other.of(units)
-    squares = (moves**2).sum(axis=1)
-    df = np.full(len(squares), max(len(units) - 1, 1), dtype=float)
-    if other is not None:
+    if other is None:
+        moves, df = one.moves, effective_df(one.sizes)
+    else:
+        units = np.union1d(one.units, other.units)
+        moves, df = one.of(units) - other.of(units), effective_df(one.sizes_of(units) + other.sizes_of(units))
         # Welch's rule for the part of the variance in which the groups stand apart.
-        apart = sum(part.variance**2 / max(len(part.units) - 1, 1) for part in (one, other))
+        apart = sum(part.variance**2 / effective_df(part.sizes) for part in (one, other))
         with np.errstate(all="ignore"):
             df = np.fmin(df, (one.variance + other.variance) ** 2 / apart)
-    return squares, (moves**2 * moves).sum(axis=1), df
+    return (moves**2).sum(axis=1), (moves**2 * moves).sum(axis=1), df

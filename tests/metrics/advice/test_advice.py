@@ -76,7 +76,7 @@ def test_the_whole_reader_can_be_left_out(edges):
 
 def test_one_arm_has_the_direction_contrast_alone():
     found = advice(tables.prices(30).drop(columns="arm"))
-    assert [r.metric for r in found.results if "difference" in r.metric] == ["woa_difference:down-up"]
+    assert [r.id for r in found.results if r.contrast] == ["woa_difference:down-up", "woa_difference_robust:down-up"]
 
 
 def test_readers_who_never_move_give_a_mean_of_zero_and_no_test():

@@ -132,11 +132,11 @@ def test_the_method_names_what_was_resampled(influence):
         for kind in ("both", "readers", "decisions")
     )
     assert [both.method, readers.method] == ["calibrated BCa over readers and cases", "calibrated BCa over readers"]
-    assert (decisions.method, "too narrow" in decisions.note) == ("BCa over decisions", True)
+    assert (decisions.method, "too narrow" in decisions.notes) == ("BCa over decisions", True)
     assert both.high - both.low > 1.5 * (decisions.high - decisions.low)
     assert influence(table.drop(columns="case")).get("accuracy_final").method == "calibrated BCa over readers"
     few = influence(simulate(4, 40)).get("accuracy_final")
-    assert (few.method, "these readers only" in few.note) == ("calibrated BCa over cases", True)
+    assert (few.method, "these readers only" in few.notes) == ("calibrated BCa over cases", True)
 
 
 def test_copies_of_a_case_within_a_patient_do_not_narrow_the_interval(influence):
@@ -154,7 +154,7 @@ def test_derived_metrics_take_inverted_limits(influence):
     assert nnd.low <= nnd.estimate <= nnd.high
     unsure = influence(simulate(6, 10, seed=1))
     assert unsure.get("team_effect").low < 0 < unsure.get("team_effect").estimate
-    assert (unsure.get("nnd").high, "no upper limit" in unsure.get("nnd").note) == (None, True)
+    assert (unsure.get("nnd").high, "no upper limit" in unsure.get("nnd").notes) == (None, True)
 
 
 def test_the_seed_alone_moves_an_interval(influence):

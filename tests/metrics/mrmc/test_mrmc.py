@@ -83,13 +83,13 @@ def test_a_reader_with_too_few_cases_is_left_out_and_counted():
     frame = ratings(6, 60)
     found = mrmc(frame[(frame.reader > 0) | (frame.case < 3)])
     assert found.get("auc_difference").estimate == mrmc(frame[frame.reader > 0]).get("auc_difference").estimate
-    assert found.get("auc_difference").note == "without 1 of the readers, who had too few cases"
+    assert found.get("auc_difference").notes == "without 1 of the readers, who had too few cases"
     assert found.get("accuracy_difference").n == 303
 
 
 def test_the_margins_test_agrees_with_the_interval():
     frame = ratings(6, 60, seed=1)
-    low = mrmc(frame).get("specificity_difference").low
+    low = mrmc(frame).get("specificity_difference_robust").low
     assert low < 0
     found = mrmc(frame, primary="specificity_difference", margin=-low)
     assert found.get("specificity_non_inferiority").p_value == pytest.approx(0.025)
@@ -123,6 +123,6 @@ def test_one_class_one_reader_and_no_change_each_say_so():
     positives = mrmc(frame[frame.truth == "yes"])
     assert positives.get("auc_difference").note == "undefined: no reader has two scored cases of each class"
     assert positives.get("sensitivity_difference").low is not None
-    assert "for this reader only" in mrmc(frame[frame.reader == 0]).get("auc_difference").note
+    assert "for this reader only" in mrmc(frame[frame.reader == 0]).get("auc_difference").notes
     same = mrmc(frame.assign(final_score=frame.initial_score), margin=0.05).get("auc_non_inferiority")
     assert (same.estimate, same.low, same.p_value) == (0, None, None)

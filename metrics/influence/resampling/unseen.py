@@ -1,0 +1,69 @@
+"""What a sample may have missed. No variance that is computed from the sample can tell that.
+
+An AI that is wrong in one case of twenty shows no error in an eighth of all samples of forty. Such a sample varies
+little, and its interval is narrow and too high. So an interval also reaches as far as the figure would move if a
+share of the population, too small to have been noticed, were unlike the sample.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from metrics.influence.resampling.limits import TAIL, Limits
+from metrics.influence.resampling.rows import Array
+
+# The weight of the worst case beside those that were seen: half an observation, as in Jeffreys's prior.
+PRIOR_CASES = 0.5
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """A kind of unit of which a sample of `units` had none, and how far `below` or `above` the estimate it may lie."""
+
+    units: int
+    below: float
+    above: float
+
+
+def missed_share(units: Any) -> Any:
+    """The share that so many draws could all miss: the mid-p limit for a count of 0, about 3 / units."""
+    return 1 - (2 * TAIL) ** (1 / units)
+
+
+def likely_loss(losses: Any, squared_losses: Any, most: Any) -> Any:
+    """What a case loses if it loses anything, from sums over the cases: their mean loss, weighted by its size.
+
+    Half a case that loses the `most` counts as well, and is all that there is to go by where no case lost anything.
+    """
+    return (squared_losses + PRIOR_CASES * most**2) / np.maximum(losses + PRIOR_CASES * most, 1e-12)
+
+
+def unseen_cases(units: int, difference: float, changes: Array, rates: tuple[float, float]) -> Unseen:
+    """For a `difference` in a share of right answers, given its value in each case and the two shares themselves.
+
+    At worst, a case takes away every right answer of the one side.
+    """
+    first, second = rates
+    losses, gains = np.maximum(-changes, 0), np.maximum(changes, 0)
+    loss = likely_loss(losses.sum(), losses @ losses, second)
+    gain = likely_loss(gains.sum(), gains @ gains, first)
+    return Unseen(units, float(loss + difference), float(gain - difference))
+
+
+def unseen_readers(readers: int, gain: float, followers_gain: float) -> Unseen:
+    """Readers who take all advice, and so end as accurate as the AI."""
+    return Unseen(readers, gain - followers_gain, followers_gain - gain)
+
+
+def unseen_limits(estimate: float, kinds: Iterable[Unseen], null: float = 0) -> Limits:
+    """The farthest that any kind moves the estimate, and the p-value that inverts those limits."""
+    low, high, p_value, distance = estimate, estimate, 0.0, abs(estimate - null)
+    for kind in kinds:
+        share = missed_share(kind.units)
+        low, high = min(low, estimate - share * kind.below), max(high, estimate + share * kind.above)
+        towards_null = kind.below if estimate > null else kind.above
+        if towards_null > distance:
+            p_value = max(p_value, (1 - distance / towards_null) ** kind.units)
+    return Limits(low, high, p_value)

@@ -1,0 +1,62 @@
+"""The interval that a conclusion needs: Obuchowski and Rockette's, with allowance for what is rare.
+
+Theirs is symmetric, and takes the variance that the sample shows. That is too little where a few cases decide the
+difference, as with few positive cases or few errors of the AI.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics.influence.resampling.limits import Limits, skewed, wider
+from metrics.influence.resampling.spread import effective_df
+from metrics.influence.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
+from metrics.mrmc.obuchowski import Components, Design, Figures, hillis
+from metrics.statistics import Mask, totals
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the sample says of a difference, and what it may have missed."""
+
+    estimate: float
+    variance: float
+    df: float
+    skew: float
+    unseen: list[Unseen]
+
+    def limits(self, null: float = 0) -> Limits:
+        """With the two-sided p-value against `null`."""
+        seen = skewed(self.estimate, self.variance, self.df, self.skew, null)
+        return wider(seen, unseen_limits(self.estimate, self.unseen, null))
+
+
+def evidence(
+    design: Design, before: Figures, after: Figures, found: Components, classes: Sequence[Mask], advice: float | None
+) -> Evidence:
+    """`classes` are the rows that count, and `advice` is the AI's own figure on them, where that is known."""
+    change, unit = after - before, design.cell_unit[design.cell]
+    # An area rests on both classes of case, and is as uncertain as the scarcer of them makes it.
+    sizes = [totals(unit, rows, design.units) for rows in classes]
+    case_df = min(float(effective_df(size)) for size in sizes)
+    fewest = min(int(np.count_nonzero(size)) for size in sizes)
+
+    decisions = np.sum(sizes, axis=0)
+    changes = totals(unit, change.scores)[decisions > 0] / decisions[decisions > 0]
+    rates = float(after.values.mean()), float(before.values.mean())
+    unseen = [unseen_cases(fewest, found.estimate, changes, rates)]
+    if design.readers == 1:
+        return Evidence(found.estimate, found.variance, case_df, _skew(design, change), unseen)
+    if advice is not None:
+        unseen.append(unseen_readers(design.readers, found.estimate, advice - rates[1]))
+    df = hillis(found.reader_variance / design.readers, design.readers - 1, max(found.covariance, 0), case_df)
+    return Evidence(found.estimate, found.variance, df, _skew(design, change), unseen)
+
+
+def _skew(design: Design, change: Figures) -> float:
+    """The third cumulant over the variance, from how far each reader and each unit moves the mean difference."""
+    by_reader = change.values - change.values.mean()
+    by_unit = -totals(design.cell_unit, change.changes)
+    moves = np.concatenate([by_reader, by_unit - by_unit.mean()]) / design.readers
+    return float((moves**3).sum() / (moves @ moves)) if moves.any() else 0.0
