@@ -49,7 +49,7 @@ def test_crossed_groups_are_compared_one_attribute_at_a_time_in_one_family(influ
     )
     assert [each.holm_p for each in family] == holm([each.result.p_value for each in family])
     assert (stated.by, stated.different_cases) == (("hard",), True)
-    assert "different cases" in comparison(stated).result.note
+    assert "different cases" in comparison(stated).result.notes
 
 
 def test_a_group_of_under_five_readers_is_neither_compared_nor_advised(influence):
