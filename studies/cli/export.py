@@ -16,18 +16,30 @@ OUT = click.option("--out", required=True, type=click.Path(file_okay=False, path
 @click.command()
 @click.argument("name", metavar="STUDY")
 @OUT
-def command(name: str, out: Path) -> None:
+@click.option(
+    "--case-key",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the private key from the published case ids to your own, to this file outside that folder.",
+)
+def command(name: str, out: Path, case_key: Path | None) -> None:
     """Write a study's tables, results, report and bundle.
 
     While the study runs, this is an interim look at its outcomes: it is logged, and marked as interim.
     """
+    if case_key and case_key.resolve().is_relative_to(out.resolve()):
+        raise click.UsageError(
+            "The case key names patients. Put it outside the folder of --out, which is for publishing."
+        )
     with plain_errors(), local.database():
+        from studies.actions.patients import open_case_key
         from studies.actions.reporting import export
         from studies.models import Study
 
         if not (study := Study.objects.filter(name=name).first()):
             names = list(Study.objects.values_list("name", flat=True))
             raise click.ClickException(f"There is no study '{name}'. {suggest(name, names) if names else 'Load one.'}")
+        if case_key:
+            case_key.write_bytes(b"".join(open_case_key(study, None).chunks))
         out.mkdir(parents=True, exist_ok=True)
         with progress_bar("Analysing"):
             report = export(study, out)

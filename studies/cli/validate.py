@@ -5,6 +5,7 @@ import click
 from studies.cli.reporting import echo_notes, plain_errors, progress_bar
 from studies.definition.check import check_folder
 from studies.definition.faults import FaultyStudy
+from studies.media.inspection import confirmed, uninspected
 from studies.media.study import add_media_faults, prepare_paths
 
 
@@ -16,8 +17,13 @@ def command(folder: Path) -> None:
         checked = check_folder(folder)
         paths = sorted({use.path for use in checked.uses})
         with progress_bar("Checking media") as progress:
-            add_media_faults(checked, prepare_paths(folder, paths, None, progress))
+            media = prepare_paths(folder, paths, None, progress)
+        add_media_faults(checked, media)
         echo_notes(checked)
+        if waiting := uninspected(checked, media):
+            codes = ", ".join([*confirmed(checked), *(one.code for one in waiting)])
+            click.echo("Look at each file that declares burned-in text or a face, with `firstread preview`.")
+            click.echo(f"If none identifies a patient, put this line in study.yaml:\ninspected_media: [{codes}]")
         if checked.faults:
             raise FaultyStudy(checked.faults)
     click.echo(f"No faults: {len(checked.cases)} cases, {len(paths)} media.")

@@ -1,5 +1,6 @@
 """The cases of a study, as the case table gives them."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -45,13 +46,19 @@ class Case:
 
 def spelt(answer: Answer, cell: str) -> str:
     """The class or number that a cell means, in the study's spelling; the cell itself if it means none."""
-    value = cells.number(cell)
+    value = cells.number(_without_unit(cell, answer.unit) if answer.type == "number" else cell)
     if answer.type == "number" and value is not None:
         return answer.classify(value)
     spellings = {option.value.lower(): answer.classify(option.value) for option in answer.choices}
     spellings |= {name.lower(): name for name in (*answer.classes, UNCERTAIN)}
     same_number = (name for text, name in spellings.items() if value is not None and cells.number(text) == value)
     return spellings.get(cell.lower()) or next(same_number, cell)
+
+
+def _without_unit(cell: str, unit: str) -> str:
+    """A sheet may show an amount with a currency sign, or with the answer's own unit."""
+    bare = cell.removeprefix(unit).removesuffix(unit)
+    return "".join(character for character in bare if unicodedata.category(character) != "Sc").strip()
 
 
 def read_cases(tasks: Sequence[Task], grid: Grid) -> list[Case]:

@@ -151,9 +151,10 @@ def tasks_of(grid: Grid, tasks: Sequence[Task]) -> list[Task | None]:
 
 
 def is_answer(answer: Answer, cell: str) -> bool:
-    if answer.type == "number" and cells.number(cell) is not None:
+    meant = spelt(answer, cell)
+    if answer.type == "number" and cells.number(meant) is not None:
         return True
-    return spelt(answer, cell) in ("", UNCERTAIN, *answer.classes)
+    return meant in ("", UNCERTAIN, *answer.classes)
 
 
 def takes_threshold(answer: Answer) -> bool:

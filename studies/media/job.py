@@ -15,6 +15,7 @@ class Job:
     announce: Callable[..., None]
     parts: dict[str, str] = field(default_factory=dict)
     concerns: dict[str, list[str]] = field(default_factory=dict)
+    may_identify: bool = False  # A header declares burned-in text or a face
 
     def name(self, file: Path) -> str:
         """What the user calls the file: its name, after the folder's if it is a slice."""

@@ -46,4 +46,6 @@ def prepare(job: Job) -> dict[str, Any]:
                 raise MediaError(f"{job.source.name} is a folder of clips. Name one clip for each view.")
             case "clip":
                 manifest = clips.prepare(job, files[0], files[0])
+    if job.may_identify:
+        manifest["may_identify"] = True
     return {**manifest, "parts": job.parts}

@@ -9,7 +9,7 @@ from studies.definition.case_rules import Use
 from studies.definition.cases import Case, advised_cells
 from studies.definition.check import Checked
 from studies.definition.faults import Fault
-from studies.definition.tasks import Task
+from studies.media.inspection import inspection_faults
 from studies.media.pool import Outcome, prepare_all
 from studies.media.sources import fingerprint
 
@@ -69,8 +69,6 @@ def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
             faults, warnings = [f"'{use.path}' is not prepared yet. Wait for the import to finish."], []
         else:
             faults, warnings = list(prepared["faults"]), list(prepared["warnings"])
-            if checked.definition and prepared["manifest"]:
-                warnings += _unlimited(use, checked.definition.task(use.case.task), prepared["manifest"])
             if use.kind == "similar" and prepared["digest"] in plain:
                 faults.append(f"'{use.path}' is a case of this study. Use another similar case.")
             under = views.get((use.case, use.over)) if use.kind in OVERLAYS else None
@@ -84,6 +82,9 @@ def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
             said |= {(use.path, text) for text in messages}
     checked.faults += dict.fromkeys(_stray_boxes(checked, views, file))
     checked.faults += _inside_views(checked.uses, file)
+    checked.faults += _views_as_overlays(checked.uses, media, plain, file)
+    checked.faults += _unlimited(checked, media, file)
+    checked.faults += inspection_faults(checked, media, file)
     checked.faults.sort(key=lambda fault: fault.row or 0)
 
 
@@ -95,9 +96,28 @@ def _inside_views(uses: Collection[Use], file: str) -> Iterator[Fault]:
             yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
 
 
-def _unlimited(use: Use, task: Task, medium: Manifest) -> Iterator[str]:
-    if medium["kind"] == "series" and any(view.max_plays and view.column == use.column for view in task.views):
-        yield f"'{use.path}' is a series, and `max_plays` limits only clips. Export it as MP4."
+def _views_as_overlays(
+    uses: Collection[Use], media: Mapping[str, Prepared], viewed: Collection[str], file: str
+) -> Iterator[Fault]:
+    """`viewed` has the digests of the views."""
+    for use in uses:
+        prepared = media.get(use.path)
+        if use.kind in OVERLAYS and prepared and prepared["manifest"] and prepared["digest"] in viewed:
+            message = (
+                f"'{use.path}' is the same picture as an image that readers see before the advice, so it cannot be a "
+                f"{use.kind}. Check both columns and their folders."
+            )
+            yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
+
+
+def _unlimited(checked: Checked, media: Mapping[str, Prepared], file: str) -> Iterator[Fault]:
+    tasks = checked.definition.tasks if checked.definition else []
+    limited = {(task.name, view.column) for task in tasks for view in task.views if view.max_plays}
+    for use in checked.uses:
+        manifest = media[use.path]["manifest"] if use.path in media else None
+        if (use.case.task, use.column) in limited and manifest and manifest["kind"] != "clip":
+            message = f"'{use.path}' is no clip, and `max_plays` limits only clips. Give a clip, or no limit."
+            yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
 
 
 def _misfits(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:

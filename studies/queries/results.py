@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.core.files.storage import default_storage
-from django.db.models import F, Func, QuerySet, TextField
+from django.db.models import QuerySet
 
 from studies.models import Reader, Report, Study
 
 from .columns import case_attributes, decision_columns, invitation_columns
 from .protocols import protocol_of
+from .roster import attribute_names
 from .snapshot import Snapshot
 
 EVERYONE = re.compile(r"((task|step)=[^;]*(; |$))*")
@@ -39,8 +40,7 @@ def groupings(study: Study) -> dict[str, str]:
     """The columns that a report can be grouped by, each with where it comes from."""
     protocol = protocol_of(study)
     definition = protocol.definition
-    keys = study.readers.annotate(name=Func(F("attributes"), function="jsonb_object_keys", output_field=TextField()))
-    everyone = Reader(attributes=dict.fromkeys(keys.values_list("name", flat=True).distinct(), ""))
+    everyone = Reader(attributes=dict.fromkeys(attribute_names(study), ""))
     outline = Snapshot(study, protocol, [], [everyone])
     invited = invitation_columns(outline, decision_columns(outline))
     items = {asked.name for page in definition.questionnaires for asked in page.asked if asked.type != "choice"}

@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from frontend.console.pages import refusals_shown
@@ -14,7 +15,10 @@ from studies import examples
 from studies.actions import Refused, editing, trials
 from studies.definition.accuracy import Rate, rates
 from studies.definition.faults import FaultyStudy
+from studies.definition.publishing import attributes
 from studies.definition.tasks import Task
+from studies.media.inspection import uninspected
+from studies.models import Study
 from studies.queries.access import Access, Can, needs
 from studies.queries.drafts import latest_jobs
 from studies.queries.review import Review, review
@@ -24,6 +28,7 @@ from .outline import outlines
 
 TEXTS = ("consent", "instructions", "debrief")
 USUAL_REHEARSAL = 30
+INSPECTED_AT_ONCE = 60
 
 
 class Rehearsal(forms.Form):
@@ -49,6 +54,17 @@ def _accuracy(found: Review) -> list[tuple[Task, int, list[Rate]]]:
     return [(task, sum(case.task == task.name for case in cases), rates(task, cases)) for task in found.tasks]
 
 
+def _kept_columns(found: Review) -> list[str]:
+    study, grid = found.checked.definition, found.checked.grid
+    return [column for column in attributes(study, grid) if column != "patient"] if study and grid else []
+
+
+def _thumbnail(found: Review, path: str) -> dict[str, Any]:
+    prepared = found.draft.media[path]
+    url = reverse("console:thumbnail", args=[found.study.name, prepared["digest"]])
+    return {"path": path, "url": url, "manifest": prepared["manifest"]}
+
+
 def _cautions(found: Review) -> Iterator[str]:
     """What is allowed, but seldom meant."""
     if not (study := found.checked.definition):
@@ -62,7 +78,7 @@ def _cautions(found: Review) -> Iterator[str]:
         elif found_rates and len(task.answer.classes) == 2 and found_rates[0].percent < 50:
             yield f"On “{task.question}” the advice is mostly wrong. Check how its values are matched."
     views = {(use.case, use.path) for use in found.checked.uses if use.kind == "view"}
-    if any(use.kind != "view" and (use.case, use.path) in views for use in found.checked.uses):
+    if any(use.kind in ("image", "clip") and (use.case, use.path) in views for use in found.checked.uses):
         yield "An explanation is the very file that it should explain. Check the columns and their folders."
 
 
@@ -71,7 +87,11 @@ def check(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     found = review(study)
     definition, jobs = found.checked.definition, latest_jobs(study)
+    waiting = uninspected(found.checked, found.draft.media) if study.state != Study.State.CLOSED else []
     context: dict[str, Any] = {
+        "uninspected": [(code, use.case.row, _thumbnail(found, use.path)) for code, use in waiting[:INSPECTED_AT_ONCE]],
+        "uninspected_count": len(waiting),
+        "kept_columns": _kept_columns(found),
         "to_mend": [
             (SECTIONS[slug].title, SECTIONS[slug].url(study), lines(faults)[:8])
             for slug, faults in faults_by_section(found).items()

@@ -1,10 +1,11 @@
 from django.urls import include, path
 
-from . import calculations, cases, check, columns, design, files, reference, tokens, versions
+from . import calculations, cases, check, columns, design, files, patients, reference, tokens, versions
 
 of_a_study = [
     path("", check.check, name="setup"),
     path("try/", check.attempt, name="try"),
+    path("inspection/", patients.confirm_inspection, name="inspection"),
     path("files/", files.files, name="files"),
     path("files/upload/", files.upload, name="upload"),
     path("files/change/", files.change, name="change-files"),
@@ -20,6 +21,8 @@ of_a_study = [
     path("versions/", versions.index, name="versions"),
     path("versions/correct/", versions.correct, name="correct"),
     path("versions/<int:number>.json", versions.protocol, name="protocol"),
+    path("versions/<int:number>/whole.json", patients.whole_protocol, name="whole-protocol"),
+    path("case-key.csv", patients.case_key, name="case-key"),
 ]
 urlpatterns = [
     path("new/", files.new, name="new"),

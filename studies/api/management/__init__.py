@@ -5,6 +5,6 @@ Each operation asks the query, or calls the action, that the console's page does
 
 from studies.api.operations import patterns
 
-from . import calculations, drafts, people, readers, results, studies
+from . import calculations, drafts, patients, people, readers, results, studies
 
-__all__ = ["calculations", "drafts", "patterns", "people", "readers", "results", "studies"]
+__all__ = ["calculations", "drafts", "patients", "patterns", "people", "readers", "results", "studies"]

@@ -54,13 +54,15 @@ def check(job: Job, file: Path, dataset: Dataset) -> None:
         kind = getattr(dataset.get("SOPClassUID"), "name", "unknown kind")
         raise MediaError(f"{job.name(file)} is DICOM without an image ({kind}). Leave it out, or export it as one.")
     if says_yes(dataset, "BurnedInAnnotation"):
-        job.warn(file, "declares burned-in text, which may name the patient. Check it with `preview`, and mask it.")
+        job.may_identify = True
+        job.warn(file, "declares burned-in text.")
     if says_yes(dataset, "RecognizableVisualFeatures"):
-        job.warn(file, "declares features by which the patient could be recognised. Check it with `preview`.")
+        job.may_identify = True
+        job.warn(file, "declares features by which the patient could be recognised.")
     if not OVERLAY_PLANES.isdisjoint(dataset.keys()):
         job.warn(file, "has overlay planes, which readers will not see. If they matter, add them as an explanation.")
     if dataset.get("ShutterShape"):
-        job.warn(file, "has a display shutter, and readers will also see what lies behind it. Check it with `preview`.")
+        job.warn(file, "has a display shutter, and readers will also see what lies behind it. Look at it.")
 
 
 def says_yes(dataset: Dataset, keyword: str) -> bool:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studies.definition.accuracy import rates
-from studies.definition.cases import read_cases
+from studies.definition.cases import read_cases, spelt
 from studies.definition.finder import Finder
 from studies.definition.matching import Matching, column_of, matched, threshold_faults
 from studies.definition.tasks import Task
@@ -88,6 +88,14 @@ def test_the_remedy_for_a_missing_file_offers_none_that_is_in_use():
     finder = Finder(["X-rays/03.jpg", "Maps/03.png", "X-rays/04.jpg"])
     assert finder.remedy("03.jpg", {"X-rays/03.jpg"}) == "Did you mean 'Maps/03.png'?"
     assert finder.remedy("Maps/04.jpg", {"X-rays/04.jpg"}) == "Add the file, or correct the path."
+
+
+@pytest.mark.parametrize(
+    ("unit", "cell", "meant"),
+    [("mm", "12.3 mm", "12.3"), ("%", "38%", "38"), ("", "-$5", "-5"), ("USD", "USD 9", "9"), ("mm", "2 cm", "2 cm")],
+)
+def test_a_number_may_carry_a_currency_sign_or_its_own_unit(unit, cell, meant):
+    assert spelt(Task(question="Size?", answer={"type": "number", "unit": unit}).answer, cell) == meant
 
 
 def test_a_percentage_is_a_score():

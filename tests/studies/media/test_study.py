@@ -18,7 +18,7 @@ def test_a_box_that_no_reader_could_see_is_a_fault_of_its_row(tmp_path):
     assert found == [(5, "covers"), (6, "covers"), (7, "covers"), (8, "is"), (9, "is")]
 
 
-def test_a_map_inside_its_view_is_a_fault_and_a_mirrored_one_or_a_limit_that_cannot_hold_a_note(tmp_path):
+def test_a_map_inside_its_view_or_a_limit_that_cannot_hold_is_a_fault_and_a_mirrored_map_a_note(tmp_path):
     cells = [("slices", "slices/map.png"), ("knee", "mirrored.dcm"), ("knee", "aligned.dcm")]
     rows = [row | {"image": image, "map": over} for row, (image, over) in zip(case_rows(3), cells, strict=True)]
     task = {"views": [{"column": "image", "max_plays": 1}], "explanations": [{"kind": "heatmap", "column": "map"}]}
@@ -28,11 +28,19 @@ def test_a_map_inside_its_view_is_a_fault_and_a_mirrored_one_or_a_limit_that_can
     save(dicom(scene(), ImageOrientationPatient=[-1, 0, 0, 0, 1, 0]), folder / "mirrored.dcm")
     save(dicom(scene(), ImageOrientationPatient=AXIAL), folder / "aligned.dcm")
     checked = check(folder)
-    (inside,), (_, unlimited, mirrored) = checked.faults, [note for note in checked.notes if note.row]
-    assert (inside.row, unlimited.row, mirrored.row) == (2, 3, 3)
-    assert unlimited.message.startswith("'knee' is a series, and `max_plays`")
+    (inside, *unlimited), (mirrored,) = checked.faults, [note for note in checked.notes if note.row]
+    assert (inside.row, [fault.row for fault in unlimited], mirrored.row) == (2, [2, 3, 4], 3)
+    assert unlimited[1].message.startswith("'knee' is no clip, and `max_plays`")
     assert "lies in 'slices'" in inside.message
     assert "mirrored against its view" in mirrored.message
+
+
+def test_an_image_is_not_its_own_heat_map_under_any_name(tmp_path):
+    folder = write_study(tmp_path, case_rows(2))
+    (folder / "map1.png").write_bytes((folder / "image1.png").read_bytes())
+    (fault,) = check(folder).faults
+    assert (fault.row, fault.key, fault.excusable) == (3, ("map",), True)
+    assert "'map1.png' is the same picture as an image" in fault.message
 
 
 def test_each_of_two_equal_files_is_blamed_by_its_own_name(tmp_path):

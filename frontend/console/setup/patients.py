@@ -1,0 +1,32 @@
+"""Confirming that flagged media identify no patient, and the private downloads."""
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_GET, require_POST
+
+from frontend.console.pages import number_in, refusals_not_found, refusals_shown
+from studies.actions import patients
+from studies.queries.access import Access, Can, needs
+
+
+@needs(Can.EDIT)
+@require_POST
+def confirm_inspection(request: HttpRequest, access: Access) -> HttpResponse:
+    with refusals_shown(request):
+        revision = number_in(request.POST, "revision")
+        patients.confirm_inspection(access.study, request.POST.getlist("code"), revision, access.user)
+    return redirect("console:setup", access.study.name)
+
+
+@needs(Can.PROTOCOL)
+@require_GET
+def case_key(request: HttpRequest, access: Access) -> HttpResponseBase:
+    with refusals_not_found():
+        return patients.open_case_key(access.study, access.user).response()
+
+
+@needs(Can.PROTOCOL)
+@require_GET
+def whole_protocol(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
+    version = get_object_or_404(access.study.versions, number=number)
+    return patients.open_whole_protocol(version, access.user).response()

@@ -1,0 +1,53 @@
+"""Keeping patients out of what readers see and what is published."""
+
+from django.shortcuts import get_object_or_404
+from pydantic import Field
+
+from studies.actions import patients
+from studies.actions.looks import Download
+from studies.api.operations import operation
+from studies.api.shapes import In, Out, Revision
+from studies.definition.base import Line
+from studies.media.inspection import uninspected
+from studies.queries.access import Access, Can
+from studies.queries.review import review
+
+
+class FlaggedMedium(Out):
+    code: str
+    path: str
+    row: int
+    """The first row of the case table that names it."""
+
+
+class Inspection(In):
+    revision: Revision
+    codes: list[Line] = Field(max_length=100_000)
+    """Those of the media that you have looked at."""
+
+
+@operation("GET", "draft/inspection", Can.PROTOCOL)
+def list_uninspected(access: Access) -> list[FlaggedMedium]:
+    """The media that declare burned-in text or a face, and that no one has looked at yet. They bar the launch."""
+    found = review(access.study)
+    waiting = uninspected(found.checked, found.draft.media)
+    return [FlaggedMedium(code=code, path=use.path, row=use.case.row) for code, use in waiting]
+
+
+@operation("POST", "draft/inspection", Can.EDIT)
+def confirm_inspection(access: Access, body: Inspection) -> list[FlaggedMedium]:
+    """Say that you have looked at these media, and that nothing in them identifies a patient. The rest is returned."""
+    patients.confirm_inspection(access.study, body.codes, body.revision, access.user)
+    return list_uninspected(access)
+
+
+@operation("GET", "case-key.csv", Can.PROTOCOL)
+def download_case_key(access: Access) -> Download:
+    """Each case's published ids, beside your own ids and files. Do not publish it."""
+    return patients.open_case_key(access.study, access.user)
+
+
+@operation("GET", "versions/<int:number>/whole", Can.PROTOCOL)
+def download_whole_protocol(access: Access, number: int) -> Download:
+    """A version with its paths, your own ids and every column. Do not publish it."""
+    return patients.open_whole_protocol(get_object_or_404(access.study.versions, number=number), access.user)
