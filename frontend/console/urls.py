@@ -7,6 +7,7 @@ of_a_study = [
     path("", studies.overview, name="study"),
     path("launch/", studies.launch, name="launch"),
     path("close/", studies.close, name="close"),
+    path("reopen/", studies.reopen, name="reopen"),
     path("delete/", studies.delete, name="delete"),
     path("drop-identities/", studies.drop_identities, name="drop-identities"),
     path("readers/", readers.index, name="readers"),

@@ -29,11 +29,7 @@ def launch(study: Study, by: User | None = None) -> None:
     if study.state != Study.State.DRAFT:
         raise Refused("The study is already launched.")
     checked, draft = check_draft(study)
-    protocol = protocol_from(checked, draft.media, secrets.randbits(52))
-    closes = protocol.definition.schedule.closes
-    if closes and closes <= timezone.now():
-        raise Refused("The study's closing date has passed. Move it, then launch.")
-    start(study, protocol, by)
+    start(study, protocol_from(checked, draft.media, secrets.randbits(52)), by)
 
 
 def start(study: Study, protocol: Protocol, by: User | None) -> None:
@@ -53,8 +49,8 @@ def close(study: Study, by: User | None = None, reason: str = "by hand") -> None
     if study.state == Study.State.DRAFT:
         raise Refused("The study is not launched.")
     if study.state == Study.State.RUNNING:
-        study.state, study.closed_at = Study.State.CLOSED, timezone.now()
-        study.save(update_fields=["state", "closed_at"])
+        study.state, study.closed_at, study.completed_at = Study.State.CLOSED, timezone.now(), None
+        study.save(update_fields=["state", "closed_at", "completed_at"])
         record(study, by, "closed", reason=reason)
         request_report(study, by)
 

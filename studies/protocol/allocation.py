@@ -103,7 +103,7 @@ def _advice(task: Task, cases: Sequence[Case], draws: Draws) -> dict[Case, str]:
                 grade = task.answer.classes.index
                 nearest = min(abs(grade(option) - grade(case.truth)) for option in options)
                 options = [option for option in options if abs(grade(option) - grade(case.truth)) == nearest]
-            advice[case] = options[rate.about(case.id).below(len(options))]
+            advice[case] = options[rate.about(case.draw_name).below(len(options))]
     return advice
 
 

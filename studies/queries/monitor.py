@@ -19,6 +19,7 @@ State = Reader.State
 FAST_ONE_IN = 10
 UNIFORM_FROM_CASES = 5
 MAX_LEVELS = 20
+LEFT_SHOWN = 10
 STATUSES = {
     "not_started": "Not started",
     "reading": "Reading",
@@ -70,6 +71,14 @@ class Summary:
     next_washout_ends: datetime | None
     expected_finish: datetime | None
     arms: list[ArmProgress]
+    left: QuerySet[Any]
+    """The first of those whom a complete study waits for."""
+    last_start: datetime | None
+    """When a newcomer must have begun, to get through the washouts before the closing."""
+
+    @property
+    def last_start_has_passed(self) -> bool:
+        return bool(self.last_start and self.last_start <= timezone.now())
 
     @property
     def incomplete_arms(self) -> list[ArmProgress]:
@@ -108,7 +117,7 @@ def readers_of(study: Study, only: str = "") -> QuerySet[Any]:
     late = washouts.too_late(study)
     readers = study.readers.alias(
         too_late=Q(pk__in=late) if late else Value(False),
-        awaited=awaited() if study.completed_at and not closed else Value(False),
+        awaited=awaited() if study.completed_at else Value(False),
     )
     readers = readers.annotate(status=status, **{f"flag_{name}": rule for name, (_, rule) in FLAGS.items()})
     return readers.filter(FILTERS[only][1]) if only in FILTERS else readers
@@ -129,7 +138,8 @@ def flags_of(reader: Reader) -> list[str]:
 
 def summary(study: Study) -> Summary:
     counting = COUNTED | Q(excluded="", state__in=Reader.ACTIVE)
-    found = readers_of(study).aggregate(
+    readers = readers_of(study)
+    found = readers.aggregate(
         **{f"count_{key}": Count("pk", filter=rule) for key, (_, rule) in FILTERS.items()},
         readers=Count("pk"),
         counted=Count("pk", filter=COUNTED),
@@ -144,11 +154,21 @@ def summary(study: Study) -> Summary:
     )
     target = study.planned_readers or found["candidates"]
     counts = {key: found[f"count_{key}"] for key in FILTERS}
-    arms = arm_progress(study.pk, protocol_of(study).definition) if study.version_id else []
-    finished, cases_done = found["counted"], found["all_cases"]
-    progress = Summary(found["readers"], finished, target, cases_done, counts, found["next_washout"], None, arms)
+    definition = protocol_of(study).definition if study.version_id else None
+    progress = Summary(
+        readers=found["readers"],
+        finished=found["counted"],
+        target=target,
+        cases_done=found["all_cases"],
+        counts=counts,
+        next_washout_ends=found["next_washout"],
+        expected_finish=None,
+        arms=arm_progress(study.pk, definition) if definition else [],
+        left=readers.filter(awaited=True).order_by("-cases_done", "pk")[:LEFT_SHOWN],
+        last_start=washouts.last_start(definition.schedule) if definition and not study.completed_at else None,
+    )
     if study.state == Study.State.RUNNING and progress.toward_target < target:
-        surplus = finished - progress.toward_target
+        surplus = progress.finished - progress.toward_target
         progress.expected_finish = _expected_finish(found, target + surplus)
     return progress
 

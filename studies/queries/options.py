@@ -1,12 +1,14 @@
 """The options that a study's decision table is analysed with."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from metrics.options import Options, Scale, Scoring
 from studies.definition.answer import Answer
 from studies.definition.questions import Instrument
 from studies.definition.study import Definition
 
+from .completion import arm_progress
 from .decisions import UNFINISHED, Decisions
 
 
@@ -74,6 +76,7 @@ def _remarks(table: Decisions) -> Iterator[str]:
             whose = counted(len(table.readers(reason)), "reader")
             tasks = f" in {counted(len(counts), 'unfinished task')}" if reason == UNFINISHED else ""
             yield f"Left out because {reason}: {counted(sum(counts.values()), 'decision')} of {whose}{tasks}."
+    yield from _how_it_ended(table)
     looks = table.snapshot.study.audit.filter(action__in=("interim report", "interim download")).count()
     if looks and table.snapshot.study.closed_at:
         yield f"While the study ran, an interim report or table was asked for {counted(looks, 'time')}."
@@ -81,12 +84,38 @@ def _remarks(table: Decisions) -> Iterator[str]:
         yield "Excluded readers are included in this report."
     if table.with_unfinished:
         yield "Unfinished tasks are included in this report, as far as they were read."
-    for version in table.snapshot.study.versions.filter(number__gt=1).defer("canonical").order_by("number"):
-        yield f"Version {version.number} corrected the protocol on {version.created_at:%Y-%m-%d}: {version.reason}"
-    for truth in table.snapshot.truths[1:]:
-        yield f"The truth or the excluded cases changed on {truth.created_at:%Y-%m-%d}: {truth.reason}"
-    for cases in table.snapshot.truths[-1].excluded.values():
-        yield from (f"Case {case} is excluded: {reason}" for case, reason in cases.items())
+    yield from _corrections(table)
+
+
+def _corrections(table: Decisions) -> Iterator[str]:
+    moment, published = table.snapshot, table.published
+    for version in moment.study.versions.filter(number__gt=1).defer("canonical", "published").order_by("number"):
+        reason = published.without_patients(version.reason)
+        yield f"Version {version.number} corrected the protocol on {version.created_at:%Y-%m-%d}: {reason}"
+    for truth in moment.truths[1:]:
+        reason = published.without_patients(truth.reason)
+        yield f"The truth or the excluded cases changed on {truth.created_at:%Y-%m-%d}: {reason}"
+    for task, cases in moment.truths[-1].excluded.items():
+        for case, reason in cases.items():
+            yield f"Case {published.case_ids[task, case]} is excluded: {published.without_patients(reason)}"
+
+
+def _how_it_ended(table: Decisions) -> Iterator[str]:
+    study = table.snapshot.study
+    if study.closed_at:
+        arms = arm_progress(study.pk, table.study)
+        for arm in arms:
+            if not arm.is_complete:
+                where = f" in arm {arm.name}" if len(arms) > 1 else ""
+                yield f"The study closed with {arm.finished} of {counted(arm.share, 'planned reader')} finished{where}."
+    entries = study.audit.filter(action__in=("closed", "reopened")).order_by("pk")
+    for closing, reopening in pairwise(entries):
+        if reopening.action == "reopened":
+            reason = table.published.without_patients(reopening.details["reason"])
+            yield (
+                f"The study closed on {closing.at:%Y-%m-%d}, and its results could be seen. "
+                f"It was reopened on {reopening.at:%Y-%m-%d}: {reason}"
+            )
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,23 +2,51 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db.models import Count, F, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from frontend.console.pages import number_in, refusals_shown, study_page
-from studies.actions import Refused, editing, erasure, lifecycle
+from frontend.console.forms import Text, refusals_in
+from frontend.console.pages import number_in, posted, refusals_shown, study_page
+from frontend.console.templatetags.console import when
+from studies.actions import Refused, editing, erasure, lifecycle, reopening
 from studies.actions.drafts import check_draft
+from studies.actions.readers import MAX_READERS
 from studies.definition.faults import FaultyStudy
 from studies.models import Study
 from studies.queries import monitor
 from studies.queries.access import Access, Can, needs, signed_in, studies_of
+from studies.queries.completion import UNDER_WAY
+from studies.queries.erasures import out_of_reach
 from studies.queries.protocols import protocol_of
 from studies.queries.results import planned_report
 from studies.queries.roster import holds_identities
+
+
+class ReopeningForm(forms.Form):
+    """It offers the planned number and the closing date only where the study has them."""
+
+    reason = Text(label="Reason", help_text="Every later report states it, so leave out who any reader is.")
+    readers = forms.IntegerField(label="Planned readers", min_value=1, max_value=MAX_READERS, required=False)
+    closes = forms.DateTimeField(
+        label="Closing date", required=False, widget=forms.DateTimeInput({"type": "datetime-local"})
+    )
+
+    def __init__(self, data: QueryDict | None, study: Study) -> None:
+        super().__init__(data, initial={"readers": study.planned_readers})
+        if not study.planned_readers:
+            del self.fields["readers"]
+        if not study.closes_at:
+            del self.fields["closes"]
+            return
+        closes = self.fields["closes"]
+        closes.required = study.closes_at <= timezone.now()
+        closes.help_text = f"In {timezone.get_current_timezone_name()}. So far, it is {when(study.closes_at)}."
 
 
 @signed_in
@@ -37,9 +65,10 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
         protocol = protocol_of(study)
         context |= {
             "summary": monitor.summary(study),
+            "under_way": study.readers.filter(UNDER_WAY, holds_place=True).count(),
             "definition": protocol.definition,
             "cases": sum(case.use == "study" for case in protocol.cases.values()),
-            "versions": study.versions.defer("canonical").order_by("-number"),
+            "versions": study.versions.defer("canonical", "published").order_by("-number"),
             "report": planned_report(study) if Can.RESULTS in access.can else None,
             "identified": study.state == Study.State.CLOSED and holds_identities(study),
             "dropped": study.audit.filter(action="identities dropped").last(),
@@ -75,6 +104,21 @@ def close(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 @needs(Can.MANAGE)
+def reopen(request: HttpRequest, access: Access) -> HttpResponse:
+    study = access.study
+    if study.state != Study.State.CLOSED:
+        return redirect("console:study", study.name)
+    form = ReopeningForm(posted(request), study)
+    if form.is_valid():
+        with refusals_in(form):
+            reopening.reopen(study, by=access.user, **form.cleaned_data)
+            messages.success(request, "The study is running again. Readers have not been told.")
+            return redirect("console:study", study.name)
+        study.refresh_from_db()
+    return study_page(request, access, "console/reopen.html", "overview", form=form)
+
+
+@needs(Can.MANAGE)
 @require_POST
 def delete(request: HttpRequest, access: Access) -> HttpResponse:
     study, original = access.study, access.study.copy_of
@@ -90,5 +134,5 @@ def delete(request: HttpRequest, access: Access) -> HttpResponse:
 def drop_identities(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
         erasure.drop_identities(access.study, access.user)
-        messages.success(request, "Names, addresses, participant ids and links are gone from this server.")
+        messages.success(request, f"Names, addresses, participant ids and links are dropped. {out_of_reach()}")
     return redirect("console:study", access.study.name)

@@ -5,11 +5,12 @@ from typing import Literal
 
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from studies import examples
-from studies.actions import editing, erasure, lifecycle, looks, trials
+from studies.actions import editing, erasure, lifecycle, looks, reopening, trials
 from studies.actions.looks import Download
+from studies.actions.readers import MAX_READERS
 from studies.api.operations import operation
 from studies.api.shapes import In, JobState, Out, Reason, Revision, Window
 from studies.definition.base import Line, Value
@@ -29,6 +30,8 @@ class StudyState(Out):
     """A preview, a pilot or a rehearsal."""
     created_at: datetime
     launched_at: datetime | None
+    completed_at: datetime | None
+    """Set while every arm has its share and the study waits for those who are still reading."""
     closed_at: datetime | None
 
 
@@ -50,6 +53,15 @@ class Launch(In):
 
 class Correction(Reason, Launch):
     """The reason is also stated in every report."""
+
+
+class Reopening(Reason):
+    """The reason is also stated in every later report."""
+
+    readers: int | None = Field(None, ge=1, le=MAX_READERS)
+    """A higher planned number. A study that is complete, with no one left reading, needs one."""
+    closes: AwareDatetime | None = None
+    """Another closing date. A study whose date has passed needs one."""
 
 
 class Corrected(Out):
@@ -153,15 +165,24 @@ def launch_study(access: Access, body: Launch) -> StudyState:
 
 @operation("POST", "close", Can.EDIT)
 def close_study(access: Access) -> StudyState:
-    """End all reading for good. The report is then made."""
+    """End all reading. The report is then made."""
     lifecycle.close(access.study, access.user)
+    return _state(access.user, access.study.name)
+
+
+@operation("POST", "reopen", Can.MANAGE)
+def reopen_study(access: Access, body: Reopening) -> StudyState:
+    """Open a closed study again. Readers go on where they were, and the reports so far become interim ones."""
+    reopening.reopen(access.study, by=access.user, **body.model_dump())
     return _state(access.user, access.study.name)
 
 
 @operation("GET", "versions/", Can.PROTOCOL)
 def list_versions(access: Access) -> list[ProtocolVersion]:
     """The frozen protocols, oldest first."""
-    return [ProtocolVersion.read(one) for one in access.study.versions.defer("canonical").order_by("number")]
+    return [
+        ProtocolVersion.read(one) for one in access.study.versions.defer("canonical", "published").order_by("number")
+    ]
 
 
 @operation("POST", "versions/", Can.EDIT)
@@ -172,7 +193,7 @@ def correct_study(access: Access, body: Correction) -> Corrected:
 
 @operation("GET", "versions/<int:number>", Can.PROTOCOL)
 def download_protocol(access: Access, number: int) -> Download:
-    """The very bytes that a version's digest is the SHA-256 of."""
+    """A version as it may be published. Its SHA-256 is the digest, unless it has the key `redacted_from`."""
     return looks.open_protocol(get_object_or_404(access.study.versions, number=number))
 
 

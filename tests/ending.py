@@ -1,0 +1,75 @@
+"""Short studies, and the passing of time, for tests of how a study ends."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db.models import F
+from django.utils import timezone
+
+from studies.actions.drafts import check_draft
+from studies.actions.lifecycle import close_complete, start
+from studies.actions.versions import freeze, protocol_from
+from studies.models import Reader
+from studies.queries.decisions import Decisions
+from studies.queries.options import options_for
+from studies.queries.protocols import protocol_of
+from studies.queries.snapshot import snapshot
+from tests.making import case_rows, load_plain, new_reader
+
+TWO_ARMS = [{"name": "a"}, {"name": "b", "flow": "unaided"}]
+SEPARATE = [{"name": "a", "flow": "separate"}]
+
+
+def launched(cases=1, format=2, by=None, task=None, **changes):
+    study = load_plain(case_rows(cases), task, by, **changes)
+    checked, draft = check_draft(study)
+    start(study, protocol_from(checked, draft.media, 0).in_format(format), by)
+    return study
+
+
+def begun(study, **identity):
+    """A new reader who has consented, and so holds a place."""
+    visitor = new_reader(study, **identity)
+    assert visitor.send().status_code == 200
+    visitor.reader.refresh_from_db()
+    return visitor
+
+
+def finished(study, **identity):
+    visitor = new_reader(study, **identity)
+    visitor.until()
+    return visitor
+
+
+def swept(study):
+    """The study's state once the scheduler has been by."""
+    close_complete()
+    study.refresh_from_db()
+    return "complete" if study.completed_at else study.state
+
+
+def go_quiet(visitor, **span):
+    Reader.objects.filter(pk=visitor.reader.pk).update(last_answer_at=F("last_answer_at") - timedelta(**span))
+
+
+def let_the_closing_date_pass(study):
+    protocol = protocol_of(study)
+    schedule = protocol.definition.schedule.model_copy(update={"closes": in_days(-1)})
+    freeze(study, replace(protocol, definition=protocol.definition.model_copy(update={"schedule": schedule})))
+
+
+def in_days(days):
+    return (timezone.now() + timedelta(days=days)).replace(microsecond=0)
+
+
+def decisions_of(study):
+    """The decision table, with its rows read."""
+    with snapshot(study) as moment:
+        table = Decisions(moment)
+        for record in moment.records():
+            table.rows(record)
+    return table
+
+
+def remarks(study):
+    return " ".join(options_for(decisions_of(study), None, False).remarks)

@@ -1,0 +1,73 @@
+"""What the console and the API say and offer as a study ends."""
+
+import pytest
+
+from studies.actions.lifecycle import close
+from studies.models import Study
+from tests.colleagues import client_of, new_user
+from tests.ending import SEPARATE, TWO_ARMS, begun, finished, in_days, launched, let_the_closing_date_pass, swept
+from tests.studies.api.test_management import Api
+
+pytestmark = pytest.mark.django_db
+STUDY = "/studies/short/"
+
+
+def test_the_overview_the_monitor_and_the_api_name_who_is_left(console, owner):
+    study = launched(cases=2, readers=1, by=owner)
+    begun(study).until("final")
+    finished(study)
+    for page in ("", "monitor/"):
+        text = console.get(STUDY + page).text
+        assert "Complete, with 1 reader left" in text
+        assert "R001</a>: 0 of 2 cases, reading" in text
+    assert "It cuts off 1 reader with cases left." in console.get(STUDY).text
+    api = Api(owner)
+    assert api("GET", "studies/short/")["completed_at"]
+    assert [one["pseudonym"] for one in api("GET", "studies/short/progress/readers/?only=awaited")] == ["R001"]
+
+
+def test_the_monitor_says_which_arm_keeps_the_study_open(console, owner):
+    study = launched(readers=2, arms=TWO_ARMS, by=owner)
+    for visitor in [begun(study) for _ in range(4)]:
+        if visitor.reader.arm == "b":
+            visitor.until()
+    text = console.get(f"{STUDY}monitor/").text
+    assert "Arm a has 0 of 1, and 2 under way." in text
+    assert "all have finished" not in text
+
+
+def test_the_monitor_warns_of_a_washout_that_ends_after_the_closing(console, owner):
+    study = launched(arms=SEPARATE, schedule={"washout_days": 14, "closes": in_days(30).isoformat()}, by=owner)
+    begun(study)
+    assert "cannot get through the washout" in console.get(f"{STUDY}monitor/").text
+    Study.objects.update(closes_at=in_days(8))
+    assert "1 reader</a> cannot finish" in console.get(f"{STUDY}monitor/").text
+
+
+def test_an_owner_reopens_in_the_console_and_a_refusal_keeps_what_was_typed(console, owner):
+    study = launched(readers=1, by=owner)
+    finished(study)
+    assert f"{STUDY}reopen/" in console.get(STUDY).text
+    assert client_of(new_user("editor", study)).post(f"{STUDY}reopen/", {"reason": "More"}).status_code == 404
+    refused = console.post(f"{STUDY}reopen/", {"reason": "Too few to compare", "readers": 1}).text
+    assert ("would close at once" in refused, "Too few to compare" in refused, swept(study)) == (True, True, "closed")
+    page = console.post(f"{STUDY}reopen/", {"reason": "Too few to compare", "readers": 5}, follow=True).text
+    assert ("running again" in page, swept(study), study.planned_readers) == (True, "running", 5)
+
+
+def test_a_closing_date_is_typed_in_the_servers_time_zone(console, owner, settings):
+    settings.TIME_ZONE = "Europe/Rome"
+    study = launched(by=owner)
+    let_the_closing_date_pass(study)
+    swept(study)
+    assert "In Europe/Rome" in console.get(f"{STUDY}reopen/").text
+    console.post(f"{STUDY}reopen/", {"reason": "More time", "closes": "2100-01-01T12:00"})
+    assert (swept(study), study.closes_at.isoformat()) == ("running", "2100-01-01T11:00:00+00:00")
+
+
+def test_an_owner_reopens_through_the_api(owner):
+    close(launched(readers=2, by=owner))
+    api = Api(owner)
+    state = api("POST", "studies/short/reopen", reason="Too few", readers=6, closes=in_days(9).isoformat())
+    assert (state["state"], state["planned_readers"], state["closed_at"]) == ("running", 6, None)
+    assert api("POST", "studies/short/reopen", 409, reason="Again")["detail"] == "The study is not closed."
