@@ -19,6 +19,7 @@ from metrics.table.reading import Source
 from metrics.table.writing import write_csv
 from metrics.tidy import tidy
 from metrics.verdicts import Judgement, judge
+from metrics.ways import with_allocation
 
 if TYPE_CHECKING:
     from metrics.report.blocks import Report
@@ -71,11 +72,15 @@ class Analysis:
         return judge(self.findings, self.table, self.options)
 
     @cached_property
+    def unmarked_results(self) -> pd.DataFrame:
+        """`results`, for whoever shows the `marks` in a place of their own."""
+        failed = {name: Findings([Result("failed", note=reason)]) for name, reason in self.failures.items()}
+        return tidy(self.findings | failed, self.judgements)
+
+    @cached_property
     def results(self) -> pd.DataFrame:
         """One row for each figure. An analysis that failed has the one row `failed`, with the reason as its note."""
-        failed = {name: Findings([Result("failed", note=reason)]) for name, reason in self.failures.items()}
-        results = tidy(self.findings | failed, self.judgements)
-        marks = [f"{mark} data" for mark in self.marks]
+        marks, results = [f"{mark} data" for mark in self.marks], self.unmarked_results
         return results.assign(note=["; ".join(filter(None, [*marks, note])) for note in results["note"]])
 
     @cached_property
@@ -139,7 +144,7 @@ def analyze(
     for name in options.analyses:
         if name not in NEEDS:
             raise unknown(name, NEEDS, "analysis")
-    decisions = grouping(read(table, options, cases))
+    decisions = with_allocation(grouping(read(table, options, cases)))
     options = decisions.options
     findings, failures = {}, {}
     for name in options.analyses or NEEDS:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from metrics.endpoints import endpoint_of
 
@@ -37,6 +37,24 @@ class Scale(Frozen):
     low: float = 1
     high: float = 7
 
+    @field_validator("reversed")
+    @classmethod
+    def reversed_are_items(cls, names: list[str], info: ValidationInfo) -> list[str]:
+        return _as_items(names, info)
+
+    @field_validator("subscales")
+    @classmethod
+    def subscales_hold_items(cls, subscales: dict[str, list[str]], info: ValidationInfo) -> dict[str, list[str]]:
+        return {subscale: _as_items(names, info) for subscale, names in subscales.items()}
+
+
+def _as_items(names: list[str], info: ValidationInfo) -> list[str]:
+    """The names as the scale's `items` spell them, since a column is found in any letter case."""
+    items = {item.casefold(): item for item in info.data.get("items", names)}
+    if strangers := [name for name in names if name.casefold() not in items]:
+        raise ValueError(f"{', '.join(strangers)} is not among the scale's items")
+    return [items[name.casefold()] for name in names]
+
 
 class Options(Scoring):
     analyses: list[str] = Field([], description="Which analyses to run. Empty: all that the columns allow.")
@@ -62,8 +80,8 @@ class Options(Scoring):
     confidence_levels: int | None = Field(None, ge=2, description="Points on the confidence scale.")
     confidence_reversed: bool = Field(False, description="In the file, 1 is the highest confidence.")
     use_perceived_advice: bool = Field(False, description="The hybrid analysis uses `perceived_advice`.")
-    time_limit: float = Field(
-        150, gt=0, description="The hybrid analysis leaves out longer decision times, in seconds."
+    time_limit: float | None = Field(
+        None, gt=0, description="The hybrid analysis leaves out longer decision times, in seconds. By default, none."
     )
     extreme_woa: Literal["decision", "reader"] = Field(
         "decision", description="What is left out for a weight of advice at or beyond −1 and 2."

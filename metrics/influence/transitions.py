@@ -78,7 +78,7 @@ def transition(table: DecisionTable, step: Step) -> Transition:
         right=[table.right(column) for column in columns],
         agreed_before=table.same(before, "advice"),
         agreed=table.same(after, "advice"),
-        changed=~table.same(before, after),
+        changed=table.changed(before, after),
         confidence_change=change,
         **by_class(table, *columns),
     )

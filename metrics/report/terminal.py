@@ -20,22 +20,21 @@ def figure(value: float) -> str:
 def lines(results: pd.DataFrame, marks: Sequence[str] = ()) -> Iterator[str]:
     """A table for each analysis and group, with each distinct method and note once, as a footnote."""
     footnotes: dict[str, int] = {}
-    marked = {f"{mark} data" for mark in marks}
     for (analysis, group), part in results.groupby(["analysis", "group"], sort=False):
-        rows = [["metric", "estimate", "95% interval", "p", "n", "notes"]]
+        rows = [["metric", "estimate", "95% interval", "p", "n", "notes", "verdict" if any(part["verdict"]) else ""]]
         for row in part.to_dict("records"):
-            note = "; ".join(piece for piece in row["note"].split("; ") if piece not in marked)
-            cited = [footnotes.setdefault(text, len(footnotes) + 1) for text in (row["method"], note) if text]
+            cited = [footnotes.setdefault(text, len(footnotes) + 1) for text in (row["method"], row["note"]) if text]
             ends = (
                 "" if pd.isna(row["low"]) and pd.isna(row["high"]) else f"{figure(row['low'])} to {figure(row['high'])}"
             )
             p_value = "" if pd.isna(row["p_value"]) else wording.p_value(row["p_value"])
             total = "" if pd.isna(row["n"]) else f"{row['n']:,}"
-            rows.append([row["metric"], figure(row["estimate"]), ends, p_value, total, ",".join(map(str, cited))])
+            notes = ",".join(map(str, cited))
+            rows.append([row["metric"], figure(row["estimate"]), ends, p_value, total, notes, row["verdict"]])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         yield printable(f"{analysis}: {group or 'all readers'}" + "".join(f" [{mark.upper()}]" for mark in marks))
         for cells in rows:
-            padded = (f"{cell:{side}{width}}" for cell, side, width in zip(cells, "<>>>><", widths, strict=True))
+            padded = (f"{cell:{side}{width}}" for cell, side, width in zip(cells, "<>>>><<", widths, strict=True))
             yield printable("  " + "  ".join(padded).rstrip())
         yield ""
     for text, number in footnotes.items():

@@ -1,4 +1,4 @@
-"""The checked decision table, and the one place that says what is right, the same, and changed."""
+"""The checked decision table, and which of its answers are right, the same, and changed."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,11 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from metrics.options import Options, Scoring
+from metrics.scoring import Value, are_same, is_high, is_right
 from metrics.statistics import Codes, codes
 from metrics.table.cells import as_numbers, canonical, natural, tidy
-from metrics.table.roles import HIGH, LOW, UNCERTAIN
+from metrics.table.roles import ANSWERS, HIGH, LOW, UNCERTAIN
 
 Mask = NDArray[np.bool_]
+SIDES = {HIGH, LOW}
 
 
 class Step(NamedTuple):
@@ -50,6 +52,8 @@ class DecisionTable:
     """What reading the table left out or changed."""
     warnings: tuple[str, ...] = ()
     """What looks like a mistake."""
+    whole_task: "DecisionTable | None" = None
+    """Where this is part of a task. What a column holds is told from all of the task's rows."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -92,7 +96,7 @@ class DecisionTable:
 
     def where(self, rows: Any) -> Self:
         """The table of some rows, given as a mask."""
-        return replace(self, frame=self.frame[np.asarray(rows, dtype=bool)])
+        return replace(self, frame=self.frame[np.asarray(rows, dtype=bool)], whole_task=self)
 
     def groups(self, by: Sequence[str]) -> Iterator[tuple[dict[str, str], Self]]:
         """Each combination of levels that occurs, in natural order. An empty cell is the level `(empty)`."""
@@ -124,7 +128,7 @@ class DecisionTable:
     def numeric(self) -> bool:
         """Whether the answers are quantities: numbers with a tolerance or cut, or with more than ten values."""
         if self.scoring.tolerance is not None or self.scoring.cut is not None:
-            return True
+            return "advice" not in self.class_columns
         columns = ("initial", "advice", "final")
         values = {value for column in columns for value in pd.unique(self.labels(column))} - {"", UNCERTAIN}
         return len(values) > 10 and not np.isnan(as_numbers(pd.Series(list(values)))).any()
@@ -141,7 +145,7 @@ class DecisionTable:
         if self.scored or self.scoring.tolerance is not None:
             return None
         if self.scoring.cut is not None:
-            return LOW if self.scoring.positive == LOW else HIGH
+            return LOW if (self.scoring.positive or "").casefold() == LOW else HIGH
         return self.spelt(self.scoring.positive)
 
     def spelt(self, label: str | None) -> str | None:
@@ -157,32 +161,60 @@ class DecisionTable:
     def simulated(self) -> bool:
         return bool((self.labels("simulated") == "true").any())
 
+    @cached_property
+    def class_columns(self) -> set[str]:
+        """The columns that already hold a class, though ratings are cut: the truth, and any in the truth's labels."""
+        if self.whole_task is not None:
+            return self.whole_task.class_columns
+        cut, positive = self.scoring.cut, self.scoring.positive
+        if cut is None:
+            return set()
+        labels = {column: set(pd.unique(self.labels(column))) - {"", UNCERTAIN} for column in ANSWERS}
+        found = {column for column in ANSWERS if labels[column] and set(map(str.casefold, labels[column])) <= SIDES}
+        if positive is None or (positive.casefold() in SIDES and np.isfinite(self.numbers("truth")).any()):
+            return found
+        for column in ANSWERS:
+            numbers = self.numbers(column)
+            divided = len(labels["truth"]) > 2 and (numbers < cut).any() and is_high(numbers, cut).any()
+            if labels[column] and labels[column] <= labels["truth"] and (column == "truth" or not divided):
+                found.add(column)
+        return found
+
     def classes(self, column: str) -> NDArray[Any]:
-        """Answers as they are compared: labels as they stand, numbers as `high` or `low` where there is a cut."""
+        """Answers as they are compared: labels as they stand, and `high` or `low` where there is a cut."""
         labels = self.labels(column)
         if self.scoring.cut is None:
             return labels
-        if column == "truth" and self.scoring.positive not in (None, HIGH, LOW):
-            # Ratings are cut, but the truth is already a class.
-            high, known = labels == self.spelt(self.scoring.positive), labels != ""
-        else:
-            numbers = self.numbers(column)
-            high, known = numbers >= self.scoring.cut, ~np.isnan(numbers)
-        return np.where(known, np.array([LOW, HIGH], dtype=object)[high.astype(int)], labels)
+        if column in self.class_columns:
+            places, names = pd.factorize(labels)
+            return np.array([self._side_of(name) for name in names], dtype=object)[places]
+        numbers = self.numbers(column)
+        sides = np.array([LOW, HIGH], dtype=object)[is_high(numbers, self.scoring.cut).astype(int)]
+        return np.where(np.isnan(numbers), labels, sides)
+
+    def _side_of(self, label: str) -> str:
+        """The side of the cut that a class stands for."""
+        if label in ("", UNCERTAIN):
+            return label
+        if label.casefold() in SIDES and (self.scoring.positive or HIGH).casefold() in SIDES:
+            return label.casefold()
+        positive, other = (LOW, HIGH) if self.positive == LOW else (HIGH, LOW)
+        return positive if label == self.spelt(self.scoring.positive) else other
+
+    def _values(self, column: str) -> Value:
+        return Value(self.classes(column), np.nan if self.scoring.tolerance is None else self.numbers(column))
 
     def same(self, first: str, second: str) -> Mask:
         """Where two columns hold the same answer, after the cut or within the tolerance. Empty equals nothing."""
-        one, other = self.classes(first), self.classes(second)
-        equal = (one == other) & (one != "")
-        if self.scoring.tolerance is not None:
-            a, b = self.numbers(first), self.numbers(second)
-            # 1.1 − 1.0 is a hair over 0.1 in binary, yet within a tolerance of 0.1.
-            equal |= np.abs(a - b) <= self.scoring.tolerance + 1e-12 * np.maximum(np.abs(a), np.abs(b))
-        return np.asarray(equal)
+        return np.asarray(are_same(self._values(first), self._values(second), self.scoring.tolerance))
 
     def right(self, column: str) -> Mask:
         """Where this column's answer is right. `uncertain` and empty are not."""
-        return np.asarray(self.same(column, "truth") & (self.labels(column) != UNCERTAIN))
+        return np.asarray(is_right(self._values(column), self._values("truth"), self.scoring.tolerance))
+
+    def changed(self, before: str, after: str) -> Mask:
+        """Where the answer changed. A move between right and wrong is a change, however far within the tolerance."""
+        return np.asarray(~self.same(before, after) | (self.right(before) != self.right(after)))
 
     def recommended(self, column: str = "advice") -> Mask:
         """Where advice was shown and was no abstention."""

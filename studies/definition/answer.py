@@ -1,9 +1,12 @@
 """The decision that a task asks for, and what counts as right."""
 
+import math
 from functools import cached_property
 from typing import Literal
 
 from pydantic import Field
+
+from metrics import scoring
 
 from .base import UNCERTAIN, Code, Line, Part
 from .questions import Option, Options, class_of
@@ -50,6 +53,8 @@ class Answer(Part):
 
     @property
     def positive_class(self) -> str | None:
+        if self.numeric_cut is not None:
+            return None  # All from the cut on are positive.
         return self.positive or ("yes" if self.type in ("yes_no", "rating") else None)
 
     @property
@@ -62,7 +67,7 @@ class Answer(Part):
         if isinstance(value, str):
             return class_of(self.choices, value)
         if self.type == "rating":
-            return "yes" if value >= (50 if self.cut is None else self.cut) else "no"
+            return "yes" if scoring.is_high(value, 50 if self.cut is None else self.cut) else "no"
         return f"{value:.15g}"
 
     @property
@@ -79,21 +84,24 @@ class Answer(Part):
         if not isinstance(value, str):
             return value
         values = [option.value for option in self.options]
-        if self.positive in self.classes[:1]:
+        if self.positive_class in self.classes[:1]:
             values.reverse()
         return values.index(value) + 1 if value in values else None
 
     def is_positive(self, label: str) -> bool:
-        return label == self.positive_class if self.numeric_cut is None else float(label) >= self.numeric_cut
+        if self.numeric_cut is None:
+            return label == self.positive_class
+        return bool(scoring.is_high(float(label), self.numeric_cut))
 
     def is_right(self, label: str, truth: str) -> bool:
-        if UNCERTAIN in (label, truth):
-            return False
+        return bool(scoring.is_right(self._value(label), self._value(truth), self.tolerance))
+
+    def _value(self, label: str) -> scoring.Value:
+        if label == UNCERTAIN or (self.numeric_cut is None and self.tolerance is None):
+            return scoring.Value(label, math.nan)
         if self.numeric_cut is not None:
-            return self.is_positive(label) == self.is_positive(truth)
-        if self.tolerance is not None:
-            return abs(float(label) - float(truth)) <= self.tolerance + 1e-9
-        return label == truth
+            return scoring.Value("high" if self.is_positive(label) else "low", math.nan)
+        return scoring.Value(label, float(label))
 
     def label(self, value: str | float) -> str:
         """An answer or a class in the reader's words."""

@@ -1,0 +1,72 @@
+"""How each case was read. A way of reading belongs to an arm, so a missing value changes no one's."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from metrics.statistics import Mask, codes
+from metrics.table import DecisionTable
+
+# From least advice to most, which is also the order in which they are listed.
+UNAIDED, SEPARATE, AI_FIRST, HUMAN_FIRST = "unaided", "separate sittings", "AI-first", "human-first"
+WAYS = (UNAIDED, SEPARATE, AI_FIRST, HUMAN_FIRST)
+
+
+def with_allocation(table: DecisionTable) -> DecisionTable:
+    """With an empty `arm` or `design` filled in, where all the reader's other rows in the task have the same."""
+    frame = table.frame
+    for column in ("arm", "design"):
+        if table.has(column) and not table.given(column).all():
+            known = frame[column].where(table.given(column)).groupby([table.labels("reader"), table.labels("task")])
+            only = known.transform("first").where(known.transform("nunique") == 1, "")
+            frame = frame.assign(**{column: frame[column].where(table.given(column), only).astype(object)})
+    return replace(table, frame=frame)
+
+
+def arms_of(table: DecisionTable) -> NDArray[Any] | None:
+    """Each row's arm, or None where there are not two. Beside two named arms, a row without one is in neither."""
+    labels = table.labels("arm")
+    levels = set(pd.unique(labels))
+    if len(levels) < 2:
+        return None
+    return labels if len(levels - {""}) > 1 else np.where(labels == "", "(empty)", labels)
+
+
+def advised(table: DecisionTable) -> Mask:
+    """Where advice was shown. An abstention is part of aided reading."""
+    return np.asarray(table.given("advice") & (table.labels("support") != "none"))
+
+
+def in_separate_sittings(table: DecisionTable) -> Mask:
+    return np.asarray(table.labels("design") == "separate")
+
+
+def ways_of_reading(table: DecisionTable) -> NDArray[Any]:
+    """For each row, the way in which its arm reads or, without arms, its reader."""
+    arms = arms_of(table)
+    owner = codes(table.labels("reader") if arms is None else arms)
+    shown = advised(table)
+    twice = shown & table.given("initial")
+
+    def ever(rows: Mask) -> Mask:
+        return np.isin(owner, owner[rows])
+
+    found = [ever(twice & ~in_separate_sittings(table)), ever(twice), ever(shown)]
+    return np.select(found, [HUMAN_FIRST, SEPARATE, AI_FIRST], UNAIDED).astype(object)
+
+
+def two_reads(table: DecisionTable) -> Mask:
+    """The rows that have an initial and a final read, as an answer or a rating, and the AI at hand if any has."""
+    initial, final = (table.given(read) | table.given(f"{read}_score") for read in ("initial", "final"))
+    return initial & final & (advised(table) if table.has("advice") else True)
+
+
+def mixes_designs(table: DecisionTable, rows: Any = slice(None)) -> bool:
+    """Whether some of these rows were read twice in one sitting, and some in two."""
+    if not table.has("design"):
+        return False
+    separate = in_separate_sittings(table)[rows][two_reads(table)[rows]]
+    return bool(separate.any() and not separate.all())
