@@ -182,9 +182,9 @@ class TableCheck:
         truths = {case.truth for case in cases} - {""}
         unused = {option.counts_as or UNCERTAIN for option in task.answer.options} - truths - {UNCERTAIN}
         for name in sorted(unused) if truths else ():
-            # "grade 3" is no misspelling of "grade 2".
-            if not any(map(str.isdigit, name)) and (meant := get_close_matches(name, truths, 1, 0.85)):
-                self.fault(f"No case's truth is '{name}', which an option counts as. Did you mean '{meant[0]}'?")
+            meant = closest(name, get_close_matches(name, truths, cutoff=0.85))
+            if meant and not any(map(str.isdigit, name)):
+                self.fault(f"No case's truth is '{name}', which an option counts as. Did you mean '{meant}'?")
             else:
                 self.note(f"No case's truth is '{name}', so an option that counts as it is always wrong.")
         alike: dict[tuple[str, ...], Case] = {}

@@ -1,6 +1,6 @@
 """Checking a whole study, whether it lies in a folder or is a draft on the server."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -96,12 +96,12 @@ def check_folder(folder: Path) -> Checked:
     return checked
 
 
-def read_table(path: Path) -> Grid:
+def read_table(path: Path, sheet: str | None = None, expect: Iterable[str] = ()) -> Grid:
     from metrics.table import TableError
     from metrics.table.files import read_grid
 
     try:
-        frame = read_grid(path)
+        frame = read_grid(path, sheet=sheet, expect=expect)
     except TableError as error:
         raise FaultyStudy([Fault(str(error), path.name)]) from error
     columns = [str(column) for column in frame.columns]

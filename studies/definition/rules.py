@@ -15,6 +15,7 @@ Offered = dict[str, list[str] | None]  # Each question's values: none for free t
 TABLE_COLUMNS = {"reader", "task", "case", "patient", "truth", "advice", "advice_confidence", "support", "design"}
 TABLE_COLUMNS |= {"version", "simulated", "arm", "position", "direction", "skill", "confidence_level", "step"}
 TABLE_COLUMNS |= {stage + end for stage in STAGES for end in ("", "_answer", "_confidence", "_score", "_seconds")}
+BUILT_IN_NAMES = ("answer", "confidence", "score", "seconds")
 SECRET_COLUMNS = {"truth", "advice", "use", "feedback", "excluded", "misleading", "advice_frames"}
 
 
@@ -81,7 +82,7 @@ def task_faults(tasks: Sequence[Task]) -> Faults:
         for stage in STAGES:
             questions = getattr(task.questions, stage)
             yield from _question_faults((*key, "questions", stage), questions, built_in)
-            names = ["answer", "confidence", "score", "seconds", *(question.name for question in questions)]
+            names = [*BUILT_IN_NAMES, *(question.name for question in questions)]
             yield from _doubles((*key, "questions", stage), names, "With the built-in ones, the name")
         if task.questions.intermediate and not task.intermediate:
             message = "The task has no intermediate step. Add `intermediate: true`."

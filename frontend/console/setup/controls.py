@@ -105,9 +105,7 @@ class Form:
             part = part and (part.item or part.parts.get(step))
         if not part or not part.item or not is_repeated(part) or not re.fullmatch(r"[\w.]+", name):
             return None
-        tag = f"n{secrets.token_hex(3)}"
-        named = {key: f"{fresh}_{tag[1:4]}" for key, one in part.item.parts.items() if (fresh := words_for(one).fresh)}
-        return self._item(part, name, tag, ("",), named if part.item.parts else None)
+        return self._item(part, name, f"n{secrets.token_hex(3)}", ("",), None)
 
     def _fill(self, control: Control, whole: Field, value: Json, key: Key, only: Sequence[str] = ()) -> None:
         for name in dict.fromkeys([*glossary().get(whole.model, ()), *whole.parts]):

@@ -18,13 +18,17 @@ from studies.definition.ignored import SET_BY_THE_STUDY
 from studies.definition.matching import roles
 from studies.definition.plan_rules import READER_STRATA
 from studies.definition.study import Definition
-from studies.models import Draft
+from studies.definition.tasks import Task
+from studies.models import Draft, Study
+from studies.protocol.formats import FORMAT, up_to_date
 from studies.protocol.pending import design_differences
 from studies.queries.access import Access, Can, needs
+from studies.queries.protocols import protocol_of
 from studies.queries.review import Review, review
 
 from .controls import ROOT, Choices, Form
 from .frame import SECTIONS, Section, faults_by_section, onwards, setup_page
+from .naming import fill_in_names
 from .outline import outlines
 from .values import items_of, read_part
 from .versions import told
@@ -45,6 +49,24 @@ def analysis_choices(study: Definition | None = None) -> Choices:
     return {"endpoints": names, "analyses": {key: key for key in NEEDS}}
 
 
+def _columns(draft: Draft) -> list[str]:
+    return [column.lower() for column in draft.grid["columns"]] if draft.grid else []
+
+
+def _explanations(tasks: list[Task]) -> dict[str, str]:
+    """What an arm can pick. Explanations of one kind that have no names are picked together."""
+    labels: dict[str, dict[str, None]] = {}
+    for task in tasks:
+        for explanation in task.explanations:
+            labels.setdefault(explanation.key, {})[explanation.label or explanation.key] = None
+    return {key: " and ".join(alike) for key, alike in labels.items()}
+
+
+def _as_it_holds(study: Study, draft: Draft) -> dict[str, Any]:
+    """A launched study's draft is read in the format that the study was launched in."""
+    return up_to_date(draft.data, protocol_of(study).format if study.version_id else FORMAT)
+
+
 def _choices(found: Review, section: Section) -> Choices:
     profile = [one for _, one in items_of(found.draft.data.get("profile")) if isinstance(one, dict)]
     strata = {
@@ -52,8 +74,8 @@ def _choices(found: Review, section: Section) -> Choices:
         for one in profile
         if one.get("name") and one.get("type", "choice") == "choice"
     }
-    columns = [column.lower() for column in found.draft.grid["columns"]] if found.draft.grid else []
-    explanations = {one.key: one.label or one.key for task in found.tasks for one in task.explanations}
+    columns = _columns(found.draft)
+    explanations = _explanations(found.tasks)
     arms = [one for _, one in items_of(found.draft.data.get("arms", STUDY.parts["arms"].default))]
     names = {str(one["name"]): str(one["name"]) for one in arms if isinstance(one, dict) and one.get("name")}
     choices = {"arms": names, "strata": strata, "explanations": explanations, "columns": dict.fromkeys(columns, "")}
@@ -75,11 +97,12 @@ def edit(request: HttpRequest, access: Access, slug: str) -> HttpResponse:
         raise Http404
     if request.method != "POST":
         return _page(request, access, section)
-    draft = Draft.objects.only("data", "revision").get(study=study)
+    draft = Draft.objects.only("data", "grid", "revision").get(study=study)
     # A change to another page, or a finished upload, is no conflict.
     untouched = request.POST.get("stamp") == _stamp(draft.data, section)
     revision = draft.revision if untouched else number_in(request.POST, "revision")
-    data = read_part(STUDY, ROOT, request.POST, draft.data, NOT_OF_A_STUDY, section.keys)
+    data = read_part(STUDY, ROOT, request.POST, _as_it_holds(study, draft), NOT_OF_A_STUDY, section.keys)
+    fill_in_names(data, _columns(draft))
     try:
         editing.edit(study, data, revision)
     except editing.Conflict:
@@ -112,7 +135,9 @@ def _page(
         found,
         section.slug,
         "design",
-        control=form.draw(found.draft.data if unsaved is None else unsaved, faults, section.keys),
+        control=form.draw(
+            _as_it_holds(access.study, found.draft) if unsaved is None else unsaved, faults, section.keys
+        ),
         columns=form.choices["columns"],
         stamp=_stamp(found.draft.data, section),
         unsaved=unsaved is not None,

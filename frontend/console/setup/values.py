@@ -94,7 +94,9 @@ def read_part(
     for key, part in asked.items():
         # A value that does not apply goes, unless it was there before: then the form showed it, for the user to clear.
         stray = key in old and not applies(part, whole, old) and not is_default(part, old[key])
-        if is_default(part, new[key]) or not (stray or applies(part, whole, new)):
+        # A box that was unticked is written out, because a study of an earlier format has other defaults.
+        left_out = is_default(part, new[key]) and not (part.kind == "boolean" and key in old)
+        if left_out or not (stray or applies(part, whole, new)):
             del new[key]
     return new
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
+from django.utils.text import capfirst
 from ruamel.yaml import YAML
 
+from metrics.endpoints import endpoints
 from studies.definition.faults import Fault, Key
 from studies.definition.fields import STUDY, Field
 from studies.definition.schema import WORDING
@@ -32,7 +34,7 @@ class Words:
     add: str = ""
     key: str = ""
     value: str = ""
-    fresh: str = ""
+    named_after: str = ""
     row: bool = False
     bare: bool = False
     blanks: bool = False
@@ -91,11 +93,15 @@ PLAINER = {
     "String should have": "It can have",
     r"String should match pattern '^(https?://\S+)?$'": "Give an address that starts with https://",
     "Remove the key": "Clear this",
+    "remove the key": "clear this",
     "Add `intermediate: true`": "Tick `intermediate`",
     "say `any_advice: true`": "tick `any_advice`",
-    "Add `source": "Choose `source",
     "Write `type": "Choose `type",
-    "`order: listed` and": "Ordering `listed` and",
+    "Check it with `preview`": "Look at it under “Cases”",
+    "Use `kind": "Choose `kind",
+    "in a column `excluded`": "under “Cases”",
+    "primary_group picks one result of the primary endpoint, so name that in primary": "Choose a `primary` first",
+    "write primary_group as": "Write it as",
     ": [0.1, 0.2]": ", such as 10, 20",
     "Rename it.": "Match it under “Columns”.",
     "Rename this one.": "Leave it out under “Columns”, or rename it.",
@@ -103,23 +109,38 @@ PLAINER = {
 
 
 def plainly(fault: Fault, root: Field = STUDY) -> str:
-    """A fault is worded for the author of a file. Here its keys get the labels that the form gives them."""
+    """A fault is worded for the author of a file. Here its keys and metrics get the labels that the forms give them."""
     path = [part for part, _ in trail(fault.key, root)]
     if path and is_share(path[-1]) and "Found" in fault.message:
         return "Give a percentage from 0 to 100."
-    models = [part.model for part in reversed(path) if part.model] + list(glossary())
-    known = [(key, words) for model in models for key, words in glossary().get(model, {}).items()]
-
-    def label(quoted: re.Match[str]) -> str:
-        name, _, value = quoted[1].partition(": ")
-        choice = next((words.choices[value or name] for _, words in known if (value or name) in words.choices), "")
-        named = next((words.label for key, words in known if key == name), "")
-        return f"“{choice or ': '.join(filter(None, [named or name, value]))}”"
-
+    nearest_first = [part.model for part in reversed(path) if part.model] + list(glossary())
     message = fault.message
     for technical, plain in PLAINER.items():
         message = message.replace(technical, plain)
-    return re.sub(r"`([^`]+)`", label, re.sub(r"\bA (`\w+`)", r"\1", message))
+    if fault.key[:1] == ("analysis",):
+        message = re.sub(r"'(\w+)'", _endpoint_name, message)
+    message = re.sub(r"\bA (`\w+`)", r"\1", message)
+    return re.sub(r"`([^`]+)`", lambda quoted: f"“{label_of(quoted[1], nearest_first) or quoted[1]}”", message)
+
+
+def label_of(term: str, models: list[str]) -> str | None:
+    """What the forms call a key, a value, or `key: value`, in the first of these models that has it."""
+    name, _, value = term.partition(": ")
+    for model in models:
+        keys = glossary().get(model, {})
+        if value and name in keys and (value in keys[name].choices or not keys[name].choices):
+            return keys[name].choices.get(value) or f"{keys[name].label}: {value}"
+        for words in keys.values():
+            if term in words.choices:
+                return words.choices[term]
+        if term in keys:
+            return keys[term].label
+    return None
+
+
+def _endpoint_name(quoted: re.Match[str]) -> str:
+    endpoint = endpoints().get(quoted[1])
+    return f"“{capfirst(endpoint.name)}”" if endpoint else quoted[0]
 
 
 def is_share(part: Field) -> bool:

@@ -2,6 +2,7 @@
 # schema, and so does the help unless it is given here.
 #   more: folded away       when: asked in fewer cases than the key applies to     short: shares its line
 #   heading: starts a group      suggest, pick: where its choices come from       add, noun, switch: words for lists and switches
+#   named_after: the key whose words make a name that is left empty
 Definition:
   title: {label: Title}
   consent: {label: Consent, help: What readers agree to on the first page., rows: 7}
@@ -141,7 +142,7 @@ Question:
     help: ""
     short: true
     choices: {choice: One of several options, multiple: Any of several options, scale: A point on a scale, number: A number, rating: A slider from 0 to 100, text: Free text}
-  name: {label: Column name in the exports, help: "", short: true, fresh: question}
+  name: {label: Column name in the exports, help: Empty to name it after the question., short: true, named_after: text}
   options: {label: Options, help: "", heading: "", noun: Option, add: Add an option, row: true}
   levels: *levels
   low: *low
@@ -164,7 +165,7 @@ Condition:
 
 Questionnaire:
   title: {label: Heading, help: "", short: true}
-  name: {label: Short name in the exports, help: "", short: true, fresh: scale}
+  name: {label: Name in the exports and the report, help: Empty to name it after the heading., short: true, named_after: title}
   text: {label: Introduction, help: "", rows: 2}
   scale: {label: Scale, switch: "It has statements on one scale, such as a trust scale", help: The report scores them.}
   arms: {label: Arms that get it, switch: Give it to some arms only, pick: arms, help: "", more: true}
@@ -180,7 +181,7 @@ Instrument:
   subscales: {label: Subscales, help: "", noun: Subscale, add: Add a subscale, key: Name, value: Numbers of its statements, more: true}
 
 Arm:
-  name: {label: "Name in the exports, which readers never see", help: "", fresh: arm}
+  name: {label: "Name in the exports, which readers never see", help: Empty to name it after its flow., named_after: flow}
   flow:
     label: How a case is read
     help: ""
