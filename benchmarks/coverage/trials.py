@@ -12,7 +12,6 @@ from benchmarks.coverage.worlds import Design
 from metrics.influence.catalogue import PROFILE
 from metrics.influence.comparisons import compare
 from metrics.influence.estimates import EXACT, Method, estimate
-from metrics.influence.resampling.ordering import digest
 from metrics.influence.resampling.rows import Array, Rows
 from metrics.influence.resampling.sample import FEW_READERS
 from metrics.influence.strata import HIGH, LOW, halves, median_split
@@ -47,7 +46,7 @@ def run(design: Design, studies: int, seed: int) -> Outcome:
             if paper:
                 by_decision = replace(rows, case=np.arange(len(rows)))
                 _count(found.papers, estimate([by_decision], replace(method, scheme="decisions"))[0].results, truths)
-            for name, groups in _equal_groups(design, rows, rng, number, paper):
+            for name, groups in _equal_groups(design, rows, rng, paper):
                 _test(found.comparisons.setdefault(name, defaultdict(Counter)), groups, method)
     return found
 
@@ -64,7 +63,7 @@ def _count(counts: Counts, results: dict[str, Result], truths: dict[str, float])
 
 
 def _equal_groups(
-    design: Design, rows: Rows, rng: np.random.Generator, seed: int, paper: bool
+    design: Design, rows: Rows, rng: np.random.Generator, paper: bool
 ) -> Iterator[tuple[str, list[Rows]]]:
     """Pairs of groups with no true difference. Complete designs take two kinds, and those with gaps the other two."""
 
@@ -79,7 +78,7 @@ def _equal_groups(
     yield "two halves of the readers", parted(rows, rows.reader % 2 == 0, rows.reader % 2 == 1)
     alike = design.study(rng, skilled=False)
     right = Totals(*alike.values.T).initial.astype(float)
-    half = halves(alike.reader, alike.case, digest(alike.values), seed)
+    half = halves(alike.reader, alike.case, right, Totals(*alike.values.T).final)
     skill = median_split(alike.reader, right, half)
     yield "skill split of equally skilled readers", parted(replace(alike, half=half), skill == LOW, skill == HIGH)
     if paper:

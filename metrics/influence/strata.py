@@ -1,13 +1,13 @@
 """Which rows form which group: attributes of the table, and readers split at the median."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from metrics.influence.resampling.ordering import digest, ranks
+from metrics.influence.resampling.ordering import digest, mix, owners_hashes, ranks
 from metrics.influence.resampling.rows import Array
 from metrics.influence.transitions import Transition, Units
 from metrics.options import Options
@@ -36,16 +36,8 @@ def stratify(
         return Strata(tuple(by), crossed(labels, len(table)))
     half: Array | int = 0
     if options.split == "cross-fitted":
-        known = [
-            *(digest(each.values) + each.used for each in transitions),
-            digest(np.nan_to_num(np.column_stack([_scores(table, name) for name in SPLITS]), nan=-1)),
-            # Whatever any grouping may ask for, so that all groupings halve the cases alike.
-            *(
-                codes(table.labels(name)).astype(np.uint64)
-                for name in sorted({*options.by, *options.stated_by, "support"})
-            ),
-        ]
-        half = halves(units.reader, units.unit, digest(np.column_stack(known)), options.seed)
+        reader, unit = _numbered_without_names(table, units, transitions, labels.values())
+        half = halves(reader, unit, table.right("initial"), table.right("final"))
     for name in by:
         if name not in labels:
             labels[name] = LEVELS[median_split(units.reader, _scores(table, name), half)]
@@ -80,14 +72,31 @@ def _scores(table: DecisionTable, name: str) -> Array:
     return np.where(table.given("initial") & table.known_truth(), table.right("initial"), np.nan)
 
 
-def halves(reader: Array, case: Array, content: Array, seed: int) -> Array:
-    """0 or 1 for each row: a random half of each reader's cases, the same for readers who saw the same cases."""
-    reader, case = ranks(reader, case, content)
-    cases = case.max() + 1
-    cells, cell = np.unique(reader * cases + np.random.default_rng(seed).permutation(cases)[case], return_inverse=True)
-    owner = cells // cases
+def _numbered_without_names(
+    table: DecisionTable, units: Units, transitions: Sequence[Transition], attributes: Iterable[Array]
+) -> tuple[Array, Array]:
+    """Readers and cases in an order that settles ties between those with the same right and wrong answers."""
+    confidence = np.nan_to_num(table.numbers("initial_confidence"), nan=-1)
+    steps = [digest(each.values) + each.used for each in transitions]
+    content = digest(np.column_stack([*steps, digest(confidence[:, None])]))
+    levels = [owners_hashes(level, content)[level] for level in map(codes, attributes)]
+    return ranks(units.reader, units.unit, np.sum([content, *map(mix, levels)], axis=0))
+
+
+def halves(reader: Array, case: Array, initial: Array, final: Array) -> Array:
+    """0 or 1 for each row: half of each reader's cases, the same for readers who saw the same cases.
+
+    `initial` and `final` say which answers were right. The cases are sorted by their gain and their difficulty and
+    dealt out in turn, so the halves are alike, and no seed, option or name can draw them anew.
+    """
+    reader, case = ranks(reader, case, digest(np.column_stack([initial, final]).astype(int)))
+    before, after, reads = np.bincount(case, initial), np.bincount(case, final), np.bincount(case)
+    rank = np.argsort(np.lexsort((before / reads, (after - before) / reads)))
+    cells, cell = np.unique(reader * len(rank) + rank[case], return_inverse=True)
+    owner = cells // len(rank)
     place = np.arange(len(cells)) - np.searchsorted(owner, owner)
-    return np.asarray(2 * place >= np.bincount(owner)[owner], dtype=int)[cell]
+    # 0, 1, 1, 0 and again, so that neither half always has the higher of a pair.
+    return np.asarray((place + 1) // 2 % 2)[cell]
 
 
 def median_split(reader: Array, scores: Array, half: Array | int) -> Array:

@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from metrics.caveats import Caveat
 from metrics.influence.catalogue import METRICS, RELIANCE_RATE
 from metrics.influence.comparisons import compare, corrected
 from metrics.influence.details import Stretch, Trajectory
 from metrics.influence.estimates import Estimates, Method, estimate
 from metrics.influence.profiles import Task
 from metrics.influence.resampling.rows import Array
+from metrics.influence.resampling.sample import FEW_READERS
 from metrics.influence.transitions import Transition
 
 MAIN = ("accuracy_initial", "accuracy_final", "accuracy_gain", "percent_agreement", "dominance_strength")
@@ -30,28 +32,60 @@ def trajectory(task: Task, transition: Transition) -> Trajectory | None:
     edges = np.linspace(0, length, count + 1).round().astype(int).tolist()
     main = replace(task.method, metrics=[METRICS[name] for name in MAIN], resamples=0)
     rate = replace(main, metrics=[RELIANCE_RATE], traits=lambda sums: ())
-    stretches = _stretches(task, transition, place, edges, main, "position")
-    windows = _stretches(task, transition, place, [*range(0, length, WINDOW), length], rate, "window")
+    stretch, stopped = _of_the_same_readers(task.units.reader, _numbered(place, edges, transition.used))
+    left_out = None
+    if stopped:
+        left_out = Caveat("stopped_early", f"without {stopped} of the readers, who lack the first or the last stretch")
+    stretches = _stretches(task, transition, stretch, edges, main, "position", left_out)
+    window_edges = [*range(0, length, WINDOW), length]
+    window = _numbered(place, window_edges, transition.used)
+    windows = _stretches(task, transition, window, window_edges, rate, "window")
     trend = []
     if len(stretches) > 1:
         (first, early, early_rows), (last, late, late_rows) = stretches[0], stretches[-1]
-        names, differ = (_name(last.first, last.last), _name(first.first, first.last)), task.units.cases_differ
-        group = task.group_at(transition)
-        trend = corrected(compare(late, early, "position", names, group, different_cases=differ(early_rows, late_rows)))
+        names = _name(last.first, last.last), _name(first.first, first.last)
+        differ = task.units.cases_differ(early_rows, late_rows)
+        compared = compare(late, early, "position", names, task.group_at(transition), different_cases=differ)
+        trend = corrected([replace(each, result=each.result.with_caveats(left_out)) for each in compared])
     return Trajectory([each[0] for each in stretches], [each[0] for each in windows], trend)
 
 
+def _numbered(place: Array, edges: list[int], used: Array) -> Array:
+    """Each row's stretch, from 1. It is 0 for a row that is not used or has no position."""
+    return np.where(used & ~np.isnan(place), np.searchsorted(edges, place), 0)
+
+
+def _of_the_same_readers(reader: Array, stretch: Array) -> tuple[Array, int]:
+    """The stretches of those readers alone who have the first and the last, and how many other readers there are.
+
+    If the weakest stopped early, everyone would otherwise seem to learn. The last stretch is the latest that enough
+    readers reached for a comparison.
+    """
+    present = np.zeros((reader.max() + 1, stretch.max() + 1), dtype=bool)
+    present[reader, stretch] = stretch > 0
+    stayed = present & present[:, [stretch[stretch > 0].min()]]
+    counts = stayed.sum(axis=0)
+    last = np.flatnonzero(counts >= min(FEW_READERS, counts.max()))[-1]
+    kept = stayed[reader, last] & (stretch <= last)
+    return np.where(kept, stretch, 0), int(present.any(axis=1).sum() - counts[last])
+
+
 def _stretches(
-    task: Task, transition: Transition, place: Array, edges: list[int], method: Method, attribute: str
+    task: Task,
+    transition: Transition,
+    number: Array,
+    edges: list[int],
+    method: Method,
+    attribute: str,
+    caveat: Caveat | None = None,
 ) -> list[tuple[Stretch, Estimates, Array]]:
-    number = np.where(transition.used, np.searchsorted(edges, place), 0)
     rows = pd.Series(number).groupby(number).indices
     spans = [(edges[at - 1] + 1, edges[at], np.asarray(rows[at])) for at in range(1, len(edges)) if at in rows]
     every = task.units.rows(transition.values)
     found = []
     for (first, last, where), each in zip(spans, estimate([every.take(s[2]) for s in spans], method), strict=True):
         group = {**task.group_at(transition), attribute: _name(first, last)}
-        results = {name: replace(result, group=group) for name, result in each.results.items()}
+        results = {name: replace(result, group=group).with_caveats(caveat) for name, result in each.results.items()}
         found.append((Stretch(first, last, results), each, where))
     return found
 

@@ -33,14 +33,26 @@ def digest(values: Array) -> Array:
 def in_order(groups: Sequence[Rows]) -> list[Rows]:
     """The same groups, with readers and cases renumbered."""
     contents = [digest(rows.values) + np.asarray(rows.half, dtype=np.uint64) for rows in groups]
-    # A group too is known by its content. Its place only tells it from another with the same.
-    sums = [int(hashes.sum()) for hashes in contents]
-    tags = mix(np.array(sums, dtype=np.uint64)) + mix(np.array([sums[:at].count(each) for at, each in enumerate(sums)]))
+    # A group too is known by its content.
+    tags = told_apart(np.array([hashes.sum() for hashes in contents]))
     content = np.concatenate([mix(hashes + tag) for hashes, tag in zip(contents, tags, strict=True)])
     reader, case = ranks(np.concatenate([g.reader for g in groups]), np.concatenate([g.case for g in groups]), content)
     ends = np.cumsum([len(rows) for rows in groups])[:-1]
     parts = zip(groups, np.split(reader, ends), np.split(case, ends), strict=True)
     return [replace(rows, reader=readers, case=cases) for rows, readers, cases in parts]
+
+
+def told_apart(hashes: Array) -> Array:
+    """New hashes that all differ. A hash's place only tells it from others that are equal to it."""
+    order = np.argsort(hashes, kind="stable")
+    earlier_equals = np.empty(len(hashes), dtype=int)
+    earlier_equals[order] = np.arange(len(hashes)) - np.searchsorted(hashes[order], hashes[order])
+    return np.asarray(mix(hashes) + mix(earlier_equals))
+
+
+def owners_hashes(owner: Array, content: Array) -> Array:
+    """For each owner, such as a level of an attribute, a hash of its own rows and of nothing else."""
+    return told_apart(_gather(owner, content))
 
 
 def ranks(reader: Array, case: Array, content: Array) -> tuple[Array, Array]:
