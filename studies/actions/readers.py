@@ -110,7 +110,8 @@ def is_full(study: int, protocol: Protocol) -> bool:
 def enrol(reader: int, study: int, protocol: Protocol, profile: Values, tasks: Collection[str] | None) -> None:
     """Give a reader the next free place of their stratum, and store its plan. The caller holds the roster's lock."""
     stratum = json.dumps([profile.get(name, "") for name in protocol.definition.stratify_by], ensure_ascii=False)
-    held = set(Reader.objects.filter(study_id=study, stratum=stratum, holds_place=True).values_list("place", flat=True))
+    holders = Reader.objects.filter(study_id=study, stratum=stratum, holds_place=True)
+    held = {place for place in holders.values_list("place", flat=True) if place is not None}
     lacking = [arm.name for arm in arm_progress(study, protocol.definition) if arm.lacking]
     place = next_place(protocol, stratum, held, lacking)
     plan = draw_plan(protocol, stratum, place, tasks)

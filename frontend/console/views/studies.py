@@ -46,7 +46,8 @@ class ReopeningForm(forms.Form):
             return
         closes = self.fields["closes"]
         closes.required = study.closes_at <= timezone.now()
-        closes.help_text = f"In {timezone.get_current_timezone_name()}. So far, it is {when(study.closes_at)}."
+        zone = timezone.get_current_timezone_name()
+        closes.help_text = f"In {zone}. Unless you give another, it is {when(study.closes_at)}."
 
 
 @signed_in
