@@ -38,10 +38,12 @@ ROWS = {
     # An address that holds a secret is open to whoever has it. No account stands in for the secret.
     "reading:room": Row(set()),
     "reading:join": Row(set()),
+    "reading:mangled-link": Row(set(), arguments={"page": "read", "rest": "cut-short"}),
     "reader-step": Row(set()),
     "reader-answers": Row(set(), "POST", {"index": 0, "values": {}}),
     "reader-events": Row(set(), "POST", {"index": 0, "events": []}),
     "reader-withdraw": Row(set(), "POST", {"keep_answers": False}),
+    "reader-plays": Row(set(), "POST", {"play": 1}, {"turn": "1", "slot": "view0"}),
     "reader-media": Row(set(), arguments={"turn": "1", "slot": "view0", "part": "0.png"}),
     "console:welcome": Row(set(), "POST"),
     "console:join": Row(set(), "POST"),

@@ -1,8 +1,11 @@
 """The reader's two pages. The room is an empty frame: every step comes from the API."""
 
-from functools import cache
+import re
+from collections.abc import Callable
+from functools import cache, wraps
 from typing import Any
 
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import translation
@@ -13,9 +16,14 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django.views.i18n import JSONCatalog
 
 from studies.actions import Refused
-from studies.actions.readers import admit
+from studies.actions.admission import admit, check_takes_newcomers, find_participant, participant_in, token_for_return
+from studies.models import Study
+from studies.queries.protocols import protocol_of
 from studies.queries.reading import find_open_study, find_reader
 
+View = Callable[..., HttpResponse]
+
+RETRY_SECONDS = 5
 DEAD_LINK = (
     _("This link does not work"),
     _(
@@ -23,8 +31,12 @@ DEAD_LINK = (
         "If it still fails, ask the person who invited you for a new one."
     ),
 )
+UNAVAILABLE = (
+    _("The study cannot be reached just now"),
+    _("This page tries again by itself. You can also open your link again later."),
+)
 REFUSALS = {
-    "full": (_("This study is full"), _("All the places have been taken. Thank you for your interest.")),
+    "full": (_("This study is full"), _("It has the readers that it needs. Thank you for your interest.")),
     "closed": (_("This study has closed"), _("It takes no more readers. Thank you for your interest.")),
     "not_open": (_("This study has not opened yet"), _("Keep your link, and open it again when the study starts.")),
     "missing_id": (
@@ -33,43 +45,92 @@ REFUSALS = {
     ),
     "used": (
         _("You have already joined this study"),
-        _("Go on in the window where you started, or find that page in your browser’s history."),
+        _(
+            "To go on, open the study in the browser where you started. "
+            "There, Pause also shows a personal link that works on any device."
+        ),
     ),
 }
 
 
+def outlasts_the_database(view: View) -> View:
+    """While the database restarts, a reader gets a page that says so and reloads itself."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: str) -> HttpResponse:
+        try:
+            return view(request, **arguments)
+        except (OperationalError, InterfaceError):
+            response = _message_without_study(request, UNAVAILABLE, status=503)
+            response.headers["Refresh"] = response.headers["Retry-After"] = str(RETRY_SECONDS)
+            return response
+
+    return guarded
+
+
 @require_safe
+@outlasts_the_database
 def room(request: HttpRequest, token: str) -> HttpResponse:
     reader = find_reader(token)
     if reader is None:
-        return _dead_link(request)
+        return _message_without_study(request, DEAD_LINK, status=404)
     study = reader.study
     context = {"title": study.title, "api": f"/api/read/{token}/", "catalog": _catalog(study.language)}
+    if reader.by_open_link:
+        context["personal_link"] = reader.link
     return _page(request, "room", study.language, context)
 
 
 # There is no cookie to forge a request with. Only the button admits, so that a link scanner takes no place.
 @csrf_exempt
 @require_http_methods(["GET", "HEAD", "POST"])
+@outlasts_the_database
 def join(request: HttpRequest, code: str) -> HttpResponse:
     study = find_open_study(code)
     if study is None:
-        return _dead_link(request)
-    if request.method != "POST":
-        return _page(request, "join", study.language, {"title": study.title})
+        return _message_without_study(request, DEAD_LINK, status=404)
     try:
-        reader = admit(code, request.GET)
+        participant = participant_in(study, request.GET)
+        if request.method != "POST":
+            return _welcome(request, study, participant)
+        key = request.POST.get("key", "")
+        token = token_for_return(study, participant, key) or admit(code, request.GET, key).token
     except Refused as refusal:
-        title, text = REFUSALS.get(refusal.code, DEAD_LINK)
-        return _page(request, "message", study.language, {"title": title, "text": text}, status=409)
-    return _private(redirect("reading:room", reader.token))
+        return _turned_away(request, study, refusal.code)
+    return _private(redirect("reading:room", token))
 
 
-def _dead_link(request: HttpRequest) -> HttpResponse:
+@csrf_exempt
+def mangled_link(request: HttpRequest, page: str, rest: str) -> HttpResponse:
+    """Mail and chat programs take a bracket or comma after a link for a part of it, or drop its last slash."""
+    secret = re.match(r"[0-9a-f]{32}(?![0-9a-z])", rest)
+    if not secret:
+        return _message_without_study(request, DEAD_LINK, status=404)
+    query = f"?{request.GET.urlencode()}" if request.GET else ""
+    return _private(redirect(f"/{page}/{secret[0]}/{query}"))
+
+
+def _welcome(request: HttpRequest, study: Study, participant: str) -> HttpResponse:
+    returning = find_participant(study, participant) is not None
+    if not returning:
+        check_takes_newcomers(study)
+    return _page(request, "join", study.language, {"title": study.title, "returning": returning})
+
+
+def _turned_away(request: HttpRequest, study: Study, cause: str) -> HttpResponse:
+    definition = protocol_of(study).definition
+    title, text = REFUSALS.get(cause, DEAD_LINK)
+    context: dict[str, Any] = {"title": title, "text": text, "contact": definition.contact}
+    if definition.open_link and cause in ("full", "closed"):
+        context["ending"] = definition.open_link.ending("full")
+    return _page(request, "message", study.language, context, status=409)
+
+
+def _message_without_study(request: HttpRequest, message: tuple[object, object], status: int) -> HttpResponse:
     """No study says which language to use, so the browser does."""
-    title, text = DEAD_LINK
+    title, text = message
     language = translation.get_language_from_request(request)
-    return _page(request, "message", language, {"title": title, "text": text}, status=404)
+    return _page(request, "message", language, {"title": title, "text": text}, status=status)
 
 
 def _page(request: HttpRequest, name: str, language: str, context: dict[str, Any], status: int = 200) -> HttpResponse:

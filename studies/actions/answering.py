@@ -5,12 +5,12 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
 
-from studies.models import Answer, Event, Reader
+from studies.models import Answer, Reader
 from studies.protocol.forms import Values, decision_in, errors_in, passes, questions_of
 from studies.protocol.steps import Step, opening
-from studies.protocol.submissions import EventReport, Submission
+from studies.protocol.submissions import Submission
+from studies.queries.plays import tally_of
 from studies.queries.prepared import first_row
 from studies.queries.reading import Whereabouts, locate
 
@@ -20,7 +20,6 @@ from .locks import lock_roster
 from .readers import enrol, is_full
 
 FAST_MS = 1_000
-MAX_EVENTS_A_READER = 50_000
 # One statement, so the answer and the position move together or not at all. The share lock makes closing wait for it.
 STORE = """
 WITH running AS (SELECT FROM studies_study WHERE id = %(study)s AND state = 'running' FOR SHARE),
@@ -74,6 +73,8 @@ def answer(token: str, sent: Submission) -> Whereabouts:
     since = at.now - (at.last_answer_at or at.now)
     if not shown or since < timedelta(seconds=shown.content["minimum_seconds"]):
         raise Refused("It is too early to answer this step.", "early")
+    if not all(tally_of(at.reader, clip).play for clip in shown.clips_to_play):
+        raise Refused("A clip of this step has not been played.", "unplayed")
     if errors := errors_in(shown.content["questions"], sent.values):
         raise Invalid(errors)
     if at.steps_total is None:
@@ -156,21 +157,3 @@ def _failed_checks(at: Whereabouts, step: Step, values: Values, first_look: bool
         form = study.task(step.task).answer
         failed += not form.is_right(form.classify(decision_in(values)), case.truth)
     return failed
-
-
-@transaction.atomic
-def note_events(token: str, sent: EventReport) -> None:
-    """Store what no answer carries. Nothing is kept of someone who has not consented, or has withdrawn."""
-    at = located(token)
-    if sent.index > at.position:
-        raise Refused("This step has not been reached.", "ahead")
-    taking_part = Reader.objects.filter(pk=at.reader, state__in=(Reader.State.STARTED, Reader.State.FINISHED))
-    failures = sum(event.get("type") == "media_failure" for event in sent.events)
-    if not taking_part.update(media_failures=F("media_failures") + failures):
-        return
-    if Event.objects.filter(reader_id=at.reader).count() + len(sent.events) > MAX_EVENTS_A_READER:
-        raise Refused(f"A reader can have {MAX_EVENTS_A_READER:,} events at most.", "too_many")
-    Event.objects.bulk_create(
-        Event(reader_id=at.reader, index=sent.index, type=str(event.pop("type", "")), details=event)
-        for event in sent.events
-    )

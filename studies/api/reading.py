@@ -12,12 +12,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from studies.actions import Refused
-from studies.actions.answering import Invalid, answer, located, note_events
+from studies.actions.answering import Invalid, answer, located
 from studies.actions.erasure import withdraw
+from studies.actions.events import count_play, note_events
 from studies.definition.base import UNSTORABLE
 from studies.models import Medium, Reader
-from studies.protocol.submissions import EventReport, Sent, Submission, Withdrawal
+from studies.protocol.submissions import EventReport, Play, Sent, Submission, Withdrawal
 from studies.queries.files import read_range
+from studies.queries.plays import tally_of
 from studies.queries.protocols import medium
 from studies.queries.reading import locate
 
@@ -81,6 +83,16 @@ class Withdraw(ReaderView):
         """Stop taking part, and leave or erase the answers."""
         withdraw(Reader.objects.get(pk=located(token).reader), self.body(Withdrawal).keep_answers)
         return Response(located(token).content())
+
+
+class Plays(ReaderView):
+    def get(self, request: Request, token: str, turn: str, slot: str) -> Response:
+        """How far the reader's plays of a limited clip have got."""
+        return Response(tally_of(located(token).reader, f"{turn}/{slot}/")._asdict())
+
+    def post(self, request: Request, token: str, turn: str, slot: str) -> Response:
+        """Begin a play, or note how far it has got. The reply is the furthest that any of the reader's windows got."""
+        return Response(count_play(token, f"{turn}/{slot}/", self.body(Play))._asdict())
 
 
 class Media(ReaderView):

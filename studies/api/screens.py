@@ -7,7 +7,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
 from pydantic import ConfigDict
 
-from studies.protocol.submissions import EventReport, Submission, Withdrawal
+from studies.protocol.submissions import EventReport, Play, Submission, Withdrawal
 
 from . import reading
 from .shapes import Out
@@ -56,6 +56,7 @@ class MediumOnScreen(Exact):
     """Add the name of one of the manifest's `parts`."""
     manifest: dict[str, Any]
     max_plays: int | None
+    """With a limit, post to `url` plus `plays` before each play."""
 
 
 class CaseOnScreen(Exact):
@@ -74,6 +75,21 @@ class AdviceOnScreen(Exact):
     confidence: str
 
 
+class DeadlineOnScreen(Exact):
+    closes: datetime
+    read_by: datetime | None
+    """When this sitting must be finished, for the later ones to open before the closing."""
+    too_late: bool
+    """The last sitting cannot open before the closing."""
+
+
+class PlaysSoFar(Exact):
+    play: int
+    """The number of the last play begun, or 0."""
+    ended: bool
+    seconds: float
+
+
 class Step(Exact):
     study: StudyOnScreen
     index: int
@@ -86,10 +102,13 @@ class Step(Exact):
     questions: list[QuestionOnScreen]
     minimum_seconds: float
     opens_at: datetime | None
+    deadline: DeadlineOnScreen | None
+    """Before a sitting, where a washout lies ahead and the study has a closing date."""
     sitting: dict[str, int] | None
     progress: dict[str, int] | None
     """Cases `done`, and their `total`."""
     completion: dict[str, str] | None
+    """At an end: the `code` and `url` for the crowd platform."""
     case: CaseOnScreen | None
     next: list[MediumOnScreen]
     """The next case's plain media, to fetch ahead."""
@@ -110,7 +129,7 @@ def _described(name: str, summary: str, request: Any, answers: dict[Any, Any]) -
     if request:
         responses[400] = _refusal("`errors` has a code for each name.", errors={"type": "object"})
         step = {"$ref": "#/components/schemas/Step"}
-        responses[409] = _refusal("`answered`, `ahead`, `early` or `closed`. Show `step`.", step=step)
+        responses[409] = _refusal("`answered`, `ahead`, `early`, `unplayed` or `closed`. Show `step`.", step=step)
     return extend_schema(
         operation_id=name, summary=summary, tags=["Reading"], auth=[], request=request, responses=responses
     )
@@ -122,11 +141,14 @@ def describe_reading() -> None:
         (status, "*/*"): OpenApiResponse(OpenApiTypes.BINARY, text)
         for status, text in ((200, "The part."), (206, "The range."))
     }
+    plays = {200: OpenApiResponse(PlaysSoFar, "How far the reader has got.")}
     for view, method, description in (
         (reading.CurrentStep, "get", _described("get_step", "The current step", None, step)),
         (reading.Answers, "post", _described("answer_step", "Answer the current step", Submission, step)),
         (reading.Events, "post", _described("note_events", "Note events", EventReport, {204: None})),
         (reading.Withdraw, "post", _described("withdraw", "Withdraw", Withdrawal, step)),
+        (reading.Plays, "get", _described("get_plays", "The plays of a limited clip", None, plays)),
+        (reading.Plays, "post", _described("count_play", "Count a play", Play, plays)),
         (reading.Media, "get", _described("get_medium", "A part of a medium", None, {**media, 416: None})),
     ):
         extend_schema_view(**{method: description})(view)

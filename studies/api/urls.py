@@ -3,6 +3,7 @@ from django.urls import path, re_path
 from . import management, reading, schema, screens
 
 READER = r"^read/(?P<token>[0-9a-f]{32})/"
+MEDIUM = READER + r"media/(?P<turn>\d+)/(?P<slot>[a-z0-9-]+)/"
 
 screens.describe_reading()
 urlpatterns = [
@@ -10,11 +11,8 @@ urlpatterns = [
     re_path(READER + r"\Z", reading.CurrentStep.as_view(), name="reader-step"),
     re_path(READER + r"events\Z", reading.Events.as_view(), name="reader-events"),
     re_path(READER + r"withdraw\Z", reading.Withdraw.as_view(), name="reader-withdraw"),
-    re_path(
-        READER + r"media/(?P<turn>\d+)/(?P<slot>[a-z0-9-]+)/(?P<part>[a-z0-9.]+)\Z",
-        reading.Media.as_view(),
-        name="reader-media",
-    ),
+    re_path(MEDIUM + r"plays\Z", reading.Plays.as_view(), name="reader-plays"),
+    re_path(MEDIUM + r"(?P<part>[a-z0-9.]+)\Z", reading.Media.as_view(), name="reader-media"),
     path("openapi.json", schema.download, name="api-schema"),
     *management.patterns(),
 ]

@@ -51,5 +51,13 @@ class Submission(EventReport):
     """The rest of that time."""
 
 
+class Play(Sent):
+    play: Annotated[int, Field(ge=1, lt=2**31)]
+    """Which play of the clip this is."""
+    ended: bool = False
+    seconds: Annotated[float, Field(ge=0, le=1e9)] = 0
+    """How far it has got."""
+
+
 class Withdrawal(Sent):
     keep_answers: bool

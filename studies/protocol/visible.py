@@ -19,7 +19,7 @@ Json = dict[str, Any]
 
 def blank(index: int, kind: str, key: str) -> Json:
     """A screen that shows nothing of any case."""
-    absent = dict.fromkeys(("opens_at", "sitting", "progress", "completion", "case", "advice", "feedback"))
+    absent = dict.fromkeys(("opens_at", "deadline", "sitting", "progress", "completion", "case", "advice", "feedback"))
     empty: Json = {name: [] for name in ("questions", "next", "explanations", "earlier")}
     return {"index": index, "kind": kind, "key": key, "title": "", "html": "", "minimum_seconds": 0, **absent, **empty}
 
@@ -33,6 +33,20 @@ class Screen:
     content: Json
     media: dict[str, str] = field(default_factory=dict)
     advice: str = ""
+
+    @property
+    def play_limits(self) -> dict[str, int]:
+        """The most plays of each of the case's own views that has a limit, by address."""
+        views = self.content["case"]["views"] if self.content["case"] else []
+        return {view["url"].removeprefix(self.base): view["max_plays"] for view in views if view["max_plays"]}
+
+    @property
+    def clips_to_play(self) -> list[str]:
+        """A limited clip shows nothing until it is played, so no decision is taken before that."""
+        if self.content["kind"] != "read":
+            return []
+        manifests = self.protocol.manifests
+        return [address for address in self.play_limits if manifests[self.media[address]]["kind"] == "clip"]
 
     def offer(self, turn: int, slot: str, cell: str, label: str = "", max_plays: int | None = None) -> Json:
         address = f"{turn}/{slot}/"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from studies.definition.study import EndingName
 from studies.models import Reader, Study
 from studies.models.erasures import link_digest
 from studies.protocol.forms import Values
@@ -15,11 +16,13 @@ from studies.protocol.visible import Json, Screen, blank, screen
 
 from .prepared import first_row
 from .protocols import frozen_protocol, protocol_of
+from .washouts import deadline_of
 
 # A case has at most three decisions and a feedback, so this window holds its earlier answers and the next step.
 LOCATE = """
-SELECT r.id, r.state, r.position, r.steps_total, r.cases_total, r.last_answer_at, r.resume_at, r.by_open_link,
-       s.id, s.state, s.title, s.language, s.disposable, v.number, v.digest, v.created_at, statement_timestamp(),
+SELECT r.id, r.state, r.position, r.steps_total, r.cases_total, r.cases_done, r.last_answer_at, r.resume_at,
+       r.by_open_link, s.id, s.state, s.completed_at, s.title, s.language, s.disposable,
+       v.number, v.digest, v.created_at, statement_timestamp(),
        (SELECT json_agg(json_build_array(
                    (SELECT a.values FROM studies_answer a WHERE a.reader_id = r.id AND a.index = t.index),
                    t.index, t.key, t.task, t.case, t.sitting, t.turn, t.done, t.waits_for, t.reveals
@@ -30,6 +33,14 @@ FROM studies_reader r JOIN studies_study s ON s.id = r.study_id LEFT JOIN studie
 BY_TOKEN = LOCATE + "WHERE r.token = %s"
 # An erased reader's link is gone, and its hash leads only to the page that says so.
 BY_ERASED_LINK = LOCATE + "WHERE r.id = (SELECT reader_id FROM studies_erasure WHERE link_digest = %s)"
+ENDING_NAMES: dict[str, EndingName] = {
+    "declined": "declined",
+    "screened_out": "screened_out",
+    "full": "full",
+    "withdrawn": "withdrawn",
+    "replaced": "cut_off",
+    "closed": "cut_off",
+}
 
 
 @dataclass
@@ -42,11 +53,13 @@ class Whereabouts:
     position: int
     steps_total: int | None
     cases_total: int | None
+    cases_done: int
     last_answer_at: datetime | None
     resume_at: datetime | None
     by_open_link: bool
     study: int
     study_state: str
+    completed_at: datetime | None
     title: str
     language: str
     disposable: bool
@@ -70,9 +83,11 @@ class Whereabouts:
     def ending(self) -> str | None:
         """Why there is no further step, if so."""
         if self.state not in Reader.ACTIVE:
-            return "closed" if self.state == Reader.State.REPLACED else self.state
+            return self.state
         closes = self.digest and self.protocol.definition.schedule.closes
-        return "closed" if self.study_state == Study.State.CLOSED or (closes and closes <= self.now) else None
+        if self.study_state == Study.State.CLOSED or (closes and closes <= self.now):
+            return "closed"
+        return "full" if self.completed_at and self.steps_total is None else None
 
     @property
     def wait(self) -> tuple[str, datetime | None] | None:
@@ -98,6 +113,8 @@ class Whereabouts:
         content = shown.content if shown else self._end() if self.ending else self._wait()
         if self.cases_total and not self.ending:
             content["progress"] = {"done": self.step.done, "total": self.cases_total}
+        if content["key"] == "sitting":
+            content |= self._deadline()
         study = self.protocol.definition if self.digest else None
         content["version"] = self.version
         content["study"] = {
@@ -118,16 +135,43 @@ class Whereabouts:
             content["sitting"] = {"number": self.step.sitting, "total": self.step.reveals["sittings"]}
         return content
 
+    def _deadline(self) -> Json:
+        deadline = deadline_of(self.reader, self.protocol.definition.schedule, self.now)
+        if not deadline:
+            return {}
+        read_by = deadline.read_by and deadline.read_by.isoformat()
+        told = {"deadline": {"closes": deadline.closes.isoformat(), "read_by": read_by, "too_late": deadline.too_late}}
+        never_opens = self.resume_at and self.resume_at >= deadline.closes
+        return {**told, "opens_at": None} if never_opens else told
+
+    @property
+    def has_finished(self) -> bool:
+        """Every case is read, even if the pages after them were not."""
+        return self.state == Reader.State.FINISHED or self.cases_done == self.cases_total
+
     def _end(self) -> Json:
-        content = blank(self.position, "end", self.ending or "")
-        if self.state == Reader.State.FINISHED:
-            link = self.protocol.definition.open_link
-            content["html"] = html(self.protocol.definition.thanks)
-            if link and (link.completion_code or link.completion_url):
-                content["completion"] = {"code": link.completion_code, "url": link.completion_url}
-        elif self.steps_total:  # Those who stop early are owed the debrief too.
+        key = self.ending or ""
+        if self.has_finished and key != "withdrawn":
+            key = "finished"
+        content = blank(self.position, "end", key) | {"completion": self._completion()}
+        if self.steps_total and self.state != Reader.State.FINISHED:  # Those who stop early are owed the debrief too.
             content["html"] = html(self.protocol.definition.debrief)
+        if key == "finished":
+            content["html"] += html(self.protocol.definition.thanks)
         return content
+
+    def _completion(self) -> Json | None:
+        """The code and address for the platform. Of the invited readers, only those who finish get any."""
+        link = self.protocol.definition.open_link if self.digest else None
+        if not link or not (self.has_finished or self.by_open_link or self.disposable):
+            return None
+        if self.has_finished:
+            ending = link.ending("finished")
+        elif self.state == Reader.State.INVITED:  # They had not begun, so nothing was cut off.
+            ending = link.ending("full")
+        else:
+            ending = link.ending(ENDING_NAMES[self.ending or ""])
+        return ending.model_dump() if ending else None
 
 
 def locate(token: str) -> Whereabouts | None:

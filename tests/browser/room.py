@@ -6,13 +6,15 @@ SETTLED = "#room:is([data-state=ready], [data-state=idle])"
 
 
 class Room:
-    def __init__(self, page, link):
+    def __init__(self, page, link=None):
+        """Opens the link, or takes the page as it is."""
         self.page = page
         self.main = page.locator("#room")
         self.notice = page.locator("#notice")
         self.heading = page.locator("#room h1").first
         self.button = page.locator(".confirm")
-        page.goto(link)
+        if link:
+            page.goto(link)
         self.settle()
 
     def settle(self):
@@ -42,7 +44,10 @@ class Room:
             self.page.keyboard.press(key)
 
     def fill_in(self):
-        """Give the first option, or a number, to each question that needs an answer."""
+        """Step into each clip, and give the first option, or a number, to each question that needs an answer."""
+        for clip in self.page.locator(".viewer-pane:has(video):has(.viewer-select)").all():
+            if clip.locator("[type=range]").input_value() == "1":
+                clip.locator("[type=range]").fill("2")
         for question in self.page.locator(".question").all():
             if not question.is_visible() or question.locator(":checked").count():
                 continue

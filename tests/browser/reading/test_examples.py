@@ -73,9 +73,9 @@ def test_endoscopy(example, audit):
     audit(room.page)
     room.confirm()
     room.go_on(until="initial")
-    room.press("5E")
+    room.press(".5E")
     room.confirm()
-    room.press("0Q0")
+    room.press(".0Q0")
     audit(room.page)
     room.confirm()
     assert room.go_on().count("final") == 1

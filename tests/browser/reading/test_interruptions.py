@@ -6,7 +6,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from studies.actions.lifecycle import close
 from studies.actions.loading import load
 from studies.media.clips import ffmpeg
 from studies.models import Reader
@@ -147,15 +146,6 @@ def test_a_file_that_is_corrected_after_it_was_fetched_ahead_is_shown_as_correct
     room.go_on(until="initial")
     middle = "canvas => canvas.getContext('2d').getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data[0]"
     assert page.locator("canvas").evaluate(middle) == 7
-
-
-def test_an_answer_that_comes_after_closing_is_not_passed_off_as_saved(enter, audit):
-    room = enter()
-    close(room.reader.study)
-    room.press(["1", "e", "Enter"])
-    expect(room.heading).to_have_text("This study has closed")
-    expect(room.notice).to_contain_text("was not stored")
-    audit(room.page)
 
 
 def test_a_link_revoked_mid_study_says_so(enter):

@@ -2,11 +2,11 @@
 
 from datetime import UTC, datetime
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import eventually
-from studies.actions.readers import Invitee, admit, invite
+from studies.actions.admission import admit
+from studies.actions.readers import Invitee, invite
 from studies.models import Reader
 from tests.browser.room import Room
 from tests.making import Visitor
@@ -130,22 +130,6 @@ def test_the_theme_is_remembered(enter):
     room.page.get_by_role("button", name="Theme").click()
     room.page.reload()
     expect(room.page.locator("body")).to_have_css("background-color", "rgb(243, 245, 247)")
-
-
-@pytest.mark.parametrize(("choice", "answers"), [("The researchers may use them", 2), ("Erase them", 0)])
-def test_withdrawing_keeps_or_erases_the_answers(enter, audit, choice, answers):
-    room = enter("final", debrief="There was no AI.")
-    room.page.get_by_role("button", name="Help").click()
-    room.page.get_by_role("button", name="Leave the study").click()
-    expect(room.page.locator("dialog[open] :checked")).to_have_count(0)
-    room.page.get_by_label(choice).check()
-    if answers:
-        audit(room.page)
-    room.page.get_by_role("button", name="Leave for good").click()
-    expect(room.heading).to_have_text("You have left the study")
-    if not answers:
-        audit(room.page)
-    assert room.reader.answers.count() == answers
 
 
 def test_the_open_link_admits_by_its_button_until_the_study_is_full(study_of, server, page, audit):

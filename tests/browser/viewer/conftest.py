@@ -75,6 +75,7 @@ class Site(ThreadingHTTPServer):
         target.mkdir(parents=True)
         outcome = self.child.prepare(target.name, source, target)
         assert not outcome.faults
+        (target / "plays").write_text('{"play": 0, "ended": false, "seconds": 0}')
         return {"label": label, "url": f"/media/{address}", "manifest": outcome.manifest, **details}
 
     def part(self, view, name):

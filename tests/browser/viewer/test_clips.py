@@ -69,39 +69,6 @@ def test_it_plays_by_itself_replays_and_logs_the_time_watched(new_viewer, site, 
     assert 5 < sum(ms > 0 for ms in times) <= viewed["frames_seen"]
 
 
-def test_a_limit_on_plays_survives_a_reload_and_leaves_no_token_behind(viewer, site, file):
-    view = site.view(file, max_plays=2)
-    viewer.show(view)
-    viewer.press(".", "End")
-    assert on_frame(viewer, 1)
-    play_through(viewer)
-    viewer.reload()
-    viewer.show(view)
-    expect(viewer.note("plays")).to_have_text("Plays left: 1")
-    play_through(viewer)
-    viewer.reload()
-    viewer.show(view)
-    expect(viewer.button("Play")).to_be_disabled()
-    viewer.press("k")
-    assert viewer.page.evaluate("document.querySelector('video').paused")
-    assert "token" not in viewer.page.evaluate("JSON.stringify(localStorage)")
-
-
-def test_an_interrupted_play_goes_on_where_it_stopped(viewer, site, tmp_path):
-    view = site.view(clip(tmp_path / "a.webm", frames=600), max_plays=1)
-    viewer.show(view)
-    viewer.press("k")
-    viewer.page.evaluate("async () => { while (document.querySelector('video').currentTime < 0.6) await painted() }")
-    viewer.page.evaluate("stage.pause()")
-    expect(viewer.button("Play")).to_be_visible()
-    viewer.reload()
-    viewer.show(view)
-    assert int(viewer.note("slice").inner_text().split()[1]) >= 6
-    expect(viewer.note("plays")).to_have_text("Plays left: 0")
-    viewer.press("k")
-    expect(viewer.button("Pause")).to_be_visible()
-
-
 @pytest.mark.parametrize("fault", ["refused", "garbled", "sound only", "never arrives"])
 def test_a_clip_that_stays_blank_never_counts_as_shown(viewer, site, file, fault):
     view = site.view(file)

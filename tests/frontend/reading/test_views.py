@@ -1,7 +1,8 @@
 import pytest
+from django.db import OperationalError, connection
 
 from studies.actions.lifecycle import close
-from tests.making import case_rows, launch_study, new_reader
+from tests.making import case_rows, launch_plain, launch_study, new_reader
 
 pytestmark = pytest.mark.django_db
 
@@ -37,7 +38,9 @@ def test_the_studys_language_wins_over_the_browsers(client):
     assert "Suggerimento dell" in page
 
 
-@pytest.mark.parametrize("path", [f"/read/{'0' * 32}/", "/read/%00/", "/read/cut-sho/", "/join/nothing/", "/join/%00/"])
+@pytest.mark.parametrize(
+    "path", [f"/read/{'0' * 32}/", "/read/%00/", "/read/cut-sho/", "/read/a/b)", "/join/nothing/", "/join/%00/"]
+)
 def test_a_dead_link_gets_a_friendly_page_in_the_browsers_language(client, path):
     response = client.get(path, headers={"Accept-Language": "it-IT,it"})
     assert response.status_code == 404
@@ -55,15 +58,53 @@ def test_looking_at_the_open_link_admits_nobody(client):
     assert not study.readers.exists()
 
 
-def test_the_open_link_says_why_it_refuses(client):
-    study = launch_study(open_link={"parameter": "PID", "quota": 1})
+@pytest.mark.parametrize("tail", [")", "/)", "/,", "/).", ">", "/%20"])
+def test_a_link_with_punctuation_after_it_still_opens(client, tail):
+    study = launch_plain(open_link={"parameter": "PID"})
+    assert '<main id="room"' in client.get(f"/read/{new_reader(study).reader.token}{tail}", follow=True).text
+    assert "You are invited" in client.get(f"/join/{study.join_code}{tail}?PID=a", follow=True).text
+
+
+@pytest.mark.parametrize("page", ["read", "join"])
+def test_while_the_database_is_away_a_page_says_so_and_tries_again(client, page):
+    def away(*_):
+        raise OperationalError
+
+    with connection.execute_wrapper(away):
+        response = client.get(f"/{page}/{'0' * 32}/", headers={"Accept-Language": "it"})
+    assert (response.status_code, response["Refresh"]) == (503, "5")
+    assert "Al momento lo studio non è raggiungibile" in response.text
+
+
+def test_the_open_link_says_why_it_refuses_before_anyone_presses_start(client):
+    study = launch_plain(open_link={"parameter": "PID", "quota": 1, "completion_code": "DONE-1"})
     join = f"/join/{study.join_code}/"
     room = client.post(join + "?PID=a").url
-    assert client.post(join + "?PID=a").url == room
+    client.post(f"/api{room}answers", {"index": 0, "values": {"consent": "yes"}}, content_type="application/json")
+    later = launch_plain(name="later", open_link={"parameter": "PID"}, schedule={"opens": "2100-01-01T00:00:00Z"})
+
+    def says(address, *phrases):
+        pages = [client.get(address).text, client.post(address).text]
+        return all(phrase in page and "You are invited" not in page for phrase in phrases for page in pages)
+
+    assert says(join, "participant id is missing")
+    assert says(join + "?PID=b", "This study is full", ">FULL<")
+    assert says(f"/join/{later.join_code}/?PID=b", "has not opened yet")
+    close(study)
+    assert says(join + "?PID=b", "This study has closed", ">FULL<")
+
+
+def test_the_open_link_leads_back_only_from_the_browser_that_joined(client):
+    study = launch_plain(open_link={"parameter": "PID"})
+    join = f"/join/{study.join_code}/?PID=a"
+    taken_first = client.post(join, {"key": "theirs"}).url
+    room = client.post(join, {"key": "mine"}).url
     client.post(f"/api{room}answers", {"index": 0, "values": {"consent": "yes"}}, content_type="application/json")
 
-    assert "participant id is missing" in client.post(join).text
-    assert "already joined" in client.post(join + "?PID=a").text
-    assert "This study is full" in client.post(join + "?PID=b").text
+    assert client.get(taken_first).status_code == 404
+    for other in ({"key": "theirs"}, {}):
+        assert "already joined" in client.post(join, other).text
     close(study)
-    assert "This study has closed" in client.post(join + "?PID=b").text
+    assert client.post(join, {"key": "mine"}).url == room
+    study.readers.update(token=None)
+    assert "already joined" in client.post(join, {"key": "mine"}).text

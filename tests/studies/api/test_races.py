@@ -9,8 +9,8 @@ import pytest
 from django.db import connection
 
 from studies.actions import Refused
+from studies.actions.admission import admit
 from studies.actions.lifecycle import close
-from studies.actions.readers import admit
 from studies.models import Answer, Reader, Report
 from tests.making import Visitor, launch_study, new_reader
 
@@ -67,7 +67,7 @@ def test_readers_who_enrol_at_the_same_moment_fill_balanced_blocks():
 
 def test_a_quota_holds_against_a_rush():
     study = launch_study(open_link={"parameter": "id", "quota": 3})
-    admitted = at_once(*(partial(admit, study.join_code, {"id": str(n // 2)}) for n in range(12)))
+    admitted = at_once(*(partial(admit, study.join_code, {"id": str(n // 2)}, "key") for n in range(12)))
     readers = [Visitor(reader) for reader in set(admitted)]
     responses = at_once(*(partial(reader.send, reader.step) for reader in readers))
     assert Counter(response.json()["key"] for response in responses) == {"initial": 3, "full": 3}

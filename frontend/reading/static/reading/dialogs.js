@@ -1,6 +1,6 @@
 // The header's buttons and their dialogs, whose markup is in the page's template.
 /** @import {Happening, Step} from "./types.js" */
-import { sendEvents, withdraw } from "./api.js";
+import { persist, sendEvents, withdraw } from "./api.js";
 import { own, preferences } from "./device.js";
 import { byId, el, fill, say } from "./dom.js";
 import { notify } from "./header.js";
@@ -35,7 +35,7 @@ export function noteAnswered(step) {
   own.set("last", { read: step.kind === "read" ? step.index : lastRead(step), before: step.index + 1 });
 }
 
-/** @param {string} name @param {(data: FormData) => Promise<void>} send */
+/** @param {string} name @param {(data: FormData, fault: HTMLElement) => Promise<void>} send */
 function onSubmit(name, send) {
   const dialog = dialogNamed(name);
   const form = /** @type {HTMLFormElement} */ (dialog.querySelector("form"));
@@ -50,10 +50,10 @@ function onSubmit(name, send) {
     if (sending) return;
     sending = true;
     try {
-      await send(new FormData(form));
+      await send(new FormData(form), fault);
       dialog.close();
     } catch {
-      say(fault, t("That could not be sent. Check your connection and try again."));
+      say(fault, t("No reply came, so that may not have arrived. Check your connection and try again."));
     }
     sending = false;
   });
@@ -67,14 +67,31 @@ function prepare(room) {
     .map(({ keys, label }) => el("div", {}, el("dt", {}, el("kbd", {}, keys)), el("dd", {}, label)));
   fill(byId("viewer-keys"), ...(step?.case ? rows : []));
   fill(byId("contact"), step && contactLine(step.study));
-  const ended = step?.kind === "end" && !["finished", "closed"].includes(step.key);
-  byId("slip").hidden = !lastRead(step) || ended;
+  const ended = step?.kind === "end";
+  byId("slip").hidden = !lastRead(step) || (ended && !["finished", "closed"].includes(step.key));
   byId("withdraw").hidden = !step?.index || ended;
+  byId("erase").hidden = !step?.index || !ended;
+}
+
+/**
+ * Asking twice is harmless, so the page asks until it knows what was done.
+ * @param {boolean} keepAnswers
+ * @param {HTMLElement} fault
+ */
+async function leave(keepAnswers, fault) {
+  const text = t("No reply yet, so this may or may not have been done. Keep this page open: it is trying again…");
+  const last = await persist(
+    () => withdraw(keepAnswers),
+    () => (fault.closest("dialog[open]") ? say(fault, text) : notify(text, true)),
+  );
+  notify("");
+  if (!keepAnswers) for (const name of ["unsent", "refused", "last"]) own.set(name, null);
+  return last;
 }
 
 /** @param {Room} room */
 export function connectDialogs(room) {
-  for (const name of ["pause", "keys", "help", "slip", "withdraw"]) {
+  for (const name of ["pause", "keys", "help", "slip", "withdraw", "erase"]) {
     const dialog = dialogNamed(name);
     byId(name).addEventListener("click", () => {
       for (const other of document.querySelectorAll("dialog")) other.close();
@@ -94,7 +111,8 @@ export function connectDialogs(room) {
     await sendEvents(lastRead(room.step()), [{ type: "slip", at_ms: 0, note: data.get("note") }]);
     notify(t("Your note is stored beside that answer."));
   });
-  onSubmit("withdraw", async (data) => room.show(await withdraw(data.get("answers") === "keep")));
+  onSubmit("withdraw", async (data, fault) => room.show(await leave(data.get("answers") === "keep", fault)));
+  onSubmit("erase", async (_, fault) => room.show(await leave(false, fault)));
 
   const shortcuts = /** @type {HTMLInputElement} */ (byId("shortcuts"));
   const showKeys = () => document.body.classList.toggle("no-keys", !shortcuts.checked);

@@ -62,7 +62,7 @@ function show(next) {
   if (next.version !== step?.version) release();
   step = next;
   tooSmall = step.kind !== "end" && !screenSuffices(step.study);
-  turn = tooSmall || step.kind === "end" || step.kind === "wait" ? undefined : new Turn(step, submit);
+  turn = tooSmall || step.kind === "end" || step.kind === "wait" ? undefined : new Turn(step, submit, mayDecide);
   Object.assign(room.dataset, { index: step.index, kind: step.kind, key: step.key, state: turn ? "loading" : "idle" });
   showProgress(step);
   reportScreen();
@@ -110,6 +110,14 @@ async function retry() {
   if (turn === failed) paint();
 }
 
+/** No decision is taken on a clip that was not shown. */
+function mayDecide() {
+  const unseen = step?.kind === "read" && workstation.unseenClip();
+  if (!unseen) return true;
+  notify(unseen.plays ? t("Play the clip to its end before you decide.") : t("Play the clip before you decide."));
+  return false;
+}
+
 /** @param {Answer} answer */
 async function submit(answer) {
   const mine = /** @type {Turn} */ (turn);
@@ -134,7 +142,7 @@ async function submit(answer) {
 /** @param {string | undefined} code Why an answer was not stored. */
 function explain(code) {
   if (code === "answered") notify(t("That step was already answered in another window, and the first answer stands."));
-  if (code === "closed") notify(t("The study ended before your last answer arrived, so that one was not stored."));
+  if (code === "unplayed") notify(t("Play the clip to its end before you decide."));
 }
 
 /** The reader may have gone on in another window or on another device, or a wait may be over. */

@@ -1,5 +1,5 @@
 // An answer is written to the device before it is sent, and stays there until the server has replied.
-/** @import {Answer} from "./types.js" */
+/** @import {Answer, Step} from "./types.js" */
 import { persist, sendAnswer } from "./api.js";
 import { own } from "./device.js";
 import { notify } from "./header.js";
@@ -7,6 +7,9 @@ import { t } from "./i18n.js";
 
 /** @returns {Answer | null} */
 export const unsent = () => own.get("unsent");
+
+/** Whether an answer confirmed here came too late to be stored. @param {Step} end */
+export const cameTooLate = (end) => own.get("refused") === end.index;
 
 /** Sending twice is harmless: the server stores a step's answer once. @param {Answer} confirmed */
 export async function deliver(confirmed) {
@@ -26,6 +29,7 @@ export async function deliver(confirmed) {
   );
   clearTimeout(slow);
   if (unsent()?.index === answer.index) own.set("unsent", null);
+  own.set("refused", reply.code === "closed" ? answer.index : null);
   notify("");
   const replaced = answer.index > confirmed.index || JSON.stringify(answer.values) !== JSON.stringify(confirmed.values);
   return replaced && !reply.code ? { ...reply, code: "answered" } : reply;

@@ -2,8 +2,10 @@
 /** @import {Step, Study} from "./types.js" */
 /** @import {Child} from "./dom.js" */
 import { el, prose, say } from "./dom.js";
-import { locale, t } from "./i18n.js";
-import { textOf, titleOf } from "./wording.js";
+import { t } from "./i18n.js";
+import { cameTooLate } from "./outbox.js";
+import { scheduleOf } from "./schedule.js";
+import { endingText, textOf, titleOf } from "./wording.js";
 
 /** @param {string} kind @param {string} title @param {Child[]} content */
 function sheet(kind, title, ...content) {
@@ -11,23 +13,8 @@ function sheet(kind, title, ...content) {
   return el("div", { class: "desk" }, article);
 }
 
-/** @param {string} moment */
-function returnCard(moment) {
-  const date = new Date(moment);
-  // Rounded up, so that nobody who comes at the minute shown is early.
-  date.setTime(Math.ceil(date.getTime() / 60_000) * 60_000);
-  const day = date.toLocaleDateString(locale, { dateStyle: "full" });
-  const time = date.toLocaleTimeString(locale, { hour: "numeric", minute: "2-digit", timeZoneName: "long" });
-  return el(
-    "p",
-    { class: "card" },
-    el("span", { class: "label" }, t("You can go on from")),
-    el("time", { datetime: moment }, el("strong", {}, day), " ", el("span", {}, time)),
-  );
-}
-
-/** @param {NonNullable<Step["completion"]>} completion */
-function completionCard({ code, url }) {
+/** @param {NonNullable<Step["completion"]>} completion @param {boolean} finished */
+function completionCard({ code, url }, finished) {
   const shown = el("strong", { class: "code" }, code);
   const copy = el("button", { type: "button" }, t("Copy the code"));
   copy.addEventListener("click", async () => {
@@ -42,7 +29,7 @@ function completionCard({ code, url }) {
   return el(
     "div",
     { class: "card" },
-    code && el("span", { class: "label" }, t("Your completion code")),
+    code && el("span", { class: "label" }, finished ? t("Your completion code") : t("Your code for the platform")),
     code && shown,
     el("div", { class: "actions" }, code && copy, onward),
   );
@@ -57,14 +44,14 @@ export function contactLine({ contact }) {
 export function pageScreen(step, ...form) {
   const { sitting, key, kind } = step;
   const numbered = kind === "page" && key === "sitting" && sitting && !step.title;
+  const text = kind === "end" ? endingText(step, cameTooLate(step)) : textOf(step);
   return sheet(
     `${kind} ${key}`,
     numbered ? t("Sitting {number} of {total}", sitting) : titleOf(step),
-    // The study's thanks replace ours. At other endings its text is the debrief, which follows the reason.
-    !(step.html && key === "finished") && textOf(step) && el("p", { class: "prose" }, textOf(step)),
+    text && el("p", { class: "prose" }, text),
     prose(step.html),
-    step.opens_at && returnCard(step.opens_at),
-    step.completion && completionCard(step.completion),
+    ...scheduleOf(step),
+    step.completion && completionCard(step.completion, key === "finished"),
     ...form,
     (kind !== "page" || key === "consent") && contactLine(step.study),
   );

@@ -17,11 +17,12 @@ export class Turn {
   footer = el("div", { class: "footer" }, this.#button);
   #timer = 0;
 
-  /** @param {Step} step @param {(answer: Answer) => void} onAnswer */
-  constructor(step, onAnswer) {
+  /** @param {Step} step @param {(answer: Answer) => void} onAnswer @param {() => boolean} mayConfirm */
+  constructor(step, onAnswer, mayConfirm) {
     const draft = own.get("draft");
     this.step = step;
     this.onAnswer = onAnswer;
+    this.mayConfirm = mayConfirm;
     this.clock = new Clock(draft?.index === step.index ? draft : null);
     this.form = new Form(step);
     const skippable = !step.questions.some(({ required }) => required);
@@ -54,7 +55,7 @@ export class Turn {
 
   /** @param {number} at When the reader pressed or clicked. */
   confirm(at) {
-    if (this.state !== "ready" || this.clock.read(at).visible_ms < this.minimum) return;
+    if (this.state !== "ready" || this.clock.read(at).visible_ms < this.minimum || !this.mayConfirm()) return;
     const values = this.form.collect();
     if (!values) return;
     this.clock.stop(at);

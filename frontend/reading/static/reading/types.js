@@ -52,6 +52,7 @@
  * @property {Question[]} questions
  * @property {number} minimum_seconds
  * @property {string | null} opens_at
+ * @property {{closes: string, read_by: string | null, too_late: boolean} | null} deadline
  * @property {{number: number, total: number} | null} sitting
  * @property {{done: number, total: number} | null} progress
  * @property {{code: string, url: string} | null} completion

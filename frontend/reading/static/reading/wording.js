@@ -25,6 +25,7 @@ const TITLES = {
   "end screened_out": t("Thank you for your interest"),
   "end full": t("This study is full"),
   "end withdrawn": t("You have left the study"),
+  "end replaced": t("Your part in this study has ended"),
   "end closed": t("This study has closed"),
 };
 
@@ -34,12 +35,15 @@ const TEXTS = {
   "page sitting": t("Continue when you have some time without interruptions."),
   "wait sitting": t("Your answers so far are saved. Open the same link to go on with the next sitting."),
   "wait opening": t("Keep your link, and open it again when the study starts."),
-  "end finished": t("You have finished, and all your answers are saved. You can close this page."),
-  "end declined": t("Nothing more is asked of you. You can close this page."),
+  "wait no_sitting": t("Your answers so far are saved."),
+  "end finished": t("You have finished."),
+  "end declined": t("Nothing more is asked of you."),
   "end screened_out": t("This study needs readers with a different background, so it ends here for you."),
-  "end full": t("All the places have been taken. Thank you for your interest."),
-  "end withdrawn": t("Thank you for your time. You can close this page."),
-  "end closed": t("It takes no more answers. Any that you confirmed are saved."),
+  "end full": t("It has the readers that it needs. Thank you for your interest."),
+  "end withdrawn": t("The researchers may use your answers so far. You can still erase them, under Help."),
+  "end erased": t("All your answers have been erased."),
+  "end replaced": t("The researchers have released your place for another reader. Thank you for your time."),
+  "end closed": t("It takes no more answers."),
 };
 
 const QUESTIONS = new Map([
@@ -58,7 +62,26 @@ const VALUES = new Map([
 export const titleOf = (step) => step.title || TITLES[`${step.kind} ${step.key}`] || step.study.title;
 
 /** @param {Step} step */
-export const textOf = (step) => TEXTS[`${step.kind} ${step.key}`] ?? "";
+export function textOf({ kind, key, index, opens_at }) {
+  // Erasing takes a reader back to before the first answer.
+  if (key === "withdrawn" && index === 0) return TEXTS["end erased"];
+  if (kind === "wait" && key === "sitting" && !opens_at) return TEXTS["wait no_sitting"];
+  return TEXTS[`${kind} ${key}`] ?? "";
+}
+
+/** Why it ends, what became of the answers, and what is left to do. @param {Step} end @param {boolean} lastRefused */
+export function endingText(end, lastRefused) {
+  const { key, index, html, completion } = end;
+  const hasOwnThanks = key === "finished" && html;
+  if (hasOwnThanks && !lastRefused) return "";
+  const sentences = [textOf(end)];
+  if (lastRefused) sentences.push(t("Your last answer arrived too late, and was not stored."));
+  if (index > 0 && ["finished", "closed", "replaced"].includes(key)) {
+    sentences.push(lastRefused ? t("The earlier ones are saved.") : t("The answers that reached us are saved."));
+  }
+  if (!completion) sentences.push(t("You can close this page."));
+  return sentences.join(" ");
+}
 
 /** @param {Question} question */
 export const questionText = (question) => question.text || QUESTIONS.get(question.name) || question.name;

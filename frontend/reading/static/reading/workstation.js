@@ -1,5 +1,5 @@
 // The screen of a case: the viewer's stage, the facts, and the panel with the evidence and the questions.
-/** @import {Case, Happening, Step} from "./types.js" */
+/** @import {Case, Happening, Step, View} from "./types.js" */
 /** @import {Child} from "./dom.js" */
 /** @import {Clock} from "./clock.js" */
 import { shortcutsOn } from "./dialogs.js";
@@ -7,6 +7,7 @@ import { el, fill, prose } from "./dom.js";
 import { evidenceOf, factRows } from "./evidence.js";
 import { Cards } from "./explanations.js";
 import { t } from "./i18n.js";
+import { Clip } from "./viewer/clip.js";
 import { prefetch, release, Stage } from "./viewer/index.js";
 import { titleOf } from "./wording.js";
 
@@ -48,6 +49,7 @@ export class Workstation {
     fill(this.#facts, ...factRows(facts));
     this.#facts.hidden = !facts.length;
     this.#media.hidden = !views.length && !this.#cards.views.length;
+    this.#shapeFor([...views, ...this.#cards.views]);
     const heading = el("h1", { tabindex: -1 }, titleOf(step));
     const scroller = el(
       "div",
@@ -61,6 +63,17 @@ export class Workstation {
     if (!this.#sameCase) this.#facts.scrollTop = this.node.scrollTop = 0;
   }
 
+  /** On a phone, a lone picture takes no more height than it needs. @param {View[]} views */
+  #shapeFor(views) {
+    const picture = views.length === 1 && views[0].manifest.kind === "image" ? views[0].manifest : undefined;
+    this.#media.classList.toggle("lone-picture", Boolean(picture));
+    if (!picture) return;
+    this.#media.style.setProperty(
+      "--height-over-width",
+      String((picture.height * (picture.aspect ?? 1)) / picture.width),
+    );
+  }
+
   /** Resolves once everything that the step shows is painted. */
   async paint() {
     const step = this.#step;
@@ -69,6 +82,16 @@ export class Workstation {
     const views = [...step.case.views, ...(this.#cards?.views ?? [])];
     await this.stage.show(views, { explanations: step.explanations, sameCase: this.#sameCase });
     if (step === this.#step) fill(this.#trouble);
+  }
+
+  /** A clip of the case that has not been shown yet. Its view is brought to the front. */
+  unseenClip() {
+    const panes = this.stage.panes.slice(0, this.#step?.case?.views.length);
+    const pane = panes.find(({ medium }) => medium instanceof Clip && !medium.seen);
+    if (!pane) return undefined;
+    this.stage.activate(pane);
+    pane.element.scrollIntoView({ block: "nearest" });
+    return /** @type {Clip} */ (pane.medium);
   }
 
   /** Starts the logs of what is looked at, together with the step's clock. */

@@ -1,7 +1,7 @@
 // A clip. The browser decodes it in a hidden <video>, and its frames are painted like any image's.
 
-import { own } from "../device.js";
 import { download, PATIENCE_MS } from "./parts.js";
+import { Plays } from "./plays.js";
 
 /** @import { Plane, View } from "./types" */
 
@@ -17,15 +17,19 @@ export class Clip {
   /** @type {number[]} When each frame is due, in seconds. */
   #times = [0];
   #closed = new AbortController();
-  /** Under a limit: the plays begun, and how far the last has got (0 once it is over). */
-  #lastTally = { plays: 0, seconds: 0 };
+  #onStage = false;
+  #moved = false;
+  #claiming = false;
 
   /** @param {View} view */
   constructor(view) {
     this.view = view;
+    this.plays = view.max_plays ? new Plays(view.url, view.max_plays) : undefined;
     const { video } = this;
     Object.assign(video, { muted: true, playsInline: true, preload: "auto", disablePictureInPicture: true });
     video.setAttribute("aria-hidden", "true");
+    for (const type of ["pause", "ended"]) this.#on(type, () => this.#countPlayed());
+    addEventListener("pagehide", () => this.#countPlayed(), { signal: this.#closed.signal });
     for (const type of ["play", "playing", "waiting", "pause", "ended"]) this.#on(type, () => this.onChange());
     this.#on("seeked", () => this.#arrive(this.playing ? this.#frameAt(video.currentTime) : this.index));
     this.#on("error", () => {
@@ -33,10 +37,6 @@ export class Clip {
       video.pause();
       this.onChange();
     });
-    if (view.max_plays) {
-      this.#on("timeupdate", () => this.playing && this.#record({ seconds: video.currentTime || 1e-3 }));
-      this.#on("ended", () => this.#record({ seconds: 0 }));
-    }
     /** @type {VideoFrameRequestCallback} */
     const onFrame = (_, { mediaTime }) => {
       if (!video.seeking) this.#arrive(this.#frameAt(mediaTime));
@@ -47,10 +47,11 @@ export class Clip {
   }
 
   async #open() {
-    const { url, max_plays } = this.view;
-    const [times] = await Promise.all([download(`${url}times.json`, this.#closed.signal), this.reload()]);
+    const { view, plays } = this;
+    const fetched = download(`${view.url}times.json`, this.#closed.signal);
+    const [times] = await Promise.all([fetched, this.reload(), plays?.load()]);
     this.#times = JSON.parse(new TextDecoder().decode(times));
-    if (max_plays && this.#tally.seconds) this.#seek(this.#frameAt(this.#tally.seconds));
+    if (plays?.underWay) this.#seek(this.#frameAt(plays.tally.seconds));
   }
 
   /**
@@ -82,22 +83,6 @@ export class Clip {
     });
   }
 
-  /** The start of the address is the reader's token, which must not stay behind on a shared computer. */
-  get #tallyName() {
-    return `plays.${this.view.url.split("/").slice(-3).join("/")}`;
-  }
-
-  /** Kept on the device, so that neither a reload nor a second tab gives plays back. */
-  get #tally() {
-    return own.get(this.#tallyName) ?? this.#lastTally;
-  }
-
-  /** @param {{plays?: number, seconds: number}} change */
-  #record(change) {
-    this.#lastTally = { ...this.#tally, ...change };
-    own.set(this.#tallyName, this.#lastTally);
-  }
-
   #drawable() {
     const probe = new OffscreenCanvas(1, 1).getContext("2d");
     if (!probe || this.video.readyState < this.video.HAVE_CURRENT_DATA) return false;
@@ -124,12 +109,14 @@ export class Clip {
   /** @param {number} index */
   #arrive(index) {
     this.index = this.#decoded = index;
+    this.#moved ||= index > 0;
     this.onChange();
   }
 
   /** @param {number} index */
   #seek(index) {
     this.index = Math.max(0, Math.min(this.#times.length - 1, index));
+    this.#moved ||= this.index > 0;
     // The middle of a frame's time is safe from rounding either way.
     const start = this.#times[this.index];
     this.video.currentTime = (start + (this.#times[this.index + 1] ?? start + 0.004)) / 2;
@@ -158,13 +145,13 @@ export class Clip {
     if (!this.view.max_plays) this.video.playbackRate = this.video.defaultPlaybackRate = speed;
   }
 
-  get playsLeft() {
-    return Math.max(0, (this.view.max_plays ?? 0) - this.#tally.plays);
+  get playable() {
+    return !this.plays || this.plays.left > 0 || this.plays.underWay;
   }
 
-  /** A play that has begun may be paused and taken up again, also after a reload. */
-  get playable() {
-    return !this.view.max_plays || this.playsLeft > 0 || this.#tally.seconds > 0;
+  /** Whether the reader has seen more than its first frame or, under a limit, one play to its end. */
+  get seen() {
+    return this.plays ? this.plays.seenThrough : this.playing || this.#moved || this.#times.length < 2;
   }
 
   /**
@@ -178,13 +165,32 @@ export class Clip {
   }
 
   play() {
-    const { max_plays } = this.view;
-    if (!this.playable) return;
-    const afresh = max_plays ? !this.#tally.seconds : this.index >= this.#times.length - 1;
-    if (afresh && max_plays) this.#record({ plays: this.#tally.plays + 1, seconds: 1e-3 });
-    if (afresh && this.index) this.#seek(0);
+    if (this.plays) this.#playCounted(this.plays);
+    else this.#start(this.index >= this.#times.length - 1 ? 0 : this.index);
+  }
+
+  /** @param {Plays} plays */
+  async #playCounted(plays) {
+    if (!this.playable || this.#claiming) return;
+    this.#claiming = true;
+    try {
+      if ((await plays.claim()) && this.#onStage) this.#start(this.#frameAt(plays.tally.seconds));
+    } catch (error) {
+      this.failure = String(error);
+    }
+    this.#claiming = false;
+    this.onChange();
+  }
+
+  /** @param {number} index */
+  #start(index) {
+    if (index !== this.index) this.#seek(index);
     // Refused where a browser wants a gesture first, and the button then still offers to play.
     this.video.play().catch(() => {});
+  }
+
+  #countPlayed() {
+    this.plays?.advance(this.video.currentTime, this.video.ended);
   }
 
   pause() {
@@ -193,6 +199,7 @@ export class Clip {
 
   /** @param {boolean} onStage */
   stage(onStage) {
+    this.#onStage = onStage;
     if (!onStage) this.pause();
   }
 

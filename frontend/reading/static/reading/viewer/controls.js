@@ -23,6 +23,7 @@ export const ICONS = {
   play: "M7 4.5v15l12-7.5z",
   pause: "M8 5v14M16 5v14",
   replay: "M4 4v5h5M4.5 9A8 8 0 114 13M11 9.5v5l4-2.5z",
+  more: "M5 12h.5M12 12h.5M19 12h.5",
   back: "M15 6l-6 6 6 6",
   forward: "M9 6l6 6-6 6",
 };

@@ -27,6 +27,8 @@ export function listen(pane, chosenTool) {
   let scrolled = 0;
   /** A click has set the ruler's start, and the next will set its end. */
   let measuring = false;
+  /** On a phone, one finger scrolls the page until the picture is zoomed in. */
+  let scrollsPage = false;
 
   /** @param {MouseEvent} event */
   function locate({ clientX, clientY }) {
@@ -54,6 +56,7 @@ export function listen(pane, chosenTool) {
     pointers.set(event.pointerId, point);
     tool = pointers.size > 1 || event.button === 1 ? "pan" : event.button === 2 ? "window" : chosenTool();
     start = point;
+    scrollsPage = event.pointerType === "touch" && getComputedStyle(surface).touchAction !== "none";
     if (tool !== "ruler") return;
     if (!(measuring && pane.ruler?.slice === pane.medium.index)) {
       measuring = false;
@@ -76,6 +79,7 @@ export function listen(pane, chosenTool) {
       camera.magnify(distance(after) / distance(before) || 1, middle(after));
       pane.invalidate("zoom");
     } else if (tool === "pan") {
+      if (scrollsPage) return;
       camera.pan(x, y);
       pane.invalidate("pan");
     } else if (tool === "window") {

@@ -62,7 +62,7 @@ export class Pane {
       ...(medium instanceof Clip ? [medium.video] : []),
       ...[this.canvas, note("label", label), ...Object.values(this.notes), ...sides, this.status, this.spoken],
     );
-    this.transport = manifest.count > 1 ? createTransport(this) : undefined;
+    this.transport = manifest.count > 1 || (medium instanceof Clip && medium.plays) ? createTransport(this) : undefined;
     this.element = el("div", { class: "viewer-pane" }, this.surface, this.transport?.element);
 
     this.resizing = new ResizeObserver(() => this.#resize() && this.paint());

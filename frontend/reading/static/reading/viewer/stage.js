@@ -210,6 +210,7 @@ export class Stage {
     if (this.active) this.toolbar.update(this.active);
     for (const pane of this.panes) {
       if (pane.surface.dataset.tool !== this.toolOf(pane)) pane.surface.dataset.tool = this.toolOf(pane);
+      pane.surface.toggleAttribute("data-zoomed", pane.camera.zoom > 1);
     }
   }
 

@@ -10,6 +10,9 @@ import { rounded } from "./pane.js";
 /** @import { Pane } from "./pane.js" */
 /** @import { Stage } from "./stage.js" */
 
+// A phone has room for one row. Its other tools are under "More tools".
+const ALWAYS_SHOWN = ["zoomOut", "zoomIn", "fit"];
+
 /**
  * @param {Stage} stage
  * @param {Command[]} commands
@@ -25,11 +28,21 @@ export function createToolbar(stage, commands) {
   const controls = buttons.map(({ control }) => control);
   /** @param {HTMLElement[]} members */
   const group = (...members) => el("div", { class: "viewer-group" }, ...members);
+  for (const { command, control } of buttons) {
+    control.classList.toggle("viewer-extra", !ALWAYS_SHOWN.includes(command.icon ?? ""));
+  }
+  windows.preset.classList.add("viewer-extra");
+  const more = button("more", t("More tools"), () => {
+    more.ariaExpanded = String(more.ariaExpanded !== "true");
+  });
+  more.classList.add("viewer-more");
+  more.ariaExpanded = "false";
 
   return {
     element: el(
       "div",
       { class: "viewer-toolbar", role: "group", "aria-label": t("Viewer tools") },
+      more,
       group(...controls.slice(0, 4)),
       group(...controls.slice(4, 8)),
       group(windows.preset, ...controls.slice(8)),

@@ -64,8 +64,8 @@ export function createTransport(pane) {
       else if (clip && medium.index === count - 1) dress(play, "replay", t("Replay"), "K");
       else dress(play, "play", t("Play"), "K");
       if (clip) say(time, `${clock(clip.video.ended ? seconds : clip.seconds)} / ${clock(seconds)}`);
-      if (clip && limited) {
-        say(plays, t("Plays left: {n}", { n: clip.playsLeft }));
+      if (clip?.plays) {
+        say(plays, t("Plays left: {n}", { n: clip.plays.left }));
         play.ariaDisabled = String(!clip.playable);
       }
     },
