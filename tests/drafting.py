@@ -1,9 +1,12 @@
 """Drafts that were made in the console, and forms filled in as a browser would."""
 
+import html
 import io
+import re
 import zipfile
 from html.parser import HTMLParser
 
+from openpyxl import Workbook
 from PIL import Image
 
 from studies.actions import uploads
@@ -22,6 +25,18 @@ def zipped(files):
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
+    return file.getvalue()
+
+
+def workbook(**sheets):
+    """Each sheet is given as lines of cells with commas between them."""
+    book = Workbook()
+    book.remove(book.active)
+    for name, text in sheets.items():
+        sheet = book.create_sheet(name)
+        for line in text.splitlines():
+            sheet.append(line.split(","))
+    book.save(file := io.BytesIO())
     return file.getvalue()
 
 
@@ -74,6 +89,11 @@ def form_in(response):
     assert response.status_code == 200
     (parser := _Fields()).feed(response.text)
     return parser.values
+
+
+def words_of(response):
+    assert response.status_code == 200
+    return " ".join(html.unescape(re.sub("<[^>]+>", " ", response.text)).split())
 
 
 def save(client, url, changes=None):

@@ -3,19 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from studies.definition.namesakes import LOOSE, holders, namesakes
 from studies.models import Draft, Source, Study
+from studies.queries.drafts import ASIDE, paths_of
 from studies.queries.protocols import protocol_of
 
 from .storage import release
-
-# In `Draft.media`, before the path of a medium that is set aside with its `files`. No upload has a hidden path.
-ASIDE = ".aside/"
-
-
-def holders(path: str) -> list[str]:
-    """The paths that can name a medium with this file in it."""
-    parts = path.split("/")
-    return ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
 
 
 def replace_files(study: Study, draft: Draft, gone: Collection[str], new: Sequence[Source] = ()) -> None:
@@ -29,16 +22,23 @@ def replace_files(study: Study, draft: Draft, gone: Collection[str], new: Sequen
             for holder in aside.keys() & holders(file["path"]):
                 aside[holder]["files"].append(file)
         draft.media |= {ASIDE + path: one for path, one in aside.items()}
+    if in_force:
+        # A namesake of a medium in force can change what a bare name in the table means, so it goes with the change.
+        added = [source.path for source in new if not source.path.startswith(LOOSE)]
+        for path in namesakes(added, paths_of(study), in_force):
+            draft.media.setdefault(ASIDE + path, {"files": []})
     _swap(study, paths, new)
 
 
 def put_back(study: Study, draft: Draft) -> None:
-    """What was set aside takes its place again. The caller saves the draft."""
+    """What was set aside takes its place again, and loose files go. The caller saves the draft."""
     aside = _take_aside(draft)
-    changed = [path for path in study.sources.values_list("path", flat=True) if aside.keys() & holders(path)]
+    paths = study.sources.values_list("path", flat=True)
+    changed = [path for path in paths if path.startswith(LOOSE) or aside.keys() & holders(path)]
     files = {file["path"]: Source(**file) for one in aside.values() for file in one.pop("files")}
     touched = {holder for path in (*changed, *files) for holder in holders(path)}
-    draft.media = {path: one for path, one in draft.media.items() if path not in touched} | aside
+    draft.media = {path: one for path, one in draft.media.items() if path not in touched}
+    draft.media |= {path: one for path, one in aside.items() if one}
     _swap(study, changed, list(files.values()))
 
 

@@ -13,9 +13,11 @@ from django.core.files.storage import default_storage
 from studies.definition.check import Checked, check
 from studies.definition.study import Definition
 from studies.media import Outcome
-from studies.media.study import Prepared, Progress, add_media_faults, prepare_paths, quietly
+from studies.media.study import Prepared, Progress, prepare_paths, quietly
 from studies.models import Draft, Medium, Source, Study
-from studies.queries.corrections import excuse_inherited_faults
+from studies.queries.drafts import paths_of
+from studies.queries.questions import open_questions
+from studies.queries.review import add_draft_faults
 
 Done = TypeVar("Done")
 AT_ONCE = 8
@@ -88,10 +90,9 @@ def written(definition: Definition) -> dict[str, Any]:
 
 def check_draft(study: Study) -> tuple[Checked, Draft]:
     draft = Draft.objects.get(study=study)
-    checked = check(draft.data, draft.grid, list(study.sources.values_list("path", flat=True)))
-    add_media_faults(checked, draft.media)
-    if study.state != Study.State.DRAFT:
-        excuse_inherited_faults(study, checked, draft.media)
+    paths = paths_of(study)
+    checked = check(draft.data, draft.grid, paths)
+    add_draft_faults(study, draft, checked, open_questions(study, paths, (use.path for use in checked.uses)))
     return checked, draft
 
 

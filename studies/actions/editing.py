@@ -1,8 +1,7 @@
 """Starting a draft, and changing it. It may be invalid, but no change silently replaces another."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from importlib.resources import files
 from itertools import count, product
 from typing import Any
@@ -15,14 +14,16 @@ from django.utils.text import slugify
 from pydantic import TypeAdapter, ValidationError
 
 from studies.definition import schema, source
-from studies.definition.check import check
+from studies.definition.check import Checked, check
 from studies.definition.faults import Fault, FaultyStudy
-from studies.definition.matching import ANSWERS, ROW_NUMBER, Matching, matched
+from studies.definition.matching import ANSWERS, ROW_NUMBER, Matching
+from studies.definition.namesakes import LOOSE
 from studies.definition.shape import as_draft
 from studies.definition.study import Definition
 from studies.models import Draft, Job, Membership, Sheet, Study
-from studies.queries.drafts import paths_of, sheet_of
+from studies.queries.drafts import DRAFT_PARTS, DraftPart, paths_of, sheet_of
 from studies.queries.protocols import protocol_of
+from studies.queries.questions import loose_media
 
 from . import Refused, lifecycle
 from .audit import record
@@ -30,6 +31,7 @@ from .corrections import correct
 from .draft_files import forget_aside, put_back
 from .jobs import enqueue
 from .locks import DRAFT, lock_until_commit
+from .sheets import ensure_in_force, make_table, remember_in_force, restore_entries, restore_table
 from .storage import release
 
 COPIES = ("-preview", "-pilot", "-rehearsal")
@@ -116,9 +118,11 @@ def changing(study: Study, revision: int | None = None) -> Iterator[tuple[Draft,
     with transaction.atomic():
         draft = lock_draft(study, revision)
         sheet = sheet_of(draft)
+        if study.state != Study.State.DRAFT and not sheet.in_force:
+            remember_in_force(study, draft, sheet)
         yield draft, sheet
-        paths, (_, tasks, _) = paths_of(study), schema.validate(draft.data)
-        draft.grid = sheet.grid and matched(sheet.grid, Matching.model_validate(sheet.matching), tasks, paths)
+        paths = paths_of(study)
+        make_table(study, draft, sheet, paths)
         draft.revision += 1
         draft.save()
         sheet.save()
@@ -126,9 +130,16 @@ def changing(study: Study, revision: int | None = None) -> Iterator[tuple[Draft,
         if definition := checked.definition:
             unlaunched = Study.objects.filter(pk=study.pk, state=Study.State.DRAFT)
             unlaunched.update(title=definition.title, language=definition.language, planned_readers=definition.readers)
-        if any(use.path not in draft.media for use in checked.uses):
+        if to_prepare(study, draft, checked, paths):
             request_preparation(study)
     study.refresh_from_db()
+
+
+def to_prepare(study: Study, draft: Draft, checked: Checked, paths: Collection[str]) -> set[str]:
+    """What the table names, and the loose files, whose pictures help to place them."""
+    named = {use.path for use in checked.uses}
+    loose = {LOOSE + name for name in loose_media(study, paths, named)}
+    return (named | loose) - draft.media.keys()
 
 
 @transaction.atomic
@@ -168,28 +179,6 @@ def match(study: Study, matching: Matching, revision: int) -> Draft:
     return draft
 
 
-def write_cells(sheet: Sheet, column: str, cells: Mapping[int, str]) -> None:
-    """Write into the uploaded table, by row, wherever it keeps what the study calls this column."""
-    grid: Any = sheet.grid
-    named = [name for name in grid["columns"] if name.lower() == column]
-    name = sheet.matching.get("columns", {}).get(column, named[0] if named else "")
-    if name not in grid["columns"] or name in sheet.matching.get("left_out", ()):
-        if not any(cells.values()):
-            return
-        name = f"{column} (entered)" if named else column
-        grid["columns"].append(name)
-        grid["rows"] = [[*row, ""] for row in grid["rows"]]
-        sheet.matching["columns"] = sheet.matching.get("columns", {}) | {column: name}
-    for at, value in cells.items():
-        grid["rows"][at][grid["columns"].index(name)] = value
-
-
-def unmatched(sheet: Sheet, draft: Draft) -> dict[str, Any]:
-    """The matching for a table in the study's own words. Columns that were left out, such as names, stay out."""
-    own = draft.grid["columns"] if draft.grid else ()
-    return {"left_out": [name for name in sheet.matching.get("left_out", ()) if name not in own]}
-
-
 @transaction.atomic
 def launch(study: Study, revision: int | None = None, by: User | None = None) -> None:
     """Launch the very revision that was looked at."""
@@ -202,8 +191,10 @@ def apply(study: Study, reason: str, revision: int | None = None, by: User | Non
     """Correct a launched study by the very revision that was looked at."""
     draft = _settled(study, revision)
     changed = correct(study, reason, by)
-    if replaced := forget_aside(draft):
-        draft.save(update_fields=["media"])
+    Sheet.objects.filter(study=study).update(in_force=None)
+    replaced = forget_aside(draft)
+    draft.save(update_fields=["media"])
+    if replaced:
         release(replaced)
     return changed
 
@@ -215,18 +206,19 @@ def _settled(study: Study, revision: int | None) -> Draft:
     return draft
 
 
-def revert(study: Study, revision: int | None = None) -> Draft:
-    """Take a launched study's draft back to the design, the table, the truth and the media that are in force."""
+def revert(study: Study, revision: int | None = None, parts: Collection[DraftPart] = DRAFT_PARTS) -> Draft:
+    """Take these parts of a launched study's draft back to what is in force."""
     with changing(study, revision) as (draft, sheet):
         if study.state == Study.State.DRAFT:
             raise Refused("The study is not launched, so there is no version to go back to.")
-        protocol, truth = protocol_of(study), study.truths.latest("number")
-        draft.data = protocol.definition.model_dump(mode="json", exclude_defaults=True)
-        draft.grid = protocol.grid
-        sheet.grid, sheet.matching = deepcopy(protocol.grid), unmatched(sheet, draft)
-        put_back(study, draft)
-        counted = [(at, case) for at, case in enumerate(protocol.cases.values()) if case.use == "study"]
-        for column, at_launch, now in (("truth", "truth", truth.labels), ("excluded", "exclusion", truth.excluded)):
-            cells = ((at, getattr(case, at_launch), now.get(case.task, {}).get(case.id, "")) for at, case in counted)
-            write_cells(sheet, column, {at: new for at, old, new in cells if new != old})
+        if "design" in parts:
+            draft.data = protocol_of(study).definition.model_dump(mode="json", exclude_defaults=True)
+        if "table" in parts:
+            restore_table(sheet)
+        if "truth" in parts:
+            restore_entries(sheet)
+        if "files" in parts:
+            put_back(study, draft)
+        if set(parts) == set(DRAFT_PARTS):
+            ensure_in_force(study, draft, sheet, paths_of(study))
     return draft

@@ -1,9 +1,10 @@
 """Files that arrive over the web. A request only stores them; the worker unpacks them, and prepares the media."""
 
 import shutil
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile
@@ -17,29 +18,28 @@ from django.db.models.functions import Now
 
 from studies import examples
 from studies.definition import archives, source
-from studies.definition.base import UNSTORABLE
-from studies.definition.case_rules import MAX_CASES
 from studies.definition.cases import Grid
-from studies.definition.check import TABLE_FILES, check, files_in, read_table
+from studies.definition.check import check, files_in
 from studies.definition.faults import STUDY_FILE, FaultyStudy
-from studies.definition.matching import ANSWERS, ROW_NUMBER
+from studies.definition.namesakes import LOOSE, holders, namesakes
 from studies.definition.shape import as_draft
-from studies.models import Draft, Job, Sheet, Source, Study, Upload
+from studies.models import Draft, Job, Source, Study, Upload
 from studies.programs import InstallError
 from studies.queries.drafts import folder_zip, paths_of
 from studies.queries.protocols import protocol_of
 
 from . import Refused
 from .audit import record
-from .draft_files import holders, replace_files
+from .case_tables import Tables, choose_file, read_tables
+from .draft_files import replace_files
 from .drafts import borrow_file, for_each, prepare, store_media, store_sources
-from .editing import changing, lock_draft, unmatched
+from .editing import changing, lock_draft, to_prepare
 from .jobs import enqueue, progress_of
 from .looks import Download
+from .sheets import take_table
 from .storage import deleting_files, keeping_files, released_on_failure
 
 ABANDONED_AFTER = timedelta(days=1)
-MAX_TABLE_CHARACTERS = 50_000_000
 
 
 def receive(study: Study, batch: str, files: Sequence[tuple[str, IO[bytes]]], continued: bool = False) -> None:
@@ -106,8 +106,8 @@ def _add(job: Job, files: dict[str, Path]) -> dict[str, Any]:
     if not files:
         raise Refused("The upload holds no files, or only hidden ones.")
     design = next((_design(files.pop(name)) for name in list(files) if name.lower() == STUDY_FILE), None)
-    table, passed_over = _choose_table(files, has_one=Draft.objects.filter(study=study, grid__isnull=False).exists())
-    grid = _grid(table, files.pop(table)) if table else None
+    table, passed_over = choose_file(files, has_one=Draft.objects.filter(study=study, grid__isnull=False).exists())
+    tables = read_tables(table, files.pop(table)) if table else Tables()
     sizes = dict(study.sources.values_list("path", "size")) | {name: f.stat().st_size for name, f in files.items()}
     archives.check_total(sizes, sum(sizes.values()))
     sources, names, progress = list[Source](), list(files), progress_of(job)
@@ -116,63 +116,55 @@ def _add(job: Job, files: dict[str, Path]) -> dict[str, Any]:
             sources += store_sources({name: files[name] for name in names[start : start + 100]})
             progress(len(sources), len(names))
         with changing(study) as (draft, sheet):
+            grid = tables.likeliest(sheet.grid)
+            loose = set() if design else _hold_loose(study, draft, sources, grid or draft.grid)
             known = dict(study.sources.values_list("path", "digest"))
             fresh = [one for one in sources if known.get(one.path) != one.digest]
             replace_files(study, draft, (), fresh)
             if design:
                 draft.data = design | {"name": study.name}
             if grid:
-                sheet.matching = unmatched(sheet, draft) if design else _carried_over(sheet, grid, draft)
-                sheet.grid = grid
+                take_table(sheet, draft, grid, with_design=bool(design))
+            elif tables.grids:
+                sheet.offered = tables.grids
             by = User.objects.filter(pk=job.payload.get("by")).first()
-            record(study, by, "uploaded", revision=draft.revision + 1, files=len(fresh), table=bool(table))
-    replaced = sum(one.path in known for one in fresh)
-    summary = {"added": len(fresh) - replaced, "replaced": replaced, "table": table, "design": bool(design)}
-    return summary | {"passed_over": passed_over[:10]}
+            record(study, by, "uploaded", revision=draft.revision + 1, files=len(fresh), table=bool(grid))
+    placed = [one for one in fresh if not one.path.startswith(LOOSE)]
+    replaced = sum(one.path in known for one in placed)
+    return {
+        "added": len(placed) - replaced,
+        "replaced": replaced,
+        "loose": len(loose),
+        "table": table if grid else "",
+        "design": bool(design),
+        "passed_over": passed_over[:10],
+        "unread": tables.unread,
+    }
+
+
+def _hold_loose(study: Study, draft: Draft, sources: Sequence[Source], table: Grid | None) -> set[str]:
+    """Keep apart what could be taken for a medium in use, until someone has said which one it replaces."""
+    paths, new = paths_of(study), [file.path for file in sources]
+    uses = check(draft.data, draft.grid, paths).uses
+    media = {use.path for use in uses}
+    if study.state == Study.State.DRAFT:
+        # Folders still arrive one by one, and until the last is there one file may stand for two of a case's media.
+        counts = Counter((use.case, use.path) for use in uses)
+        doubled = {path for (_, path), count in counts.items() if count > 1}
+        in_folders = {path for path in media - doubled if "/" in path}
+        loose = {name for name in namesakes(new, paths, in_folders) if "/" not in name}
+    else:
+        spelt_out = {cell for row in (table["rows"] if table else ()) for cell in row if "/" in cell}
+        loose = namesakes(new, paths, media).keys() - spelt_out
+    for file in sources:
+        if loose.intersection(holders(file.path)):
+            file.path = LOOSE + file.path
+    return loose
 
 
 def _design(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
         return as_draft(*source.parse(file.read(source.MAX_BYTES + 1)))
-
-
-def _choose_table(files: Collection[str], has_one: bool) -> tuple[str, list[str]]:
-    """The case table, and the spreadsheets that were not taken for it. One among the media replaces no table."""
-    found = [name for name in files if name.lower().endswith(archives.SPREADSHEETS)]
-    top = min((name.count("/") for name in found), default=0)
-    found = [name for name in found if name.count("/") == top]
-    likely = [name for name in found if name.lower() in TABLE_FILES] or found
-    return (likely[0], []) if len(likely) == 1 and not (has_one and top) else ("", found)
-
-
-def _grid(name: str, path: Path) -> Grid:
-    with TemporaryDirectory() as folder:  # Messages call the table by its file's name.
-        grid = read_table(Path(shutil.copy(path, Path(folder, PurePosixPath(name).name))))
-    if len(grid["rows"]) > MAX_CASES:
-        raise archives.refusal(name, f"It has {len(grid['rows']):,} rows, and a study can have {MAX_CASES:,} cases.")
-    if sum(len(cell) + 1 for row in grid["rows"] for cell in row) > MAX_TABLE_CHARACTERS:
-        raise archives.refusal(name, f"It has more than {MAX_TABLE_CHARACTERS:,} characters. Delete some columns.")
-    for number, row in zip(["1", *grid["numbers"]], [grid["columns"], *grid["rows"]], strict=True):
-        if found := UNSTORABLE.search("".join(row)):
-            message = f"Row {number} holds the invisible character U+{ord(found[0]):04X}. Type its cells again."
-            raise archives.refusal(name, message)
-    return grid
-
-
-def _carried_over(sheet: Sheet, grid: Grid, draft: Draft) -> dict[str, Any]:
-    """As much of the last table's matching as suits this one. What was left out stays out."""
-    columns, before = sheet.matching.get("columns", {}), sheet.grid["columns"] if sheet.grid else []
-    if draft.grid and grid["columns"] == draft.grid["columns"] != before:
-        return unmatched(sheet, draft)  # The study's own table, downloaded and filled in.
-    # "No such column" was said of the last table. This one may bring it, as it does with later truth.
-    new = {name.lower() for name in grid["columns"] if name not in before}
-    kept = {
-        role: name
-        for role, name in columns.items()
-        if name in (ROW_NUMBER, *grid["columns"]) or not (name or role in new)
-    }
-    same = all(columns.get(role) == kept.get(role) or not columns[role] for role in ANSWERS)
-    return {**sheet.matching, "columns": kept, **({} if same else {"spellings": {}, "thresholds": {}})}
 
 
 def remove(study: Study, path: str, by: User | None = None) -> int:
@@ -213,7 +205,8 @@ def prepare_draft(job: Job) -> dict[str, int]:
     assert study
     with transaction.atomic():
         draft, before = lock_draft(study), dict(study.sources.values_list("path", "digest"))
-    wanted = {use.path for use in check(draft.data, draft.grid, before).uses} - draft.media.keys()
+        paths = paths_of(study)
+        wanted = to_prepare(study, draft, check(draft.data, draft.grid, paths), paths)
     with TemporaryDirectory() as folder, TemporaryDirectory() as out:
         needed = (path for path in before if wanted.intersection(holders(path)))
         for_each(borrow_file, ((Source(digest=before[path]).stored_name, Path(folder, path)) for path in needed))

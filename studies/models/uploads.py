@@ -28,6 +28,11 @@ class Sheet(models.Model):
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="sheet")
     grid = models.JSONField(null=True, help_text="A `definition.cases.Grid`.")
     matching = models.JSONField(default=dict, help_text="A `definition.matching.Matching`.")
+    entered = models.JSONField(default=list, help_text="Each `definition.entries.Entry` that lies over the table.")
+    offered = models.JSONField(default=list, help_text="A workbook's sheets, as grids, until one is chosen.")
+    in_force = models.JSONField(
+        null=True, help_text="After launch: `grid`, `matching` and `entered` before any change."
+    )
 
     def __str__(self) -> str:
         return f"sheet {self.pk}"

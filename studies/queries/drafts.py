@@ -2,28 +2,46 @@
 
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from typing import Any
+from typing import Any, Literal, get_args
 from zipfile import ZipFile
+
+from django.db.models import QuerySet
 
 from studies.definition import source
 from studies.definition.cases import Grid
+from studies.definition.entries import Entry
 from studies.definition.faults import STUDY_FILE
 from studies.definition.fields import STUDY, in_order
 from studies.definition.matching import TABLE
-from studies.models import Draft, Job, Sheet, Study
+from studies.definition.namesakes import LOOSE
+from studies.models import Draft, Job, Sheet, Source, Study
 
 from .files import read_range
 
+# In `Draft.media`, before the path of a medium that is set aside with its `files`. No upload has a hidden path.
+ASIDE = ".aside/"
 IMPORTS = ("import", "example", "prepare")
+# What can be taken back by itself after launch. `table` includes its matching, and `truth` is what was entered over it.
+DraftPart = Literal["design", "table", "truth", "files"]
+DRAFT_PARTS: tuple[DraftPart, ...] = get_args(DraftPart)
+
+
+def files_of(study: Study) -> QuerySet[Source]:
+    """Without the loose files, which are no part of the study until they have their place."""
+    return study.sources.exclude(path__startswith=LOOSE)
 
 
 def paths_of(study: Study) -> list[str]:
-    return list(study.sources.values_list("path", flat=True))
+    return list(files_of(study).values_list("path", flat=True))
 
 
 def sheet_of(draft: Draft) -> Sheet:
     """A study that was loaded as a folder needed no matching."""
     return Sheet.objects.filter(study_id=draft.pk).first() or Sheet(study_id=draft.pk, grid=deepcopy(draft.grid))
+
+
+def entries_of(sheet: Sheet) -> list[Entry]:
+    return [Entry(**entry) for entry in sheet.entered]
 
 
 def latest_jobs(study: Study) -> dict[str, Job]:
@@ -43,7 +61,8 @@ def folder_zip(study: Study) -> Iterator[bytes]:
     """All that it needs of the database is read now; the files follow piece by piece."""
     draft = Draft.objects.defer("media").get(study=study)
     files: dict[str, Iterable[bytes]] = {
-        one.path: read_range(one.stored_name, 0, one.size) if one.size else () for one in study.sources.order_by("path")
+        one.path: read_range(one.stored_name, 0, one.size) if one.size else ()
+        for one in files_of(study).order_by("path")
     }
     written: dict[str, Iterable[bytes]] = {STUDY_FILE: [source.dump(in_order(STUDY, draft.data)).encode()]}
     if draft.grid:

@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from studies.definition import schema
 from studies.definition.check import Checked, check
 from studies.definition.faults import Fault
+from studies.definition.matching import Matching, threshold_faults
 from studies.definition.tasks import Task
 from studies.media.study import add_media_faults
-from studies.models import Draft, Study
+from studies.models import Draft, Sheet, Study
 from studies.protocol.frozen import Protocol
 from studies.protocol.pending import Change, differences
 
 from .corrections import CLOSED, comes_too_late, correction_faults, excuse_inherited_faults
-from .drafts import paths_of
+from .drafts import ASIDE, DraftPart, paths_of, sheet_of
 from .protocols import protocol_of
+from .questions import Questions, open_questions
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Review:
     checked: Checked
     media_faults: list[Fault]
     unprepared: int
+    questions: Questions
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -63,19 +67,57 @@ class Review:
             return [Fault(CLOSED, file="")]
         return faults
 
+    @cached_property
+    def changed_parts(self) -> list[DraftPart]:
+        """After launch: those that can be taken back."""
+        sheet = sheet_of(self.draft)
+        now = {"grid": sheet.grid, "matching": sheet.matching, "entered": sheet.entered}
+        before = sheet.in_force or now
+        changed: dict[DraftPart, bool] = {
+            "design": any(change.part == "design" for change in self.changes),
+            "table": bool(sheet.offered) or any(now[key] != before[key] for key in ("grid", "matching")),
+            "truth": _entered_values(now["entered"]) != _entered_values(before["entered"]),
+            "files": bool(self.questions.loose) or any(path.startswith(ASIDE) for path in self.draft.media),
+        }
+        return [part for part in changed if changed[part]]
+
     @property
     def ready(self) -> bool:
         return not self.faults and not self.unprepared
 
 
+def _entered_values(entered: list[dict[str, Any]]) -> set[tuple[str, ...]]:
+    return {(entry["task"], entry["case"], entry["column"], entry["value"]) for entry in entered}
+
+
 def review(study: Study) -> Review:
     draft, paths = Draft.objects.get(study=study), paths_of(study)
     checked = check(draft.data, draft.grid, paths)
-    unprepared = {use.path for use in checked.uses} - draft.media.keys()
+    named = {use.path for use in checked.uses}
+    unprepared = named - draft.media.keys()
     checked.uses = [use for use in checked.uses if use.path not in unprepared]
-    without_media = set(checked.faults)
+    questions = open_questions(study, paths, named)
+    of_files = add_draft_faults(study, draft, checked, questions)
+    media_faults = [fault for fault in checked.faults if fault in of_files]
+    return Review(study, draft, paths, checked, media_faults, len(unprepared), questions)
+
+
+def add_draft_faults(study: Study, draft: Draft, checked: Checked, questions: Questions) -> set[Fault]:
+    """Add what only the server knows of a draft, and return those of the faults that concern its files."""
+    if study.state == Study.State.DRAFT:
+        checked.faults += _matching_faults(study, draft)
+    of_the_table = set(checked.faults)
     add_media_faults(checked, draft.media)
+    checked.faults[:0] = questions.faults
+    of_files = set(checked.faults) - of_the_table
     if study.state != Study.State.DRAFT:
         excuse_inherited_faults(study, checked, draft.media)
-    media_faults = [fault for fault in checked.faults if fault not in without_media]
-    return Review(study, draft, paths, checked, media_faults, len(unprepared))
+    return of_files
+
+
+def _matching_faults(study: Study, draft: Draft) -> list[Fault]:
+    sheet = Sheet.objects.only("matching").filter(study=study).first()
+    if not sheet or not sheet.matching.get("thresholds"):
+        return []
+    _, tasks, _ = schema.validate(draft.data)
+    return list(threshold_faults(sheet.grid, Matching.model_validate(sheet.matching), tasks))

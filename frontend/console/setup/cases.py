@@ -15,8 +15,8 @@ from studies.definition.accuracy import verdict
 from studies.definition.base import UNCERTAIN
 from studies.definition.cases import Case, advised_cells, possible_advice
 from studies.definition.matching import is_answer
-from studies.definition.tasks import ADVICE, Explanation, Task
-from studies.protocol.markup import html
+from studies.definition.tasks import ADVICE, Explanation, Fact, Task
+from studies.protocol.markup import cell_html, literal
 from studies.queries.access import Access, Can, needs
 from studies.queries.review import Review, review
 from studies.queries.thumbnails import medium_of, thumbnail
@@ -34,7 +34,7 @@ def _kind(task: Task, case: Case) -> str:
     return {True: "right", False: "wrong", None: ""}[verdict(task, case)] if case.truth else "unknown"
 
 
-def _view(found: Review, cell: str, label: str = "") -> dict[str, Any]:
+def medium_view(found: Review, cell: str, label: str = "") -> dict[str, Any]:
     """As the viewer takes it, with a thumbnail's address. Without a manifest, it cannot be shown."""
     prepared = None
     with suppress(ValueError):
@@ -47,12 +47,12 @@ def _view(found: Review, cell: str, label: str = "") -> dict[str, Any]:
 
 def _explanation(found: Review, shown: Explanation, cell: str, advice: str) -> dict[str, Any]:
     if shown.kind in cells.MEDIA_KINDS:
-        return {"medium": _view(found, cell, shown.label)}
+        return {"medium": medium_view(found, cell, shown.label)}
     if shown.kind == "similar":
-        return {"cases": [_view(found, path, caption) for path, caption in cells.similar(cell)]}
+        return {"cases": [medium_view(found, path, caption) for path, caption in cells.similar(cell)]}
     if parser := {"boxes": cells.boxes, "features": cells.features}.get(shown.kind):
         return {shown.kind: parser(cell)}
-    return {"html": html(cell.replace(ADVICE, advice))}
+    return {"html": cell_html(cell.replace(ADVICE, literal(advice) if shown.markdown else advice), shown.markdown)}
 
 
 def _explanations(found: Review, task: Task, case: Case, views: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -87,13 +87,18 @@ def for_template(case: Case) -> dict[str, Any]:
     return {name: getattr(case, name) for name in ("id", "task", "row", "use", "truth", "exclusion")}
 
 
+def _fact(fact: Fact, case: Case) -> dict[str, str]:
+    cell = case[fact.column]
+    return {"label": fact.label or fact.column.capitalize(), "cell": cell, "html": cell_html(cell, fact.markdown)}
+
+
 def _shown(found: Review, task: Task, case: Case) -> dict[str, Any]:
-    views = [_view(found, case[view.column], view.label) for view in task.views]
+    views = [medium_view(found, case[view.column], view.label) for view in task.views]
     return {
         "case": for_template(case),
         "task": task,
         "views": views,
-        "facts": [(fact.label or fact.column.capitalize(), case[fact.column]) for fact in task.facts],
+        "facts": [_fact(fact, case) for fact in task.facts],
         "truth": _label(task, case.truth),
         "advice": "Abstained" if case.advice == UNCERTAIN else _label(task, case.advice),
         "confidence": case[task.advice.confidence or ""],

@@ -20,10 +20,11 @@ from studies.definition.faults import FaultyStudy
 from studies.definition.matching import TABLE, roles
 from studies.models import Job
 from studies.queries.access import Access, Can, needs, signed_in
-from studies.queries.drafts import IMPORTS, latest_jobs, sheet_of, table_file
+from studies.queries.drafts import IMPORTS, entries_of, files_of, latest_jobs, sheet_of, table_file
 from studies.queries.review import review
 
-from .frame import setup_page
+from . import questions
+from .frame import lines, setup_page
 
 FOLDERS_SHOWN = 50
 DESIGNS = {
@@ -76,24 +77,30 @@ def files(request: HttpRequest, access: Access) -> HttpResponse:
     # All in one folder would make a list of one, so that folder is opened.
     tops = {"".join(path.partition("/")[:2]) for path in found.paths}
     root = next((top for top in tops if len(tops) == 1 and top.endswith("/")), "")
-    for path, size in study.sources.values_list("path", "size"):
+    for path, size in files_of(study).values_list("path", "size"):
         entry = root + "".join(path.removeprefix(root).partition("/")[:2])
         counts[entry] += 1
         sizes[entry] += size
     listed = sorted(counts, key=lambda name: (not name.endswith("/"), name))
     arrived = max((job for job in jobs if job.kind != "prepare"), key=lambda job: job.pk, default=None)
+    sheet = sheet_of(found.draft)
+    kept = [entry for entry in entries_of(sheet) if entry.differs and entry.index is not None and not entry.disputed]
+    asked = set(found.questions.faults)
     context = {
         "running": sorted((job for job in jobs if job.state in Job.PENDING), key=lambda job: job.pk),
         "arrived": arrived,
         "preparation": next((job for job in jobs if job.kind == "prepare"), None),
-        "sheet": sheet_of(found.draft).grid,
+        "sheet": sheet.grid,
+        "kept": kept[: questions.ENTRIES_SHOWN],
+        "kept_count": len(kept),
+        "faults": lines(fault for fault in found.media_faults if fault not in asked),
         "entries": [(name, counts[name], sizes[name]) for name in listed[:FOLDERS_SHOWN]],
         "unlisted": len(listed[FOLDERS_SHOWN:]),
         "size": sizes.total(),
         "used": len({use.path for use in found.checked.uses}),
         "limits": {"files": archives.MAX_FILES, "bytes": archives.MAX_BYTES, "request": UPLOAD_BYTES},
     }
-    return setup_page(request, access, found, "files", **context)
+    return setup_page(request, access, found, "files", **context, **questions.asked(found))
 
 
 @needs(Can.EDIT)
@@ -120,6 +127,8 @@ def change(request: HttpRequest, access: Access) -> HttpResponse:
         if "remove" in request.POST:
             count = uploads.remove(access.study, request.POST["remove"], access.user)
             messages.success(request, f"Removed {count:,} file{'s' * (count > 1)}.")
+        elif "revision" in request.POST:
+            questions.answer(access, request.POST)
         else:
             editing.request_preparation(access.study)
     return redirect("console:files", access.study.name)

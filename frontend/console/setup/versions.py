@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
@@ -19,14 +20,24 @@ from studies.definition.faults import FaultyStudy
 from studies.models import Study
 from studies.protocol.pending import Change
 from studies.queries.access import Access, Can, needs
-from studies.queries.review import review
+from studies.queries.drafts import ASIDE, DRAFT_PARTS, sheet_of
+from studies.queries.history import truth_changes, version_changes
+from studies.queries.review import Review, review
 
-from .cases import for_template, with_tasks
+from .cases import for_template, medium_view, with_tasks
+from .check import notes
 from .frame import lines, setup_page
 from .wording import place
 
 CHANGES_SHOWN = 200
+PICTURES_SHOWN = 6
 CASES = 100
+PARTS = {
+    "design": "the design’s changes",
+    "table": "the new table or matching",
+    "truth": "the entered truth and exclusions",
+    "files": "the uploaded files",
+}
 
 
 class Correction(forms.Form):
@@ -49,15 +60,43 @@ def told(changes: Iterable[Change]) -> list[tuple[str, str, str]]:
     return [(where(one), words(one.before), words(one.after)) for one in islice(changes, CHANGES_SHOWN)]
 
 
+def _table(changes: Iterable[Change]) -> dict[str, Any]:
+    listed = list(changes)
+    return {"rows": told(listed), "unlisted": len(listed[CHANGES_SHOWN:])}
+
+
+def _replaced(found: Review) -> list[dict[str, Any]]:
+    """Each replaced medium, as it is in force and as the draft has it."""
+    paths = [str(change.key[0]) for change in found.changes if change.part == "file"]
+    return [
+        {"before": medium_view(found, ASIDE + path) | {"path": path}, "after": medium_view(found, path)}
+        for path in paths[:PICTURES_SHOWN]
+    ]
+
+
+def _opened(request: HttpRequest, name: str, rows: QuerySet[Any]) -> Any:
+    """The version or revision whose changes are shown: the one that was asked for, or else the latest."""
+    return get_object_or_404(rows, number=number_in(request.GET, name)) if name in request.GET else rows.first()
+
+
 def _page(request: HttpRequest, access: Access, form: Correction) -> HttpResponse:
     study, found = access.study, review(access.study)
+    if study.state == Study.State.DRAFT:
+        return setup_page(request, access, found, "versions")
+    versions = study.versions.defer("canonical").order_by("-number")
+    truths = study.truths.defer("labels", "excluded").order_by("-number")
+    version, revision = _opened(request, "version", versions), _opened(request, "truth", truths)
     context = {
         "form": form,
-        "changes": told(found.changes),
-        "unlisted": len(found.changes[CHANGES_SHOWN:]),
+        "pending": _table(found.changes),
+        "replaced": _replaced(found),
         "faults": lines(found.faults)[:20],
-        "versions": study.versions.defer("canonical").order_by("-number"),
-        "truths": study.truths.defer("labels", "excluded").order_by("-number"),
+        "notes": notes(found) if found.changes else [],
+        "parts": [(part, PARTS[part]) for part in found.changed_parts],
+        "versions": versions,
+        "truths": truths,
+        "opened_version": {"number": version.number, **_table(version_changes(version))},
+        "opened_truth": {"number": revision.number, **_table(truth_changes(revision))},
     }
     return setup_page(request, access, found, "versions", **context)
 
@@ -73,8 +112,9 @@ def correct(request: HttpRequest, access: Access) -> HttpResponse:
     study, form = access.study, Correction(request.POST)
     if "revert" in request.POST:
         with refusals_shown(request):
-            editing.revert(study, number_in(request.POST, "revision"))
-            messages.success(request, "The draft’s design, table, truth and media are again those in force.")
+            parts = [part for part in DRAFT_PARTS if request.POST["revert"] in ("", part)]
+            editing.revert(study, number_in(request.POST, "revision"), parts)
+            messages.success(request, "The changes are dropped.")
         return redirect("console:versions", study.name)
     if form.is_valid():
         with refusals_in(form):
@@ -112,7 +152,7 @@ def later_truth(request: HttpRequest, access: Access) -> HttpResponse:
         try:
             if "upload" in post and "table" not in request.FILES:
                 raise Refused("Choose a file first.")
-            verdicts = truth.read_verdicts(request.FILES.getlist("table")[0]) if "upload" in post else entered
+            verdicts = truth.read_verdicts(study, request.FILES.getlist("table")[0]) if "upload" in post else entered
             truth.set_truth(study, verdicts, number_in(request.POST, "revision"))
         except Refused as refused:
             refusal = str(refused)
@@ -122,4 +162,5 @@ def later_truth(request: HttpRequest, access: Access) -> HttpResponse:
         (for_template(case), verdict, {name: task.answer.label(name) for name in task.answer.classes})
         for (task, case), verdict in zip(page, entered, strict=True)
     ]
-    return setup_page(request, access, found, "cases", "truth", page=page, rows=rows, refusal=refusal)
+    names = truth.column_names(found.draft, sheet_of(found.draft))
+    return setup_page(request, access, found, "cases", "truth", page=page, rows=rows, refusal=refusal, names=names)

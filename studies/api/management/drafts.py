@@ -6,7 +6,7 @@ from typing import Any
 from django.http import Http404
 from pydantic import Field
 
-from studies.actions import Refused, editing, truth, uploads
+from studies.actions import Refused, editing, settling, truth, uploads
 from studies.actions.looks import Download
 from studies.api.operations import operation
 from studies.api.shapes import Count, FaultFound, File, Files, In, JobState, Out, Revision, Window
@@ -16,7 +16,7 @@ from studies.definition.fields import STUDY, in_order
 from studies.definition.matching import TABLE, Matching
 from studies.models import Draft, Job
 from studies.queries.access import Access, Can
-from studies.queries.drafts import IMPORTS, sheet_of, table_file
+from studies.queries.drafts import DRAFT_PARTS, IMPORTS, DraftPart, files_of, sheet_of, table_file
 from studies.queries.review import review
 
 
@@ -26,6 +26,16 @@ class AdviceRate(Out):
     """`accuracy`, `sensitivity`, `specificity` or `abstained`."""
     count: int
     total: int
+
+
+class Disagreement(Out):
+    task: str
+    case: str
+    column: str
+    """`truth` or `excluded`."""
+    entered: str
+    table: str | None
+    """Null if the table no longer has the case."""
 
 
 class DraftState(Out):
@@ -43,10 +53,30 @@ class DraftState(Out):
     advice: list[AdviceRate]
     changes: int
     """After launch: in how many values it differs from what is in force."""
+    loose_files: dict[str, list[str]]
+    """Uploads that have the name of media in use but not their path, each with the media that it could replace."""
+    sheets: list[str]
+    """The sheets of an uploaded workbook, while it is open which of them is the case table."""
+    disagreements: list[Disagreement]
+    """Where a later table contradicts truth or an exclusion that was entered."""
 
 
 class Revised(In):
     revision: Revision
+
+
+class Reverted(Revised):
+    parts: list[DraftPart] = list(DRAFT_PARTS)
+    """What to take back: `table` includes its matching, and `truth` is what was entered case by case."""
+
+
+class Settlement(Revised):
+    files: dict[Line, Line] = {}
+    """For each of `loose_files`: the path that it replaces, its own name to add it, or an empty text to discard it."""
+    sheet: int | None = None
+    """The place of the case table among `sheets`, from 0."""
+    truth: settling.Side | None = None
+    """Which side holds in the `disagreements`."""
 
 
 class NewDesign(Revised):
@@ -114,6 +144,12 @@ def get_draft(access: Access) -> DraftState:
         notes=[FaultFound.of(note) for note in found.checked.notes[:1000]],
         advice=[AdviceRate.read(rate, task=task.name) for task in found.tasks for rate in rates(task, cases)],
         changes=len(found.changes),
+        loose_files=found.questions.loose,
+        sheets=[grid["file"] for grid in found.questions.sheets],
+        disagreements=[
+            Disagreement.read(entry, entered=entry.value, table=None if entry.index is None else entry.in_table)
+            for entry in found.questions.disputed
+        ],
     )
 
 
@@ -125,9 +161,16 @@ def replace_design(access: Access, body: NewDesign) -> DraftState:
 
 
 @operation("POST", "draft/revert", Can.EDIT)
-def revert_draft(access: Access, body: Revised) -> DraftState:
+def revert_draft(access: Access, body: Reverted) -> DraftState:
     """Take a launched study's draft back to what is in force."""
-    editing.revert(access.study, body.revision)
+    editing.revert(access.study, body.revision, body.parts)
+    return get_draft(access)
+
+
+@operation("POST", "draft/settle", Can.EDIT)
+def settle_draft(access: Access, body: Settlement) -> DraftState:
+    """Answer what an upload left open: the draft's `loose_files`, `sheets` and `disagreements`."""
+    settling.settle(access.study, body.revision, access.user, files=body.files, sheet=body.sheet, truth=body.truth)
     return get_draft(access)
 
 
@@ -169,7 +212,7 @@ def download_folder(access: Access) -> Download:
 @operation("GET", "draft/files/", Can.EDIT)
 def list_files(access: Access, query: Window) -> list[StoredFile]:
     """The draft's files, by path."""
-    return [StoredFile.read(one) for one in query.of(access.study.sources.order_by("path"))]
+    return [StoredFile.read(one) for one in query.of(files_of(access.study).order_by("path"))]
 
 
 @operation("POST", "draft/files/", Can.EDIT, 202)
