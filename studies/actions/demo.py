@@ -6,6 +6,8 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from django.db.models import Q
+
 from studies import examples
 from studies.media.study import Progress
 from studies.models import Reader, Study
@@ -19,9 +21,10 @@ TO_READ, FINISHED = "xray", "ecg"
 
 
 def reader_to_try() -> Reader:
-    """A reader who has not finished. Once the study is closed, another takes its place."""
-    closed = set(Study.objects.filter(state=Study.State.CLOSED).values_list("name", flat=True))
-    name = next(name for number in count(1) if (name := f"{TO_READ}-demo-{number}") not in closed)
+    """A reader who has not finished. Once the study is complete or closed, another takes its place."""
+    over = Study.objects.filter(Q(state=Study.State.CLOSED) | Q(completed_at__isnull=False))
+    used_up = set(over.values_list("name", flat=True))
+    name = next(name for number in count(1) if (name := f"{TO_READ}-demo-{number}") not in used_up)
     if not (study := Study.objects.filter(name=name).first()):
         with _example(TO_READ, name) as folder:
             study, _ = load(folder)

@@ -7,17 +7,13 @@ from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.utils import timezone
 
-from studies.definition.base import UNSTORABLE
 from studies.models import Invitation, Reader, Study
 from studies.protocol.allocation import next_place
 from studies.protocol.forms import Values
 from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
 from studies.queries.completion import all_complete, arm_progress, is_complete
-from studies.queries.protocols import protocol_of
-from studies.queries.reading import find_open_study
 
 from . import Refused
 from .audit import record
@@ -68,35 +64,6 @@ def create_readers(study: Study, invitees: Sequence[Invitee], by_open_link: bool
         for reader, one in zip(readers, invitees, strict=True)
     )
     return readers
-
-
-@transaction.atomic
-def admit(code: str, query: Mapping[str, str]) -> Reader:
-    """Let a crowd worker in through the open link.
-
-    An id is no secret, so it leads to its reader only until the first answer. From then on, the personal link does.
-    """
-    if not (study := find_open_study(code)):
-        raise Refused("There is no such study.", "unknown")
-    protocol = protocol_of(study)
-    link, schedule, now = protocol.definition.open_link, protocol.definition.schedule, timezone.now()
-    assert link
-    participant = query.get(link.parameter, "").strip().lower()
-    # A platform that failed to fill in its placeholder would give everyone the same id.
-    if not 0 < len(participant) <= 200 or UNSTORABLE.search(participant) or participant[0] in "{$%[":
-        raise Refused("The address holds no participant id. Open it from the platform.", "missing_id")
-    if study.state == Study.State.CLOSED or (schedule.closes and schedule.closes <= now):
-        raise Refused("The study is closed.", "closed")
-    if schedule.opens and schedule.opens > now:
-        raise Refused("The study has not opened yet.", "not_open")
-    lock_roster(study.pk)
-    if known := study.readers.filter(invitation__participant=participant).first():
-        if known.state != Reader.State.INVITED or not known.token:
-            raise Refused("This id has already been admitted. Go on with the link that it got.", "used")
-        return known
-    if is_full(study.pk, protocol):
-        raise Refused("The study has all the readers that it needs.", "full")
-    return create_readers(study, [Invitee(participant=participant)], by_open_link=True)[0]
 
 
 def is_full(study: int, protocol: Protocol) -> bool:

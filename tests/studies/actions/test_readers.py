@@ -1,8 +1,9 @@
 import pytest
 
 from studies.actions import Refused
+from studies.actions.admission import admit
 from studies.actions.lifecycle import close
-from studies.actions.readers import Invitee, admit, invite, reopen_place
+from studies.actions.readers import Invitee, invite, reopen_place
 from tests.making import Visitor, case_rows, launch_study, new_reader
 
 pytestmark = pytest.mark.django_db
@@ -24,8 +25,9 @@ def test_pseudonyms_do_not_follow_the_list_of_names():
 def test_an_open_link_admits_an_id_once_and_ends_with_the_code():
     study = launch_study(open_link=LINK)
     reader = admit(study.join_code, {"PID": "abc"})
-    assert admit(study.join_code, {"PID": " ABC"}) == reader
-    assert Visitor(reader).until()["completion"] == {"code": "DONE-1", "url": ""}
+    again = admit(study.join_code, {"PID": " ABC"})
+    assert again == reader
+    assert Visitor(again).until()["completion"] == {"code": "DONE-1", "url": ""}
     assert code_of(study, {"PID": "abc"}) == "used"
 
 
@@ -55,7 +57,7 @@ def test_a_reopened_place_goes_to_the_next_reader_with_the_same_plan():
     reopen_place(dropout.reader)
     assert plan(fourth) == plans[1]
     assert plan(fifth)[0] == 3
-    assert (dropout.step["key"], dropout.reader.answers.count()) == ("closed", 2)
+    assert (dropout.step["key"], dropout.reader.answers.count()) == ("replaced", 2)
 
 
 def test_readers_do_the_tasks_that_they_choose():
