@@ -46,6 +46,9 @@ class Role:
         return self.kind in ("view", "similar", *cells.MEDIA_KINDS)
 
 
+ADVICE_SENTENCE = Role("advice_text", "The AI’s advice as a sentence, which readers see", "text", needed=False)
+
+
 def roles(tasks: Sequence[Task], gives_advice: bool = True) -> list[Role]:
     sources = {task.advice.source for task in tasks if gives_advice}
     found = [Role("case", "Case identifier")]
@@ -90,20 +93,31 @@ def _advised(task: Task) -> Iterator[Role]:
 
 
 def renamed(sheet: Grid, matching: Matching) -> Grid:
-    """A column that loses its name to another stays, as `NAME_original`, unless it is left out."""
     given = {role: source for role, source in matching.columns.items() if source in (ROW_NUMBER, *sheet["columns"])}
-    taken = {*given, *(column.lower() for column in sheet["columns"])}
     picks: list[tuple[str, int | None]] = [(role, None) for role, source in given.items() if source == ROW_NUMBER]
     for at, column in enumerate(sheet["columns"]):
         names = sorted(column if role == column.lower() else role for role, source in given.items() if source == column)
         if not names and column not in matching.left_out:
-            displaced = column.lower() in matching.columns
-            while displaced and column.lower() in taken:
-                column += "_original"
-            names = [column]
+            names = [_spare_name(column, sheet, matching)]
         picks += [(name, at) for name in names]
     rows = [[str(n) if at is None else row[at] for _, at in picks] for n, row in enumerate(sheet["rows"], 1)]
     return Grid(file=TABLE, columns=[name for name, _ in picks], rows=rows, numbers=sheet["numbers"])
+
+
+def spare_columns(sheet: Grid, matching: Matching) -> dict[str, str]:
+    """The sheet's columns that are matched to nothing, each with what the design would call it."""
+    spare = (column for column in sheet["columns"] if column not in matching.columns.values())
+    return {column: _spare_name(column, sheet, matching).lower() for column in spare}
+
+
+def _spare_name(column: str, sheet: Grid, matching: Matching) -> str:
+    """A column that loses its name to another is called `NAME_original`."""
+    if column.lower() not in matching.columns:
+        return column
+    taken = {*matching.columns, *(name.lower() for name in sheet["columns"])}
+    while column.lower() in taken:
+        column += "_original"
+    return column
 
 
 def matched(sheet: Grid, matching: Matching, tasks: Sequence[Task], files: Collection[str]) -> Grid:

@@ -1,73 +1,43 @@
-"""Matching a spreadsheet's columns, spellings and file names to what the design needs."""
+"""The page that matches a spreadsheet's columns, spellings and file names to what the design needs."""
 
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http import HttpRequest, HttpResponse, QueryDict
 from pydantic import ValidationError
 
 from frontend.console.pages import number_in
-from studies.actions import Refused, editing
-from studies.definition import cells
-from studies.definition.base import UNCERTAIN
-from studies.definition.cases import Grid, spelt
-from studies.definition.matching import (
-    ANSWERS,
-    Finder,
-    Matching,
-    Role,
-    column_of,
-    is_answer,
-    renamed,
-    roles,
-    takes_threshold,
-    tasks_of,
-)
-from studies.definition.tasks import Task
+from studies.actions import Refused
+from studies.actions.columns import choose_columns
+from studies.definition.cases import Grid
+from studies.definition.matching import Matching, column_of, renamed, score_in, spare_columns
+from studies.models import Study
 from studies.queries.access import Access, Can, needs
 from studies.queries.drafts import sheet_of
+from studies.queries.protocols import protocol_of
 from studies.queries.review import Review, review
 
+from .column_rows import rows_for, samples
 from .frame import onwards, setup_page
-from .guesses import guess_answer, guess_columns, may_identify
-
-MAX_SPELLINGS = 60
-SCORES_FROM = 3
+from .spellings import spellings_for
 
 
 @dataclass
-class Row:
-    role: Role
-    source: str
-    guessed: bool
+class Choices:
+    """`kept` is what `keep_columns` lists. `thresholds` are as they were typed, by task."""
+
+    matching: Matching
+    kept: list[str]
+    thresholds: dict[str, str] = field(default_factory=dict)
+
+
+class Spare(NamedTuple):
+    """A column that the design does not read. `planned` says that the analysis plan groups by it."""
+
+    name: str
+    kept: bool
+    planned: bool
     samples: list[str]
-    found: int = 0
-    total: int = 0
-    folder: str = ""
-    folders: list[str] = field(default_factory=list)
-
-
-@dataclass
-class Spellings:
-    """One task's truth or advice: each spelling with its count, its meaning, and whether that is up to the user."""
-
-    task: Task
-    column: str
-    rows: list[tuple[str, int, str, bool]]
-    unlisted: int
-    scores: tuple[float, float] | None
-    threshold: float | None
-
-    @property
-    def answers(self) -> list[tuple[str, str]]:
-        own = [(name, self.task.answer.label(name)) for name in self.task.answer.classes]
-        return [*own, *[(UNCERTAIN, "The AI abstained")] * (self.column == "advice")]
-
-    @property
-    def positive(self) -> str:
-        return self.task.answer.label(self.task.answer.positive_class or "")
 
 
 @needs(Can.EDIT)
@@ -76,29 +46,32 @@ def match(request: HttpRequest, access: Access) -> HttpResponse:
     sheet = sheet_of(found.draft)
     if not sheet.grid or not found.tasks:
         return setup_page(request, access, found, "columns")
-    matching, refusal = Matching.model_validate(sheet.matching), ""
+    choices, refusal = Choices(Matching.model_validate(sheet.matching), _listed(found, "keep_columns")), ""
     if request.method == "POST":
         try:
-            matching = _posted(request.POST, [name for name in matching.left_out if name not in sheet.grid["columns"]])
+            choices = _posted(request.POST, found, sheet.grid, choices.matching)
             if not request.htmx:  # type: ignore[attr-defined]
-                editing.match(access.study, matching, number_in(request.POST, "revision"))
+                if choices.thresholds.keys() - choices.matching.thresholds.keys():
+                    raise Refused("Give the threshold as a number.")
+                choose_columns(access.study, choices.matching, choices.kept, number_in(request.POST, "revision"))
                 return onwards(request, access.study, "columns")
         except ValidationError:
-            refusal = "Give the threshold as a number."
+            refusal = "A column’s name or a value is too long, or holds an invisible character."
         except Refused as refused:
             refusal = str(refused)
-    context = _form(found, sheet.grid, matching, guessing=request.method == "GET")
-    unsaved = (
-        request.method == "POST"
-        or any(row.guessed for row in context["rows"])
-        or any(kept == (name in matching.left_out) for name, kept, _ in context["spare"])
-    )
-    return setup_page(request, access, found, "columns", refusal=refusal, unsaved=unsaved, **context)
+    context = _form(found, sheet.grid, choices, is_posted=request.method == "POST")
+    return setup_page(request, access, found, "columns", refusal=refusal, **context)
 
 
-def _posted(post: QueryDict, absent: list[str]) -> Matching:
-    """`absent` were left out of an earlier table, and stay out of any later one."""
+def _listed(found: Review, *key: str) -> list[str]:
+    """A list of columns in the design, which may have faults elsewhere."""
+    value = found.draft.data
+    for part in key:
+        value = value.get(part) or {}
+    return [str(column).lower() for column in value]
 
+
+def _posted(post: QueryDict, found: Review, sheet: Grid, stored: Matching) -> Choices:
     def named(prefix: str) -> dict[str, str]:
         return {key.removeprefix(prefix): post.get(key, "") for key in post if key.startswith(prefix)}
 
@@ -108,83 +81,54 @@ def _posted(post: QueryDict, absent: list[str]) -> Matching:
         column, _, cell = rest.partition(":")
         if meaning:
             spellings.setdefault(task, {}).setdefault(column, {})[cell] = meaning
-    given = {
-        "columns": named("column:"),
-        "left_out": absent + [name for name in post.getlist("spare") if name not in post.getlist("keep")],
-        "spellings": spellings,
-        "thresholds": {task: text.replace(",", ".") for task, text in named("threshold:").items() if text.strip()},
-        "folders": {column: folder for column, folder in named("folder:").items() if folder},
-    }
-    return Matching.model_validate(given)
+    typed = {task: text.strip() for task, text in named("threshold:").items() if text.strip()}
+    thresholds = {task: _threshold(text, task in post.getlist("percent")) for task, text in typed.items()}
+    matching = Matching(
+        columns=named("column:"),
+        spellings=spellings,
+        thresholds={task: value for task, value in thresholds.items() if value is not None},
+        folders={column: folder for column, folder in named("folder:").items() if folder},
+    )
+    kept = [own for name, own in spare_columns(sheet, matching).items() if name in post.getlist("keep")]
+    if "keep_case_ids" in post:
+        kept.append("case")
+    # What was left out of an earlier table stays out of any later one.
+    absent = [name for name in stored.left_out if name not in sheet["columns"]]
+    left_out = absent + _left_out(found, sheet, matching, kept)
+    return Choices(matching.model_copy(update={"left_out": left_out}), kept, typed)
 
 
-def _form(found: Review, sheet: Grid, matching: Matching, guessing: bool) -> dict[str, Any]:
-    wanted = roles(found.tasks, not found.checked.definition or found.checked.definition.gives_advice)
-    finder = Finder(found.paths)
-    own = {name.lower(): name for name in sheet["columns"] if name not in matching.left_out}
-    given = {role.column: own[role.column] for role in wanted if role.column in own}
-    given = {role: name for role, name in given.items() if name not in matching.columns.values()}
-    chosen = {role.column: matching.columns[role.column] for role in wanted if role.column in matching.columns}
-    given |= {role: name for role, name in chosen.items() if name or role in own or role == "truth"}
-    guessed = guess_columns(sheet, wanted, given, finder) if guessing else {}
-    sources, first = given | guessed, guessing and not matching.columns
-    grid = renamed(sheet, matching.model_copy(update={"columns": sources}))
-    rows = [_row(role, grid, sources, role.column in guessed, matching, finder) for role in wanted]
+def _threshold(text: str, in_percent: bool) -> float | None:
+    text = text.replace(",", ".")
+    return score_in(f"{text.removesuffix('%')}%" if in_percent else text)
+
+
+def _left_out(found: Review, sheet: Grid, matching: Matching, kept: list[str]) -> list[str]:
+    """What is not published leaves the study too, unless the study was launched with it."""
+    staying = {*kept, *_listed(found, "analysis", "by")}
+    if found.study.state != Study.State.DRAFT:
+        staying.update(column.lower() for column in protocol_of(found.study).grid["columns"])
+    return [name for name, own in spare_columns(sheet, matching).items() if own not in staying]
+
+
+def _form(found: Review, sheet: Grid, choices: Choices, is_posted: bool) -> dict[str, Any]:
+    rows = rows_for(found, sheet, choices.matching, guessing=not is_posted)
+    shown = choices.matching.model_copy(update={"columns": {row.role.column: row.source for row in rows}})
+    spellings = spellings_for(renamed(sheet, shown), found.tasks, shown, choices.thresholds)
+    planned = _listed(found, "analysis", "by")
+    spare = [
+        Spare(name, own in choices.kept or own in planned, own in planned, samples(column_of(sheet, name)))
+        for name, own in spare_columns(sheet, shown).items()
+    ]
+    left_out_now = {column.name for column in spare}.intersection(choices.matching.left_out)
+    has_guesses = any(row.guessed or row.guessed_folder for row in rows) or any(one.guessed for one in spellings)
     return {
         "sheet": sheet,
-        "rows": [row for row in rows if row.role.needed or row.source or row.role.column == "truth"],
-        "optional": [row for row in rows if not (row.role.needed or row.source or row.role.column == "truth")],
-        "spellings": list(_spellings(grid, found.tasks, matching)),
-        "spare": [
-            (
-                name,
-                name not in matching.left_out and not (first and may_identify(name)),
-                _samples(column_of(sheet, name)),
-            )
-            for name in sheet["columns"]
-            if name not in sources.values()
-        ],
+        "rows": [row for row in rows if row.prominent],
+        "optional": [row for row in rows if not row.prominent],
+        "spellings": spellings,
+        "spare": spare,
+        "keep_case_ids": "case" in choices.kept,
+        "has_guesses": has_guesses,
+        "unsaved": is_posted or has_guesses or left_out_now != set(_left_out(found, sheet, shown, choices.kept)),
     }
-
-
-def _samples(column: list[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, column)))[:3]
-
-
-def _row(role: Role, grid: Grid, sources: dict[str, str], guessed: bool, matching: Matching, finder: Finder) -> Row:
-    column = column_of(grid, role.column)
-    row = Row(role, sources.get(role.column, ""), guessed, _samples(column))
-    if role.names_files and role.kind != "similar":
-        names = [cell for cell in column if cell.lower() not in ("", cells.NOTHING)]
-        row.folder = matching.folders.get(role.column, "")
-        row.found, row.total = sum(finder.path(name, row.folder) in finder.paths for name in names), len(names)
-        if row.folder or row.found < row.total:
-            bare = (name.replace("\\", "/").rpartition("/")[2] for name in names[:50])
-            folders = {path.rpartition("/")[0] for name in bare for path in finder.candidates(name)} | {row.folder}
-            row.folders = sorted(folders - {""})[:50]
-    return row
-
-
-def _spellings(grid: Grid, tasks: list[Task], matching: Matching) -> Iterator[Spellings]:
-    of_rows = tasks_of(grid, tasks)
-    for task in tasks:
-        for column in ANSWERS[: 1 + (task.advice.source == "table")] if task.answer.classes else ():
-            pairs = zip(column_of(grid, column), of_rows, strict=True)
-            counts = Counter(cell for cell, its in pairs if cell and its is task)
-            unknown = {cell for cell in counts if not is_answer(task.answer, cell)}
-            if not unknown:
-                continue
-            scores = {cell: score for cell in unknown if (score := cells.number(cell)) is not None}
-            if column != "advice" or not takes_threshold(task.answer) or len(scores) < SCORES_FROM:
-                scores = {}
-            chosen = matching.spellings.get(task.name, {}).get(column, {})
-            rows = [
-                (cell, count, chosen.get(cell) or guess_answer(task.answer, cell), True)
-                if cell in unknown
-                else (cell, count, task.answer.label(spelt(task.answer, cell)), False)
-                for cell, count in sorted(counts.items())
-                if cell not in scores
-            ]
-            span = (min(scores.values()), max(scores.values())) if scores else None
-            threshold = matching.thresholds.get(task.name)
-            yield Spellings(task, column, rows[:MAX_SPELLINGS], len(rows[MAX_SPELLINGS:]), span, threshold)

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from studies.definition.answer import Answer
 from studies.definition.base import UNCERTAIN
 from studies.definition.cases import Grid
-from studies.definition.matching import ROW_NUMBER, Finder, Role, column_of
+from studies.definition.finder import Finder
+from studies.definition.matching import ROW_NUMBER, Role, column_of
 
 SAMPLE = 20
+WORDS_IN_A_SENTENCE = 3
 # In the order of guessing: "AI label" is advice, although it says "label".
 HINTS = {
     "advice": r"\b(ai|ia|advice|model|algorithm|cad|predict\w*|pred|output)\b",
@@ -16,7 +18,6 @@ HINTS = {
     "case": r"^(case|id|no|nr|number|caso|(case|image|study|exam) (id|no|nr|number))$",
     "task": r"\btask\b",
 }
-IDENTIFYING = re.compile(r"name|nome|birth|nascita|record|accession|address|phone|mail|\b(mrn|dob|nhs|ssn|uid|date)\b")
 MEANINGS = {
     "yes": ("1", "y", "true", "positive", "pos", "present", "+", "si", "sì", "abnormal"),
     "no": ("0", "n", "false", "negative", "neg", "absent", "-", "normal"),
@@ -70,8 +71,8 @@ def guess_columns(sheet: Grid, roles: Sequence[Role], given: dict[str, str], fin
     return guessed
 
 
-def may_identify(column: str) -> bool:
-    return bool(IDENTIFYING.search(column.lower().replace("_", " ")))
+def holds_sentences(column: Sequence[str]) -> bool:
+    return any(len(cell.split()) >= WORDS_IN_A_SENTENCE for cell in column)
 
 
 def guess_answer(answer: Answer, cell: str) -> str:

@@ -52,6 +52,15 @@ def press(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).click()
 
 
+def drop_on(page, *paths):
+    """As from a file manager: Chromium itself makes the events, and reads the folders from the disk."""
+    box = page.locator("#drop").bounding_box()
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    browser = page.context.new_cdp_session(page)
+    for event in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": event, "x": box["x"] + 20, "y": box["y"] + 20, "data": data})
+
+
 def at(page, heading):
     expect(page.get_by_role("heading", name=heading, exact=True).first).to_be_visible()
     page.wait_for_load_state()
@@ -71,7 +80,7 @@ def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console
     axe(console)
     press(console, "Create the study")
     at(console, "Files")
-    console.get_by_label("Choose a folder").set_input_files(folder)
+    drop_on(console, folder)
     expect(console.get_by_text("added 6 files. mine/Reference.xlsx became the case table")).to_be_visible(
         timeout=WORKER_MS
     )
@@ -149,13 +158,54 @@ def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console
     download.value.save_as(tmp_path / "bundle.zip")
     with zipfile.ZipFile(tmp_path / "bundle.zip") as files:
         rows = list(csv.DictReader(io.StringIO(files.read("decisions.csv").decode("utf-8-sig"))))
-        assert not any(b"Zqpatient" in files.read(name) for name in files.namelist())
+        assert not any(re.search(rb"Zqpatient|x1\.png|x1_cam", files.read(name)) for name in files.namelist())
     assert sorted((row["case"], row["truth"], row["advice"], row["final"]) for row in rows) == [
-        ("x1", "yes", "yes", "yes"),
-        ("x2", "no", "yes", "yes"),
-        ("x3", "no", "no", "yes"),
+        ("anon-001", "yes", "yes", "yes"),
+        ("anon-002", "no", "yes", "yes"),
+        ("anon-003", "no", "no", "yes"),
     ]
     assert bundle.verify(tmp_path / "bundle.zip") == []
+
+
+def test_columns_lose_no_choice_to_a_slow_reply_and_fit_a_phone(server, console, axe, folder):
+    study = editing.create(owner := new_user(), "Mine", question="Broken?")
+    sign_in(console, server.url, owner)
+    console.goto("/studies/mine/setup/files/")
+    console.get_by_label("Choose a folder").set_input_files(folder)
+    expect(console.get_by_text("became the case table")).to_be_visible(timeout=WORKER_MS)
+    console.set_viewport_size({"width": 320, "height": 640})
+    step(console, "Columns")
+    held = []
+    console.route("**/columns/", lambda route: held.append(route), times=1)
+    truth = console.get_by_label("Truth (the reference answer)")
+    with console.expect_request("**/columns/"):
+        truth.select_option("")
+    console.get_by_label("from this score on").fill("0.5")
+    console.get_by_role("checkbox", name="Heat map").check()
+    held[0].continue_()
+    expect(console.get_by_label("What 1 means as truth")).to_have_count(0)
+    expect(console.get_by_label("from this score on")).to_have_value("0.5")
+    expect(console.get_by_role("checkbox", name="Heat map")).to_be_checked()
+    for column in ("AI score", "", "CT reference"):
+        truth.select_option(column)
+    expect(console.get_by_label("What 1 means as truth")).to_have_value("yes")
+    assert console.evaluate("document.documentElement.scrollWidth") <= 320
+    axe(console)
+    step(console, "Cases")
+    assert draft_of(study).grid["columns"] == ["case", "image", "Heat map", "truth", "advice"]
+    assert draft_of(study).grid["rows"][0][-2:] == ["yes", "yes"]
+
+
+def test_going_on_by_the_steps_leaves_out_a_column_that_shows_unticked(server, console):
+    study = editing.create(owner := new_user(), "Mine", question="Broken?")
+    sign_in(console, server.url, owner)
+    with editing.changing(study) as (_, sheet):
+        columns = ["case", "image", "truth", "advice", "Hospital number"]
+        sheet.grid = {"file": "own.csv", "columns": columns, "rows": [["1", "a.png", "yes", "no", "7"]], "numbers": [2]}
+    console.goto("/studies/mine/setup/columns/")
+    expect(console.get_by_role("checkbox", name="Hospital number")).not_to_be_checked()
+    step(console, "Cases")
+    assert draft_of(study).grid["columns"] == columns[:4]
 
 
 def test_lists_are_edited_in_place_and_a_drop_outlasts_a_failed_request(server, console, axe):

@@ -46,7 +46,7 @@ def test_every_page_of_a_new_study_opens_with_no_table_and_with_one_that_does_no
 def test_a_clinicians_own_table_is_matched_by_confirming_the_guesses(console, draft):
     table = "File;AI label;Histology;Patient name;Site\nA.png;POSITIVE;1;First;North\nb.png;negative;0;Second;South\n"
     drop(draft, {"own.csv": table, "films/a.png": b"1", "films/b.png": b"2"})
-    save(console, f"{SETUP}columns/")
+    save(console, f"{SETUP}columns/", {"keep": "Site"})
     assert draft_of(draft).grid == {
         "file": "cases.csv",
         "columns": ["case", "image", "advice", "truth", "Site"],
@@ -102,7 +102,7 @@ def test_cases_show_truth_advice_and_explanation_and_only_this_studys_media(cons
 def test_the_diagram_shows_each_arm_as_its_readers_get_it(console, owner):
     arms = [{"name": "later", "flow": "separate"}, {"name": "alone", "flow": "unaided", "weight": 3}]
     load_plain(by=owner, arms=arms, schedule={"washout_days": 14}, task={"confidence": None})
-    later, alone = text_of(console.get(SHORT)).partition("Preview")[0].split("Arm “")[1:]
+    later, alone = text_of(console.get(SHORT)).partition("What can be published")[0].split("Arm “")[1:]
     assert later.startswith("later” 25% of the readers Consent Sitting 1 · 4 cases Decision Washout 14 days Sitting 2")
     assert "Advice" in later
     assert alone.strip() == "alone” 75% of the readers Consent 4 cases Decision"
