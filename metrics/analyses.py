@@ -166,5 +166,7 @@ def analyze(
         columns = [name for name in decisions.frame.columns if decisions.has(name)]
         cause = f"Nothing can be computed from the columns {some(columns, 30)}."
         remedy = "A table with one row for each reader is read as wide. If your columns have other names, give those."
+        if options.protocol_digest:  # A study wrote this table, so its layout is not at fault.
+            raise TableError("\n".join([cause, *lacking.values()]))
         raise TableError("\n".join([cause, *lacking.values(), remedy]), option="columns")
     return Analysis(decisions, options, findings, failures | (lacking if options.analyses else {}))

@@ -37,4 +37,4 @@ POOLED_WAYS = Caveat(
     "it pools sequential reading with separate sittings, each of which has a result of its own",
     bars_verdict=True,
 )
-NOT_TESTED = Caveat("not_tested", "not tested: an earlier test in the fixed order failed", bars_verdict=True)
+NOT_TESTED = Caveat("not_tested", "not tested: an earlier test in the fixed order failed")

@@ -24,7 +24,7 @@ class Member(NamedTuple):
 def family(results: Iterable[Result], endpoint: Endpoint, named: Mapping[str, str]) -> list[Member]:
     """The results that have the `named` levels and are split by the least else. Empty where none has them."""
     members = [
-        Member(result, _as_named(result, named))
+        Member(result, _as_named(result, named) if endpoint.between_arms else result)
         for result in results
         if result.metric == endpoint.metric and not result.has(POOLED_WAYS)
     ]

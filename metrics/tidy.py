@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from metrics.results import NUMBERS, Findings, group_name
+from metrics.caveats import Caveat
+from metrics.results import NUMBERS, Findings, Result, group_name
 from metrics.verdicts import Judgement
 
 COLUMNS = ("analysis", "group", "metric", *NUMBERS, "n", "method", "note", "verdict")
@@ -18,8 +19,15 @@ def tidy(findings: Mapping[str, Findings], judgements: Sequence[Judgement] = ())
         for result in found.results:
             verdict = ""
             if judgement := judged.get(id(result)):
-                result, verdict = judgement.result.with_caveats(*judgement.obstacles), judgement.verdict.value
+                result, verdict = _with_grounds(judgement), judgement.verdict.value
             name = analysis, group_name(result.group), result.id
             numbers = result.estimate, result.low, result.high, result.p_value, result.n
             rows.append((*name, *numbers, result.method, result.notes, verdict))
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(dict.fromkeys(NUMBERS, "float64") | {"n": "Int64"})
+
+
+def _with_grounds(judgement: Judgement) -> Result:
+    result = judgement.result.with_caveats(*judgement.obstacles)
+    if judgement.endpoint.robust and not judgement.obstacles:
+        return result.with_caveats(Caveat("judged_on", f"the verdict also rests on {judgement.evidence.id}"))
+    return result

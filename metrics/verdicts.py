@@ -51,10 +51,25 @@ class Judgement:
     family_size: int
     holm_p: float | None
 
+    @property
+    def is_turned(self) -> bool:
+        return _is_turned(self.source, self.result)
+
+    @property
+    def measures_help(self) -> bool:
+        """Whether it sets reading with the AI against reading without, in something of which there is a better."""
+        return self.endpoint.better is not None and self.endpoint.about_help and _has_reference(self.source)
+
 
 def side(result: Result, neutral: float = 0) -> int | None:
     """1 where the result is shown to be above `neutral`, −1 where below, and else 0. None where it allows no claim."""
     return None if obstacles(result) else interval_side(result, neutral)
+
+
+def agreed_side(model: Result, robust: Result, neutral: float = 0) -> int | None:
+    """`side`, for a figure of a paper's model: its interval and the one over readers and cases must both show it."""
+    found = side(robust, neutral)
+    return found and (found if interval_side(model, neutral) == found else 0)
 
 
 def interval_side(result: Result, value: float = 0) -> int:
@@ -94,14 +109,17 @@ def judge(findings: Mapping[str, Findings], table: DecisionTable, options: Optio
 
 def _evidence(member: Member, endpoint: Endpoint, results: Iterable[Result]) -> Result:
     source = member.source
-    if not endpoint.robust or source.estimate is None:
+    if not endpoint.robust:
         return member.result
     twin = source.metric + ROBUST, source.group, source.contrast
     robust = next((result for result in results if (result.metric, result.group, result.contrast) == twin), None)
     if robust is None:
         return member.result.with_caveats(NO_INTERVAL)
-    turned = source.contrast and member.result.contrast and source.contrast.first != member.result.contrast.first
-    return robust.turned() if turned else robust
+    return robust.turned() if _is_turned(*member) else robust
+
+
+def _is_turned(source: Result, result: Result) -> bool:
+    return bool(source.contrast and result.contrast and source.contrast.first != result.contrast.first)
 
 
 def _judge_family(
@@ -112,7 +130,7 @@ def _judge_family(
 
     margin = own_margin(endpoint.metric, options)
     results = [member.result for member in members]
-    barred = [_barred(result, shown, options) for result, shown in zip(results, evidence, strict=True)]
+    barred = [(INTERIM,) if options.interim else obstacles(shown) for shown in evidence]
     # A result that has no p-value was planned all the same, so it counts.
     adjusted = holm([1 if shown.p_value is None else shown.p_value for shown in evidence])
     within = [
@@ -150,12 +168,6 @@ def _judge_family(
     return judgements
 
 
-def _barred(result: Result, evidence: Result, options: Options) -> tuple[Caveat, ...]:
-    if options.interim:
-        return (INTERIM,)
-    return obstacles(evidence) or tuple(caveat for caveat in result.caveats if caveat.code == NOT_TESTED.code)
-
-
 def _has_reference(result: Result) -> bool:
     return result.contrast is None or result.contrast.directed
 
@@ -171,7 +183,7 @@ def _model_agrees(endpoint: Endpoint, model: Result, value: float, found: int) -
     if not endpoint.robust:
         return True
     if endpoint.one_sided and found > 0:
-        return model.p_value is not None and model.p_value < ALPHA
+        return model.p_value is not None and model.p_value < ALPHA and not model.has(NOT_TESTED)
     return interval_side(model, value) == found
 
 
@@ -182,18 +194,14 @@ def _side(endpoint: Endpoint, result: Result, evidence: Result) -> int | None:
     return found if _model_agrees(endpoint, result, endpoint.neutral, found) else 0
 
 
-def _good_side(endpoint: Endpoint) -> int:
-    return -1 if endpoint.better == "lower" else 1
-
-
 def _better_than(value: float, endpoint: Endpoint, result: Result, evidence: Result) -> bool:
     found = interval_side(evidence, value)
-    return found == _good_side(endpoint) and _model_agrees(endpoint, result, value, found)
+    return found == endpoint.good_side and _model_agrees(endpoint, result, value, found)
 
 
 def _verdict(endpoint: Endpoint, found: int | None, within_margin: bool) -> Verdict:
-    if found == _good_side(endpoint):
+    if found == endpoint.good_side:
         return Verdict.SUPERIOR
     if within_margin:
         return Verdict.NON_INFERIOR
-    return Verdict.WORSE if found == -_good_side(endpoint) else Verdict.NOT_SHOWN
+    return Verdict.WORSE if found == -endpoint.good_side else Verdict.NOT_SHOWN

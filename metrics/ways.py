@@ -1,5 +1,6 @@
 """How each case was read. A way of reading belongs to an arm, so a missing value changes no one's."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from metrics.statistics import Mask, codes
+from metrics.statistics import Floats, Mask, codes
 from metrics.table import DecisionTable
 
 # From least advice to most, which is also the order in which they are listed.
@@ -70,3 +71,18 @@ def mixes_designs(table: DecisionTable, rows: Any = slice(None)) -> bool:
         return False
     separate = in_separate_sittings(table)[rows][two_reads(table)[rows]]
     return bool(separate.any() and not separate.all())
+
+
+def seconds_on(table: DecisionTable, reads: Sequence[str]) -> Floats:
+    """The time on those of these steps that a row has. NaN where one of them was not timed."""
+    taken = [table.given(read) | table.given(f"{read}_seconds") for read in reads]
+    times = [table.numbers(f"{read}_seconds") for read in reads]
+    return np.asarray(np.where(taken, times, 0).sum(axis=0))
+
+
+def whole_seconds(table: DecisionTable) -> Floats:
+    """All the time on a case in the sitting of its final decision, and none from any other sitting."""
+    initial = np.where(in_separate_sittings(table), 0, seconds_on(table, ["initial"]))
+    # Where an arm decides twice, a case with neither an initial answer nor its time has lost that step.
+    lost = (ways_of_reading(table) == HUMAN_FIRST) & advised(table) & ~table.given("initial") & (initial == 0)
+    return np.where(lost, np.nan, initial + seconds_on(table, ["intermediate", "final"]))

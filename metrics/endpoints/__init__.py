@@ -43,6 +43,13 @@ class Endpoint:
     """It comes from a paper's model, so a conclusion also needs the result whose name ends in `ROBUST`."""
     one_sided: bool = False
     """Its p-value is one-sided, against its margin or else its neutral value."""
+    about_help: bool = True
+    """Whether a better value means that the AI helped."""
+
+    @property
+    def good_side(self) -> int:
+        """1 where higher is better, and −1 where lower is."""
+        return -1 if self.better == "lower" else 1
 
     @property
     def is_fraction(self) -> bool:

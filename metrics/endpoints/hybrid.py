@@ -13,7 +13,7 @@ NAMES = {
 }
 NEEDS = (Need.TWO_DECISIONS, Need.RIGHT_ANSWERS)
 ENDPOINTS = tuple(
-    Endpoint(metric, name, "ratio", NEEDS, neutral=1, better="higher", robust=True, one_sided=True)
+    Endpoint(metric, name, "ratio", NEEDS, 1, "higher", robust=True, one_sided=True, about_help=metric == "accuracy_or")
     for metric, name in NAMES.items()
 )
 

@@ -1,12 +1,18 @@
 """The MRMC analysis's endpoints: the final read minus the initial one."""
 
-from metrics.endpoints import Endpoint, Need
+from metrics.endpoints import Endpoint, Need, Unit
 
 ANSWERS = (Need.TWO_DECISIONS, Need.RIGHT_ANSWERS)
 CLASSES = (*ANSWERS, Need.POSITIVE_CLASS)
+
+
+def _difference(metric: str, name: str, unit: Unit, needs: tuple[Need, ...]) -> Endpoint:
+    return Endpoint(metric, name, unit, needs, neutral=0, better="higher", robust=True)
+
+
 ENDPOINTS = (
-    Endpoint("auc_difference", "AUC difference", "area", (*CLASSES, Need.RATINGS), neutral=0, better="higher"),
-    Endpoint("sensitivity_difference", "sensitivity difference", "points", CLASSES, neutral=0, better="higher"),
-    Endpoint("specificity_difference", "specificity difference", "points", CLASSES, neutral=0, better="higher"),
-    Endpoint("accuracy_difference", "accuracy difference", "points", ANSWERS, neutral=0, better="higher"),
+    _difference("auc_difference", "AUC difference", "area", (*CLASSES, Need.RATINGS)),
+    _difference("sensitivity_difference", "sensitivity difference", "points", CLASSES),
+    _difference("specificity_difference", "specificity difference", "points", CLASSES),
+    _difference("accuracy_difference", "accuracy difference", "points", ANSWERS),
 )

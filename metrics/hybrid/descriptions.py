@@ -64,14 +64,23 @@ def agreement(reads: Reads) -> dict[str, Mask]:
     return {"agreed": reads.agrees[1], "disagreed": reads.recommended & ~reads.agrees[1]}
 
 
-def times(reads: Reads, limit: float) -> Iterator[Result]:
+def within_limit(seconds: Floats, limit: float | None) -> Mask:
+    return np.asarray(seconds <= (np.inf if limit is None else limit))
+
+
+def times(reads: Reads, limit: float | None) -> Iterator[Result]:
+    """In one sitting, `seconds_final` is the time that the advice added, and `seconds_whole` all the time on a case."""
+    in_one_sitting = ~reads.separate & within_limit(reads.seconds, limit).all(axis=0)
+    if in_one_sitting.any():
+        yield median("seconds_whole", reads.seconds.sum(axis=0)[in_one_sitting])
     for read, seconds, confidence in zip(READS, reads.seconds, reads.confidence, strict=True):
         if np.isnan(seconds).all():
             continue
-        metric, kept = f"seconds_{read}", seconds <= limit
+        metric, kept = f"seconds_{read}", within_limit(seconds, limit)
         yield median(metric, seconds[kept])
         timed = int((~np.isnan(seconds)).sum())
-        yield Result(f"{metric}_over_limit", (seconds > limit).sum(), n=timed, method=f"count over {limit:g} s")
+        method = "count: there is no limit" if limit is None else f"count over {limit:g} s"
+        yield Result(f"{metric}_over_limit", timed - kept.sum(), n=timed, method=method)
         for level in confidence_levels(reads):
             yield from within({"confidence": f"{level:g}"}, [median(metric, seconds[kept & (confidence == level)])])
         for name, rows in agreement(reads).items():

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
+from metrics.caveats import NOT_TESTED, Caveat
 from metrics.endpoints import ROBUST
+from metrics.endpoints.hybrid import SAFETY, own_margin
 from metrics.hybrid.reads import Reads
 from metrics.influence.estimates import finite, joined
 from metrics.influence.resampling.limits import Z
-from metrics.influence.resampling.sample import CAVEATS
 from metrics.options import Options
 from metrics.results import Result
 from metrics.statistics import Mask, NoEstimate, codes, exact
@@ -22,7 +23,7 @@ ALPHA = 0.05
 PAPERS_MARGIN = 0.3
 MODEL = "logistic model, case random and reader fixed; Laplace, Wald"
 EXACT = "exact ratio of discordant pairs"
-NOT_TESTED = "not tested"
+NO_MODEL = Caveat("no_model", "no model", bars_verdict=True)
 # A reader's own effect is estimated from their few decisions, which pushes the odds ratio away from 1.
 FEW_CASES = 10
 # An interval from a thousandth of the estimate to a thousand times it says nothing.
@@ -53,16 +54,9 @@ BY_ADVICE = (
 )
 
 
-def own_margin(metric: str, options: Options) -> float | None:
-    """The margin that the options give this odds ratio: the safety margin, or the primary endpoint's."""
-    if metric.startswith("safety_or"):
-        return options.safety_margin or (options.margin if (options.primary or "").startswith("safety_or") else None)
-    return options.margin if options.primary == metric else None
-
-
 def threshold(metric: str, options: Options) -> float:
     """What the odds ratio is tested against."""
-    return abs(own_margin(metric, options) or (PAPERS_MARGIN if metric.startswith("safety_or") else 1.0))
+    return abs(own_margin(metric, options) or (PAPERS_MARGIN if metric in SAFETY else 1.0))
 
 
 def odds_ratio(reads: Reads, endpoint: Endpoint, options: Options) -> tuple[Result, Result, Result]:
@@ -84,10 +78,13 @@ def odds_ratio(reads: Reads, endpoint: Endpoint, options: Options) -> tuple[Resu
         note = (
             f"no model, because {reason}: exact limits from {gained} changes for and {lost} against, as if independent"
         )
+        why = (replace(NO_MODEL, text=note),)
         p_value, how = float(exact.at_least(gained, lost, null)), f"{EXACT}; {test}"
         return (
-            Result(metric, ratio if gained and lost else None, low, finite(high), p_value, n, how, note),
-            Result(bound, float(exact.discordant_ratio(gained, lost, 1 - 2 * ALPHA)[1]), n=n, method=EXACT, note=note),
+            Result(metric, ratio if gained and lost else None, low, finite(high), p_value, n, how, caveats=why),
+            Result(
+                bound, float(exact.discordant_ratio(gained, lost, 1 - 2 * ALPHA)[1]), n=n, method=EXACT, caveats=why
+            ),
             Result(robust, n=n, note=f"undefined: {reason}"),
         )
 
@@ -116,16 +113,14 @@ def odds_ratio(reads: Reads, endpoint: Endpoint, options: Options) -> tuple[Resu
 
 def ordered_tests(reads: Reads, options: Options) -> Iterator[Result]:
     """The four in the paper's fixed order. After the first that fails, the rest count as not tested."""
-    stopped = ""
+    stopped = None
     for endpoint in ORDERED:
         model, bound, robust = odds_ratio(reads, endpoint, options)
-        yield from (replace(model, note=joined(model.note, stopped)), bound, robust)
+        yield from (model.with_caveats(stopped), bound, robust)
         if not stopped and not passes(model):
-            stopped = f"{NOT_TESTED}: the sequence stopped at {endpoint.metric}"
+            stopped = replace(NOT_TESTED, text=f"not tested: the sequence stopped at {endpoint.metric}")
 
 
-def passes(result: Result) -> bool:
-    """The model's test is the paper's. A reader-and-case result passes when its whole 95% interval does."""
-    level = ALPHA / 2 if result.metric.endswith(ROBUST) else ALPHA
-    withheld = NOT_TESTED in result.note or CAVEATS["cases"] in result.note
-    return result.p_value is not None and result.p_value < level and not withheld
+def passes(model: Result) -> bool:
+    """The paper's own test. A conclusion also needs the interval over readers and cases."""
+    return model.p_value is not None and model.p_value < ALPHA and not model.has(NOT_TESTED)

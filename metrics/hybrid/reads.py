@@ -13,6 +13,7 @@ from metrics.statistics import Codes, Floats, Mask, codes
 from metrics.statistics.decisions import scores
 from metrics.table import DecisionTable, TableError
 from metrics.table.roles import UNCERTAIN
+from metrics.ways import in_separate_sittings, seconds_on
 
 READS = ("initial", "final")
 # The platform writes a further answer under its step's name.
@@ -38,6 +39,8 @@ class Reads:
     score: Floats
     confidence: Floats
     seconds: Floats
+    """Until the initial decision, and from there or from the start of the aided sitting until the final one."""
+    separate: Mask
     advice_confidence: NDArray[Any]
     persistence: Floats
     low_confidence: Floats
@@ -80,7 +83,8 @@ def read(table: DecisionTable, advice: str) -> Reads:
         agrees=np.array([table.same(each, advice) & recommended for each in READS]),
         score=np.array(found[:2]) if found else np.full((2, len(table)), np.nan),
         confidence=np.array([_confidence(table, each) for each in READS]),
-        seconds=np.array([table.numbers(f"{each}_seconds") for each in READS]),
+        seconds=np.array([table.numbers("initial_seconds"), seconds_on(table, ("intermediate", "final"))]),
+        separate=in_separate_sittings(table),
         advice_confidence=np.where(recommended, _advice_confidence(table), ""),
         persistence=persistence,
         low_confidence=low_confidence,

@@ -21,8 +21,10 @@ from metrics.influence.transitions import Transition, transition, units_of
 from metrics.options import Options
 from metrics.results import Findings, Result
 from metrics.table import DecisionTable
+from metrics.ways import arms_of, mixes_designs
 
 By = tuple[str, ...]
+EMPTY = "(empty)"
 
 
 def findings(table: DecisionTable, options: Options) -> Findings:
@@ -57,10 +59,15 @@ def _add(details: Details, task: Task, options: Options) -> None:
     if not task.table.has("initial", "advice"):
         return
     profiles = _distinct([tuple(name for name in by if name != "support") for by in asked])
-    supports, arms = (sorted(set(task.table.labels(name)[task.transitions[-1].used])) for name in ("support", "arm"))
+    used, arm = task.transitions[-1].used, arms_of(task.table)
+    supports = sorted(set(task.table.labels("support")[used]) - {""})
     # Arms are what was randomised, so they are also compared whole, whatever the strata.
-    by_arm: list[By] = [("arm",)] if len(arms) > 1 else []
-    wanted = _distinct(asked + by_arm + [(*by, "support") for by in profiles if len(supports) > 1])
+    by_arm: list[By] = [("arm",)] if arm is not None and len(set(arm[used]) - {""}) > 1 else []
+    by_design: list[By] = []
+    if mixes_designs(task.table, used):
+        by_design = [("design",), tuple(dict.fromkeys([*asked[-1], "design"]))]
+        profiles = _distinct([*profiles, ("design",)])
+    wanted = _distinct(asked + by_arm + by_design + [(*by, "support") for by in profiles if len(supports) > 1])
     found, steps = {}, {}
     for by in wanted:
         strata = stratify(task.table, by, task.units, task.transitions, options)
@@ -104,6 +111,8 @@ def _part(task: Task, transition: Transition, found: list[Grouping]) -> Part:
 def _between_supports(task: Task, grouping: Grouping) -> Iterator[Recommendation]:
     profiles: dict[tuple[tuple[str, str], ...], dict[str, Profile]] = {}
     for profile in grouping.profiles:
+        if profile.levels["support"] == EMPTY:
+            continue
         rest = tuple(item for item in profile.levels.items() if item[0] != "support")
         profiles.setdefault(rest, {})[profile.levels["support"]] = profile
     for rest, supports in profiles.items():

@@ -1,31 +1,31 @@
-"""Unaided and AI-first reading have no change of mind to measure, so their final decisions are compared."""
+"""Every way of reading ends in a final decision, so that is what arms are compared on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from metrics.influence.catalogue import METRICS
+from metrics.caveats import Caveat
+from metrics.influence.case_mix import case_mix_offset, on_shared_cases
+from metrics.influence.catalogue import METRICS, SECONDS, TYPICAL_SECONDS
 from metrics.influence.comparisons import MOST_GROUPS, compare, corrected
-from metrics.influence.details import Arm, Arms, Comparison, Group
+from metrics.influence.conditions import WHOLE, WITHHELD, Pair, layout
+from metrics.influence.details import Arm, Arms, Comparison
 from metrics.influence.estimates import Estimates, Method, estimate
 from metrics.influence.profiles import Task
 from metrics.influence.resampling.rows import Array
-from metrics.influence.strata import attribute, crossed, is_split
+from metrics.influence.strata import is_split
 from metrics.influence.transitions import by_class
-from metrics.statistics import codes
 from metrics.table import DecisionTable
-from metrics.table.roles import READS, UNCERTAIN
+from metrics.table.roles import UNCERTAIN
+from metrics.ways import HUMAN_FIRST, SEPARATE, advised, arms_of, whole_seconds
 
-READINGS = UNAIDED, AI_FIRST, HUMAN_FIRST, WITHHELD = "unaided", "AI-first", "human-first", "advice withheld"
-# An arm's cases with advice and without, together. It is no aided result, so it is described and never compared.
-WHOLE = "whole arm"
-# Columns that say how a case was read: groups are compared across their levels, not within them.
-CONDITIONS = ("arm", "condition", "support")
-
-Estimated = tuple[dict[str, str], Array, Estimates]  # a group's levels and rows
+SHARED_CASES = Caveat("shared_cases", "on the cases that both groups read")
+CASE_MIX = Caveat("case_mix", "adjusted, since the groups did not read each case equally often")
+NO_SHARED_CASES = Caveat(
+    "no_shared_cases", "advice was withheld on other cases than it was shown on, which may be harder", bars_verdict=True
+)
 
 
 class Totals(NamedTuple):
@@ -39,20 +39,12 @@ class Totals(NamedTuple):
     final_passes: Any
     timed: Any
     seconds: Any
+    logged: Any  # timed, and above 0
+    log_seconds: Any
 
-    readers: Any
-    accuracies: Any
+    readers: Any = 0
+    accuracies: Any = 0
     gains: Any = 0  # so that the formula of final accuracy serves here too
-
-
-def readings(table: DecisionTable) -> Array:
-    """How each case was read; empty where it cannot be scored. An abstention is part of aided reading."""
-    aided = table.given("advice") & (table.labels("support") != "none")
-    reading = np.where(aided, np.where(table.given("initial"), HUMAN_FIRST, AI_FIRST), UNAIDED).astype(object)
-    # Advice was withheld where the same arm, or without arms the same reader, had it on other cases.
-    owner = codes(table.labels("arm" if len(set(table.labels("arm"))) > 1 else "reader"))
-    reading[~aided & np.isin(owner, owner[aided])] = WITHHELD
-    return np.where(table.given("final") & table.known_truth(), reading, "")
 
 
 def advice_unrecorded(table: DecisionTable) -> bool:
@@ -63,71 +55,111 @@ def advice_unrecorded(table: DecisionTable) -> bool:
 def compare_arms(task: Task, wanted: Sequence[Sequence[str]], planned: bool) -> list[Arms]:
     """For all readers, and within each wanted grouping.
 
-    Where every case was read human-first, only if a comparison of the arms' final decisions is `planned`.
+    Where every case was read in one way and twice, only if a comparison of the arms' final decisions is `planned`.
     """
-    table, reading = task.table, readings(task.table)
-    conditions = {"arm": attribute(table, "arm")} if len(set(table.labels("arm"))) > 1 else {}
-    kinds = set(reading) - {""}
-    if not kinds or advice_unrecorded(table) or (kinds == {HUMAN_FIRST} and not (planned and conditions)):
+    table = task.table
+    kinds = {cell.levels["reading"] for cell in layout(table, ()).described}
+    one_way, has_arms = kinds in ({HUMAN_FIRST}, {SEPARATE}), arms_of(table) is not None
+    if not kinds or advice_unrecorded(table) or (one_way and not (planned and has_arms)):
         return []
-    conditions["reading"] = reading
-    plain = (tuple(name for name in by if name not in conditions and not is_split(table, name)) for by in wanted)
-    return [_arms(task, by, conditions) for by in dict.fromkeys(plain)]
+    # An arm has one design, so arms are not compared within designs.
+    apart = {"reading", "design", "arm"}
+    plain = (tuple(name for name in by if name not in apart and not is_split(table, name)) for by in wanted)
+    return [_arms(task, by) for by in dict.fromkeys(plain)]
 
 
-def _arms(task: Task, by: tuple[str, ...], conditions: dict[str, Array]) -> Arms:
-    table, method = task.table, _method(task)
-    every = task.units.rows(_values(table))
-    groups = crossed({name: attribute(table, name) for name in by} | conditions, len(table))
-    groups.sort(key=lambda each: READINGS.index(each[0]["reading"]))
-    joint = len(groups) <= MOST_GROUPS
-    batches = [groups] if joint else [[group] for group in groups]
-    if not by and "arm" in conditions:
-        reading, arm = conditions["reading"], conditions["arm"]
-        mixed = dict.fromkeys(levels["arm"] for levels, _ in groups if levels["reading"] == WITHHELD)
-        batches += [
-            [({"arm": name, "reading": WHOLE}, np.flatnonzero((arm == name) & (reading != "")))] for name in mixed
-        ]
-    abstained = (table.labels("advice") == UNCERTAIN) & (table.labels("support") != "none")
-    arms, kept = [], []
-    for batch in batches:
-        for (levels, rows), found in zip(batch, estimate([every.take(rows) for _, rows in batch], method), strict=True):
-            group = {**task.group, **levels}
-            results = {name: replace(result, group=group) for name, result in found.results.items()}
-            arms.append(Arm(group, levels, results, len(rows), found.readers, int(abstained[rows].sum())))
-            kept += [(levels, rows, found)] * (joint and levels["reading"] != WHOLE)
-    main = [each for each in kept if each[0]["reading"] != WITHHELD]
-    shown = [
-        (without, given)
-        for without, given in product(kept, main)
-        if without[0]["reading"] == WITHHELD
-        and given[0]["reading"] != UNAIDED
-        and without[0].get("arm") == given[0].get("arm")
-    ]
-    return Arms(task.group, by, arms, _compared(task, by, combinations(main, 2)), _compared(task, by, shown))
+def _arms(task: Task, by: tuple[str, ...]) -> Arms:
+    table, cells = task.table, layout(task.table, by)
+    values = _values(table)
+    if sum(cell.levels["reading"] != WHOLE for cell in cells.described) > MOST_GROUPS:
+        cells = cells._replace(arms=[], withholding=[])
+    pairs = [*cells.arms, *cells.withholding]
+    needed = [cell.rows for cell in cells.described] + [rows for pair in pairs for rows in _compared_rows(task, pair)]
+    estimates = _estimates(task, values, needed, jointly=bool(pairs))
+    abstained = advised(table) & (table.labels("advice") == UNCERTAIN)
+    arms = []
+    for levels, rows in cells.described:
+        group, found = {**task.group, **levels}, estimates[rows.tobytes()]
+        results = {name: replace(result, group=group) for name, result in found.results.items()}
+        arms.append(Arm(group, levels, results, len(rows), found.readers, int(abstained[rows].sum())))
+    between, withholding = (
+        corrected([each for pair in family for each in _compare(task, pair, values, estimates)])
+        for family in (cells.arms, cells.withholding)
+    )
+    return Arms(task.group, by, arms, between, withholding)
 
 
-def _compared(task: Task, by: tuple[str, ...], pairs: Iterable[tuple[Estimated, Estimated]]) -> list[Comparison]:
-    """The second of each pair against the first, as one family for each metric."""
-    comparisons, within = [], [name for name in by if name not in CONDITIONS]
-    for (early, early_rows, other), (late, late_rows, one) in pairs:
-        if all(early[name] == late[name] for name in within):
-            shared = {**task.group, **{name: late[name] for name in within}}
-            differ = task.units.cases_differ(early_rows, late_rows)
-            comparisons += compare(one, other, "condition", (_name(late), _name(early)), shared, different_cases=differ)
-    return corrected(comparisons)
+def _estimates(task: Task, values: Array, groups: list[Array], *, jointly: bool) -> dict[bytes, Estimates]:
+    """For each distinct set of rows. Those that are compared need the same resamples."""
+    every, method = task.units.rows(values), _method(task)
+    distinct = {rows.tobytes(): every.take(rows) for rows in groups}
+    if jointly:
+        return dict(zip(distinct, estimate(list(distinct.values()), method), strict=True))
+    return {key: estimate([rows], method)[0] for key, rows in distinct.items()}
 
 
-def _name(levels: Group) -> str:
-    reading = levels["reading"]
-    others = ", ".join(levels[name] for name in CONDITIONS if levels.get(name, reading) not in (reading, "none"))
-    return f"{others} ({reading})" if others else reading
+def _shared_rows(task: Task, pair: Pair) -> tuple[Array, Array] | None:
+    return None if task.units.case is None else on_shared_cases(task.units.case, pair.first.rows, pair.second.rows)
+
+
+def _compared_rows(task: Task, pair: Pair) -> tuple[Array, Array]:
+    return _shared_rows(task, pair) or (pair.first.rows, pair.second.rows)
+
+
+def _compare(task: Task, pair: Pair, values: Array, estimates: dict[bytes, Estimates]) -> Iterator[Comparison]:
+    first, second = _compared_rows(task, pair)
+    matched = _shared_rows(task, pair) is not None
+    offsets = _offsets(task, values, first, second) if matched else {}
+    caveat = None
+    if len(first) + len(second) < len(pair.first.rows) + len(pair.second.rows):
+        caveat = SHARED_CASES
+    elif not matched and pair.second.levels["reading"] == WITHHELD:
+        caveat = NO_SHARED_CASES
+    assert pair.contrast.conditions
+    for each in compare(
+        estimates[first.tobytes()],
+        estimates[second.tobytes()],
+        "condition",
+        pair.contrast.conditions,
+        {**task.group, **pair.shared},
+        different_cases=task.units.cases_differ(first, second),
+        offsets=offsets,
+    ):
+        result = replace(each.result, contrast=pair.contrast)
+        if each.metric == TYPICAL_SECONDS.id:
+            result = replace(result, metric="seconds_ratio")
+        if result.estimate is not None:
+            result = result.with_caveats(caveat, CASE_MIX if offsets.get(each.metric) else None)
+        yield replace(each, result=result)
+
+
+def _offsets(task: Task, values: Array, first: Array, second: Array) -> dict[str, float]:
+    """For each metric, the part of its difference that the mix of cases explains."""
+    assert task.units.case is not None
+    rows = np.concatenate([first, second])
+    in_first, case, own = np.arange(len(rows)) < len(first), task.units.case[rows], Totals(*values[rows].T)
+    reader = 2 * task.units.reader[rows] + in_first
+    # Each metric's outcome, and each row's weight. Accuracy is the average reader's; the others are over decisions.
+    outcomes = {
+        "accuracy_final": (own.final, 1 / np.bincount(reader)[reader]),
+        "sensitivity_final": (own.final_hits, own.positives),
+        "specificity_final": (own.final_passes, own.negatives),
+        SECONDS.id: (own.seconds, own.timed),
+        TYPICAL_SECONDS.id: (own.log_seconds, own.logged),
+    }
+    offsets = {}
+    for metric, (outcome, weight) in outcomes.items():
+        if (counted := weight > 0).any():
+            offsets[metric] = case_mix_offset(outcome[counted], case[counted], in_first[counted], weight[counted])
+    return offsets
 
 
 def _method(task: Task) -> Method:
     names = ["accuracy_final"]
-    names += ["sensitivity_final", "specificity_final"] if task.table.positive is not None else []
-    names += ["seconds"] if task.table.has("final_seconds") else []
+    if task.table.positive is not None:
+        names += ["sensitivity_final", "specificity_final"]
+    if task.table.has("final_seconds"):
+        names += [SECONDS.id, TYPICAL_SECONDS.id]
     return replace(task.method, metrics=[METRICS[name] for name in names], totals=Totals, own=2, traits=_traits)
 
 
@@ -140,9 +172,7 @@ def _values(table: DecisionTable) -> Array:
     right, classes = table.right("final"), by_class(table, "final")
     nothing = np.zeros(len(table), dtype=bool)
     positive, passed = classes.get("positive", nothing), classes.get("passed", [nothing])[0]
-    times = {read: table.numbers(f"{read}_seconds") for read in READS}
-    # A case counts only where each of its decisions was timed.
-    seconds = sum(np.where(table.given(read), times[read], 0) for read in READS)
-    timed = ~np.isnan(seconds)
-    columns = ~nothing, right, positive, ~positive, positive & right, ~positive & passed, timed
-    return np.column_stack([*columns, np.nan_to_num(seconds)])
+    seconds = whole_seconds(table)
+    logs = np.log(seconds, out=np.zeros(len(table)), where=seconds > 0)
+    decisions = ~nothing, right, positive, ~positive, positive & right, ~positive & passed
+    return np.column_stack([*decisions, ~np.isnan(seconds), np.nan_to_num(seconds), seconds > 0, logs])

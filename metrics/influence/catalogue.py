@@ -3,6 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from metrics.influence import formulas as f
 from metrics.influence.metric import Metric, share
 
@@ -23,7 +25,6 @@ ACCURACY = (
         f.gain,
         bounds=(-1, 1),
         neutral=0,
-        interval="wider",
     ),
     Metric(
         "accuracy_initial",
@@ -165,7 +166,6 @@ FRAMEWORK = (
         lambda t: f.impact(t, f.gain(t)),
         bounds=POSITIVE,
         neutral=1,
-        interval="wider",
         unseen=f.unseen_impact,
     ),
     Metric(
@@ -356,8 +356,21 @@ SECONDS = Metric(
     POSITIVE,
 )
 
+TYPICAL_SECONDS = Metric(
+    "seconds_geometric",
+    "Geometric mean time",
+    "ratio",
+    "geometric mean of the same, over times above 0",
+    "A few very long times move it less than the mean. Two arms' are compared as `seconds_ratio`.",
+    lambda t: np.exp(t.log_seconds / t.logged),
+    lambda t: t.logged,
+    "no times were recorded",
+    POSITIVE,
+    interval="jackknife",
+)
+
 PROFILE = (*ACCURACY, *BY_CLASS, *FRAMEWORK, *RELATED)
-METRICS = {metric.id: metric for metric in (*PROFILE, RELIANCE_RATE, SECONDS)}
+METRICS = {metric.id: metric for metric in (*PROFILE, RELIANCE_RATE, SECONDS, TYPICAL_SECONDS)}
 
 
 class Pattern(NamedTuple):

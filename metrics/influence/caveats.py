@@ -1,13 +1,17 @@
-"""What must be said beside a figure, so that it does not mislead."""
+"""What must be said beside a profile's figures, so that they do not mislead."""
 
 from dataclasses import replace
 
+from metrics.caveats import BIASED_SPLIT, POOLED_WAYS, Caveat
 from metrics.influence.details import Profile
-from metrics.influence.estimates import joined
 
-BIASED = "biased: readers were classed on the very decisions that are measured"
-SEPARATE = "separate sittings: a change may be the reader's own variability, so this is no verdict on bias"
-IMPUTED = "imputed"
+SEPARATE = Caveat(
+    "separate_sittings",
+    "separate sittings: a change may be the reader's own variability, so this is no verdict on bias",
+    bars_verdict=True,
+)
+IMPUTED = Caveat("imputed", "imputed")
+NO_COUNT = Caveat("no_count", "an effect size on another scale, not a count of errors")
 ON_CONFIDENCE = ("appropriate_reliance", "appropriate_influence")
 BIASES = ("automation_bias", "self_anchoring_bias")
 
@@ -16,29 +20,36 @@ IMPUTED_ALIKE = 0.1
 
 
 def annotated(profile: Profile, split: str) -> Profile:
-    """The profile with each result's note completed, and without the p-values that would mislead."""
-    p = profile
-    imputed = f"{IMPUTED}: {p.imputed:.1%} of the 111 and unchanged 000 lack a confidence and count one half"
-    strayed = f", and {p.strayed} others became wrong without reaching it" * (p.strayed > 0)
-    notes = {
-        "automation_bias": f"{p.lost} of {p.at_risk} right answers were lost to wrong advice{strayed}"
-        * (p.at_risk > 0),
-        "self_anchoring_bias": f"right advice was ignored for {p.ignored} of {p.correctable} wrong answers"
-        * (p.correctable > 0),
-        "nnd": "an effect size on another scale, not a count of errors",
-        **dict.fromkeys(ON_CONFIDENCE, imputed if p.imputed else ""),
-    }
+    """The profile with each result's caveats completed, and without the p-values that would mislead."""
+    explaining = _explaining(profile)
     results = {}
-    for name, result in p.results.items():
-        no_verdict = p.separate and name in BIASES
-        note = joined(
-            result.note,
-            notes.get(name, "") if result.estimate is not None else "",
-            SEPARATE if no_verdict else "",
-            BIASED if split == "biased" else "",
+    for name, result in profile.results.items():
+        result = result.with_caveats(
+            explaining.get(name) if result.estimate is not None else None,
+            SEPARATE if profile.separate and name in BIASES else None,
+            POOLED_WAYS if 0 < profile.separate < profile.n else None,
+            BIASED_SPLIT if split == "biased" else None,
         )
-        results[name] = replace(result, note=note, p_value=None if no_verdict or split == "biased" else result.p_value)
+        misleading = result.has(SEPARATE) or result.has(BIASED_SPLIT)
+        results[name] = replace(result, p_value=None) if misleading else result
     return replace(profile, results=results)
+
+
+def _explaining(profile: Profile) -> dict[str, Caveat]:
+    """By metric."""
+    found = {"nnd": NO_COUNT}
+    if profile.at_risk:
+        lost = f"{profile.lost} of {profile.at_risk} right answers were lost to wrong advice"
+        if profile.strayed:
+            lost += f", and {profile.strayed} others became wrong without reaching it"
+        found["automation_bias"] = Caveat("lost", lost, footnote=False)
+    if profile.correctable:
+        ignored = f"right advice was ignored for {profile.ignored} of {profile.correctable} wrong answers"
+        found["self_anchoring_bias"] = Caveat("ignored", ignored, footnote=False)
+    if profile.imputed:
+        text = f"imputed: {profile.imputed:.1%} of the 111 and unchanged 000 lack a confidence and count one half"
+        found |= dict.fromkeys(ON_CONFIDENCE, replace(IMPUTED, text=text))
+    return found
 
 
 def incomparable(one: Profile, other: Profile) -> dict[str, str]:

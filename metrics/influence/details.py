@@ -6,6 +6,7 @@ from typing import Literal
 
 from metrics.results import Result
 from metrics.table.decisions import Step
+from metrics.verdicts import ALPHA, obstacles
 
 Group = Mapping[str, str]
 
@@ -29,6 +30,7 @@ class Profile:
     correctable: int
     unchanged_confidence: float | None  # share of the decisions that have both confidences
     highest_confidence: float | None  # share of those that began at the top of the scale
+    assumed_top: float | None  # the highest confidence given, where the scale's top was not declared
     imputed: float  # share of the 111 and unchanged 000 that lack a confidence, and count one half
     separate: int  # of the n, those read in separate sittings: with any, draw no verdict on bias
     few_readers: bool  # under five: intervals for these readers only, and no comparison or recommendation
@@ -56,7 +58,7 @@ class Comparison:
 
     @property
     def significant(self) -> bool:
-        return self.holm_p is not None and self.holm_p < 0.05
+        return self.holm_p is not None and self.holm_p < ALPHA and not obstacles(self.result)
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,7 @@ class Recommendation:
 
 @dataclass(frozen=True)
 class Arm:
-    """Final decisions under one way of reading: `levels["reading"]` is one of `arms.READINGS`, or "whole arm"."""
+    """Final decisions under one way of reading: `levels["reading"]` is one of `conditions.READINGS`, or "whole arm"."""
 
     group: Group
     levels: Group
@@ -159,7 +161,7 @@ class Arms:
     task: Group
     by: tuple[str, ...]  # empty for all readers
     arms: list[Arm]
-    comparisons: list[Comparison]  # attribute "condition"; aided minus unaided
+    comparisons: list[Comparison]  # attribute "condition": the arms as allocated, aided minus unaided
     withholding: list[Comparison]  # within an arm, advice shown minus advice withheld: a family of its own
 
 

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from metrics.caveats import BIASED_SPLIT
 from metrics.influence.catalogue import PATTERN_NAMES
-from metrics.influence.caveats import BIASED, annotated, incomparable
+from metrics.influence.caveats import annotated, incomparable
 from metrics.influence.comparisons import MOST_GROUPS, compare, corrected, neighbours
 from metrics.influence.details import Comparison, Group, Grouping, Profile
 from metrics.influence.estimates import Estimates, Method, estimate, joined
@@ -114,6 +115,7 @@ def _profile(task: Task, transition: Transition, levels: Group, rows: Array, fou
         correctable=patterns["010"] + patterns["011"],
         unchanged_confidence=float(np.mean(change[known] == 0)) if known.any() else None,
         highest_confidence=float(top.mean()) if known.any() else None,
+        assumed_top=None if task.table.options.confidence_levels else task.table.confidence_levels,
         imputed=float(np.mean(~known[held])) if held.any() else 0.0,
         separate=int((task.table.labels("design")[rows] == "separate").sum()),
         few_readers=found.readers < FEW_READERS,
@@ -137,7 +139,6 @@ def _compare(task: Task, one: Measured, other: Measured, attribute: str) -> list
 def _finished(comparisons: list[Comparison], strata: Strata) -> list[Comparison]:
     if strata.split == "biased":
         comparisons = [
-            replace(each, result=replace(each.result, p_value=None, note=joined(each.result.note, BIASED)))
-            for each in comparisons
+            replace(each, result=replace(each.result, p_value=None).with_caveats(BIASED_SPLIT)) for each in comparisons
         ]
     return corrected(comparisons)

@@ -5,6 +5,9 @@ from dataclasses import replace
 
 from metrics.influence.caveats import incomparable
 from metrics.influence.details import Comparison, Group, Profile, Recommendation
+from metrics.verdicts import interval_side, obstacles
+
+FOR_THE_WORSE = "Changes of answer are significantly for the worse."
 
 
 def recommend(
@@ -23,6 +26,9 @@ def recommend(
         return replace(blank, reasons=["There are fewer than five readers."])
     if biased:
         return replace(blank, reasons=["Readers were classed on the very decisions that are measured."])
+    impacts = [profile.results["decision_impact"] for profile in supports.values()]
+    if barring := [caveat for impact in impacts for caveat in obstacles(impact) if not caveat.scope]:
+        return replace(blank, reasons=[f"No conclusion is drawn: {barring[0].text}."])
     found = _one(blank) if len(supports) == 1 else _several(blank)
     concerned = [supports[found.choice]] if found.choice and found.choice in supports else list(supports.values())
     reasons = list(found.reasons)
@@ -35,14 +41,15 @@ def recommend(
 
 
 def _one(blank: Recommendation) -> Recommendation:
-    [(name, profile)] = blank.supports.items()
+    """A single support was compared with no other, so none is chosen: it did better than no support, or did not."""
+    [profile] = blank.supports.values()
     if _harms(profile):
-        return _harmful(blank)
+        return replace(blank, verdict="worse than no support", strength="significant", reasons=[FOR_THE_WORSE])
     if _helps(profile):
         reason = "The decision impact is significantly above 1."
-        return replace(blank, verdict=f"{name} (significant)", choice=name, strength="significant", reasons=[reason])
+        return replace(blank, verdict="better than no support", strength="significant", reasons=[reason])
     reason = "The decision impact is not significantly above 1."
-    return replace(blank, verdict="none (suggestive)", choice="none", strength="suggestive", reasons=[reason])
+    return replace(blank, verdict="not shown to be better than no support", reasons=[reason])
 
 
 def _several(blank: Recommendation) -> Recommendation:
@@ -81,17 +88,15 @@ def _several(blank: Recommendation) -> Recommendation:
 
 
 def _harmful(blank: Recommendation) -> Recommendation:
-    reason = "Changes of answer are significantly for the worse."
-    return replace(blank, verdict="none (significant)", choice="none", strength="significant", reasons=[reason])
+    return replace(blank, verdict="none (significant)", choice="none", strength="significant", reasons=[FOR_THE_WORSE])
 
 
 def _helps(profile: Profile) -> bool:
-    return (profile.results["decision_impact"].low or 0) > 1
+    return interval_side(profile.results["decision_impact"], 1) > 0
 
 
 def _harms(profile: Profile) -> bool:
-    high = profile.results["dominance_orientation"].high
-    return high is not None and high < 0
+    return interval_side(profile.results["dominance_orientation"]) < 0
 
 
 def _to_reduce(profiles: Sequence[Profile]) -> list[str]:

@@ -7,33 +7,42 @@ import numpy as np
 from scipy.special import ndtri
 
 from metrics.advice.analysis import Details
-from metrics.advice.model import DIRECTION
-from metrics.options import Options
+from metrics.advice.model import DOWN_UP, METRIC
+from metrics.analyses import Analysis
+from metrics.endpoints import ROBUST
 from metrics.report import style, wording
 from metrics.report.blocks import EXCLUSIONS, Block, Cell, Figure, Heading, Paragraph, Section, Table
-from metrics.report.models import Lookup, label, plots, reason, signed, stated, tabled, tasks
-from metrics.report.phrases import Footnotes
+from metrics.report.models import Group, Lookup, label, plots, signed, stated, tabled, tasks, ways
+from metrics.report.phrases import Footnotes, why_not
 from metrics.report.wording import p_equals
-from metrics.results import Findings, Result
+from metrics.results import Contrast, Findings, Result
 from metrics.statistics import arms
-from metrics.table import DecisionTable
+from metrics.verdicts import agreed_side, obstacles
 
 METHODS = (
     "Weight of advice was (final − initial) / (advice − initial). It is undefined where the advice equals the initial "
     "estimate, and values at or beyond −1 and 2 were left out{whole}. Means have intervals from jackknives over "
     "readers and cases. Following Scharowski et al. (2023), arms and the direction of the advice were compared in "
     "a linear model with a random intercept for each reader (REML, Satterthwaite's degrees of freedom), without "
-    "correction for the number of contrasts."
+    "correction for the number of contrasts. Each contrast also has an interval from jackknives over readers and "
+    "cases, and a conclusion needed both."
 )
 DIRECTIONS = {"up": "Advice to go up", "down": "Advice to go down"}
 
 
-def sections(findings: Findings, table: DecisionTable, options: Options) -> list[Section]:
+def sections(findings: Findings, analysis: Analysis) -> list[Section]:
+    options = analysis.options
     methods = METHODS.format(whole=", with all else from those readers" * (options.extreme_woa == "reader"))
     found: list[Section] = []
     for task, own in tasks(findings):
         get, details = Lookup(own.results), own.details
-        found.append(Section(f"Weight of advice{task}", list(blocks(get, details, task)), "" if found else methods))
+        found.append(
+            Section(
+                f"Weight of advice{task}",
+                list(blocks(get, details, task, interim=options.interim)),
+                "" if found else methods,
+            )
+        )
         found.append(Section(EXCLUSIONS, [Paragraph(exclusions(details, task))]))
     return found
 
@@ -51,17 +60,15 @@ def exclusions(details: Details, task: str) -> str:
     return kept + f" Left out: {left}." * bool(left)
 
 
-def blocks(get: Lookup, details: Details, task: str) -> Iterator[Block]:
+def blocks(get: Lookup, details: Details, task: str, *, interim: bool) -> Iterator[Block]:
     mean = get("woa_mean")
     if mean.estimate is None:
         yield Paragraph("No decision has a weight of advice: see the exclusions.", "warning")
         return
-    text = (
-        f"On average readers moved {wording.number(100 * mean.estimate, 0)}% of the way from their own estimate to the "
-        f"advice: a weight of advice of {stated(mean)}."
-    )
+    means = [(opening, get("woa_mean", group)) for group, opening in ways(mean)]
+    text = " ".join(wording.sentence(opening + moved(own)) for opening, own in means if own.estimate is not None)
     yield Paragraph(text, "lead", f"How far did readers follow{task}?")
-    if said := " ".join(findings(get, details)):
+    if said := " ".join(findings(get, details, interim=interim)):
         yield Paragraph(said)
     yield described(get, details)
     yield figure(get, details)
@@ -74,20 +81,45 @@ def blocks(get: Lookup, details: Details, task: str) -> Iterator[Block]:
         yield from checks(get, details)
 
 
-def findings(get: Lookup, details: Details) -> Iterator[str]:
-    direction = get(DIRECTION)
+def moved(mean: Result) -> str:
+    share = wording.number(100 * (mean.estimate or 0), 0)
+    return (
+        f"on average readers moved {share}% of the way from their own estimate to the advice: "
+        f"a weight of advice of {stated(mean)}"
+    )
+
+
+def arm_contrasts(details: Details) -> list[Contrast]:
+    return [Contrast("arm", first, second) for first, second in arms.pairs(details.arms[: arms.MOST_ARMS])]
+
+
+def both_ways(get: Lookup, contrast: Contrast, group: Group | None = None) -> tuple[Result, Result]:
+    """The paper's model, and the same contrast over readers and cases."""
+    model, robust = (get(Result(metric, contrast=contrast).id, group) for metric in (METRIC, METRIC + ROBUST))
+    return model, robust
+
+
+def findings(get: Lookup, details: Details, *, interim: bool) -> Iterator[str]:
+    _, direction = both_ways(get, DOWN_UP)
     if direction.estimate is not None:
         yield f"The weight of advice to go down, less that of advice to go up, was {stated(direction, signed)}."
-    pairs = {(a, b): get(f"woa_difference:{a}-{b}") for a, b in arms.pairs(details.arms[: arms.MOST_ARMS])}
-    tested = {pair: result for pair, result in pairs.items() if result.p_value is not None}
-    clear = [f"{a} against {b}, {stated(r, signed)}" for (a, b), r in tested.items() if (r.p_value or 0) < 0.05]
-    if clear:
+    pairs = {contrast: both_ways(get, contrast) for contrast in arm_contrasts(details)}
+    tested = {contrast: found for contrast, found in pairs.items() if agreed_side(*found) is not None}
+    clear = [
+        f"{contrast.first} against {contrast.second}, {stated(robust, signed)}"
+        for contrast, (model, robust) in tested.items()
+        if agreed_side(model, robust)
+    ]
+    if pairs and interim:
+        yield "No conclusion on differences between arms is drawn from an interim look."
+    elif clear:
         among = wording.count(len(tested), "pair")
         yield f"Of {among} of arms, these differ at 0.05 without correction: {'; '.join(clear)}."
     elif tested:
         yield "No difference between arms is shown."
     elif pairs:
-        yield f"The arms cannot be compared: {reason(next(iter(pairs.values())))}."
+        _, robust = next(iter(pairs.values()))
+        yield f"Nothing is concluded on the arms. {why_not(robust, obstacles(robust))}"
     if (gain := get("error_reduction")).estimate is not None:
         before, after = (wording.number(get(f"error_{read}").estimate) for read in ("initial", "final"))
         yield f"The mean absolute error went from {before} to {after}, a reduction of {stated(gain)}."
@@ -116,20 +148,21 @@ def described(get: Lookup, details: Details) -> Table:
 
 
 def contrasts(get: Lookup, details: Details) -> Table | None:
-    names = {f"woa_difference:{a}-{b}": f"{a} − {b}" for a, b in arms.pairs(details.arms[: arms.MOST_ARMS])}
-    names[DIRECTION] = "down − up"
     notes = Footnotes()
-
-    def row(name: str, result: Result) -> list[Cell]:
-        test = result.method.partition("Satterthwaite, ")[2].replace("-", "−")
-        return [name, names[result.metric], notes.cell(result, signed), test, wording.p_value(result.p_value)]
-
     scopes = [(label(group), group) for group in details.groups]
     scopes[1:1] = [(name, {"direction": side}) for side, name in DIRECTIONS.items()]
-    rows = [row(name, get(metric, group)) for name, group in scopes for metric in names if get.has(metric, group)]
-    header = ["Within", "Contrast", "Difference (95% interval)", "Test", "p"]
+    rows: list[list[Cell]] = []
+    for name, group in scopes:
+        for contrast in (*arm_contrasts(details), DOWN_UP):
+            model, robust = both_ways(get, contrast, group)
+            if model.contrast:
+                over_both = notes.cell(robust, signed), wording.p_value(robust.p_value)
+                in_model = wording.limits(model, signed) or wording.UNDEFINED, wording.p_value(model.p_value)
+                rows.append([name, f"{contrast.first} − {contrast.second}", *over_both, *in_model])
+    header = ["Within", "Contrast", "Difference (95% interval)", "p", "Model's interval", "Model's p"]
     note = notes.text(
-        "The model takes readers as random and the cases as fixed. No correction for the number of tests."
+        "The first interval is over readers and cases. The model takes the cases as fixed and the difference as the "
+        "same for all readers. A conclusion needs both. No correction for the number of tests."
     )
     return tabled("Differences in weight of advice.", header, rows, note) if rows else None
 
@@ -155,8 +188,7 @@ def figure(get: Lookup, details: Details) -> Figure:
         for place, side in enumerate(DIRECTIONS):
             height = high
             for first, second in combinations(range(len(levels)), 2):
-                p_value = get(f"woa_difference:{levels[second]}-{levels[first]}", direction=side).p_value
-                if p_value is not None and p_value < 0.05:
+                if agreed_side(*both_ways(get, Contrast("arm", levels[second], levels[first]), {"direction": side})):
                     means.plot(place + places[[first, second]], [height, height], color=style.INK, lw=0.7)
                     means.text(place + places[[first, second]].mean(), height, "*", ha="center", va="center_baseline")
                     height += 0.07 * (high - low)

@@ -29,7 +29,7 @@ def compose(analysis: Analysis) -> Report:
     failures = []
     for name, findings in analysis.findings.items():
         try:
-            sections += import_module(f"metrics.report.{name}").sections(findings, analysis.table, options)
+            sections += import_module(f"metrics.report.{name}").sections(findings, analysis)
         except Exception as error:
             logger.exception("The report on the %s analysis failed", name)
             failures.append(f"The {name} analysis is in the results but could not be put into the report: {error!r}")

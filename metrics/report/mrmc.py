@@ -4,27 +4,30 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from metrics.mrmc.analysis import ONE_READER, READS, Details, margins
-from metrics.options import Options
+from metrics.analyses import Analysis
+from metrics.endpoints import ROBUST
+from metrics.mrmc.analysis import READS, Details, margins
 from metrics.report import style, wording
 from metrics.report.blocks import EXCLUSIONS, Block, Cell, Figure, Paragraph, Section, Table
-from metrics.report.models import Lookup, label, plots, reason, signed, stated, tabled, tasks, three
-from metrics.report.phrases import Footnotes
+from metrics.report.models import Group, Lookup, label, plots, reason, signed, stated, tabled, tasks, three, ways
+from metrics.report.phrases import Footnotes, why_not
 from metrics.report.wording import p_equals
 from metrics.results import Findings, Result
 from metrics.statistics import codes, roc
-from metrics.table import UNCERTAIN, DecisionTable
+from metrics.table import UNCERTAIN
+from metrics.verdicts import interval_side, obstacles
 
 METHODS = (
     "The final read was compared with the initial one by the method of Obuchowski and Rockette, with readers and cases "
     "both random, covariances from a jackknife over cases, and Hillis's degrees of freedom. Areas under the ROC curve "
-    "were empirical. Each figure is the mean of the readers' own figures."
+    "were empirical. Each figure is the mean of the readers' own figures. Conclusions rest on that interval "
+    "lengthened for skewness (Gart and Nam), and for harmful cases or readers too rare to have been seen."
 )
 NAMES = {"auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specificity", "accuracy": "Accuracy"}
 READ_NAMES = ("Initial", "Final")
 
 
-def sections(findings: Findings, table: DecisionTable, options: Options) -> list[Section]:
+def sections(findings: Findings, analysis: Analysis) -> list[Section]:
     found: list[Section] = []
     for task, own in tasks(findings):
         title, details = f"Multi-reader, multi-case comparison{task}", own.details
@@ -32,7 +35,7 @@ def sections(findings: Findings, table: DecisionTable, options: Options) -> list
             found.append(Section(title, [Paragraph(f"There is no comparison: {reason(own.results[0])}.", "warning")]))
             continue
         methods = "" if any(section.methods for section in found) else METHODS
-        found.append(Section(title, list(blocks(Lookup(own.results), details, options, task, table)), methods))
+        found.append(Section(title, list(blocks(Lookup(own.results), details, analysis, task)), methods))
         if details.left_out:
             text = (
                 f"The multi-reader, multi-case comparison{task} leaves out {wording.count(details.left_out, 'row')} "
@@ -47,14 +50,23 @@ def forms(measure: str) -> tuple[wording.Format, wording.Format]:
     return (three, signed) if measure == "auc" else (wording.percent, wording.points)
 
 
-def blocks(get: Lookup, details: Details, options: Options, task: str, table: DecisionTable) -> Iterator[Block]:
+def blocks(get: Lookup, details: Details, analysis: Analysis, task: str) -> Iterator[Block]:
+    table = analysis.table
     for measure in details.comparisons:
         # Where there are answers to score, the accuracy gain opens the report and says the same.
         leads = measure == "auc" and not table.has("initial", "advice", "final")
-        text = sentence(get, measure, options, task)
+        said = [
+            wording.sentence(opening + sentence(get, measure, group, analysis))
+            for group, opening in ways(get(f"{measure}_difference"))
+        ]
+        text = " ".join(said)
         yield Paragraph(text, "lead", f"Did the ROC area change{task}?") if leads else Paragraph(text)
-    said = f"The design is {details.design}." + " Cases of one patient are sampled together." * details.patients
-    yield Paragraph(said + f" Scores come from {details.score_source}." * ("auc" in details.comparisons), "note")
+    said = [f"The design is {details.design}."]
+    if details.patients:
+        said.append("Cases of one patient are sampled together.")
+    if "auc" in details.comparisons:
+        said.append(f"Scores come from {details.score_source}.")
+    yield Paragraph(" ".join(said), "note")
     if "accuracy" in details.comparisons and (table.labels("advice") == UNCERTAIN).any():
         yield Paragraph(
             "These figures count every case read twice with the AI at hand, also where it abstained. The accuracy gain "
@@ -69,30 +81,28 @@ def blocks(get: Lookup, details: Details, options: Options, task: str, table: De
     yield readers(details)
 
 
-def sentence(get: Lookup, measure: str, options: Options, task: str) -> str:
-    (show, show_change), difference = forms(measure), get(f"{measure}_difference")
-    before, after = (show(get(f"{measure}_{read}").estimate) for read in READS)
-    name = "The readers' mean area under the ROC curve" if measure == "auc" else NAMES[measure]
+def sentence(get: Lookup, measure: str, group: Group, analysis: Analysis) -> str:
+    (show, show_change), difference = forms(measure), get(f"{measure}_difference{ROBUST}", group)
+    before, after = (show(get(f"{measure}_{read}", group).estimate) for read in READS)
+    name = "the readers' mean area under the ROC curve" if measure == "auc" else measure
     change = stated(difference, show_change, "" if measure == "auc" else " points")
     text = f"{name} went from {before} to {after}, a difference of {change}."
-    if difference.low is None or ONE_READER in difference.note:
-        return f"{text} {wording.sentence(difference.note)}"
-    margin = margins(options).get(measure)
-    if margin is not None and options.stated and options.primary and (task or options.primary_group):
+    if barring := obstacles(difference):
+        return f"{text} {why_not(difference, barring)}"
+    if analysis.options.stated and analysis.options.primary == f"{measure}_difference":
         return f"{text} {wording.SEE_PLAN}"
-    return text if margin is None else f"{text} {against_margin(get(f'{measure}_non_inferiority'), margin, options)}"
+    if (margin := margins(analysis.options).get(measure)) is None:
+        return text
+    return f"{text} {against_margin(get(f'{measure}_non_inferiority', group), margin, analysis)}"
 
 
-def against_margin(result: Result, margin: float, options: Options) -> str:
-    if options.interim:
+def against_margin(result: Result, margin: float, analysis: Analysis) -> str:
+    """For a margin that is no stated endpoint's."""
+    if analysis.options.interim:
         return "No conclusion on non-inferiority is drawn from an interim look."
-    if result.low is None or result.low <= -margin:
+    if interval_side(result, -margin) <= 0:
         return f"Non-inferiority at a margin of {margin:g} is not shown (one-sided {p_equals(result.p_value)})."
-    if options.stated:
-        return (
-            f"The final read is non-inferior at the stated margin of {margin:g} (one-sided {p_equals(result.p_value)})."
-        )
-    return f"The interval lies above −{margin:g}, but that margin was not stated before launch."
+    return f"The interval lies above −{margin:g}, but that margin was not stated before launch for this endpoint."
 
 
 def summary(get: Lookup, details: Details) -> Table:
@@ -101,12 +111,16 @@ def summary(get: Lookup, details: Details) -> Table:
     for measure, name in NAMES.items():
         show, show_change = forms(measure)
         for group in details.groups if get.has(f"{measure}_difference") else ():
-            change = get(f"{measure}_difference", group)
+            change, textbook = (get(f"{measure}_difference{part}", group) for part in (ROBUST, ""))
             reads = [wording.interval(get(f"{measure}_{read}", group), show) for read in READS]
             cells = [*reads, notes.cell(change, show_change), wording.p_value(change.p_value)]
+            cells.append(wording.limits(textbook, show_change) or wording.UNDEFINED)
             rows.append(["" if group else name, label(group), *cells])
-    note = "With 95% intervals. Differences of percentages are in points. No correction for the number of tests."
-    header = ["", "Group", *READ_NAMES, "Difference", "p"]
+    note = (
+        "With 95% intervals. Differences of percentages are in points. No correction for the number of tests. The last "
+        "column is the textbook interval, which can be too narrow where cases or errors are few."
+    )
+    header = ["", "Group", *READ_NAMES, "Difference", "p", "Obuchowski–Rockette interval"]
     return tabled("Final against initial read, readers and cases random.", header, rows, notes.text(note))
 
 

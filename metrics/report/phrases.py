@@ -1,13 +1,15 @@
 """Metrics and groups as they read in a sentence or a cell."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from metrics.caveats import Caveat
 from metrics.influence.catalogue import METRICS
 from metrics.influence.details import Comparison, Part
 from metrics.report import wording
 from metrics.results import Result
 from metrics.table import DecisionTable
+from metrics.verdicts import NO_INTERVAL
 
 FORMATS: dict[str, wording.Format] = {
     "proportion": wording.percent,
@@ -18,8 +20,6 @@ FORMATS: dict[str, wording.Format] = {
 }
 STEPS = {"advice": "Advice", "explanation": "Explanation", "overall": "Overall"}
 UNITS = {"difference": ", points", "seconds": ", seconds"}
-# What a table shows in a row or column of its own needs no footnote.
-SHOWN = re.compile(r"were lost to wrong advice|^right advice was ignored|^no upper limit$|^Holm p|^the two intervals")
 
 
 def show(metric: str) -> wording.Format:
@@ -42,7 +42,8 @@ def levels_name(levels: Mapping[str, str]) -> str:
     """`Novice, XAI`. A level that says nothing by itself, such as `low` or `2`, comes with its attribute."""
     vague = re.compile(r"(?i)low|high|medium|yes|no|none|other|true|false|\(empty\)|.|[\W\d]*")
     named = (
-        f"{column.replace('_', ' ')}: {level}" if vague.fullmatch(level) else level for column, level in levels.items()
+        f"{column.replace('_', ' ')}: {level}" if column == "design" or vague.fullmatch(level) else level
+        for column, level in levels.items()
     )
     return ", ".join(named) or "All readers"
 
@@ -76,9 +77,11 @@ def in_points(result: Result) -> str:
     return f"{wording.points(result.estimate)} percentage points" + (f" (95% interval {ends})" if ends else "")
 
 
-def side(result: Result) -> int:
-    """1 where the whole interval lies above zero, −1 where below, else 0."""
-    return 1 if (result.low or 0) > 0 else -1 if (result.high or 0) < 0 else 0
+def why_not(result: Result, obstacles: Sequence[Caveat]) -> str:
+    """Why a result allows no conclusion, as a sentence."""
+    if NO_INTERVAL in obstacles and result.note:
+        return wording.sentence(result.note)
+    return wording.sentence("; ".join(caveat.text for caveat in obstacles))
 
 
 def overall_step(parts: list[Part]) -> Part | None:
@@ -92,7 +95,9 @@ class Footnotes:
         self.letters: dict[str, str] = {}
 
     def cell(self, result: Result | None, form: wording.Format) -> str:
-        notes = [note for note in (result.note if result else "").split("; ") if note and not SHOWN.search(note)]
+        notes = [caveat.text for caveat in result.caveats if caveat.footnote] if result else []
+        if result and result.note:
+            notes.append(result.note)
         for note in notes:
             rounds, place = divmod(len(self.letters), len(wording.RAISED))
             self.letters.setdefault(note, wording.RAISED[place] * (rounds + 1))

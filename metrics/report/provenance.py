@@ -66,6 +66,8 @@ def data(analysis: Analysis) -> list[Block]:
                 )
         facts["A right answer is"] = rule(task) if table.has("truth") else None
         facts["Positive class"] = task.positive
+        if task.confidence_levels and not analysis.options.confidence_levels:
+            facts["Top of the confidence scale, taken from the highest given"] = f"{task.confidence_levels:g}"
         facts["Protocol versions"] = ", ".join(sorted(set(task.labels("version")) - {""})) or None
         columns.append(facts)
     header, *rows = [[name, *(facts[name] for facts in columns)] for name in columns[0]]

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy.stats import gaussian_kde
 
-from metrics.options import Options, Scale
+from metrics.analyses import Analysis
+from metrics.options import Scale
 from metrics.report import style, wording
 from metrics.report.blocks import EXCLUSIONS, Block, Cell, Figure, Heading, Paragraph, Section, Table
 from metrics.report.models import Group, Lookup, label, plots, reason, stated, tabled
@@ -14,7 +15,6 @@ from metrics.report.phrases import Footnotes
 from metrics.report.wording import p_equals
 from metrics.results import Findings
 from metrics.statistics import Floats, arms
-from metrics.table import DecisionTable
 from metrics.trust.analysis import Details, Reliance, Scored
 from metrics.trust.scales import OVERALL
 
@@ -26,7 +26,7 @@ METHODS = (
 )
 
 
-def sections(findings: Findings, table: DecisionTable, options: Options) -> list[Section]:
+def sections(findings: Findings, analysis: Analysis) -> list[Section]:
     details: Details | None = findings.details
     if details is None:
         return [Section("Questionnaires", [Paragraph(wording.sentence(reason(findings.results[0])), "warning")])]

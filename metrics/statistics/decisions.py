@@ -1,22 +1,28 @@
 """What the models take from a decision table: groups, aided rows and scores."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from metrics.caveats import POOLED_WAYS
 from metrics.influence.strata import attribute, crossed
 from metrics.options import Options
-from metrics.results import Findings
+from metrics.results import Findings, Result
 from metrics.statistics import Codes, Floats, Mask, within
 from metrics.table import DecisionTable
 from metrics.table.roles import HIGH, UNCERTAIN
+from metrics.ways import advised, mixes_designs
 
 Group = dict[str, str]
 
 
 def profiles(table: DecisionTable, options: Options, *more: Sequence[str]) -> list[tuple[Group, Codes]]:
     """The rows of all readers, then of each stratum. Strata that the influence analysis derives are passed over."""
-    wanted = ((), options.by, options.stated_by, tuple(options.primary_parts), *more)
+    wanted = [(), options.by, options.stated_by, tuple(options.primary_parts), *more]
+    if mixes_designs(table):
+        wanted += [["design"], list(dict.fromkeys([*options.primary_parts, "design"]))]
     groupings = [[name for name in by if name in table.frame and name != "task"] for by in wanted]
     distinct = {frozenset(by): by for by in groupings}.values()
     return [found for by in distinct for found in crossed({name: attribute(table, name) for name in by}, len(table))]
@@ -24,8 +30,7 @@ def profiles(table: DecisionTable, options: Options, *more: Sequence[str]) -> li
 
 def aided(table: DecisionTable) -> Mask:
     """The rows whose final read had the AI at hand. A table without advice compares any two ways of reading."""
-    shown = table.given("advice") if table.has("advice") else True
-    return np.asarray(shown & (table.labels("support") != "none"))
+    return advised(table) if table.has("advice") else np.asarray(table.labels("support") != "none")
 
 
 def scores(table: DecisionTable) -> tuple[Floats, Floats, str] | None:
@@ -48,6 +53,8 @@ def scores(table: DecisionTable) -> tuple[Floats, Floats, str] | None:
         return np.select([answer == "", answer == UNCERTAIN], [np.nan, middle], middle + shift)
 
     source = f"answer and confidence, from 1 to {2 * middle - 1:g} with “uncertain” at {middle:g}"
+    if table.options.confidence_levels is None:
+        source += f", taking {table.confidence_levels:g}, the highest confidence given, as the top of its scale"
     return score("initial"), score("final"), source
 
 
@@ -58,5 +65,28 @@ def each_task(
     analyse: Callable[[DecisionTable, Options], Findings],
 ) -> Findings:
     """Analyse each task that suits. The details are a list of each task's group and its own findings."""
-    tasks = [(group, analyse(task, options)) for group, task in table.tasks() if suits(task, options)]
+    tasks = [
+        (group, _pooled_marked(analyse(task, options), task)) for group, task in table.tasks() if suits(task, options)
+    ]
     return Findings([result for group, found in tasks for result in within(group, found.results)], tasks)
+
+
+def _pooled_marked(found: Findings, task: DecisionTable) -> Findings:
+    """With a caveat on each figure that pools sequential reading with separate sittings."""
+    if not mixes_designs(task):
+        return found
+
+    @cache
+    def pools(levels: tuple[tuple[str, str], ...]) -> bool:
+        rows = np.ones(len(task), dtype=bool)
+        for column, level in levels:
+            # Some groups are not a column's levels: those hold both ways.
+            if (own := task.labels(column) == level).any():
+                rows &= own
+        return mixes_designs(task, rows)
+
+    def marked(result: Result) -> Result:
+        between_arms = result.contrast is not None and result.contrast.attribute == "arm"
+        return result.with_caveats(POOLED_WAYS) if not between_arms and pools(tuple(result.group.items())) else result
+
+    return replace(found, results=[marked(result) for result in found.results])

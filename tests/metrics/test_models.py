@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.models import tables
 from metrics import TableError, analyze
-from metrics.endpoints import OF_MODELS
+from metrics.endpoints import advice, hybrid, mrmc
 from metrics.report.blocks import Bullets, Paragraph, Table
 from metrics.report.hybrid import odds
 from metrics.report.hybrid.readers import pooled
@@ -136,12 +136,12 @@ def test_the_advice_and_trust_report_has_each_kind_of_table_and_figure_of_its_pa
 
 def test_every_endpoint_that_a_plan_may_name_is_a_result(polyps, prices):
     given = {metric.partition(":")[0] for found in (polyps, prices) for metric in found.results.metric}
-    assert given >= set(OF_MODELS)
+    assert given >= {endpoint.metric for analysis in (advice, hybrid, mrmc) for endpoint in analysis.ENDPOINTS}
 
 
 def hybrid_words(frame, **options):
     found = analyze(frame, "hybrid", positive="adenoma", **options)
-    blocks = odds.blocks(View(found.findings["hybrid"].details[0][1], found.options, ""))
+    blocks = odds.blocks(View(found.findings["hybrid"].details[0][1], found, ""))
     first = [next(blocks) for _ in range(3)]
     assert [type(block) for block in first] == [Paragraph, Paragraph, Bullets]
     return " ".join([first[0].text, *first[2].items])

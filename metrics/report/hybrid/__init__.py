@@ -1,13 +1,12 @@
 """The report on hybrid decisions: each kind of table and figure in the supplement of Reverberi et al. (2022)."""
 
-from metrics.options import Options
+from metrics.analyses import Analysis
 from metrics.report import wording
 from metrics.report.blocks import EXCLUSIONS, Paragraph, Section
 from metrics.report.hybrid import beliefs, odds, readers, times
 from metrics.report.hybrid.view import View
 from metrics.report.models import reason, tasks
 from metrics.results import Findings
-from metrics.table import DecisionTable
 
 METHODS = (
     "Following Reverberi et al. (2022), odds ratios for the aided against the unaided read came from logistic models "
@@ -20,14 +19,14 @@ METHODS = (
 )
 
 
-def sections(findings: Findings, table: DecisionTable, options: Options) -> list[Section]:
+def sections(findings: Findings, analysis: Analysis) -> list[Section]:
     found: list[Section] = []
     for task, own in tasks(findings):
         title = f"Hybrid decisions{task}"
         if own.details is None:
             found.append(Section(title, [Paragraph(wording.sentence(reason(own.results[0])), "warning")]))
             continue
-        view = View(own, options, task)
+        view = View(own, analysis, task)
         blocks = [*odds.blocks(view), *readers.blocks(view), *beliefs.blocks(view), *times.blocks(view)]
         found.append(Section(title, blocks, "" if any(section.methods for section in found) else METHODS))
         if view.details.left_out:

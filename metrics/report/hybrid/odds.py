@@ -4,13 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from metrics.caveats import NOT_TESTED
 from metrics.endpoints import ROBUST
-from metrics.hybrid.odds import EXACT, NOT_TESTED, ORDERED, WRONG_ADVICE, own_margin, passes, threshold
+from metrics.endpoints.hybrid import own_margin
+from metrics.hybrid.odds import NO_MODEL, ORDERED, WRONG_ADVICE, passes, threshold
 from metrics.report import style, wording
 from metrics.report.blocks import Block, Bullets, Cell, Figure, Paragraph, Table
 from metrics.report.hybrid.view import NAMES, View
-from metrics.report.models import Group, label, plots, reason, stated, tabled
-from metrics.report.phrases import Footnotes
+from metrics.report.models import Group, label, plots, reason, stated, tabled, ways
+from metrics.report.phrases import Footnotes, why_not
+from metrics.verdicts import interval_side, obstacles, side, stated_endpoints
 
 ODDS = {
     "influence_or": "giving the AI's answer",
@@ -27,9 +30,7 @@ MOST_DRAWN = 13
 
 
 def blocks(view: View) -> Iterator[Block]:
-    yield Paragraph(
-        wording.sentence(sentence(view, "influence_or")), "lead", f"Did the advice sway readers{view.task}?"
-    )
+    yield Paragraph(" ".join(sentences(view, "influence_or")), "lead", f"Did the advice sway readers{view.task}?")
     yield Paragraph(
         "Four odds ratios compare each reader's aided read with their unaided read of the same case"
         f"{f', using {view.advice}' * view.details.perceived}. "
@@ -39,7 +40,7 @@ def blocks(view: View) -> Iterator[Block]:
     if view.details.separate:
         text = "The aided reads came in later sittings, so learning or tiredness in between counts as the AI's effect."
         yield Paragraph(text, "note")
-    yield Bullets([f"{name}: {sentence(view, metric)}" for metric, name in list(NAMES.items())[1:]])
+    yield Bullets([f"{name}: {' '.join(sentences(view, metric))}" for metric, name in list(NAMES.items())[1:]])
     yield from wrong_advice(view)
     yield overview(view)
     yield forest(view)
@@ -51,11 +52,18 @@ def frozen(view: View, metric: str) -> bool:
     return view.options.stated and own_margin(metric, view.options) is not None
 
 
-def sentence(view: View, metric: str) -> str:
-    model, robust = view.get(metric), view.get(metric + ROBUST)
-    if model.method.startswith(EXACT):
+def sentences(view: View, metric: str) -> Iterator[str]:
+    """One for each way of reading."""
+    for group, opening in ways(view.get(metric)):
+        yield wording.sentence(opening + sentence(view, metric, group))
+
+
+def sentence(view: View, metric: str, group: Group) -> str:
+    model, robust = view.get(metric, group), view.get(metric + ROBUST, group)
+    if model.has(NO_MODEL):
         endpoint = next(each for each in ORDERED if each.metric == metric)
-        before, after = endpoint.outcomes(view.reads)[:, endpoint.rows(view.reads)]
+        reads = view.reads.take(next(rows for own, rows in view.details.profiles if own == group))
+        before, after = endpoint.outcomes(reads)[:, endpoint.rows(reads)]
         return (
             f"with the AI, {wording.count((after & ~before).sum(), 'decision')} changed to {ODDS[metric]}, and "
             f"{(before & ~after).sum():,} the other way. The model cannot be fitted, because {reason(robust)}."
@@ -64,22 +72,30 @@ def sentence(view: View, metric: str) -> str:
         return f"there is no odds ratio, because {reason(robust)}."
     ends = wording.limits(robust)
     said = f"with the AI, the odds of {ODDS[metric]} were {wording.number(model.estimate)} times as high"
-    return f"{said} ({f'reader-and-case interval {ends}' if ends else reason(robust)}). {verdict(view, metric)}"
+    return f"{said} ({f'reader-and-case interval {ends}' if ends else reason(robust)}). {verdict(view, metric, group)}"
 
 
-def verdict(view: View, metric: str) -> str:
-    model, robust = view.get(metric), view.get(metric + ROBUST)
+def verdict(view: View, metric: str, group: Group) -> str:
+    model, robust = view.get(metric, group), view.get(metric + ROBUST, group)
     null = threshold(metric, view.options)
+    planned = metric in (endpoint.metric for endpoint in stated_endpoints(view.options))
+    judged_with_others = planned and bool(
+        view.task or group or (view.options.primary_group and metric == view.options.primary)
+    )
     if view.options.interim:
         return wording.INTERIM
-    if NOT_TESTED in model.note:
+    if model.has(NOT_TESTED):
         return "It was not tested, because an earlier test in the sequence failed."
     if not passes(model):
         return f"It is not shown to be above {null:g}."
-    if not passes(robust):
+    if not all(caveat.scope for caveat in obstacles(robust)):
+        return f"Nothing is concluded from it. {why_not(robust, obstacles(robust))}"
+    if side(robust, null) != 1:
         return f"The model puts it above {null:g}, but that is not shown to hold for other readers and cases."
-    if metric in FINDINGS and (robust.low or 0) > 1:
+    if metric in FINDINGS and interval_side(robust, 1) > 0 and not judged_with_others:
         return FINDINGS[metric]
+    if judged_with_others:
+        return f"It is above {null:g}. {wording.SEE_PLAN}"
     if not frozen(view, metric):
         finding = "non-inferiority" if metric in FINDINGS else "safety"
         why = (
@@ -88,11 +104,9 @@ def verdict(view: View, metric: str) -> str:
             else "that margin was not stated before launch"
         )
         return f"It is above {null:g}, but {why}: this is no finding of {finding}."
-    if metric == view.options.primary and (view.task or view.options.primary_group):
-        return f"It is above {null:g}. {wording.SEE_PLAN}"
     if metric in FINDINGS:
         return f"The aided read is non-inferior at the stated margin of {null:g}."
-    diluted = view.get(WRONG_ADVICE.metric).n != model.n and not passes(view.get(WRONG_ADVICE.metric + ROBUST))
+    diluted = view.get(WRONG_ADVICE.metric).n != model.n and side(view.get(WRONG_ADVICE.metric + ROBUST), null) != 1
     return f"By the margin of {null:g} that was stated before launch, the aid is safe" + (
         " when abstentions are counted. For wrong advice alone that is not shown." if diluted else "."
     )
@@ -121,7 +135,7 @@ def overview(view: View) -> Table:
         model, bound, robust = (view.get(metric + part) for part in ("", "_lower_bound", ROBUST))
         if endpoint is WRONG_ADVICE and model.n == view.get("safety_or").n:
             continue
-        outcome = "passed" if passes(model) else NOT_TESTED if NOT_TESTED in model.note else "failed"
+        outcome = "passed" if passes(model) else "not tested" if model.has(NOT_TESTED) else "failed"
         rows.append(
             [
                 NAMES.get(metric, "Safety, wrong advice only"),

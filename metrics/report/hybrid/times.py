@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from metrics.hybrid.descriptions import UNRATED, agreement, by_advice_confidence, confidence_levels
+from metrics.hybrid.descriptions import UNRATED, agreement, by_advice_confidence, confidence_levels, within_limit
 from metrics.hybrid.reads import Reads
 from metrics.report import style, wording
 from metrics.report.blocks import Block, Cell, Figure, Heading, Paragraph
 from metrics.report.hybrid.view import READS, View
-from metrics.report.models import label, plots, tabled
+from metrics.report.models import Group, label, plots, tabled
 from metrics.statistics import Mask
 
 SECONDS = ("seconds_initial", "seconds_final")
+DESIGNS = ("sequential", "separate")
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -32,14 +33,34 @@ def blocks(view: View) -> Iterator[Block]:
         yield contours(view)
 
 
+def step_names(view: View) -> tuple[str, str]:
+    """In one sitting the second step is no aided read: it is time added to the first."""
+    if view.reads.separate.all():
+        return READS
+    if view.reads.separate.any():
+        return "Initial decision", "Final decision"
+    return "Before the advice", "Added by the advice"
+
+
+def median_times(view: View, group: Group, *, separate: bool) -> str:
+    before, after = (wording.number(view.get(metric, group).estimate, 1) for metric in SECONDS)
+    if separate:
+        return f"In separate sittings, the median case took {before} s unaided and {after} s aided."
+    said = f"The median case took {before} s before the advice, and the time added by the advice was {after} s."
+    if (whole := view.get("seconds_whole", group).estimate) is None:
+        return said
+    return f"{said} The median whole time on a case, read in one sitting, was {wording.number(whole, 1)} s."
+
+
 def medians(view: View) -> Iterator[Block]:
-    before, after = (wording.number(view.get(metric).estimate, 1) for metric in SECONDS)
-    over = sum(view.get(f"{metric}_over_limit").estimate or 0 for metric in SECONDS)
-    without = f", without the {wording.count(over, 'time')} over {view.options.time_limit:g} s" * bool(over)
-    yield Paragraph(
-        f"The median decision took {before} s unaided and {after} s aided{without}."
-        + " The aided time is that of a second look straight after the first." * (not view.details.separate)
-    )
+    separate = view.reads.separate
+    if separate.any() and not separate.all():
+        said = [median_times(view, {"design": name}, separate=name == "separate") for name in DESIGNS]
+    else:
+        said = [median_times(view, {}, separate=bool(separate.any()))]
+    if over := sum(view.get(f"{metric}_over_limit").estimate or 0 for metric in SECONDS):
+        said.append(f"This leaves out the {wording.count(over, 'time')} over {view.options.time_limit:g} s.")
+    yield Paragraph(" ".join(said))
     groups = [(label(group), group) for group in view.groups]
     groups += [(f"Confidence {level:g}", {"confidence": f"{level:g}"}) for level in confidence_levels(view.reads)]
     groups += [(f"{name.capitalize()} with the AI", {"agreement": name}) for name in agreement(view.reads)]
@@ -47,12 +68,15 @@ def medians(view: View) -> Iterator[Block]:
     for name, group in groups:
         found = [view.get(metric, group) for metric in SECONDS]
         rows.append([name, *(cell for result in found for cell in (wording.number(result.estimate, 1), result.n))])
-    yield tabled("Median decision times, in seconds.", ["", "Unaided", "n", "Aided", "n"], rows)
+    first, second = step_names(view)
+    yield tabled("Median decision times, in seconds.", ["", first, "n", second, "n"], rows)
 
 
 def times(view: View) -> Figure:
+    limit = view.options.time_limit
+
     def kept(reads: Reads, row: int, rows: Mask | bool = True) -> np.ndarray:
-        return np.asarray(reads.seconds[row, rows & (reads.seconds[row] <= view.options.time_limit)])
+        return np.asarray(reads.seconds[row, rows & within_limit(reads.seconds[row], limit)])
 
     reads, both = view.reads, range(len(READS))
     levels = confidence_levels(reads)
@@ -70,10 +94,11 @@ def times(view: View) -> Figure:
         for axes, series in zip(panels, shown.values(), strict=True):
             plots.boxes(axes, series, plots.READ_COLOURS)
         plots.one_scale(panels, "Seconds")
-        plots.legend(figure, READS, plots.READ_COLOURS)
+        plots.legend(figure, step_names(view), plots.READ_COLOURS)
+        up_to = "" if limit is None else f" up to {limit:g} s"
         caption = (
-            f"Decision times up to {view.options.time_limit:g} s. Agreement is that of the aided answer, so the "
-            f"unaided boxes show how long the same cases took anyway. {plots.BOXES}"
+            f"Decision times{up_to}. Agreement is that of the final answer, so the "
+            f"first boxes show how long the same cases took anyway. {plots.BOXES}"
         )
         return Figure("decision-times", caption, style.svg(figure))
 

@@ -1,8 +1,8 @@
 """One task's findings, arranged for the report."""
 
+from metrics.analyses import Analysis
 from metrics.hybrid.analysis import Details
 from metrics.hybrid.reads import Reads
-from metrics.options import Options
 from metrics.report import style
 from metrics.report.models import Group, Lookup, label
 from metrics.results import Findings
@@ -17,7 +17,8 @@ NAMES = {
 
 
 class View:
-    def __init__(self, findings: Findings, options: Options, task: str) -> None:
+    def __init__(self, findings: Findings, analysis: Analysis, task: str) -> None:
+        options = analysis.options
         self.details: Details = findings.details
         self.get, self.options, self.task, self.reads = Lookup(findings.results), options, task, self.details.reads
         self.groups: list[Group] = [group for group, _ in self.details.profiles]

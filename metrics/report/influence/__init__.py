@@ -2,33 +2,45 @@
 
 from collections.abc import Iterator, Sequence
 
-from metrics.influence.arms import HUMAN_FIRST, WHOLE, WITHHELD
-from metrics.influence.catalogue import FRAMEWORK, METRICS, RELATED
+from metrics.analyses import Analysis
+from metrics.influence.catalogue import FRAMEWORK, METRICS, RELATED, TYPICAL_SECONDS
+from metrics.influence.conditions import WHOLE, WITHHELD
 from metrics.influence.details import Arms, Details, Group, Grouping, Part, Profile, Recommendation
-from metrics.options import Options
-from metrics.report import primary, wording
+from metrics.report import answer, wording
 from metrics.report.blocks import EXCLUSIONS, OPENING, Block, Bullets, Heading, Paragraph, Section
 from metrics.report.influence import flow, methods, opening, plots, tables
 from metrics.report.influence.forest import Results, forest
-from metrics.report.phrases import STEPS, by_name, in_points, levels_name, overall_step, side
+from metrics.report.phrases import STEPS, by_name, in_points, levels_name, overall_step
 from metrics.results import Findings
-from metrics.table import DecisionTable
+from metrics.verdicts import side
+from metrics.ways import AI_FIRST, UNAIDED
 
 MOST_ROWS = 24  # in a forest plot
 MOST_PROFILES = 9  # with every metric in the report
+RULE = (
+    "This applies the rule of Table 5 in Campagner et al. It prefers the support with the higher appropriate "
+    "influence, which follows confidence more than accuracy, so the accuracy gain stands beside each choice. "
+    "“AI” is advice alone, “XAI” is advice with an explanation, and “none” is no support. "
+    "A choice is “significant” where its interval excludes the value of no difference, "
+    "and otherwise only “suggestive”."
+)
+ONE_SUPPORT = (
+    "Readers had one kind of support, so none can be recommended over another. By the rule of Table 5 in Campagner "
+    "et al., it did better than no support where the interval of the decision impact lies above 1."
+)
 
 
-def sections(findings: Findings, table: DecisionTable, options: Options) -> list[Section]:
+def sections(findings: Findings, analysis: Analysis) -> list[Section]:
+    table, options = analysis.table, analysis.options
     details: Details = findings.details
     brief: list[Block] = []
     found = []
-    plan = opening.Plan(primary.family(findings.results, table, options), options.interim)
     for task, rows in table.tasks():
         parts = [part for part in details.parts if part.task == task]
         arms = [each for each in details.arms if each.task == task]
-        said = list(opening.sentences(parts, arms, plan, rows))
+        said = list(opening.sentences(parts, arms, analysis, task, rows))
         brief += [Heading(f"Task: {task['task']}"), *said] if task and said else said
-        for title, blocks in chapters(task, parts, arms, details, plan):
+        for title, blocks in chapters(task, parts, arms, details, analysis):
             found.append(Section(f"{title} ({task['task']})" if task else title, list(blocks)))
     return [
         Section(OPENING, brief, methods.paragraph(details, table, options)),
@@ -38,31 +50,36 @@ def sections(findings: Findings, table: DecisionTable, options: Options) -> list
 
 
 def chapters(
-    task: Group, parts: list[Part], arms: list[Arms], details: Details, plan: opening.Plan
+    task: Group, parts: list[Part], arms: list[Arms], details: Details, analysis: Analysis
 ) -> Iterator[tuple[str, Iterator[Block]]]:
     if (part := overall_step(parts)) and part.overall:
-        yield "Did the AI help?", accuracy(part, part.overall)
+        # Only the primary endpoint answers that question.
+        answers = not answer.has_primary(analysis) or analysis.options.primary == "accuracy_gain"
+        yield "Did the AI help?" if answers else "Accuracy before and after the advice", accuracy(part, part.overall)
         yield "How readers relied on the AI", reliance(part, part.overall, parts)
         if len(parts) > 1:
             yield "Advice and explanation", steps(parts, details)
         yield (
             "Profiles",
-            (block for place in range(len(part.groupings)) for block in profiles(part, parts, place, plan)),
+            (block for place in range(len(part.groupings)) for block in profiles(part, parts, place, analysis)),
         )
-        yield "Which support for whom", support([each for each in details.recommendations if each.task == task], plan)
+        found = [each for each in details.recommendations if each.task == task]
+        yield "Which support for whom", support(found, analysis)
         yield "Learning and fatigue", order(part)
-    alike = all(arm.levels["reading"] == HUMAN_FIRST for each in arms for arm in each.arms)
-    title = "Final decisions in each arm" if alike else "Unaided and aided reading"
-    yield title, (block for each in arms for block in readings(each, plan))
+    readings_of = {arm.levels["reading"] for each in arms for arm in each.arms}
+    title = (
+        "Unaided and aided reading" if readings_of & {UNAIDED, AI_FIRST, WITHHELD} else "Final decisions in each arm"
+    )
+    yield title, (block for each in arms for block in readings(each, analysis))
 
 
 def accuracy(part: Part, everyone: Profile) -> Iterator[Block]:
     gain, rate = everyone.results["accuracy_gain"], everyone.results["decisions_per_error_avoided"]
     text = f"The accuracy gain was {in_points(gain)}"
     text += "." if gain.p_value is None else f", {wording.p_equals(gain.p_value)}."
-    if side(gain) > 0:
+    if side(gain) == 1:
         text += f" On balance, one error was avoided in every {wording.interval(rate, wording.whole)} aided decisions."
-    yield Paragraph(f"{text} {wording.sentence(gain.note)}".strip())
+    yield Paragraph(f"{text} {wording.sentence(gain.notes)}".strip())
     yield tables.accuracy(everyone)
     yield flow.flow(everyone)
     yield plots.readers(part)
@@ -100,13 +117,13 @@ def steps(parts: list[Part], details: Details) -> Iterator[Block]:
     yield from tables.comparisons("Advice with explanation (overall) against advice alone.", found)
 
 
-def profiles(part: Part, parts: list[Part], place: int, plan: opening.Plan) -> Iterator[Block]:
+def profiles(part: Part, parts: list[Part], place: int, analysis: Analysis) -> Iterator[Block]:
     grouping, by = part.groupings[place], by_name(part.groupings[place].by)
     if not grouping.profiles:
         yield Paragraph(f"There are no groups by {by}. {wording.sentence(grouping.note)}", "warning")
         return
     yield Heading(f"By {by}")
-    yield from cautions(grouping, plan)
+    yield from cautions(grouping, analysis)
     labels = [levels_name(profile.levels) for profile in grouping.profiles]
     if len(labels) <= MOST_ROWS:
         series = {
@@ -129,10 +146,10 @@ def aligned(grouping: Grouping, like: Grouping) -> list[Results | None]:
     return [found.get(tuple(profile.levels.items())) for profile in like.profiles]
 
 
-def cautions(grouping: Grouping, plan: opening.Plan) -> Iterator[Block]:
+def cautions(grouping: Grouping, analysis: Analysis) -> Iterator[Block]:
     if len(grouping.profiles) > 1:
         yield Paragraph(
-            " ".join(opening.between_groups(grouping, plan)), "warning" if grouping.split == "biased" else "plain"
+            " ".join(opening.between_groups(grouping, analysis)), "warning" if grouping.split == "biased" else "plain"
         )
     if grouping.split == "cross-fitted":
         yield Paragraph(f"{methods.CROSS_FITTED} A reader may therefore count in both groups.", "note")
@@ -140,20 +157,14 @@ def cautions(grouping: Grouping, plan: opening.Plan) -> Iterator[Block]:
         yield Paragraph(wording.sentence(grouping.note), "note")
 
 
-def support(found: Sequence[Recommendation], plan: opening.Plan) -> Iterator[Block]:
+def support(found: Sequence[Recommendation], analysis: Analysis) -> Iterator[Block]:
     if not found:
         return
-    if plan.interim:
+    if analysis.options.interim:
         yield Paragraph("No support is recommended from an interim look. These are the figures so far.")
         yield tables.recommendations(found)
         return
-    yield Paragraph(
-        "This applies the rule of Table 5 in Campagner et al. It prefers the support with the higher appropriate "
-        "influence, which follows confidence more than accuracy, so the accuracy gain stands beside each choice. "
-        "“AI” is advice alone, “XAI” is advice with an explanation, and “none” is no support. "
-        "A choice is “significant” where its interval excludes the value of no difference, "
-        "and otherwise only “suggestive”."
-    )
+    yield Paragraph(RULE if any(len(each.supports) > 1 for each in found) else ONE_SUPPORT)
     yield Bullets([advice_line(each) for each in found[:MOST_ROWS]])
     if len(found) > MOST_ROWS:
         yield Paragraph(f"The rule’s verdict is listed for the first {MOST_ROWS} of {len(found):,} profiles.", "note")
@@ -180,29 +191,33 @@ def order(part: Part) -> Iterator[Block]:
     yield from tables.comparisons("The last stretch of cases against the first.", path.trend, metrics)
 
 
-def readings(found: Arms, plan: opening.Plan) -> Iterator[Block]:
+def readings(found: Arms, analysis: Analysis) -> Iterator[Block]:
     if not found.arms:
         return
     by = f" by {by_name(found.by)}" if found.by else ""
     if not found.by:
         kinds = {arm.levels["reading"] for arm in found.arms}
         why = "Unaided and AI-first reading have no change of mind to measure, so final decisions are compared. "
-        yield Paragraph(why * (kinds != {HUMAN_FIRST}) + "Cases on which the AI abstained count as aided here.")
+        yield Paragraph(
+            (why if kinds & {UNAIDED, AI_FIRST} else "") + "Cases on which the AI abstained count as aided here."
+        )
         if WITHHELD in kinds:
             yield Paragraph(
-                "Cases with advice withheld are not pooled with aided ones, and are compared only with the aided cases "
-                "of their own arm."
-                + " “Whole arm” has both kinds of case: it describes the arm, and is not tested."
-                * (WHOLE in kinds)
+                "Cases with advice withheld are described apart, and are compared with the aided reads of the same "
+                "cases in their own arm."
             )
+        if WHOLE in kinds:
+            yield Paragraph("“Whole arm” has both kinds of case. It is what the arms are compared on.")
     metrics, labels = list(found.arms[0].results), [levels_name(arm.levels) for arm in found.arms]
     if 1 < len(labels) <= MOST_ROWS:
+        drawn = [metric for metric in metrics if metric != TYPICAL_SECONDS.id]
         series = {"": [arm.results for arm in found.arms]}
-        yield forest(f"arms{by}", f"Final decisions in each way of reading{by}.", labels, series, metrics)
+        yield forest(f"arms{by}", f"Final decisions in each way of reading{by}.", labels, series, drawn)
     yield tables.arms(f"Final decisions in each way of reading{by}.", found)
     yield from tables.comparisons(f"Comparisons between the ways of reading{by}.", found.comparisons, metrics)
     yield from tables.comparisons(f"Advice shown against advice withheld{by}.", found.withholding, metrics)
-    if any(primary.find(plan.tests, each.result) for each in (*found.comparisons, *found.withholding)):
+    judged = {id(each.source) for each in analysis.judgements}
+    if any(id(each.result) in judged for each in (*found.comparisons, *found.withholding)):
         text = "The primary endpoint is judged under “The stated plan”, corrected for the plan’s own results alone."
         yield Paragraph(text, "note")
 

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
+from metrics.caveats import THESE_READERS
 from metrics.influence.catalogue import METRICS
 from metrics.influence.caveats import IMPUTED
-from metrics.influence.resampling.sample import CAVEATS
 from metrics.report import style, wording
 from metrics.report.blocks import Figure
 from metrics.results import Result
@@ -62,16 +62,16 @@ def forest(name: str, caption: str, labels: Sequence[str], series: Series, metri
         )
         caption += " A bias below 1 is not an absence of bias." * ("automation_bias" in metrics)
         caption += " Hollow points are imputed, and not comparable with measured ones." * any(map(imputed, shown))
-        caption += f" *{wording.sentence(CAVEATS['cases'])}" * any(few)
+        caption += f" *{wording.sentence(THESE_READERS.text)}" * any(few)
         return Figure(name, caption, style.svg(figure))
 
 
 def of_few_readers(results: Results | None) -> bool:
-    return any(CAVEATS["cases"] in result.note for result in (results or {}).values())
+    return any(result.has(THESE_READERS) for result in (results or {}).values())
 
 
 def imputed(result: Result) -> bool:
-    return IMPUTED in result.note
+    return result.has(IMPUTED)
 
 
 def draw(axes: Axes, metric: str, series: Series) -> None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from metrics.influence.arms import HUMAN_FIRST
+from metrics.influence.arms import CASE_MIX, SHARED_CASES
 from metrics.influence.details import Details
 from metrics.options import Options
 from metrics.report import wording
 from metrics.report.phrases import by_name
 from metrics.table import DecisionTable
+from metrics.ways import AI_FIRST, UNAIDED
 
 CROSS_FITTED = "Readers were classed on half of their cases and measured on the other, and the halves then swapped."
 
@@ -18,7 +19,8 @@ def paragraph(details: Details, table: DecisionTable, options: Options) -> str:
 
 def design(details: Details, options: Options) -> Iterator[str]:
     profiles = [part.overall for part in details.parts if part.overall]
-    other_ways = any(arm.levels["reading"] != HUMAN_FIRST for arms in details.arms for arm in arms.arms)
+    other_ways = any(arm.levels["reading"] in (UNAIDED, AI_FIRST) for arms in details.arms for arm in arms.arms)
+    compared = [each for arms in details.arms for each in (*arms.comparisons, *arms.withholding)]
     if profiles:
         who = "In human-first reading, readers" if other_ways else "Readers"
         main = "The main measure" if options.primary in (None, "accuracy_gain") else "One measure"
@@ -38,8 +40,13 @@ def design(details: Details, options: Options) -> Iterator[str]:
         yield "Where appropriate reliance depended on a missing confidence, the decision counted one half."
     if other_ways:
         yield "Unaided and AI-first reading were compared on final decisions, and not pooled with human-first reading."
-    elif details.arms:
-        yield "The arms were compared on final decisions, with the cases on which the AI abstained."
+    if any(arms.comparisons for arms in details.arms):
+        yield (
+            "Arms were compared as allocated, on all their final decisions, whether the AI advised, abstained or gave "
+            "nothing. Time was the whole time on a case in the sitting of its final decision, with none left out."
+        )
+    if any(each.result.has(CASE_MIX) or each.result.has(SHARED_CASES) for each in compared):
+        yield "Each comparison used the cases that both groups read, adjusted by least squares for their mix."
     if any(arms.withholding for arms in details.arms):
         yield "Cases with advice withheld were kept out of aided results, and compared with them within each arm."
 

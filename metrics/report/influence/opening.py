@@ -4,40 +4,37 @@ They rest on the accuracy gain and on counts alone. The framework's other metric
 notes that stand beside them further down.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from metrics.influence.arms import HUMAN_FIRST, UNAIDED, WHOLE, WITHHELD, advice_unrecorded
-from metrics.influence.details import Arm, Arms, Comparison, Grouping, Part, Profile
-from metrics.influence.resampling.sample import CAVEATS
-from metrics.report import primary, wording
+from metrics.analyses import Analysis
+from metrics.caveats import POOLED_WAYS
+from metrics.influence.arms import advice_unrecorded
+from metrics.influence.conditions import WHOLE, WITHHELD
+from metrics.influence.details import Arm, Arms, Comparison, Group, Grouping, Part, Profile
+from metrics.report import answer, wording
 from metrics.report.blocks import Paragraph
-from metrics.report.phrases import by_name, in_points, levels_name, overall_step, side, versus, who_counts
+from metrics.report.phrases import by_name, in_points, levels_name, overall_step, versus, who_counts, why_not
 from metrics.report.wording import count, percent
-from metrics.results import Result
 from metrics.table import DecisionTable
+from metrics.verdicts import obstacles
+from metrics.ways import HUMAN_FIRST, SEPARATE
 
 MOST_NAMED = 4
-SEPARATE = (
+OWN_VARIABILITY = (
     "the two answers were given in separate sittings, so a change may be the reader’s own variability, "
     "and no verdict on bias can be drawn"
 )
 DIFFERENT_CASES = "The groups saw different cases, and may differ for that reason too."
 
 
-class Plan(NamedTuple):
-    """What the opening must not contradict."""
-
-    tests: Sequence[primary.Test]
-    interim: bool
-
-
-def sentences(parts: list[Part], arms: list[Arms], plan: Plan, task: DecisionTable) -> Iterator[Paragraph]:
+def sentences(
+    parts: list[Part], arms: list[Arms], analysis: Analysis, group: Group, task: DecisionTable
+) -> Iterator[Paragraph]:
     """One task's paragraphs."""
     if (part := overall_step(parts)) and part.overall:
-        said = [verdict(part.overall.results["accuracy_gain"], plan), headline(part.overall), *basis(part, task)]
-        yield Paragraph(" ".join(filter(None, [*said, *steps(parts)])), "lead", "Did the AI help?")
-        yield Paragraph(" ".join(whom(part, plan)), "lead", "Whom?")
+        said = [*did_it_help(part, part.overall, analysis), *basis(part, task), *steps(parts)]
+        yield Paragraph(" ".join(filter(None, said)), "lead", "Did the AI help?")
+        yield Paragraph(" ".join(whom(part, analysis)), "lead", "Whom?")
         yield Paragraph(losses(part.overall), "lead", "Where was benefit lost?")
     elif parts and not arms:
         yield Paragraph(
@@ -45,22 +42,27 @@ def sentences(parts: list[Part], arms: list[Arms], plan: Plan, task: DecisionTab
         )
     elif advice_unrecorded(task):
         yield Paragraph("The table does not say what the AI advised, so influence cannot be measured.", "note")
+    elif arms and answer.has_primary(analysis) and not analysis.options.interim:
+        yield Paragraph(answer.by_the_plan(analysis, group), "lead", "Did the AI help?")
     for each in arms:
         if not each.by and (len(each.arms) > 1 or (each.arms and not part)):
-            yield Paragraph(" ".join(between_arms(each, part, plan)).strip(), "lead", "Which way of reading was best?")
+            yield Paragraph(" ".join(between_arms(each, part, analysis)), "lead", "Which way of reading was best?")
 
 
-def verdict(gain: Result, plan: Plan) -> str:
-    if plan.interim:
-        return wording.INTERIM
-    scheme = next((scheme for scheme, caveat in CAVEATS.items() if caveat and caveat in gain.note), "both")
-    if scheme == "decisions":
-        return "Decisions were resampled as if independent, so the interval is too narrow for a verdict."
-    scope = {"both": "", "readers": ", on these cases", "cases": ", for these few readers"}[scheme]
-    answers = {1: "Yes, it helped", -1: "No, it did harm", 0: "These data do not show whether it helped or harmed"}
-    if side(gain) and (test := primary.find(plan.tests, gain)) and not test.survives:
-        return f"{answers[0]}, after Holm’s correction for the stated plan’s {test.size} results."
-    return f"{answers[side(gain)]}{scope}."
+def did_it_help(part: Part, everyone: Profile, analysis: Analysis) -> Iterator[str]:
+    """The answer, and the figures of each way of reading."""
+    exploring = not analysis.options.interim and not answer.has_primary(analysis)
+    if not exploring:
+        yield wording.INTERIM if analysis.options.interim else answer.by_the_plan(analysis, part.task)
+    profiles = [everyone]
+    if everyone.results["accuracy_gain"].has(POOLED_WAYS):
+        profiles = next(grouping.profiles for grouping in part.groupings if grouping.by == ("design",))
+    for profile in profiles:
+        if profile.levels:
+            yield "In separate sittings:" if profile.separate else "In sequential reading:"
+        if exploring:
+            yield answer.exploratory(profile.results["accuracy_gain"])
+        yield headline(profile)
 
 
 def changes(profile: Profile) -> tuple[int, int]:
@@ -96,7 +98,7 @@ def steps(parts: list[Part]) -> Iterator[str]:
         yield f"The explanation, with a third look at the case, changed it by {in_points(gains['explanation'])}."
 
 
-def whom(part: Part, plan: Plan) -> Iterator[str]:
+def whom(part: Part, analysis: Analysis) -> Iterator[str]:
     up = sum(reader.final > reader.initial for reader in part.readers)
     down = sum(reader.final < reader.initial for reader in part.readers)
     yield f"Accuracy rose for {up:,} of {count(len(part.readers), 'reader')} and fell for {down:,}."
@@ -104,12 +106,12 @@ def whom(part: Part, plan: Plan) -> Iterator[str]:
     groupings = [grouping for grouping in part.groupings if len(grouping.profiles) > 1]
     told = groupings[:1] + [grouping for grouping in groupings[1:] if grouping.by == ("arm",)]
     for grouping in told:
-        yield from between_groups(grouping, plan)
+        yield from between_groups(grouping, analysis)
     if len(groupings) > len(told):
         yield "Further groupings are under “Profiles”."
 
 
-def between_groups(grouping: Grouping, plan: Plan) -> Iterator[str]:
+def between_groups(grouping: Grouping, analysis: Analysis) -> Iterator[str]:
     by = by_name(grouping.by)
     if grouping.split == "biased":
         yield (
@@ -124,8 +126,9 @@ def between_groups(grouping: Grouping, plan: Plan) -> Iterator[str]:
         )
         yield f"By {by}{', cross-fitted' * bool(grouping.split)}, the gain in points was {wording.listed(gains)}."
     tests = [each for each in grouping.comparisons if each.metric == "accuracy_gain" and each.holm_p is not None]
-    clear = [each for each in tests if each.significant and not plan.interim]
-    if plan.interim:
+    barred = [each.result for each in tests if obstacles(each.result)]
+    clear = [each for each in tests if each.significant and not analysis.options.interim]
+    if analysis.options.interim:
         yield f"No conclusion on differences by {by} is drawn from an interim look."
     elif not tests:
         why = (
@@ -134,6 +137,8 @@ def between_groups(grouping: Grouping, plan: Plan) -> Iterator[str]:
             else "see the profiles"
         )
         yield f"The groups by {by} were not compared: {why}."
+    elif len(barred) == len(tests):
+        yield f"Nothing is concluded on differences by {by}. {why_not(barred[0], obstacles(barred[0]))}"
     elif not clear:
         yield f"No difference in gain by {by} was shown, which does not mean that there is none."
     for each in clear[:2]:
@@ -164,7 +169,7 @@ def losses(profile: Profile) -> str:
     ]
     if p.separate:
         some = f"In {p.separate:,} of these {p.n:,} decisions, " * (p.separate < p.n)
-        said.append(wording.sentence(some + SEPARATE))
+        said.append(wording.sentence(some + OWN_VARIABILITY))
     # No ranking where it would turn on how the answers that strayed are counted.
     elif not p.lost <= p.ignored <= p.lost + p.strayed and p.at_risk and p.correctable:
         worse = "following wrong advice" if p.lost > p.ignored else "ignoring right advice"
@@ -172,46 +177,55 @@ def losses(profile: Profile) -> str:
     return " ".join(said)
 
 
-def between_arms(arms: Arms, part: Part | None, plan: Plan) -> Iterator[str]:
+def between_arms(arms: Arms, part: Part | None, analysis: Analysis) -> Iterator[str]:
     main = [arm for arm in arms.arms if arm.levels["reading"] not in (WITHHELD, WHOLE)]
-    yield f"Final accuracy was {wording.listed(map(final_accuracy, main))}." * bool(main)
-    if part and any(arm.abstained for arm in main if arm.levels["reading"] == HUMAN_FIRST):
+    if main:
+        yield f"Final accuracy was {wording.listed(map(final_accuracy, main))}."
+    if part and any(arm.abstained for arm in main if arm.levels["reading"] in (HUMAN_FIRST, SEPARATE)):
         yield "Unlike the figures under “Did the AI help?”, these include the cases on which the AI abstained."
     if without := [arm for arm in arms.arms if arm.levels["reading"] == WITHHELD]:
         yield f"Cases with advice withheld are kept apart: {wording.listed(map(final_accuracy, without))}."
     if whole := [arm for arm in arms.arms if arm.levels["reading"] == WHOLE]:
         yield f"Over all of an arm’s cases, with advice or not, it was {wording.listed(map(final_accuracy, whole))}."
+        yield "Arms are compared on all of their cases, as they were allocated."
     # A study with one way of reading has only its withheld advice to compare with.
     compared = [each for each in arms.comparisons or arms.withholding if each.metric == "accuracy_final"]
     tests = [each for each in compared if each.result.estimate is not None]
-    against_unaided = [each for each in tests if UNAIDED in each.second and UNAIDED not in each.first]
+    against_unaided = [each for each in tests if each.result.contrast and each.result.contrast.directed]
     for each in (against_unaided or tests)[:MOST_NAMED]:
-        yield contrast(each, len(tests), plan)
+        yield contrast(each, len(tests), analysis)
     if len(arms.arms) == 1:
         yield "There is no other way of reading to compare it with."
+    elif compared and not tests:
+        yield "The ways of reading were not compared, as a group has fewer than five readers."
     elif not tests:
-        yield (
-            "The ways of reading were not compared" + ", as a group has fewer than five readers" * bool(compared) + "."
-        )
+        yield "The ways of reading were not compared."
     if any(each.different_cases for each in tests):
         yield DIFFERENT_CASES
 
 
-def contrast(found: Comparison, size: int, plan: Plan) -> str:
-    """A comparison that the plan tests is judged as the plan judges it."""
-    pair, value = f"For {found.first} against {found.second}", in_points(found.result)
-    if plan.interim:
+def contrast(found: Comparison, size: int, analysis: Analysis) -> str:
+    """A comparison that the plan tests is judged as the plan judges it, and in its order."""
+    judged = next((each for each in analysis.judgements if each.source is found.result), None)
+    result = judged.result if judged else found.result
+    first, second = (found.second, found.first) if judged and judged.is_turned else (found.first, found.second)
+    pair, value = f"For {first} against {second}", in_points(result)
+    if analysis.options.interim:
         return f"{pair}, the difference so far is {value}."
-    shown, p, family = found.significant, found.holm_p, count(size, "comparison")
-    if test := primary.find(plan.tests, found.result):
-        shown, p, size = bool(side(found.result)) and test.survives, test.holm_p, test.size
-        family = f"the stated plan’s {count(size, 'result')}"
-    how = f" after Holm’s correction for {family}" if size > 1 else ", the stated primary comparison" * bool(test)
+    if barring := obstacles(result):
+        return f"{pair}, the difference was {value}, from which nothing is concluded. {why_not(result, barring)}"
+    shown, p, how = found.significant, found.holm_p, ""
+    if judged:
+        shown, p, how = bool(judged.side), judged.holm_p, ", the stated primary comparison"
+        if judged.family_size > 1:
+            how = f" after Holm’s correction for the stated plan’s {judged.family_size} results"
+    elif size > 1:
+        how = f" after Holm’s correction for {size} comparisons"
     return f"{pair}, {'a' if shown else 'no'} difference was shown: {value}, {wording.p_equals(p)}{how}."
 
 
 def final_accuracy(found: Arm) -> str:
     arm, reading = found.levels.get("arm"), found.levels["reading"]
-    way = "" if reading in (WITHHELD, WHOLE) else f" for {reading} reading"
+    way = {WITHHELD: "", WHOLE: "", SEPARATE: f" in {SEPARATE}"}.get(reading, f" for {reading} reading")
     where = "" if arm in (None, reading) else f" in the arm {arm}"
     return f"{percent(found.results['accuracy_final'].estimate)}{way}{where} ({count(found.n, 'decision')})"

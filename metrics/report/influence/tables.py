@@ -58,9 +58,16 @@ def beside(metric: str, p: Profile, strayed: bool) -> dict[str, str]:
     if metric == "self_anchoring_bias":
         return {"Wrong answers kept against right advice": f"{p.ignored:,} of {p.correctable:,}"}
     if metric == "appropriate_influence":
-        shares = {"Confidence unchanged": p.unchanged_confidence, "Confidence already highest": p.highest_confidence}
-        return {label: "not recorded" if share is None else percent(share) for label, share in shares.items()}
+        unchanged = "not recorded" if p.unchanged_confidence is None else percent(p.unchanged_confidence)
+        return {"Confidence unchanged": unchanged, "Confidence already highest": already_highest(p)}
     return {}
+
+
+def already_highest(profile: Profile) -> str:
+    if profile.highest_confidence is None:
+        return "not recorded"
+    share = percent(profile.highest_confidence)
+    return share if profile.assumed_top is None else f"{share} (if {profile.assumed_top:g} is the top of the scale)"
 
 
 def explained(caption: str, metrics: Sequence[Metric], profile: Profile) -> Table:
@@ -142,7 +149,7 @@ def recommendations(found: Sequence[Recommendation]) -> Table:
             levels_name(each.levels),
             support,
             *(notes.of(profile.results, metric) for metric in metrics),
-            " / ".join(map(percent, (profile.unchanged_confidence, profile.highest_confidence))),
+            f"{percent(profile.unchanged_confidence)} / {already_highest(profile)}",
         ]
         for each in found
         for support, profile in each.supports.items()

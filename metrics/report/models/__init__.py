@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from metrics.caveats import POOLED_WAYS
 from metrics.report import wording
 from metrics.report.blocks import Cell, Table
 from metrics.report.phrases import levels_name
@@ -16,7 +17,7 @@ class Lookup:
 
     def __init__(self, results: Sequence[Result]) -> None:
         self.results = results
-        self.index = {(result.metric, frozenset(result.group.items())): result for result in results}
+        self.index = {(result.id, frozenset(result.group.items())): result for result in results}
 
     def __call__(self, metric: str, group: Group | None = None, **more: str) -> Result:
         return self.index.get((metric, frozenset({**(group or {}), **more}.items())), Result(metric))
@@ -29,6 +30,13 @@ def tasks(findings: Findings) -> Iterator[tuple[str, Findings]]:
     """Each task's own findings, after the words that set its titles apart."""
     for group, own in findings.details:
         yield f": {group['task']}" if group else "", own
+
+
+def ways(overall: Result) -> list[tuple[Group, str]]:
+    """The groups that get a sentence, each with its opening words: all readers, unless they read in different ways."""
+    if not overall.has(POOLED_WAYS):
+        return [({}, "")]
+    return [({"design": "sequential"}, "in sequential reading, "), ({"design": "separate"}, "in separate sittings, ")]
 
 
 def label(group: Group) -> str:
@@ -47,7 +55,8 @@ def stated(result: Result, show: wording.Format = wording.number, unit: str = ""
 
 
 def reason(result: Result) -> str:
-    return result.note.removeprefix("undefined: ")
+    """Why a figure or its interval is missing, to follow "because"."""
+    return (result.note or result.notes).removeprefix("undefined: ")
 
 
 def three(value: float | None) -> str:

@@ -50,7 +50,7 @@ def test_the_sequence_stops_at_the_first_test_that_fails():
     assert not passes(found.get("accuracy_or"))
     for metric in ("effectiveness_or", "safety_or"):
         assert found.get(metric).p_value < 0.001
-        assert "not tested: the sequence stopped at accuracy_or" in found.get(metric).note
+        assert "not tested: the sequence stopped at accuracy_or" in found.get(metric).notes
         assert not passes(found.get(metric))
 
 
@@ -107,7 +107,7 @@ def test_separation_gives_an_exact_lower_limit_and_no_verdict_over_readers():
     result = found.get("influence_or")
     assert (result.estimate, result.high) == (None, None)
     assert result.low > 10
-    assert "separated" in result.note
+    assert "separated" in result.notes
     assert not passes(found.get("influence_or_robust"))
     assert found.get("reader_influence_or", {"reader": "R1"}).estimate == np.inf
     assert found.get("accuracy_or").estimate > 1
@@ -115,15 +115,15 @@ def test_separation_gives_an_exact_lower_limit_and_no_verdict_over_readers():
 
 def test_no_change_and_no_wrong_advice_are_undefined():
     frame = simulate(8, 40)
-    assert hybrid(frame.assign(final=frame.initial)).get("influence_or").note == "undefined: no outcome changed"
-    assert "undefined: the advice was always right" in hybrid(frame.assign(advice=frame.truth)).get("safety_or").note
+    assert hybrid(frame.assign(final=frame.initial)).get("influence_or").notes == "undefined: no outcome changed"
+    assert "undefined: the advice was always right" in hybrid(frame.assign(advice=frame.truth)).get("safety_or").notes
 
 
 def test_one_class_has_odds_ratios_but_no_area():
     frame = simulate(8, 60)
     found = hybrid(frame[frame.truth == "yes"])
     assert found.get("influence_or").estimate > 1
-    assert found.get("pooled_auc_final").note == "undefined: the cases are of one class"
+    assert found.get("pooled_auc_final").notes == "undefined: the cases are of one class"
 
 
 def test_a_readers_ratio_is_their_discordant_pairs():
@@ -142,9 +142,10 @@ def test_the_score_runs_from_sure_no_through_uncertain_to_sure_yes():
     assert (found.get("pooled_auc_initial").estimate, found.get("pooled_auc_final").estimate) == (0.25, 1)
 
 
-def test_times_over_the_limit_are_left_out_and_counted():
+def test_times_are_left_out_only_over_a_stated_limit_and_counted():
     frame = one_reader(*["yes no yes yes"] * 3, "yes no yes no", initial_seconds=[10, 20, 151, 150])
-    found = hybrid(frame)
+    assert hybrid(frame).get("seconds_initial").estimate == 85
+    found = hybrid(frame, time_limit=150)
     assert (found.get("seconds_initial").estimate, found.get("seconds_initial_over_limit").estimate) == (20, 1)
     assert found.get("seconds_initial", {"agreement": "agreed"}).estimate == 15
     assert hybrid(frame, time_limit=100).get("seconds_initial").estimate == 15

@@ -55,7 +55,7 @@ def test_crossed_groups_are_compared_one_attribute_at_a_time_in_one_family(influ
 def test_a_group_of_under_five_readers_is_neither_compared_nor_advised(influence):
     found = influence(side_by_side("role", readers=4, a=DEAF, b=EAGER), by=["role"])
     result = comparison(found.details.parts[0].groupings[0]).result
-    assert (result.estimate, result.p_value, "fewer than five" in result.note) == (None, None, True)
+    assert (result.estimate, result.p_value, "fewer than five" in result.notes) == (None, None, True)
     assert [each.choice for each in found.details.recommendations if each.levels] == [None, None]
 
 
@@ -69,7 +69,7 @@ def test_an_imputed_value_is_never_compared_with_a_measured_one(influence):
     table.loc[table.support == "AI", "final_confidence"] = None
     found = influence(table)
     result = found.get("appropriate_influence_difference", {"support": "XAI vs AI"})
-    assert (result.estimate, "imputed" in result.note) == (None, True)
+    assert (result.estimate, "imputed" in result.notes) == (None, True)
     assert found.details.recommendations[0].verdict == "no recommendation"
 
 
@@ -83,7 +83,7 @@ def test_cross_fitting_removes_the_gain_that_the_papers_split_invents(influence)
     assert abs(comparison(honest.groupings[0], "accuracy_initial").result.estimate) < 0.02
     assert sum(profile.n for profile in honest.groupings[0].profiles) == len(table)
     invented = comparison(biased.groupings[0]).result
-    assert (invented.estimate > 0.05, invented.p_value, "biased" in invented.note) == (True, None, True)
+    assert (invented.estimate > 0.05, invented.p_value, "biased" in invented.notes) == (True, None, True)
     assert all(r.p_value is None for profile in biased.groupings[0].profiles for r in profile.results.values())
     assert honest.noise_slope == pytest.approx(honest.slope, abs=0.06)
     assert honest.noise_slope < -0.3
@@ -142,27 +142,27 @@ def test_trajectories_follow_each_readers_own_order(influence):
 @pytest.mark.parametrize(
     ("people", "verdict", "reduce"),
     [
-        (EAGER, "AI (significant)", []),
+        (EAGER, "better than no support", []),
         (
             Population(follow_right=0.03, follow_wrong=0.1, second_thoughts=0),
-            "none (suggestive)",
+            "not shown to be better than no support",
             ["reduce self-anchoring bias"],
         ),
         (
             Population(advice_accuracy=0.3, follow_right=0.9, follow_wrong=0.9),
-            "none (significant)",
+            "worse than no support",
             ["reduce automation bias"],
         ),
         (
             Population(accuracy=0.9, follow_right=0.95, follow_wrong=0, second_thoughts=0.2),
-            "none (significant)",
+            "worse than no support",
             ["reduce extreme algorithmic aversion"],
         ),
     ],
 )
-def test_one_support_is_recommended_by_its_decision_impact(influence, people, verdict, reduce):
+def test_one_support_is_set_against_none_and_never_chosen(influence, people, verdict, reduce):
     [found] = influence(simulate(20, 100, people)).details.recommendations
-    assert (found.verdict, found.reduce) == (verdict, reduce)
+    assert (found.verdict, found.choice, found.reduce) == (verdict, None, reduce)
 
 
 def test_the_support_with_the_higher_appropriate_influence_is_recommended(influence):
@@ -196,5 +196,5 @@ def test_an_explanation_is_judged_against_advice_alone_as_a_third_look(influence
 def test_separate_sittings_give_no_verdict_on_bias(influence):
     found = influence(simulate(20, 60, DEAF).assign(design="separate"))
     result = found.get("self_anchoring_bias")
-    assert (result.low > 1, result.p_value, "own variability" in result.note) == (True, None, True)
+    assert (result.low > 1, result.p_value, "own variability" in result.notes) == (True, None, True)
     assert found.details.recommendations[0].reduce == []

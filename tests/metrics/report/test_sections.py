@@ -7,9 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metrics import Options, analyze
-from metrics.report import influence, plan, primary
-from metrics.results import Result
+from metrics.endpoints import ROBUST
+from metrics.report import influence, plan
+from metrics.results import Findings, Result
 from metrics.simulation import simulate
+from metrics.table import read
+from metrics.verdicts import judge
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +71,7 @@ def test_a_stated_odds_ratio_is_shown_with_its_interval_over_readers_and_cases()
     stated = {"stated": True, "primary": "influence_or", "safety_margin": 0.3}
     found = analyze(simulate(12, 40), "hybrid", positive="yes", resamples=200, **stated)
     _, first, safety = plan.blocks(found)
-    assert f"{found.findings['hybrid'].get('influence_or_robust').low:.3f} to" in first.text
+    assert f"{found.findings['hybrid'].get('influence_or_robust').low:.2f} to" in first.text
     assert first.text.endswith("passes, also with readers and cases both random.")
     assert safety.text.startswith("The safety odds ratio is")
 
@@ -77,7 +80,7 @@ def test_a_stated_difference_in_weight_of_advice_is_given_for_each_pair_of_arms(
     table = simulate(12, 10, tolerance=5).assign(arm=lambda table: np.where(table.reader < "R07", "plain", "explained"))
     found = analyze(table, "advice", resamples=200, stated=True, primary="woa_difference")
     _, pair = plan.blocks(found)
-    assert set(pair.head.rstrip(".").split("-")) == {"plain", "explained"}
+    assert set(pair.head.rstrip(".").split(" vs ")) == {"plain", "explained"}
 
 
 def test_a_primary_endpoint_that_the_data_cannot_give_is_said_so(report, study):
@@ -100,13 +103,16 @@ def test_a_primary_endpoint_that_the_data_cannot_give_is_said_so(report, study):
             "Non-inferiority is shown, though the result is significantly worse.",
         ),
         ("decision_impact", 0.7, 1.5, {"margin": 0.8}, "Non-inferiority is not shown."),
-        ("seconds_difference", 2, 9, {}, ""),
+        ("seconds_difference", 2, 9, {}, "The result is significantly worse."),
+        ("seconds_difference", -9, -2, {}, "Superiority is shown."),
+        ("seconds_difference", -1, 2, {"margin": 3}, "Non-inferiority is shown, but not superiority."),
+        ("percent_agreement", 0.6, 0.8, {}, ""),
     ],
 )
-def test_the_primary_endpoint_is_judged_by_its_lower_limit(metric, low, high, options, said):
-    result = Result(metric, (low + high) / 2, low, high)
-    test = primary.Test(result, result)
-    assert plan.verdict(test, [test], Options(**options)) == said
+def test_the_primary_endpoint_is_judged_by_its_limits(study, metric, low, high, options, said):
+    results = [Result(metric + part, (low + high) / 2, low, high) for part in ("", ROBUST)]
+    [found] = judge({"any": Findings(results)}, read(study), Options(stated=True, primary=metric, **options))
+    assert plan.verdict(found) == said
 
 
 def test_three_steps_are_reported_apart(report):

@@ -28,7 +28,7 @@ def test_the_headline_is_the_accuracy_gain_with_its_reader_and_case_interval(rep
         ({"111": 20, "100": 12}, 8, {}, "No, it did harm."),
         ({"111": 20, "011": 3, "100": 2}, 8, {}, "These data do not show whether it helped or harmed."),
         (HELPFUL, 3, {}, "Yes, it helped, for these few readers."),
-        (HELPFUL, 8, {"resample": "decisions"}, "Decisions were resampled as if independent"),
+        (HELPFUL, 8, {"resample": "decisions"}, "These data cannot tell. Decisions are resampled"),
     ],
 )
 def test_the_verdict_goes_no_further_than_the_interval(report, patterned, counts, readers, options, verdict):
@@ -155,7 +155,7 @@ def test_arms_are_compared_whole_whatever_the_strata(report, patterned):
 
 def test_an_interim_report_finds_no_difference_and_recommends_nothing(report, patterned):
     final, interim = (report(two_arms(patterned), by=["arm"], interim=each) for each in (False, True))
-    for conclusion in ("AI (significant)", "The gain differed"):
+    for conclusion in ("better than no support.", "The gain differed"):
         assert conclusion in final.all
         assert conclusion not in interim.all
 
@@ -173,7 +173,7 @@ def test_right_answers_drawn_part_of_the_way_to_wrong_advice_are_counted(report,
     found = report(table, tolerance=5)
     assert "16 of 24 right answers became wrong: 0 by taking the advice (automation bias), and 16 by" in found.brief
     assert "wrong advice 0 of 24  \u2003Lost to another answer 16 of 24" in found.all
-    assert "16 others became wrong" in found.result("automation_bias").note
+    assert "16 others became wrong" in found.result("automation_bias").notes
 
 
 def test_an_uncertain_truth_is_left_out_and_counted(report, patterned):
