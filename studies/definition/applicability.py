@@ -29,7 +29,7 @@ APPLIES: dict[str, dict[str, OnlyWith]] = {
     "Task": {"order_lists": OnlyWith("order", ["listed"])},
     "Answer": {
         "options": OnlyWith("type", ["choice", "ordinal"]),
-        "unit": NUMBER,
+        "unit": OnlyWith("type", ["number", "rating"]),
         "min": NUMBER,
         "max": NUMBER,
         "low": RATING,

@@ -27,6 +27,7 @@ SET_BY_THE_STUDY = (
     *("primary", "primary_group", "margin", "safety_margin", "by", "stated", "stated_by", "exact", "title"),
     *("interim", "departs_from_plan", "remarks", "protocol_digest"),
 )
+OF_OTHER_TABLES = ("sheet", "decimal", "wide", "scored")
 
 
 def ignored_keys(study: Definition, cases: Sequence[Case], reported: Sequence[Fault] = ()) -> list[Fault]:
@@ -95,6 +96,8 @@ def _in_task(study: Definition, task: Task) -> Reasons:
     flows = {arm.flow for arm in study.arms}
     if task.title and not (task.instructions or study.choose_tasks or len(study.tasks) > 1):
         yield ("title",), "It heads the task's own instructions, and there are none. Write some, or remove the title."
+    if task.answer.positive and task.answer.numeric_cut is not None:
+        yield ("answer", "positive"), f"With a `cut`, the values at or above it are the positive ones. {REMOVE}"
     if not study.gives_advice and _is_set(task, "advice"):
         yield ("advice",), "Every arm is unaided, so no one gets advice. Add an aided arm, or remove these settings."
     if task.intermediate and "sequential" not in flows:
@@ -129,6 +132,8 @@ def _at_stage(study: Definition, task: Task, stage: Stage) -> Reasons:
     if questions and not arms:
         remedy = "Unaided readers are asked the `initial` questions, and AI-first readers the `final` ones."
         yield (), f"No arm has this step, so no one is asked these. {remedy}"
+    if questions and stage == "intermediate" and not task.intermediate:
+        yield (), "The task has no intermediate step. Add `intermediate: true`."
     explained = stage == "final" and any(_shows(arm, shown) for arm in arms for shown in task.explanations)
     for at, question in enumerate(questions):
         if question.only_with and stage == "initial":
@@ -214,6 +219,9 @@ def _in_analysis(study: Definition, cases: Sequence[Case]) -> Reasons:
     for name in SET_BY_THE_STUDY:
         if name in plan.options:
             yield ("options", name), f"A study sets this option itself, from its title and `analysis`. {REMOVE}"
+    for name in OF_OTHER_TABLES:
+        if name in plan.options:
+            yield ("options", name), f"This is for reading a table that was made elsewhere. {REMOVE}"
     perceived = any(question.name == "perceived_advice" for task in study.tasks for question in task.questions.final)
     if "use_perceived_advice" in plan.options and not perceived:
         yield ("options", "use_perceived_advice"), "No final question is named perceived_advice. Add one."

@@ -65,6 +65,14 @@ def notes(study: Definition) -> Faults:
         if {"unaided"} < flows and any(not question.only_with for question in task.questions.final):
             message = "Unaided readers are asked the `initial` questions alone. Put there what they should answer too."
             yield Fault(message, key=("tasks", at, "questions", "final"))
+        if not task.show_earlier and "sequential" not in flows:
+            message = "This changes nothing, because no arm decides twice on a case in one sitting."
+            yield Fault(message, key=("tasks", at, "show_earlier"))
+    for at, arm in enumerate(study.arms):
+        shows_advice_alone = arm.support == ["AI"] or arm.explanations == []
+        if shows_advice_alone and not any(task.explanations for task in study.tasks):
+            name = "support" if arm.support == ["AI"] else "explanations"
+            yield Fault("This changes nothing, because no task has an explanation.", key=("arms", at, name))
 
 
 def task_faults(tasks: Sequence[Task]) -> Faults:
@@ -84,9 +92,6 @@ def task_faults(tasks: Sequence[Task]) -> Faults:
             yield from _question_faults((*key, "questions", stage), questions, built_in)
             names = [*BUILT_IN_NAMES, *(question.name for question in questions)]
             yield from _doubles((*key, "questions", stage), names, "With the built-in ones, the name")
-        if task.questions.intermediate and not task.intermediate:
-            message = "The task has no intermediate step. Add `intermediate: true`."
-            yield Fault(message, key=(*key, "questions", "intermediate"))
         if task.order == "listed" and not task.order_lists:
             yield Fault("With `order: listed`, name the columns in `order_lists`.", key=(*key, "order"))
 

@@ -14,7 +14,7 @@ from studies.actions import Refused, editing
 from studies.definition.endpoints import possible_endpoints
 from studies.definition.faults import Fault, FaultyStudy
 from studies.definition.fields import STUDY
-from studies.definition.ignored import SET_BY_THE_STUDY
+from studies.definition.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
 from studies.definition.matching import roles
 from studies.definition.plan_rules import READER_STRATA
 from studies.definition.study import Definition
@@ -33,9 +33,9 @@ from .outline import outlines
 from .values import items_of, read_part
 from .versions import told
 
-OF_ANOTHER_FILE = ("columns", "scored", "sheet", "decimal", "wide", "codes", "labels", "confidence_reversed")
+SELDOM_NEEDED = ("columns", "codes", "labels", "confidence_reversed")
 # The forms of a study leave these options out. One that has a value is still shown.
-NOT_OF_A_STUDY = {f"Options.{key}" for key in (*SET_BY_THE_STUDY, *OF_ANOTHER_FILE)}
+NOT_OF_A_STUDY = {f"Options.{key}" for key in (*SET_BY_THE_STUDY, *OF_OTHER_TABLES, *SELDOM_NEEDED)}
 
 
 def analysis_choices(study: Definition | None = None) -> Choices:

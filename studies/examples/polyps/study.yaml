@@ -65,7 +65,7 @@ tasks:
                   list_12, list_13, list_14, list_15, list_16, list_17, list_18, list_19, list_20, list_21]
 
 arms:
-  - {name: all, flow: separate, support: [AI]}
+  - {name: all, flow: separate}
 
 schedule:
   # Batches 1-3 unaided, 1-3 aided, 4-6 unaided, 4-6 aided.

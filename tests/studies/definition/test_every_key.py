@@ -1,0 +1,215 @@
+"""What is configured happens, or is refused. The keys come from the schema, so a new one is tested as it is added."""
+
+from collections import defaultdict
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from itertools import product, zip_longest
+
+import pytest
+from django.db import transaction
+
+from studies.actions import Refused
+from studies.actions.readers import admit, reopen_place
+from studies.actions.versions import freeze
+from studies.definition.check import check
+from studies.definition.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
+from studies.definition.questions import class_of
+from studies.definition.tasks import STAGES
+from studies.models import Reader
+from studies.protocol.forms import passes, questions_of
+from studies.protocol.frozen import Protocol
+from studies.protocol.plan import draw_plan
+from studies.protocol.steps import opening
+from studies.queries.decisions import Decisions
+from studies.queries.options import options_for
+from studies.queries.protocols import protocol_of
+from studies.queries.snapshot import snapshot
+from tests.making import Visitor, case_rows, launch_plain
+from tests.studies.definition import variants
+from tests.studies.protocol.designs import walk
+
+# These act outside a reader's plan, and alike in every flow.
+ON_THE_SERVER = {
+    *("title", "readers", "language", "contact", "synthetic", "thanks", "screen", "open_link", "keep_columns"),
+    *("analysis", "opens", "closes", "washout_days", "subscales", "reversed"),
+}
+# The one names the study itself, and the other acts on `validate`.
+IN_NO_OUTPUT = {("name",), ("inspected_media",)}
+# The other designs differ from the bare one only in these keys of their task.
+BROAD = ("whole", "bare")
+NARROW = {"answer", "advice", "explanations", "order", "order_lists"}
+
+
+def is_on_the_server(change):
+    return change.path[0] in ON_THE_SERVER or change.path[-1] in ON_THE_SERVER - {"title"}
+
+
+def differ(one, other):
+    return any(mine != theirs for mine, theirs in zip_longest(one, other))
+
+
+def read_by_readers(checked):
+    """The plans of the first places, their screens as the page draws them, and how their answers are marked."""
+    study, paths = checked.definition, {use.path for use in checked.uses}
+    protocol = Protocol(study, checked.grid, {path: path for path in paths}, study.seed, {path: path for path in paths})
+    for answer in (task.answer for task in study.tasks):
+        labels = answer.classes or [str(n) for n in range(6)]
+        yield [(answer.is_right(*pair), answer.is_positive(pair[0])) for pair in product(labels, labels)]
+        yield answer.has_score, [answer.score(option.value) for option in answer.options if answer.has_score]
+        yield [answer.classify(value) for value in [option.value for option in answer.choices] or range(0, 101, 10)]
+    plans = {}
+    for place in range(4):
+        plan = draw_plan(protocol, str(study.stratify_by), place)
+        plans.setdefault(plan.arm, plan)
+        yield plan
+    for plan in plans.values():
+        for step, shown, _ in walk(protocol, [*opening(study), *plan.steps]):
+            yield _as_drawn(shown.content)
+            for question in questions_of(study, step):
+                yield [passes(question, {question.name: value}) for value in ("a", "b", "c", "1", "other2")]
+                if step.key in STAGES and question.type == "choice":
+                    yield [class_of(question.options, option.value) for option in question.options]
+
+
+def _as_drawn(content):
+    """Without what the page gets and does not use."""
+    used = {"number": {"unit", "min", "max"}, "rating": {"low", "high"}}
+    questions = []
+    for question in content["questions"]:
+        unused = {"unit", "min", "max", "low", "high"} - used.get(question["type"], set())
+        questions.append({key: value for key, value in question.items() if key not in unused})
+    explanations = [one | {"view": 0} if one["kind"] in ("image", "clip") else one for one in content["explanations"]]
+    return content | {"questions": questions, "explanations": explanations}
+
+
+@cache
+def outcomes(flows):
+    """Each change to each design, by what came of it."""
+    found, tried = defaultdict(list), set()
+    for name in BROAD if flows in ("mixed", "one arm") else variants.DESIGNS:
+        fuller, grid = variants.design(name, variants.FLOWS[flows])
+        data = variants.without_ignored_keys(fuller, grid)
+        before = variants.checked(data, grid)
+        if before.faults:
+            assert (name, flows) in {("relative", "separate"), ("relative", "ai_first")}, before.faults
+            continue
+        read = list(read_by_readers(before))
+        for change in variants.changes(data, fuller):
+            repeats = name not in BROAD and not NARROW.intersection(change.path[2:3])
+            alike = repr((name, change.field.id, change.path[:1], change.path[3:4], change.kind, change.value))
+            if repeats or alike in tried or change.path in IN_NO_OUTPUT or is_on_the_server(change):
+                continue
+            tried.add(alike)
+            found[_outcome(read, change, variants.checked(change.made_to(data), grid))].append((name, change))
+    return found
+
+
+def _outcome(read, change, after):
+    called_ignored = [(fault.key, fault.excusable) for fault in after.faults] == [(change.path, True)]
+    # `only_with` is refused for the opposite reason: it would take its question away.
+    if called_ignored and change.field.id != "Question.only_with":
+        return "refused wrongly" if differ(read, read_by_readers(after)) else "refused"
+    if after.faults:
+        return "refused"
+    if differ(read, read_by_readers(after)):
+        return "acts"
+    if change.field.id == "Answer.type" and {change.value, *change.kind} == {"choice", "ordinal"}:
+        return "alike"  # With a cut, both are options on a scale.
+    if change.field.id == "Questionnaire.arms" and len(change.value) == len(after.definition.arms):
+        return "alike"  # To name every arm is to name none.
+    return "noted" if any(note.key == change.path for note in after.notes) else "ignored"
+
+
+def told(changes):
+    return [f"{name}: {change}" for name, change in changes]
+
+
+@pytest.mark.parametrize("flows", variants.FLOWS)
+def test_a_change_to_any_key_changes_what_readers_get_or_validate_says_why_not(flows):
+    assert told(outcomes(flows)["ignored"]) == []
+    assert told(outcomes(flows)["refused wrongly"]) == []
+
+
+def test_every_key_acts_in_some_design():
+    """Or the test above could pass by trying only values that are refused."""
+    tried = {change.field.id for flows in variants.FLOWS for some in outcomes(flows).values() for _, change in some}
+    acted = {change.field.id for flows in variants.FLOWS for _, change in outcomes(flows)["acts"]}
+    # Two act through the keys inside them, and the third only lifts a fault.
+    assert tried - acted == {"Definition.tasks", "Definition.schedule", "Explanation.any_advice"}
+
+
+SERVED = {
+    "readers": 9,
+    "screening": variants.asked("licensed"),
+    "profile": [*variants.asked("role"), {"name": "site", "text": "?", "options": ["x", "y"]}],
+    "after": [{"name": "trust", "scale": {"items": ["One", "Two"]}}],
+    "arms": [{"name": "all", "flow": "separate"}],
+    "screen": {"width": 1},
+    "open_link": {"completion_code": "DONE", "completion_url": "https://example.org/done"},
+    "analysis": {"primary": "accuracy_gain", "exclude": {"unfinished": False}},
+}
+
+
+def participants(study):
+    """One for each ending, and one who is still reading."""
+    ends = ("finished", "declined", "screened_out", "withdrawn", "cut_off", "full", "reading", "new")
+    by_end = {end: Visitor(admit(study.join_code, {"PROLIFIC_PID": end})) for end in ends}
+    by_end["finished"].until(decide=lambda step: {"role": "c"} if step["key"] == "profile" else {}, visible_ms=500)
+    by_end["declined"].send(consent="no")
+    by_end["screened_out"].until(decide=lambda step: {"licensed": "c"} if step["key"] == "screening" else {})
+    for end in ("withdrawn", "cut_off", "reading"):
+        by_end[end].until("initial")
+    by_end["reading"].until("final")
+    by_end["reading"].send()
+    by_end["withdrawn"].post("withdraw", {"keep_answers": True})
+    reopen_place(by_end["cut_off"].reader)
+    Reader.objects.filter(pk=by_end["full"].reader.pk).update(state=Reader.State.FULL)
+    return by_end
+
+
+def served(study, visitors):
+    """What the report is made from, what each participant sees, and what becomes of a newcomer."""
+    with snapshot(study) as moment:
+        table = Decisions(moment)
+        rows = [table.rows(record) for record in moment.records()]
+        yield options_for(table, None, interim=True).model_dump(exclude={"protocol_digest"}), table.header, rows
+    yield study.closes_at, study.planned_readers
+    yield from (visitor.step for visitor in visitors.values())
+    try:
+        newcomer = Visitor(admit(study.join_code, {"PROLIFIC_PID": "late"}))
+    except Refused as refusal:
+        yield str(refusal)
+    else:
+        yield newcomer.until("final")["kind"]
+
+
+def test_a_change_to_any_key_of_the_conduct_or_the_analysis_acts_or_is_refused(db):
+    task = {"questions": {"final": [{"name": "perceived_advice", "text": "?", "options": ["yes", "no"]}]}}
+    study = launch_plain([row | {"other": "1"} for row in case_rows(2)], task, **SERVED)
+    visitors, protocol = participants(study), protocol_of(study)
+    data = protocol.definition.model_dump(mode="json")
+
+    @contextmanager
+    def in_force(definition):
+        with transaction.atomic():
+            freeze(study, replace(protocol, definition=definition))
+            yield served(study, visitors)
+            transaction.set_rollback(True)
+
+    with in_force(protocol.definition) as outputs:
+        before = list(outputs)
+    tried, acted, ignored = set(), set(), []
+    for change in filter(is_on_the_server, variants.changes(data, None)):
+        after = check(change.made_to(data), protocol.grid, ())
+        tried.add(change.field.id)
+        if after.faults:
+            continue
+        with in_force(after.definition) as outputs:
+            if differ(before, outputs):
+                acted.add(change.field.id)
+            else:
+                ignored.append(str(change))
+    assert ignored == []
+    never = {f"Options.{name}" for name in (*SET_BY_THE_STUDY, *OF_OTHER_TABLES)}
+    assert tried - acted == never
