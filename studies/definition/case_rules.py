@@ -8,8 +8,10 @@ from functools import cached_property
 
 from . import cells
 from .base import UNCERTAIN, UNSTORABLE
-from .cases import USES, Case, Grid, advised_cells, attributes, rate_groups, share_of, wrong_advice
+from .cases import USES, Case, Grid, advised_cells, rate_groups, share_of, wrong_advice
 from .faults import Fault, closest, suggest
+from .finder import Finder
+from .publishing import attributes
 from .study import Definition
 from .tasks import ADVICE, Task
 
@@ -43,9 +45,12 @@ class TableCheck:
         self.absent: set[str] = set()
 
     @cached_property
-    def by_name(self) -> dict[str, str]:
-        last = {name.rpartition("/")[2].lower(): name for name in sorted(self.paths)}
-        return last | {name.lower(): name for name in self.paths}
+    def finder(self) -> Finder:
+        return Finder(self.files)
+
+    @cached_property
+    def named(self) -> set[str]:
+        return {cell for row in self.grid["rows"] for cell in row}
 
     def fault(self, message: str, case: Case | None = None, column: str = "") -> None:
         self.faults.append(
@@ -165,9 +170,7 @@ class TableCheck:
             if name in self.paths:
                 self.uses.append(Use(name, kind, case, column, over))
                 continue
-            similar = self.by_name.get(name.lower()) or self.by_name.get(name.rpartition("/")[2].lower())
-            remedy = f"Did you mean '{similar}'?" if similar else "Add the file, or correct the path."
-            self.fault(f"'{name}' is missing. {remedy}", case, column)
+            self.fault(f"'{name}' is missing. {self.finder.remedy(name, self.named)}", case, column)
 
     def order_list(self, column: str, cases: Sequence[Case]) -> None:
         taken: set[tuple[str, float | None]] = set()
@@ -215,6 +218,6 @@ class TableCheck:
     def names(self, study: Definition, reserved: Collection[str]) -> None:
         """Columns travel into the decision table, beside the readers' answers."""
         asked = {question.name for question in study.reader_questions}
-        for column in attributes(study.tasks, self.grid):
+        for column in attributes(study, self.grid):
             if column in asked or column in reserved:
                 self.fault(f"The decision table has its own column '{column}'. Rename this one.")

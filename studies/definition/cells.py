@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 NOTHING = "none"
+IN_THOUSANDS = re.compile(r"[-+]?\d{1,3}(\s\d{3})+([.,]\d+)?")
 MEDIA_KINDS = ("heatmap", "mask", "overlay", "image", "clip")
 
 
@@ -14,6 +15,8 @@ def number(cell: str) -> float | None:
     """The number in a cell, if it holds one. `1,234` could be read in two ways, so it is none."""
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
         return None
+    if IN_THOUSANDS.fullmatch(cell):
+        cell = "".join(cell.split())
     try:
         value = float(cell.replace(",", "."))
     except ValueError:

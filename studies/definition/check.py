@@ -13,6 +13,7 @@ from .faults import STUDY_FILE, Fault, FaultyStudy, Key
 from .feasibility import feasibility
 from .ignored import ignored_keys
 from .plan_rules import plan_faults
+from .publishing import kept_column_faults
 from .study import Definition
 
 TABLE_FILES = ("cases.csv", "cases.xlsx", "cases.tsv")
@@ -71,11 +72,13 @@ def check(
     if definition:
         table.batches(definition, cases)
         table.names(definition, rules.TABLE_COLUMNS - CASE_COLUMNS)
+        faults += kept_column_faults(definition, grid, cases, files)
     faults += sorted(dict.fromkeys(table.faults), key=lambda fault: fault.row or 0)
     return Checked(data, grid, definition, cases, table.uses, faults, [*notes, *table.notes])
 
 
-def check_folder(folder: Path) -> Checked:
+def check_folder(folder: Path, as_shown: bool = True) -> Checked:
+    """`as_shown` reads a workbook's numbers and dates in their display formats."""
     data, lines, grid, unparsed, unread = None, None, None, [], None
     files = files_in(folder)
     names = {name.lower(): name for name in files}
@@ -88,7 +91,7 @@ def check_folder(folder: Path) -> Checked:
         unparsed = faulty.faults
     tables = [names[name] for name in TABLE_FILES if name in names]
     try:
-        grid = read_table(folder / tables[0]) if len(tables) == 1 else None
+        grid = read_table(folder / tables[0], as_shown=as_shown) if len(tables) == 1 else None
     except FaultyStudy as faulty:
         (unread,) = faulty.faults
     checked = check(data, grid, files, lines, unread)
@@ -96,12 +99,12 @@ def check_folder(folder: Path) -> Checked:
     return checked
 
 
-def read_table(path: Path, sheet: str | None = None, expect: Iterable[str] = ()) -> Grid:
+def read_table(path: Path, sheet: str | None = None, expect: Iterable[str] = (), as_shown: bool = True) -> Grid:
     from metrics.table import TableError
     from metrics.table.files import read_grid
 
     try:
-        frame = read_grid(path, sheet=sheet, expect=expect)
+        frame = read_grid(path, sheet=sheet, expect=expect, as_shown=as_shown)
     except TableError as error:
         raise FaultyStudy([Fault(str(error), path.name)]) from error
     columns = [str(column) for column in frame.columns]

@@ -102,7 +102,7 @@ class Further(Part):
     """Further questions on each case, exported as `STEP_NAME`."""
 
     initial: list[Question] = []
-    """With the initial decision, and on unaided reads."""
+    """With the initial decision, and on unaided reads. An unaided arm's are exported as `final_NAME`."""
     intermediate: list[Question] = []
     """With the intermediate decision."""
     final: list[Question] = []

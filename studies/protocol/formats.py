@@ -3,7 +3,7 @@
 A study keeps the format that it was launched in, through every correction and in its copies.
 
 Format 1 showed text explanations and practice feedback as Markdown. It drew arms in whole blocks, whatever the planned
-number of readers.
+number of readers. It seeded draws with the cases' own ids, and read a workbook's cells without their display formats.
 """
 
 from copy import deepcopy
@@ -36,3 +36,11 @@ def up_to_date(definition: dict[str, Any], format: int) -> dict[str, Any]:
 
 def draws_whole_blocks(format: int) -> bool:
     return format == 1
+
+
+def draws_from_own_ids(format: int) -> bool:
+    return format == 1
+
+
+def reads_cells_as_shown(format: int) -> bool:
+    return format > 1

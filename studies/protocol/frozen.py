@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from studies.definition.cases import Case, Grid, read_cases
+from studies.definition.publishing import with_safe_draw_names
 from studies.definition.study import Definition
 
-from .formats import FORMAT, draws_whole_blocks, up_to_date
+from .formats import FORMAT, draws_from_own_ids, draws_whole_blocks, reads_cells_as_shown, up_to_date
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,10 @@ class Protocol:
 
     @cached_property
     def cases(self) -> dict[tuple[str, str], Case]:
-        return {(case.task, case.id): case for case in read_cases(self.definition.tasks, self.grid)}
+        cases = read_cases(self.definition.tasks, self.grid)
+        if not draws_from_own_ids(self.format):
+            cases = with_safe_draw_names(cases)
+        return {(case.task, case.id): case for case in cases}
 
     def cases_of(self, task: str, *uses: str) -> list[Case]:
         return [case for case in self.cases.values() if case.task == task and case.use in uses]
@@ -37,6 +41,11 @@ class Protocol:
     def whole_blocks(self) -> bool:
         """Whether arms are drawn in whole blocks, which need not end at the planned number of readers."""
         return draws_whole_blocks(self.format)
+
+    @property
+    def cells_as_shown(self) -> bool:
+        """How a workbook must be read for a correction, so that it gives the cells that the study was launched with."""
+        return reads_cells_as_shown(self.format)
 
     def in_format(self, format: int) -> "Protocol":
         """A draft as a correction, or a copy, of a study that was launched in this format."""

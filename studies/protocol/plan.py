@@ -116,13 +116,13 @@ def _ordered(protocol: Protocol, task: Task, seat: Seat, cases: Sequence[Case], 
     if task.order == "fixed":
         return cases
     if task.order == "random":
-        return draws.about(cases[0].id if cases else "").shuffled(cases)
+        return draws.about(cases[0].draw_name if cases else "").shuffled(cases)
     column = task.order_lists[(seat.pair + again) % len(task.order_lists)]
     numbers = {case: number for case in cases if (number := cells.number(case[column])) is not None}
     listed = sorted(numbers, key=numbers.__getitem__)
     for case in cases:
         if case not in numbers:
-            listed.insert(draws.about(case.id).below(len(listed) + 1), case)
+            listed.insert(draws.about(case.draw_name).below(len(listed) + 1), case)
     return listed
 
 

@@ -27,7 +27,7 @@ Definition:
   screen: {label: Screen size, switch: Ask for a screen of at least a given size, help: "", more: true}
   seed: {label: Random seed, more: true}
   keep_columns: {label: Columns that are published}
-  inspected_media: {label: Files that someone has looked at}
+  inspected_media: {label: "Files to look at, on the Check page"}
   analysis: {label: Analysis plan, bare: true, help: ""}
 
 Task:

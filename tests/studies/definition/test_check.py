@@ -76,6 +76,20 @@ def test_a_workbook_with_a_title_and_other_spellings_gives_the_same_cases(tmp_pa
     assert [use.path for use in typed.uses] == [use.path for use in clean.uses]
 
 
+def test_a_workbook_is_read_as_its_sheet_shows_it(tmp_path):
+    task = {"answer": {"type": "number"}, "views": [], "facts": ["share"], "explanations": []}
+    (write_study(tmp_path, task=task) / "cases.csv").unlink()
+    with xlsxwriter.Workbook(tmp_path / "cases.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["case", "share", "truth", "advice"])
+        for at, (value, shown) in enumerate([(1, "000"), (0.3770333, "0%"), (1250, "$#,##0"), (1300.5, "#,##0.00")]):
+            sheet.write(1, at, value, book.add_format({"num_format": shown}))
+    checked = check_folder(tmp_path)
+    assert checked.faults == []
+    assert [(c.id, c["share"], c.truth, c.advice) for c in checked.cases] == [("001", "38%", "1250", "1300.5")]
+    assert [(c.id, c["share"]) for c in check_folder(tmp_path, as_shown=False).cases] == [("1", "0.3770333")]
+
+
 SIMULATED = {"source": "simulated", "accuracy": 0.5}
 QUESTION = {"name": "q", "text": "Q", "options": ["a", "b"]}
 IF_YES = {**QUESTION, "show_if": {"question": "answer", "is": ["yes"]}}

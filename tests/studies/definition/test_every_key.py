@@ -10,7 +10,8 @@ import pytest
 from django.db import transaction
 
 from studies.actions import Refused
-from studies.actions.readers import admit, reopen_place
+from studies.actions.admission import admit
+from studies.actions.readers import reopen_place
 from studies.actions.versions import freeze
 from studies.definition.check import check
 from studies.definition.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY

@@ -48,7 +48,7 @@ def test_no_fault_names_a_flag_a_command_or_a_key_that_the_console_lacks():
     ("changes", "told"),
     [
         (
-            {"tasks": [{"question": "?", "answer": {"unit": "mm"}}]},
+            {"tasks": [{"question": "?", "answer": {"min": 1}}]},
             "This applies only with “A number”. Choose that, or clear this.",
         ),
         (
