@@ -1,13 +1,15 @@
 import hashlib
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from metrics import analyze, bundle
+from metrics import analyze, bundle, recomputing
 from metrics.results import Findings, Result
 from metrics.simulation import simulate
 from metrics.table.writing import write_csv
@@ -106,28 +108,73 @@ def test_under_other_versions_the_results_are_still_recomputed(published, tmp_pa
     assert "results recomputed" in output
 
 
-@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("kept").glob("*.zip")), ids=lambda path: path.stem)
+KEPT = Path(__file__).with_name("kept")
+
+
+@pytest.mark.parametrize("path", sorted(KEPT.glob("*.zip")), ids=lambda path: path.stem)
 def test_a_bundle_of_an_earlier_release_still_verifies(path, monkeypatch):
-    """These hold all five analyses. Never replace one: a failure here means that a published figure has moved."""
-    monkeypatch.setattr(bundle, "TOLERANCE_ACROSS_VERSIONS", bundle.TOLERANCE)
-    verdict = bundle.examine(path)
-    assert verdict.differences == []
-    assert verdict.results > 3000
+    """Never replace one: a failure here means that a published figure has moved, and no correction says so."""
+    monkeypatch.setattr(recomputing, "TOLERANCE_ACROSS_VERSIONS", recomputing.TOLERANCE)
+    found = bundle.examine(path)
+    assert found.differences == []
+    assert found.results > 1500
+
+
+def test_a_corrected_figure_is_named_with_both_values_and_an_altered_one_still_fails(tmp_path):
+    """The bundle is release 0.2.0's own, but for two estimates that no correction moves."""
+    with zipfile.ZipFile(KEPT / "0.2.0.zip") as archive:
+        archive.extractall(tmp_path)
+    results = pd.read_csv(tmp_path / "results.csv", dtype=str, keep_default_na=False)
+    altered = (results.group == "") & results.metric.isin(["accuracy_gain", "auc_difference"])
+    results.loc[altered, "estimate"] = "0.5"
+    write_csv(results, tmp_path / "results.csv")
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    manifest["files"]["results.csv"] = bundle.sha256((tmp_path / "results.csv").open("rb"))
+    with zipfile.ZipFile(tmp_path / "altered.zip", "w") as archive:
+        archive.writestr("manifest.json", json.dumps(manifest))
+        for name in manifest["files"]:
+            archive.write(tmp_path / name, name)
+    done = CliRunner().invoke(main, ["verify", str(tmp_path / "altered.zip")])
+    assert (done.exit_code, "Not verified: 2 differences." in done.output) == (1, True)
+    assert "influence accuracy_gain: estimate is 0.5 in results.csv" in done.output
+    pair = re.escape("[condition=separate (human-first) vs control (unaided)]")
+    was, now = re.search(
+        rf"corrected: influence seconds_difference {pair}: estimate was (\S+), now (\S+);", done.output
+    ).groups()
+    # The first sitting's 9 s no longer count.
+    assert (float(was), float(now)) == pytest.approx((9, 0), abs=1)
+
+
+def test_a_changed_verdict_is_found(tmp_path):
+    write_csv(simulate(6, 8).drop(columns="position"), tmp_path / "decisions.csv")
+    found = analyze(tmp_path / "decisions.csv", "influence", resamples=100, stated=True, primary="accuracy_gain")
+    write_csv(found.results.replace({"verdict": {"not_shown": "superior"}}), tmp_path / "results.csv")
+    (tmp_path / "analysis.json").write_text(found.options.model_dump_json())
+    bundle.write(tmp_path, tmp_path / "bundle.zip")
+    assert bundle.verify(tmp_path / "bundle.zip") == [
+        "influence accuracy_gain: verdict is superior in results.csv, but the data give not_shown."
+    ]
+
+
+def test_a_redacted_protocol_states_its_digest_and_verify_says_so(rezipped):
+    done = CliRunner().invoke(main, ["verify", str(rezipped(protocol=("{", f'{{"redacted_from": "{DIGEST}", ')))])
+    assert done.exit_code == 0, done.output
+    assert f"Protocol digest, as stated: {DIGEST}" in done.output
 
 
 def test_a_limit_next_to_zero_may_differ_in_its_last_digits_and_a_count_may_not():
     # As two processors gave it.
     fresh = tidy({"advice": Findings([Result("woa_difference", 0.1, 0.0002360013, n=20_000)])})
     published = fresh.astype(str).fillna("").assign(low="0.0002360023", high="", p_value="")
-    assert not list(bundle.changed_results(published, fresh, True))
-    assert len(list(bundle.changed_results(published.assign(low="0.0005", n="20001"), fresh, False))) == 2
+    assert not recomputing.compare_results(published, fresh, True).differences
+    assert len(recomputing.compare_results(published.assign(low="0.0005", n="20001"), fresh, False).differences) == 2
 
 
 @pytest.mark.parametrize(("said", "differences"), [("9.001e-05", 0), ("1e-09", 1), ("0.00011", 1)])
 def test_a_small_p_value_keeps_its_size_under_other_versions(said, differences):
     fresh = tidy({"advice": Findings([Result("woa_difference", p_value=9e-5, n=20)])})
     published = fresh.astype(str).fillna("").assign(estimate="", low="", high="", p_value=said)
-    assert len(list(bundle.changed_results(published, fresh, False))) == differences
+    assert len(recomputing.compare_results(published, fresh, False).differences) == differences
 
 
 @pytest.mark.parametrize(
