@@ -72,10 +72,16 @@ def analyse(job: Job) -> dict[str, list[str]]:
             options = Options.model_validate(job.payload["inputs"])
             found = metrics.analyze(fetch_table(calculation, Path(given)), options=options)
         except metrics.TableError as error:
+            note_remedy(job, error.option)
             raise Refused(str(error)) from error
         found.save(out)
         keep(calculation, Path(out))
     return {"warnings": warnings_of(found)}
+
+
+def note_remedy(job: Job, option: str) -> None:
+    """Keep which option would mend a job that fails, so that a page can name its own control for it."""
+    Job.objects.filter(pk=job.pk).update(payload=job.payload | {"remedy": option})
 
 
 @transaction.atomic

@@ -1,14 +1,19 @@
+import re
+
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 import metrics
+from frontend.console.setup.table_menus import OTHER_ROLES, USUAL_ROLES
 from metrics.planning import CASES, READERS, assume, from_pilot, plan
 from metrics.simulation import simulate
+from metrics.table.roles import ROLES
 from metrics.table.writing import frame_lines
 from studies.actions import calculations
 from studies.actions.planning import Expectations
 from studies.models import Calculation
+from tests.drafting import words_of, workbook
 from tests.post import work
 
 SMALL = {"f.readers": "5, 10", "f.cases": "20 40", "f.studies": "100"}
@@ -34,7 +39,7 @@ def test_an_uploaded_table_gets_the_commands_report_after_its_columns_are_named_
     page, first = run(console, "/analyse/", options | {"f.by": "ward"}, table)
     assert first.job.state == "failed"
     assert 'role="alert"' in console.get(page).text
-    named = {"f.columns": "n1", "f.columns.n1:key": "reader", "f.columns.n1": "Rater"}
+    named = {"column:reader": "Rater"}
     page, second = run(console, f"/analyse/?again={first.pk}", options | named)
     expected = metrics.analyze(table, "influence", resamples=200, columns={"reader": "Rater"})
     assert console.get(f"{page}results.csv").getvalue().decode() == "".join(frame_lines(expected.results))
@@ -57,7 +62,7 @@ def test_the_planner_gives_the_figures_of_the_command(console):
 
 
 def test_the_planner_takes_what_is_left_empty_from_a_pilot(console, table):
-    named = {"f.columns": "n1", "f.columns.n1:key": "reader", "f.columns.n1": "Rater"}
+    named = {"column:reader": "Rater"}
     _, made = run(console, "/plan/", SMALL | named, table)
     pilot = from_pilot(simulate(8, 30, seed=1))
     expected = plan(pilot.population, [5, 10], [20, 40], studies=100)
@@ -72,3 +77,41 @@ def test_a_plan_that_cannot_be_made_says_why_and_keeps_what_was_typed(console):
     page, made = run(console, "/plan/", SMALL | {"f.aided_accuracy": "99"})
     assert "out of reach" in console.get(page).text
     assert 'value="99"' in console.get(f"/plan/?again={made.pk}").text
+
+
+def options_of(response, name):
+    menu = re.search(rf'<select id="{name}".*?</select>', response.text)[0]
+    return re.findall(r"<option[^>]*>([^<]*)", menu)
+
+
+def test_every_role_has_a_menu():
+    assert {*USUAL_ROLES, *OTHER_ROLES} == set(ROLES)
+
+
+@pytest.mark.parametrize("tool", ["/analyse/", "/plan/"])
+def test_menus_offer_the_sheets_and_then_the_columns_of_the_chosen_file(console, tool):
+    book = workbook(Notes="About this,file\nBy,us", Reads="Rater,Case,Before\nA,1,yes")
+
+    def menus(**chosen):
+        return console.post(f"{tool}?menus", {"table": SimpleUploadedFile("own.xlsx", book), **chosen})
+
+    assert options_of(menus(), "sheet") == ["Choose…", "Notes", "Reads"]
+    assert options_of(menus(sheet="Reads"), "column:case") == ["Case, by its name", "Rater", "Case", "Before"]
+    assert not Calculation.objects.exists()
+
+
+def test_a_table_that_cannot_be_read_names_the_control_that_mends_it_and_no_flag(console, table, tmp_path):
+    path = tmp_path / "own.xlsx"
+    path.write_bytes(workbook(Old=table.read_text(), New=table.read_text()))
+    quick = {"f.analyses": "influence", "f.resamples": "200"}
+    page, failed = run(console, "/analyse/", quick, path)
+    assert "See “Sheet” on the form." in words_of(console.get(page))
+    page, failed = run(console, f"/analyse/?again={failed.pk}", quick | {"sheet": "Old"})
+    form = console.get(f"/analyse/?again={failed.pk}")
+    for response in (console.get(page), form):
+        assert "See “Which column holds what?” on the form." in words_of(response)
+        assert "--" not in words_of(response)
+    assert "Rater" in options_of(form, "column:reader")
+    assert '<option value="Old" selected>' in form.text
+    _, made = run(console, f"/analyse/?again={failed.pk}", quick | {"sheet": "Old", "column:reader": "Rater"})
+    assert made.job.state == "done"

@@ -1,0 +1,48 @@
+"""The sheets and columns of an uploaded table, for menus. A request reads them, so it reads little."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.core.files import File
+
+from studies.definition.base import UNSTORABLE
+
+TEXT_BYTES = 250_000
+MAX_WORKBOOK_BYTES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Headings:
+    """`problem` says why the columns are not known."""
+
+    sheets: list[str] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    problem: str = ""
+
+
+def headings_of(table: "File[bytes]", sheet: str | None) -> Headings:
+    """The columns are those of `sheet` if the table has it, and else of the sheet that an analysis would take."""
+    from metrics.table import TableError
+    from metrics.table.files import WORKBOOKS, read_grid, sheet_names
+
+    table.seek(0)
+    is_workbook = table.read(4) in WORKBOOKS
+    table.seek(0)
+    if is_workbook and table.size > MAX_WORKBOOK_BYTES:
+        return Headings(problem="This workbook is too large for menus, so type the names.")
+    with TemporaryDirectory() as folder:
+        path, sheets = Path(folder, "The table"), []
+        with path.open("wb") as copy:
+            if is_workbook:
+                shutil.copyfileobj(table, copy)
+            else:
+                head = table.read(TEXT_BYTES)
+                copy.write(head if table.size <= TEXT_BYTES else head.rpartition(b"\n")[0])
+        try:
+            sheets = sheet_names(path)
+            grid = read_grid(path, sheet if sheet in sheets else None, needed=lambda name: False)
+        except TableError as error:
+            return Headings(sheets, problem=UNSTORABLE.sub("", str(error)))
+    return Headings(sheets, [str(column) for column in grid.columns])
