@@ -12,6 +12,8 @@ from studies.definition.case_rules import MAX_CASES
 from studies.definition.cases import Grid
 from studies.definition.check import TABLE_FILES, read_table
 from studies.definition.faults import FaultyStudy
+from studies.models import Study
+from studies.queries.protocols import protocol_of
 
 MAX_TABLE_CHARACTERS = 50_000_000
 MAX_SHEETS = 20
@@ -43,7 +45,12 @@ class Tables:
         return likely[0] if len(likely) == 1 else None
 
 
-def read_tables(name: str, stored: Path) -> Tables:
+def cells_as_shown(study: Study) -> bool:
+    """Whether a workbook is read in its display formats. A launched study keeps the way that its table was read."""
+    return not study.version_id or protocol_of(study).cells_as_shown
+
+
+def read_tables(study: Study, name: str, stored: Path) -> Tables:
     from metrics.table import TableError
     from metrics.table.files import sheet_names
 
@@ -55,17 +62,20 @@ def read_tables(name: str, stored: Path) -> Tables:
             raise archives.refusal(name, str(error)) from error
         if len(sheets) > MAX_SHEETS:
             raise archives.refusal(name, f"It has more than {MAX_SHEETS} sheets. Save the cases' sheet by itself.")
-        tables = _read_sheets(path, sheets) if len(sheets) > 1 else Tables([read_table(path)])
+        as_shown = cells_as_shown(study)
+        tables = (
+            _read_sheets(path, sheets, as_shown) if len(sheets) > 1 else Tables([read_table(path, as_shown=as_shown)])
+        )
     _check_limits(name, tables.grids)
     return tables
 
 
-def _read_sheets(path: Path, sheets: Sequence[str]) -> Tables:
+def _read_sheets(path: Path, sheets: Sequence[str], as_shown: bool) -> Tables:
     tables = Tables()
     for sheet in sheets:
         called = UNSTORABLE.sub("", f"{path.name}, sheet “{sheet}”")
         try:
-            grid = read_table(path, sheet)
+            grid = read_table(path, sheet, as_shown=as_shown)
         except FaultyStudy as faulty:
             tables.unread.append(UNSTORABLE.sub("", f"{called} was left out. {faulty.faults[0].message}"))
             continue

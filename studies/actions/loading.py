@@ -9,14 +9,17 @@ from django.db import transaction
 
 from studies.definition.check import Checked, check_folder, files_in
 from studies.definition.faults import Fault, FaultyStudy
+from studies.definition.namesakes import holders
 from studies.media.study import Prepared, Progress, add_media_faults, quietly
 from studies.models import Draft, Membership, Sheet, Source, Study
 
 from . import Refused
 from .audit import record
+from .case_tables import cells_as_shown
 from .corrections import correct
-from .draft_files import forget_aside, holders
+from .draft_files import forget_aside
 from .drafts import describe, prepare, store_media, store_sources, written
+from .sheets import entries_taken_back
 from .storage import keeping_files, release, released_on_failure
 
 
@@ -24,6 +27,9 @@ from .storage import keeping_files, release, released_on_failure
 def import_folder(folder: Path, progress: Progress = quietly) -> tuple[Checked, dict[str, Prepared]]:
     """Check a folder and store its prepared media, or raise `FaultyStudy` and store nothing."""
     checked = check_folder(folder)
+    earlier = checked.definition and Study.objects.filter(name=checked.definition.name).first()
+    if earlier and not cells_as_shown(earlier):
+        checked = check_folder(folder, as_shown=False)
     paths = {use.path for use in checked.uses}
     with TemporaryDirectory() as out:
         media = prepare(folder, paths, Path(out), progress)
@@ -58,6 +64,8 @@ def load(folder: Path, by: User | None = None, reason: str = "", progress: Progr
         draft.data, draft.grid, draft.media = written(checked.definition), checked.grid, media
         draft.revision += 1
         draft.save()
+        if taken_back := list(entries_taken_back(study, checked)):
+            raise FaultyStudy(taken_back)
         Sheet.objects.filter(study=study).delete()
         if not created:
             release([*study.sources.all(), *aside])

@@ -20,6 +20,7 @@ from studies.models import Draft, Sheet, Study
 from studies.queries.drafts import entries_of, sheet_of
 
 from . import Refused
+from .case_tables import cells_as_shown
 from .corrections import refuse_names
 from .editing import changing
 from .sheets import store_entries
@@ -54,7 +55,7 @@ def read_verdicts(study: Study, file: IO[bytes]) -> list[Verdict]:
     draft = Draft.objects.defer("media").get(study=study)
     sheet = sheet_of(draft)
     names = column_names(draft, sheet)
-    grid = _read(file, [name for alternatives in names.values() for name in alternatives])
+    grid = _read(study, file, [name for alternatives in names.values() for name in alternatives])
     present = {name.lower() for name in grid["columns"]}
     found = {column: next((name for name in names[column] if name.lower() in present), "") for column in names}
     if not found["case"] or not (found["truth"] or found["excluded"]):
@@ -67,7 +68,7 @@ def read_verdicts(study: Study, file: IO[bytes]) -> list[Verdict]:
     return [Verdict(case, task, truth or None, excluded or None) for case, task, truth, excluded in rows]
 
 
-def _read(file: IO[bytes], expected: Iterable[str]) -> Grid:
+def _read(study: Study, file: IO[bytes], expected: Iterable[str]) -> Grid:
     with TemporaryDirectory() as folder:
         path = Path(folder, "The table")
         with path.open("wb") as copy:
@@ -75,7 +76,7 @@ def _read(file: IO[bytes], expected: Iterable[str]) -> Grid:
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise Refused(f"The table is larger than {MAX_TABLE_BYTES // 10**6} MB, which is the limit.", "invalid")
         try:
-            return read_table(path, expect=expected)
+            return read_table(path, expect=expected, as_shown=cells_as_shown(study))
         except FaultyStudy as faulty:
             raise Refused(faulty.faults[0].message, "invalid") from faulty
 

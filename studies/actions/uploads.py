@@ -107,7 +107,7 @@ def _add(job: Job, files: dict[str, Path]) -> dict[str, Any]:
         raise Refused("The upload holds no files, or only hidden ones.")
     design = next((_design(files.pop(name)) for name in list(files) if name.lower() == STUDY_FILE), None)
     table, passed_over = choose_file(files, has_one=Draft.objects.filter(study=study, grid__isnull=False).exists())
-    tables = read_tables(table, files.pop(table)) if table else Tables()
+    tables = read_tables(study, table, files.pop(table)) if table else Tables()
     sizes = dict(study.sources.values_list("path", "size")) | {name: f.stat().st_size for name, f in files.items()}
     archives.check_total(sizes, sum(sizes.values()))
     sources, names, progress = list[Source](), list(files), progress_of(job)

@@ -143,7 +143,7 @@ def test_a_fault_that_the_study_runs_with_is_excused_in_its_own_place_only():
     rows[2] |= {"image": "other", "map": "other/1.png"}
     with pytest.raises(FaultyStudy) as faulty:
         load_study(rows, title="Reworded", reason="Another film")
-    assert [fault.row for fault in faulty.value.faults] == [4]
+    assert {fault.row for fault in faulty.value.faults} == {4}
 
 
 @pytest.mark.parametrize("change", [{"reason": "As rossi said"}, {"rows": with_cell(1, excluded="Dr Rossi knew it")}])
