@@ -37,7 +37,7 @@ def differences(old: Protocol, truth: ByCase, excluded: ByCase, new: Protocol) -
         yield from (Change("case", (case.id, name), *pair) for name, pair in cells.items() if pair[0] != pair[1])
     for path, digest in new.media.items():
         if old.media.get(path, digest) != digest:
-            yield Change("file", (path,), "the file in force", "another file of that name")
+            yield Change("file", (path,), "the earlier file", "another file of that name")
 
 
 def design_differences(old: Any, new: Any, key: Key = ()) -> Iterator[Change]:

@@ -101,7 +101,7 @@ Advice:
   change: {label: Least and most change, help: "Two percentages, such as 10, 20.", short: true}
   decimals: {label: Decimals, help: The advice is rounded to these., short: true}
   per_reader: {label: Let the AI err on other cases for each reader, help: "", more: true}
-  text: {label: Column with the advice as a sentence, help: "Readers see it in the place of the bare answer, such as Yes or No.", suggest: columns}
+  text: {label: "Column with the advice as a sentence, if there is one", help: "Readers see it in the place of the bare answer, such as Yes or No.", suggest: columns}
   confidence: {label: Column with the AI’s confidence, help: It is shown as it is written., suggest: columns, more: true, short: true}
   withhold: {label: Cases without advice, help: Of each reader’s cases., more: true, short: true}
   media: {label: Column with a marked-up clip or image, help: "It takes the first view’s place when the advice comes. {advice} in the name stands for the advice given.", suggest: columns, more: true}

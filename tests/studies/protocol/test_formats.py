@@ -4,9 +4,11 @@ import hashlib
 import json
 
 import pytest
+import xlsxwriter
 
 from studies.actions import editing, trials
 from studies.actions.drafts import describe
+from studies.actions.loading import load
 from studies.actions.versions import truth_from
 from studies.definition.faults import FaultyStudy
 from studies.definition.study import EARLY_ENDINGS, Ending, OpenLink
@@ -17,7 +19,7 @@ from studies.queries.protocols import protocol_of
 from studies.queries.review import review
 from tests.colleagues import client_of, new_user
 from tests.drafting import form_in, save
-from tests.making import Visitor, case_rows, launch_plain, load_plain, new_reader
+from tests.making import Visitor, case_rows, launch_plain, load_plain, new_reader, write_study
 
 ROWS = [row | {"why": "**Bold**", "history": "**Typed**"} for row in case_rows(2)]
 # The unit is a key that this task ignores.
@@ -35,10 +37,8 @@ def in_format_1(protocol):
     return json.dumps(content, sort_keys=True, indent=1).encode()
 
 
-@pytest.fixture
-def earlier(db):
-    """A running study as format 1 stored it."""
-    study = load_plain(ROWS, TASK)
+def launched_in_format_1(rows):
+    study = load_plain(rows, TASK)
     protocol = review(study).protocol
     canonical = in_format_1(protocol)
     digest = hashlib.sha256(canonical).hexdigest()
@@ -47,6 +47,11 @@ def earlier(db):
     describe(study, protocol.definition)
     truth_from(study, protocol.cases.values()).save()
     return study
+
+
+@pytest.fixture
+def earlier(db):
+    return launched_in_format_1(ROWS)
 
 
 def look(visitor):
@@ -85,6 +90,21 @@ def test_the_forms_show_the_look_that_holds_and_refuse_another(earlier):
         editing.apply(earlier, "As typed")
     editing.revert(earlier)
     assert review(earlier).changes == []
+
+
+def test_an_earlier_studys_workbook_gives_the_cells_that_it_was_launched_with(db, tmp_path):
+    rows = [row | {"history": "0.377"} for row in ROWS]
+    study = launched_in_format_1(rows)
+    new_reader(study).until()
+    folder = write_study(tmp_path, rows, TASK | {"views": []}, consent="I do agree.")
+    (folder / "cases.csv").unlink()
+    with xlsxwriter.Workbook(folder / "cases.xlsx", {"strings_to_numbers": True}) as book:
+        sheet, percent = book.add_worksheet(), book.add_format({"num_format": "0%"})
+        for at, cells in enumerate([rows[0], *(row.values() for row in rows)]):
+            sheet.write_row(at, 0, cells, percent)
+    corrected, _ = load(folder, reason="A word was missing.")
+    assert corrected.version.number == 2
+    assert [case["history"] for case in protocol_of(corrected).cases.values()] == ["0.377", "0.377"]
 
 
 def test_a_later_format_is_refused():
