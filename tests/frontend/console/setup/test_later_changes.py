@@ -6,8 +6,9 @@ import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
 
-from studies.actions import Refused, editing, lifecycle, settling, trials, uploads
+from studies.actions import Refused, editing, lifecycle, settling, tokens, trials, uploads
 from studies.actions.truth import Verdict, set_truth
 from studies.definition.cases import read_cases
 from studies.definition.faults import FaultyStudy
@@ -278,3 +279,15 @@ def test_a_threshold_outside_the_scores_bars_the_launch(draft):
     match(draft, thresholds={"main": 50})
     with pytest.raises(FaultyStudy, match="every case the same advice"):
         editing.launch(draft)
+
+
+def test_the_api_lists_what_an_upload_left_open_and_settles_it(owner, draft):
+    api = Client(headers={"Authorization": f"Bearer {tokens.create(owner, 'Script')}"})
+    set_truth(draft, [Verdict("C", truth="yes")])
+    drop(draft, {"own.csv": OWN.replace(",,0.7", ",0,0.7"), "04.png": b"mended"})
+    state = api.get("/api/studies/mine/draft").json()
+    assert state["loose_files"] == {"04.png": ["Maps/04.png", "X-rays/04.png"]}
+    assert state["disagreements"] == [{"task": "main", "case": "C", "column": "truth", "entered": "yes", "table": "no"}]
+    answers = {"revision": state["revision"], "files": {"04.png": ""}, "truth": "table"}
+    state = api.post("/api/studies/mine/draft/settle", answers, content_type="application/json").json()
+    assert (state["faults"], cases_of(draft)["C"], draft.sources.count()) == ([], ("no", ""), len(FILES))
