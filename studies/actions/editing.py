@@ -139,7 +139,7 @@ def to_prepare(study: Study, draft: Draft, checked: Checked, paths: Collection[s
     """What the table names, and the loose files, whose pictures help to place them."""
     named = {use.path for use in checked.uses}
     loose = {LOOSE + name for name in loose_media(study, paths, named)}
-    return (named | loose) - draft.media.keys()
+    return (named | loose).difference(draft.media)
 
 
 @transaction.atomic

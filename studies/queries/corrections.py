@@ -8,7 +8,7 @@ from django.db.models import F
 
 from studies.definition.cases import Grid
 from studies.definition.check import Checked, check
-from studies.definition.faults import Fault
+from studies.definition.faults import Fault, Key
 from studies.media.study import Prepared, add_media_faults
 from studies.models import Medium, PlannedStep, Study
 from studies.protocol.changes import VERSIONED_APART, refusals
@@ -75,7 +75,9 @@ def _check_in_force(protocol: Protocol, draft_grid: Grid | None) -> tuple[Checke
 def _identities(checked: Checked, media: Mapping[str, Prepared]) -> dict[Fault, Hashable]:
     """An excusable fault stays the same one while its place, its file and its words do. Its figures may move."""
     cases = {case.row: (case.task, case.id) for case in checked.cases}
-    files = {(use.case.row, (use.column,)): media[use.path]["digest"] for use in checked.uses if use.path in media}
+    files: dict[tuple[int, Key], str] = {
+        (use.case.row, (use.column,)): media[use.path]["digest"] for use in checked.uses if use.path in media
+    }
     identities: dict[Fault, Hashable] = {}
     for fault in checked.faults:
         if fault.excusable:
