@@ -34,7 +34,7 @@ def test_an_english_study_asks_where_a_number_has_two_readings(enter, audit):
     expect(room.question("answer")).to_contain_text("Please choose which number you mean.")
     expect(room.page.locator(".readings .words")).to_have_text(["1.25 USD, between 1 and 2", "1250 USD"])
     audit(room.page)
-    room.press(["Tab", "2"])
+    room.press("2")
     room.confirm()
     assert stored(room) == {"answer": 1250, "confidence": "3"}
 

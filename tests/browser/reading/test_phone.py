@@ -21,7 +21,7 @@ def test_the_answer_box_is_in_sight_and_a_swipe_scrolls_until_the_picture_is_zoo
     page = new_context(**PHONE).new_page()
     facts = dict.fromkeys(("bedrooms", "bathrooms", "size", "floor", "year", "distance"), "12")
     task = {"views": ["image"], "facts": list(facts), "answer": {"type": "number", "unit": "USD"}}
-    enter(page=page, task=task, columns={"image": "a.png", "truth": "1", "advice": "2", **facts})
+    room = enter(page=page, task=task, columns={"image": "a.png", "truth": "1", "advice": "2", **facts})
     expect(page.get_by_role("textbox")).to_be_in_viewport(ratio=1)
     assert page.locator(".viewer-toolbar").bounding_box()["height"] < 60
     expect(page.get_by_role("button", name="Window and level")).to_be_hidden()
@@ -43,3 +43,8 @@ def test_the_answer_box_is_in_sight_and_a_swipe_scrolls_until_the_picture_is_zoo
 
     page.get_by_role("button", name="More tools").click()
     expect(page.get_by_role("button", name="Window and level")).to_be_visible()
+
+    room.fill_in()
+    room.button.click()
+    room.reaches(2)
+    expect(page.locator(".workstation")).to_have_js_property("scrollTop", 0)

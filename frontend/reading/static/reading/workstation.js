@@ -60,7 +60,9 @@ export class Workstation {
       questions,
     );
     fill(this.#panel, scroller, footer);
-    if (!this.#sameCase) this.#facts.scrollTop = this.node.scrollTop = 0;
+    if (!this.#sameCase) this.#facts.scrollTop = 0;
+    // On a phone, the advice would else arrive above where the reader had scrolled to.
+    this.node.scrollTop = 0;
   }
 
   /** On a phone, a lone picture takes no more height than it needs. @param {View[]} views */

@@ -12,6 +12,7 @@ import { optionsControl } from "./options.js";
  * @property {() => Value | undefined} value
  * @property {() => string} [fault]
  * @property {HTMLInputElement | HTMLTextAreaElement} [entry] Where the answer is typed.
+ * @property {() => HTMLElement | undefined} [openChoice] What must still be chosen about the typed answer.
  */
 
 export const DIGITS = "1234567890";
@@ -101,7 +102,7 @@ export class Field {
 
   /** Not on a radio button: there, the arrow keys that scroll a series would change the answer. */
   focus() {
-    (this.control.entry ?? this.node).focus({ preventScroll: true });
+    (this.control.openChoice?.() ?? this.control.entry ?? this.node).focus({ preventScroll: true });
     this.node.scrollIntoView({ block: "nearest" });
   }
 

@@ -44,7 +44,7 @@ export function numberControl(question, typedUnit = question.unit) {
   const options = el("div", { class: "options" });
   const choice = el(
     "fieldset",
-    { class: "readings", hidden: true },
+    { class: "readings", hidden: true, tabindex: -1 },
     el("legend", {}, t("Which do you mean?")),
     options,
   );
@@ -64,6 +64,8 @@ export function numberControl(question, typedUnit = question.unit) {
     return Number(options.querySelector(":checked")?.getAttribute("value") ?? Number.NaN);
   }
 
+  const openChoice = () => (choice.hidden || options.querySelector(":checked") ? undefined : choice);
+
   entry.addEventListener("input", () => {
     const found = readings();
     choice.hidden = found.length < 2;
@@ -76,10 +78,11 @@ export function numberControl(question, typedUnit = question.unit) {
     node: el("div", { class: "control" }, line, choice),
     entry,
     value,
+    openChoice,
     fault() {
       const number = value();
       if (number === undefined || fits(number)) return "";
-      return Number.isNaN(number) && !choice.hidden ? t("Please choose which number you mean.") : rangeText(question);
+      return openChoice() ? t("Please choose which number you mean.") : rangeText(question);
     },
   };
 }
