@@ -171,6 +171,7 @@ def test_a_case_that_stays_blank_cannot_be_answered(enter, tmp_path, audit, kind
     room.page.get_by_role("button", name="Try again").click()
     room.reaches(1)
     room.press("2e")
+    room.fill_in()
     room.confirm()
     assert reads(room) == [("initial", "no")]
     assert room.reader.events.filter(type="media_failure", index=1).exists()

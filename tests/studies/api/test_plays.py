@@ -3,22 +3,27 @@
 import pytest
 
 from studies.actions.lifecycle import launch
-from studies.actions.loading import load
+from studies.actions.loading import import_folder, load
+from studies.actions.rehearsal import rehearse
 from tests.making import new_reader, write_study
 from tests.studies.media import samples
 
-pytestmark = pytest.mark.django_db
 UNPLAYED = {"play": 0, "ended": False, "seconds": 0}
 
 
 @pytest.fixture
-def reader(tmp_path):
+def folder(tmp_path):
     rows = [{"case": name, "truth": "yes", "advice": "yes", "clip": "a.webm", "aided": "b.webm"} for name in "ab"]
     task = {"views": [{"column": "clip", "max_plays": 2}], "advice": {"media": "aided"}, "explanations": []}
     write_study(tmp_path, rows, task)
     samples.clip(tmp_path / "a.webm", frames=3)
     samples.clip(tmp_path / "b.webm", frames=4)
-    study, _ = load(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def reader(folder, db):
+    study, _ = load(folder)
     launch(study)
     visitor = new_reader(study)
     visitor.until("initial")
@@ -53,3 +58,8 @@ def test_counting_tells_nothing_of_clips_that_are_not_on_screen(reader):
     clips = ("1/aided", "2/view0", "2/aided", "9/nothing")
     assert len({play(reader, clip, 1).content for clip in clips}) == 1
     assert [reader.get(f"media/{clip}/plays").json() for clip in clips] == [UNPLAYED] * 4
+
+
+def test_simulated_readers_play_their_clips(server, folder):
+    copy = rehearse(*import_folder(folder), server.url, readers=1)
+    assert copy.readers.get().state == "finished"
