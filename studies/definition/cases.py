@@ -76,15 +76,6 @@ def read_cases(tasks: Sequence[Task], grid: Grid) -> list[Case]:
     return cases
 
 
-def attributes(tasks: Sequence[Task], grid: Grid) -> list[str]:
-    """The columns that describe a case: not its media, its explanations or its bookkeeping."""
-    used = {"", "case", "task", "truth", "advice", "use", "feedback", "excluded"}
-    for task in tasks:
-        used |= {*(view.column for view in task.views), *task.order_lists, task.advice.confidence or ""}
-        used |= task.advice_columns
-    return [column for column in map(str.lower, grid["columns"]) if column not in used]
-
-
 def can_explain(task: Task, case: Case, advice: str) -> bool:
     return all(case[column_for(shown.column, advice)] for shown in task.with_advice if ADVICE in shown.column)
 

@@ -71,9 +71,9 @@ def spellings_for(grid: Grid, tasks: list[Task], matching: Matching, typed: Mapp
                 continue
             scores = advice_scores(grid, task, tasks) if column == "advice" else {}
             threshold = matching.thresholds.get(task.name)
-            if len(scores) < SCORES_FROM and threshold is None:
-                scores = {}
             chosen = matching.spellings.get(task.name, {}).get(column, {})
+            if threshold is None and len(scores.keys() - chosen.keys()) < SCORES_FROM:
+                scores = {}
             rows = [_spelling(task, cell, counts[cell], chosen) for cell in sorted(counts) if cell not in scores]
             span = _scores(scores, threshold, typed.get(task.name, "")) if scores else None
             found.append(Spellings(task, column, rows[:MAX_SPELLINGS], len(rows[MAX_SPELLINGS:]), span))

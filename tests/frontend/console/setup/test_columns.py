@@ -89,6 +89,13 @@ def test_scores_in_per_cent_take_a_threshold_in_per_cent(console, draft, typed):
     assert form_in(console.get(COLUMNS))["threshold:main"] == ["57"]
 
 
+def test_scores_that_were_each_given_a_meaning_keep_it(console, draft):
+    drop(draft, with_advice("12%", "57%", "98%"))
+    save(console, COLUMNS, {f"means:main:advice:{score}": "no" for score in ("12%", "57%", "98%")})
+    save(console, COLUMNS)
+    assert advice_in(draft) == ["no"] * 3
+
+
 def test_a_threshold_that_is_no_number_loses_no_other_choice(console, draft):
     drop(draft, with_advice(0.1, 0.6, 0.9))
     refused = save(console, COLUMNS, {"threshold:main": "half", "column:case": "#"})
