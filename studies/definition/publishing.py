@@ -47,7 +47,7 @@ def attributes(study: Definition, grid: Grid) -> list[str]:
 def case_codes(study: Definition, cases: Sequence[Case]) -> dict[tuple[str, str], str]:
     """What each case is called in public, by its task and its own id."""
     codes = _numbered([case.id for case in cases], CODE)
-    names = {}
+    names: dict[tuple[str, str], str] = {}
     for task in study.tasks:
         of_task = [case for case in cases if case.task == task.name]
         if "case" in study.keep_columns:

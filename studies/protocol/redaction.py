@@ -12,7 +12,8 @@ WORD = re.compile(r"[^\W_]+")
 
 def stand_ins_by_words(stand_ins: Mapping[str, str]) -> dict[str, str]:
     """So `rossi mario` finds `Rossi_Mario`. Each part of what is written like a person's name is withheld too."""
-    parts, whole = {}, {}
+    parts: dict[str, str] = {}
+    whole: dict[str, str] = {}
     for name, stand_in in stand_ins.items():
         words = WORD.findall(name)
         if len(name) >= SHORTEST_NAME:

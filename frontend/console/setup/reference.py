@@ -15,7 +15,7 @@ from studies.protocol.markup import html
 from studies.queries.access import CAPABILITIES
 
 Json = dict[str, Any]
-GROUPS = ("Studies", "Drafts", "Readers", "Results", "People", "Calculations", "Reading")
+GROUPS = ("Studies", "Drafts", "Readers", "Results", "Patients", "People", "Calculations", "Reading")
 
 
 def _kind(schema: Json) -> str:

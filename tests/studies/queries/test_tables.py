@@ -64,9 +64,9 @@ def test_a_row_holds_what_the_reader_saw_and_said():
     ],
 )
 def test_each_flow_gives_one_row_a_case(flow, expected):
-    study = launch_study(
-        [row | {"advice": "yes"} for row in case_rows()], arms=[{"name": "a", "flow": flow}], schedule={"batches": 2}
-    )
+    rows = [row | {"advice": "yes"} for row in case_rows()]
+    task = {"explanations": []} if flow == "unaided" else {}
+    study = launch_study(rows, task, arms=[{"name": "a", "flow": flow}], schedule={"batches": 2})
     new_reader(study).until(decide=by_stage(initial={"answer": "no"}))
     assert pick(table(study), "initial", "advice", "final", "support", "design") == [expected] * 4
 
