@@ -83,13 +83,13 @@ def _place(study: Study, draft: Draft, targets: Mapping[str, str]) -> None:
 
 
 def _decide(sheet: Sheet, side: Side) -> None:
-    """An entry whose case has left the table goes either way."""
+    """An entry whose case has left the table stays open until the table is taken. It may only lack its matching."""
     entries = []
     for entry in entries_of(sheet):
         if not entry.disputed:
             entries.append(entry)
-        elif entry.index is not None and side == "entered":
-            entries.append(replace(entry, overrides=entry.in_table))
+        elif side == "entered":
+            entries.append(replace(entry, overrides=entry.in_table or entry.overrides))
         elif entry.index is not None:
             entries.append(replace(entry, value=entry.in_table, overrides=entry.value))
     store_entries(sheet, entries)

@@ -158,6 +158,14 @@ def test_what_was_entered_follows_its_case_where_ids_are_row_numbers(draft):
     assert [entry.case for entry in review(draft).questions.disputed] == ["B"]
 
 
+def test_what_was_entered_waits_for_a_table_whose_columns_are_not_matched_yet(draft):
+    set_truth(draft, [Verdict("B", excluded="Blurred")])
+    drop(draft, {"own.csv": OWN.replace("ID,", "Code,")})
+    settling.settle(draft, truth="entered")
+    match(draft, columns=MATCHING.columns | {"case": "Code"})
+    assert (cases_of(draft)["B"], review(draft).faults) == (("no", "Blurred"), [])
+
+
 def test_an_older_sheet_takes_back_no_truth_that_a_later_sheet_brought(launched):
     drop(launched, {"own.csv": OWN.replace(",,0.7", ",1,0.7")})
     editing.apply(launched, "Histology")
