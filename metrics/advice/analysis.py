@@ -14,6 +14,7 @@ from metrics.statistics import Codes, Floats, arms, codes, distinct, within
 from metrics.statistics.decisions import Group, profiles
 from metrics.statistics.intervals import ANY, Bounds, mean
 from metrics.table import DecisionTable
+from metrics.ways import arms_of
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,18 @@ class Details:
 def analyse(table: DecisionTable, options: Options) -> Findings:
     found, unit = weights(table, options), table.units() if table.has("case") else None
     down = table.numbers("advice") < table.numbers("initial")
-    every = Decisions(found.value, codes(table.labels("reader")), arms.named(table.labels("arm")), down, unit)
+    arm = arms_of(table)
+    if arm is None:
+        arm = np.where(table.given("arm"), table.labels("arm"), "(empty)")
+    every = Decisions(found.value, codes(table.labels("reader")), arm, down, unit)
+    # A row in no arm counts in the means, but the model has no place for it.
+    in_model = found.kept & (arm != "")
     errors = np.abs([table.numbers(column) - table.numbers("truth") for column in ("initial", "advice", "final")])
     # Errors need no weight, so they keep the decisions whose weight is undefined or extreme.
     judged = ~found.no_advice & ~np.isnan(errors).any(axis=0)
     if options.extreme_woa == "reader":
         judged &= ~np.isin(every.reader, every.reader[found.extreme])
-    levels = arms.ordered(every.arm[found.kept])
+    levels = arms.ordered(arm[in_model])
 
     def over(rows: Codes, metric: str, values: Floats, bounds: Bounds = ANY, *, test: bool = False) -> Result:
         return mean(metric, values[rows], every.reader[rows], None if unit is None else unit[rows], bounds, test=test)
@@ -63,7 +69,7 @@ def analyse(table: DecisionTable, options: Options) -> Findings:
     groups = [(group, rows) for group, rows in groups if not group or not found.no_advice[rows].all()]
     for group, rows in groups:
         results += within(group, describe(rows))
-        if len(rows := rows[found.kept[rows]]):
+        if len(rows := rows[in_model[rows]]):
             own, left = modelled(every.take(rows))
             results += within(group, own)
             residuals = residuals if group else left

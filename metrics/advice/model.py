@@ -23,7 +23,6 @@ from metrics.statistics.linear import LinearModel
 METHOD = "linear model, reader random; REML, Satterthwaite"
 METRIC = "woa_difference"
 DOWN_UP = Contrast("direction", "down", "up")
-DIRECTION = Result(METRIC, contrast=DOWN_UP).id
 SPAN = (LOWEST - HIGHEST, HIGHEST - LOWEST)
 READERS_ALIKE = Caveat("readers_alike", "readers vary no more than chance: their variance is zero")
 FEW_ON_A_SIDE = Caveat("few_on_a_side", "no interval: a side has fewer than five readers", bars_verdict=True)

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
+from scipy.special import ndtr, ndtri
 
 from metrics.caveats import NOT_TESTED, Caveat
 from metrics.endpoints import ROBUST
 from metrics.endpoints.hybrid import SAFETY, own_margin
 from metrics.hybrid.reads import Reads
+from metrics.hybrid.robust import over_readers_and_cases, unseen_in_accuracy
 from metrics.influence.estimates import finite, joined
 from metrics.influence.resampling.limits import Z
 from metrics.options import Options
 from metrics.results import Result
 from metrics.statistics import Mask, NoEstimate, codes, exact
-from metrics.statistics.intervals import TOO_FEW, ratio_of_sums
 from metrics.statistics.logistic import fit_logistic
 
 ALPHA = 0.05
@@ -26,8 +26,6 @@ EXACT = "exact ratio of discordant pairs"
 NO_MODEL = Caveat("no_model", "no model", bars_verdict=True)
 # A reader's own effect is estimated from their few decisions, which pushes the odds ratio away from 1.
 FEW_CASES = 10
-# An interval from a thousandth of the estimate to a thousand times it says nothing.
-WIDEST = math.log(1e6)
 
 
 @dataclass(frozen=True)
@@ -41,9 +39,11 @@ class Endpoint:
         return reads.agrees if self.on_agreement else reads.right
 
 
+# The only one that weighs right advice against wrong, and so turns on how many of the AI's errors the sample has.
+ACCURACY = Endpoint("accuracy_or", lambda r: np.ones(len(r), dtype=bool), "no decisions")
 ORDERED = (
     Endpoint("influence_or", lambda r: r.recommended, "the AI made no recommendation", on_agreement=True),
-    Endpoint("accuracy_or", lambda r: np.ones(len(r), dtype=bool), "no decisions"),
+    ACCURACY,
     Endpoint("effectiveness_or", lambda r: r.advice_right, "the advice was never right"),
     Endpoint("safety_or", lambda r: ~r.advice_right, "the advice was always right"),
 )
@@ -97,17 +97,9 @@ def odds_ratio(reads: Reads, endpoint: Endpoint, options: Options) -> tuple[Resu
     low, high = np.exp([beta - Z * error, beta + Z * error])
     model = Result(metric, math.exp(beta), low, high, p_value, n, f"{MODEL}; {test}", note)
 
-    # Leaving rows out moves β by their pull over the information that remains: a one-step jackknife.
-    found, df = ratio_of_sums(
-        robust, fit.pull + (beta - fit.pull.sum()) * fit.share, fit.share, reader, reads.unit[rows]
-    )
-    over = replace(found, estimate=model.estimate, p_value=None, note=joined(found.note, note))
-    if found.low is not None and found.high is not None and found.high - found.low > WIDEST:
-        over = replace(over, low=None, high=None, note=TOO_FEW)
-    elif found.low is not None and found.high is not None:
-        t = (beta - math.log(null)) / (found.high - beta) * float(stdtrit(df, 0.975))
-        low, high = math.exp(found.low), math.exp(found.high)
-        over = replace(over, low=low, high=high, p_value=float(stdtr(df, -t)), method=f"{found.method}; {test}")
+    unseen = unseen_in_accuracy(reads, fit) if endpoint is ACCURACY else []
+    over = over_readers_and_cases(robust, fit, reader, reads.unit[rows], null, unseen)
+    over = replace(over, note=joined(over.note, note))
     return model, Result(bound, math.exp(beta + ndtri(ALPHA) * error), n=n, method=f"{MODEL}; one-sided 95%"), over
 
 

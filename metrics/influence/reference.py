@@ -15,7 +15,7 @@ def page() -> str:
         for code, (name, bias) in catalogue.PATTERN_NAMES.items()
     )
     return template.substitute(
-        accuracy=_table([*catalogue.ACCURACY, *catalogue.BY_CLASS, catalogue.SECONDS]),
+        accuracy=_table([*catalogue.ACCURACY, *catalogue.BY_CLASS, catalogue.SECONDS, catalogue.TYPICAL_SECONDS]),
         framework=_table(catalogue.FRAMEWORK),
         related=_table([*catalogue.RELATED, catalogue.RELIANCE_RATE]),
         patterns="\n".join(patterns),

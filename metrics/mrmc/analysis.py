@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from metrics.caveats import ONE_READER as ONE
-from metrics.caveats import Caveat
+from metrics.caveats import ONE_READER, Caveat
 from metrics.endpoints import ROBUST
 from metrics.mrmc import obuchowski
 from metrics.mrmc.obuchowski import Components, Design
@@ -25,7 +24,6 @@ from metrics.table.roles import HIGH, UNCERTAIN
 READS = ("initial", "final")
 PARTS = (*READS, "difference")
 METHOD = "Obuchowski–Rockette, jackknife covariances"
-ONE_READER = ONE.text
 
 
 @dataclass(frozen=True)
@@ -138,7 +136,7 @@ def compare(
         for values in measure.values[:, rows]
     )
     sizes = totals(design.reader, np.logical_or.reduce(measure.classes)[rows]).astype(int)
-    caveats = [ONE] if design.readers == 1 else []
+    caveats = [ONE_READER] if design.readers == 1 else []
     if too_few:
         caveats.append(Caveat("readers_left_out", f"without {too_few} of the readers, who had too few cases"))
     results, parts = [], [obuchowski.components(design, figures) for figures in (before, after, after - before)]

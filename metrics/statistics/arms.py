@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
@@ -22,7 +21,3 @@ def ordered(labels: NDArray[Any]) -> list[str]:
 def pairs(arms: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each later arm with each earlier one."""
     return ((later, earlier) for earlier, later in combinations(arms, 2))
-
-
-def named(labels: NDArray[Any]) -> NDArray[Any]:
-    return np.where(labels == "", "(empty)", labels)

@@ -8,7 +8,7 @@ import numpy as np
 from metrics.influence.resampling.limits import student
 from metrics.influence.resampling.rows import Rows, Statistic
 from metrics.influence.resampling.sample import FEW_READERS, RESAMPLED, SCHEME_CAVEATS, Sample
-from metrics.influence.resampling.spread import NO_VARIANCE, spread
+from metrics.influence.resampling.spread import NO_VARIANCE, Spread, spread
 from metrics.results import Result
 from metrics.statistics import Codes, Floats
 
@@ -35,15 +35,17 @@ def bounded(result: Result, bounds: Bounds) -> Result:
     return replace(result, low=max(result.low, bounds[0]), high=min(result.high, bounds[1]))
 
 
-def ratio_of_sums(metric: str, above: Floats, below: Floats, reader: Codes, unit: Codes | None) -> tuple[Result, float]:
-    """Σ above / Σ below with the influence analysis's variance over readers and cases, and its degrees of freedom."""
+def ratio_of_sums(
+    metric: str, above: Floats, below: Floats, reader: Codes, unit: Codes | None
+) -> tuple[Result, Spread]:
+    """Σ above / Σ below with the influence analysis's variance over readers and cases, and that variance."""
     values = np.column_stack([above, below, np.ones(len(reader))])
     rows = Rows(values, reader, np.arange(len(reader)) if unit is None else unit)
     ratio = Statistic(lambda sums: sums[:1] / sums[1], sizes=lambda sums: sums[2:])
     sample = Sample(rows, ratio, "readers" if unit is None else "both")
     found, method = spread(sample), f"jackknife t over {RESAMPLED[sample.scheme]}"
     result = t_result(metric, sample.estimate[0], found.variance[0], found.df[0], len(reader), method)
-    return result.with_caveats(SCHEME_CAVEATS[sample.scheme]), float(found.df[0])
+    return result.with_caveats(SCHEME_CAVEATS[sample.scheme]), found
 
 
 def mean(

@@ -14,13 +14,6 @@ Scheme = Literal["both", "readers", "cases", "decisions"]
 FEW_READERS = 5
 RESAMPLED = {"both": "readers and cases", "readers": "readers", "cases": "cases", "decisions": "decisions"}
 SCHEME_CAVEATS = {"both": None, "readers": THESE_CASES, "cases": THESE_READERS, "decisions": TOO_NARROW}
-# The report draws no verdict from a result whose note holds one of these.
-CAVEATS = {
-    "both": "",
-    "readers": "the interval is for these cases only",
-    "cases": "fewer than five readers: the interval is for these readers only",
-    "decisions": "decisions are resampled as if independent: the interval is too narrow",
-}
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from metrics.influence.arms import CASE_MIX, SHARED_CASES
 from metrics.influence.details import Details
+from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS
 from metrics.options import Options
-from metrics.report import wording
 from metrics.report.phrases import by_name
+from metrics.results import Result
 from metrics.table import DecisionTable
 from metrics.ways import AI_FIRST, UNAIDED
 
@@ -54,29 +55,32 @@ def design(details: Details, options: Options) -> Iterator[str]:
 def intervals(details: Details, table: DecisionTable, options: Options) -> Iterator[str]:
     results = [result for part in details.parts if part.overall for result in part.overall.results.values()]
     results += [r for arms in details.arms if not arms.by for arm in arms.arms for r in arm.results.values()]
-    used = sorted(
-        {r.method for r in results if r.low is not None and not r.method.startswith("from ")},
-        key=lambda method: (-len(method), method),
-    )
-    bootstrap = [method for method in used if "BCa" in method]
-    if bootstrap:
-        units = ", or in small studies of ".join(dict.fromkeys(method.partition(" over ")[2] for method in bootstrap))
+    schemes = {scheme_of(result) for result in results if result.low is not None}
+    if not schemes:
+        return
+    if "decisions" in schemes:
         yield (
             f"The 95% intervals are bias-corrected and accelerated bootstrap intervals from {options.resamples:,} "
-            f"resamples of {units}{', with all of a patient’s cases drawn together' * table.has('patient')}."
+            "resamples of decisions. That treats decisions as independent, so these intervals are too narrow."
         )
-    if any("calibrated" in method for method in bootstrap):
-        yield "They were calibrated to the jackknife variance, with Satterthwaite’s degrees of freedom."
-    if any(" and jackknife" in method for method in bootstrap):
-        yield (
-            "The accuracy gain, decision impact, influence index, the readers’ sensitivity and specificity, and "
-            "differences between groups take at each end the wider of that interval and a t or score interval on the "
-            "jackknife variance."
-        )
-    if others := dict.fromkeys(method.partition(" over ")[0] for method in used if method not in bootstrap):
-        yield f"Where the bootstrap is unreliable, {wording.listed(others, 'or')} limits were used."
-    if "decisions" in {method.partition(" over ")[2] for method in used}:
-        yield "Resampling decisions treats them as independent, so these intervals are too narrow."
+        return
+    units = ", or in small studies ".join(name for scheme, name in RESAMPLED.items() if scheme in schemes)
+    yield (
+        "For the accuracy gain, the decision impact and differences in final accuracy, sensitivity and specificity, "
+        "the 95% intervals are t intervals on the jackknife variance, with Satterthwaite’s degrees of freedom, "
+        "lengthened for skewness (Gart and Nam) and for cases or readers too rare to have been seen."
+    )
+    yield (
+        f"The others are bias-corrected and accelerated bootstrap intervals from {options.resamples:,} resamples of "
+        f"{units}, calibrated to that variance. Where the bootstrap is unreliable, t, score or exact limits were used."
+    )
+    if table.has("patient"):
+        yield "All of a patient’s cases were taken together."
+
+
+def scheme_of(result: Result) -> str:
+    """What its interval takes as random."""
+    return next((scheme for scheme, caveat in SCHEME_CAVEATS.items() if caveat and result.has(caveat)), "both")
 
 
 def groups(details: Details) -> Iterator[str]:
@@ -90,6 +94,6 @@ def groups(details: Details) -> Iterator[str]:
         yield "The median split classed readers on the decisions that it measured; it is biased and was not tested."
     if any(each.comparisons for each in groupings) or any(arms.comparisons for arms in details.arms):
         yield (
-            "Groups were compared by the interval of their difference or ratio over the same resamples, and the "
-            "p-value that inverts it, with Holm’s correction within each metric and grouping."
+            "Groups were compared by the interval of their difference or ratio, paired where they shared readers or "
+            "cases, and the p-value that inverts it, with Holm’s correction within each metric and grouping."
         )

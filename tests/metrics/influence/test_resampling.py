@@ -58,7 +58,8 @@ def test_the_variance_of_a_mean_is_that_of_two_way_clustering():
     rng = np.random.default_rng(2)
     grid = rng.normal(size=(12, 1)) + rng.normal(size=15) + rng.normal(size=(12, 15))
     reader, case = np.indices(grid.shape).reshape(2, -1)
-    found, df = ratio_of_sums("mean", grid.ravel(), np.ones(180), reader, case)
+    found, parts = ratio_of_sums("mean", grid.ravel(), np.ones(180), reader, case)
+    df = parts.df[0]
     readers, cases, cells = (stats.sem(each) ** 2 for each in (grid.mean(axis=1), grid.mean(axis=0), grid.ravel()))
     variance = readers + cases - cells
     assert df == pytest.approx(variance**2 / (readers**2 / 11 + cases**2 / 14))
