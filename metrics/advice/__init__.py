@@ -10,7 +10,9 @@ from metrics.table import DecisionTable
 def suits(task: DecisionTable, options: Options) -> bool:
     """A few distinct numbers may be codes for classes, so they count as quantities only when that is asked for."""
     asked = "advice" in options.analyses or (options.primary or "").startswith("woa") or task.has("direction")
-    if task.scored or not task.has("initial", "advice", "final") or not (task.numeric or asked):
+    if task.scored or "advice" in task.class_columns:
+        return False
+    if not task.has("initial", "advice", "final") or not (task.numeric or asked):
         return False
     return bool(np.isfinite(task.numbers("initial") + task.numbers("advice") + task.numbers("final")).any())
 

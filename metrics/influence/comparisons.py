@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
@@ -29,6 +30,13 @@ NO_OVERLAP = Caveat("no_overlap", "the two intervals do not overlap", footnote=F
 DIFFERENT_CASES = Caveat("different_cases", "the groups saw different cases")
 
 
+class Offset(NamedTuple):
+    """An estimated amount that is taken off a difference."""
+
+    amount: float
+    variance: float
+
+
 def neighbours(levels: Sequence[Group]) -> Iterator[tuple[int, int, str]]:
     """The pairs of groups that differ in one attribute, the later one first, and that attribute."""
     for earlier, later in combinations(range(len(levels)), 2):
@@ -47,10 +55,12 @@ def compare(
     different_cases: bool = False,
     barred: Mapping[str, str] | None = None,
     offsets: Mapping[str, float] | None = None,
+    added_variances: Mapping[str, float] | None = None,
 ) -> list[Comparison]:
     """Each metric in one group against another.
 
-    `barred` gives the metrics not to compare, each with the reason. `offsets` are taken off their metrics' differences.
+    `barred` gives the metrics not to compare, each with the reason. `offsets` are taken off their metrics' differences,
+    and `added_variances` are those of the offsets.
     """
     few = min(one.readers, other.readers) < FEW_READERS
     paired = len(np.intersect1d(one.sample.readers, other.sample.readers)) > 0
@@ -68,7 +78,8 @@ def compare(
         elif None in (results[0].estimate, results[1].estimate):
             result = replace(result, note="undefined in one group or both")
         else:
-            result = _difference(result, metric, row, one, other, apart, (offsets or {}).get(metric.id, 0))
+            offset = Offset((offsets or {}).get(metric.id, 0), (added_variances or {}).get(metric.id, 0))
+            result = _difference(result, metric, row, one, other, apart, offset)
             (low, high), (other_low, other_high) = (_ends(each) for each in results)
             overlap = low <= other_high and other_low <= high
         found.append(Comparison(metric.id, attribute, *names, shared, result, None, overlap, paired, different_cases))
@@ -76,16 +87,18 @@ def compare(
 
 
 def _difference(
-    empty: Result, metric: Metric, row: int, one: Estimates, other: Estimates, apart: Spread, offset: float
+    empty: Result, metric: Metric, row: int, one: Estimates, other: Estimates, apart: Spread, offset: Offset
 ) -> Result:
     results = one.results[metric.id], other.results[metric.id]
-    difference = float(one.sample.estimate[row]) - float(other.sample.estimate[row]) - offset
+    difference = float(one.sample.estimate[row]) - float(other.sample.estimate[row]) - offset.amount
     if not math.isfinite(metric.plain(difference)):
         return replace(empty, note="undefined: the second group's value is 0")
     scheme, variance, df = one.sample.scheme, apart.variance[row], apart.df[row]
     if metric.of_cases and variance < NO_VARIANCE and np.array_equal(one.sample.cases, other.sample.cases):
         return replace(empty, estimate=metric.plain(difference), note="no interval: it is the same in every resample")
-    if variance < NO_VARIANCE or EXACT in (results[0].method, results[1].method):
+    cannot_vary = variance < NO_VARIANCE or EXACT in (results[0].method, results[1].method)
+    variance += offset.variance
+    if cannot_vary:
         ends, how = _recovered(metric, *results, offset), "from the two groups' own intervals (MOVER)"
     elif metric.id in rightness.COMPARED and scheme != "decisions":
         seen = limits.skewed(difference, variance, df, apart.skew[row])
@@ -95,7 +108,7 @@ def _difference(
         resampled = None
         if one.resampled is not None and other.resampled is not None:
             with np.errstate(invalid="ignore"):
-                resampled = one.resampled[row] - other.resampled[row] - offset
+                resampled = one.resampled[row] - other.resampled[row] - offset.amount
         # Between equal groups the skew that BCa corrects is mostly noise: alone, it rejected up to 9% of them.
         wanted = "jackknife" if metric.interval == "jackknife" else "wider"
         bca = partial(limits.bca, difference, acceleration=apart.acceleration[row], df=df)
@@ -108,15 +121,16 @@ def _difference(
     return found.with_caveats(SCHEME_CAVEATS[scheme], NO_UPPER_LIMIT if high is None else None)
 
 
-def _recovered(metric: Metric, one: Result, other: Result, offset: float) -> Limits:
+def _recovered(metric: Metric, one: Result, other: Result, offset: Offset) -> Limits:
     """Zou and Donner's interval of a difference, for when resampling cannot show a group's uncertainty."""
     a, a_low, a_high, b, b_low, b_high = (
         float(metric.working(value)) for result in (one, other) for value in (result.estimate, *_ends(result))
     )
     if not math.isfinite(a - b):
         return Limits(-math.inf, a_high - b_low)
-    down, up = math.hypot(a - a_low, b_high - b), math.hypot(a_high - a, b - b_low)
-    difference = a - b - offset
+    doubt = limits.Z * math.sqrt(offset.variance)
+    down, up = math.hypot(a - a_low, b_high - b, doubt), math.hypot(a_high - a, b - b_low, doubt)
+    difference = a - b - offset.amount
     z = limits.Z * abs(difference) / max(down if difference > 0 else up, 1e-12)
     return Limits(difference - down, difference + up, 2 * ndtr(-z))
 

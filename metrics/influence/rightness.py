@@ -40,7 +40,8 @@ def unseen_in_gain(metric: Metric, found: "Estimates") -> Limits:
         cases, changes = _by_case("accuracy_gain", found.case_totals.n, found)
         kinds.append(unseen_cases(len(cases), gain, changes, (initial + gain, initial)))
     if scheme != "cases":
-        kinds.append(unseen_readers(found.readers, gain, (totals.advice - totals.initial) / totals.n))
+        by_case = found.case_totals
+        kinds.append(unseen_readers(found.readers, gain, (by_case.advice - by_case.initial) / by_case.n))
     ends = unseen_limits(gain, kinds)
     if metric.id == "accuracy_gain":
         return ends

@@ -146,7 +146,7 @@ def compare(
         result = t_result(metric, found.estimate, found.variance, found.df, int(sizes.sum()), method, bounds)
         result = result if part == "difference" else replace(result, p_value=None)
         results.append(result.with_caveats(*caveats))
-    advice = None if measure.advice is None else float(measure.advice[rows][counted].mean())
+    advice = None if measure.advice is None else measure.advice[rows]
     shown = evidence(design, before, after, parts[-1], [each[rows] for each in measure.classes], advice)
     results.append(robust(results[-1], shown))
     if margin is not None:

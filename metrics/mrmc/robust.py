@@ -13,7 +13,7 @@ from metrics.influence.resampling.limits import Limits, skewed, wider
 from metrics.influence.resampling.spread import effective_df
 from metrics.influence.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 from metrics.mrmc.obuchowski import Components, Design, Figures, hillis
-from metrics.statistics import Mask, totals
+from metrics.statistics import Floats, Mask, totals
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,9 @@ class Evidence:
 
 
 def evidence(
-    design: Design, before: Figures, after: Figures, found: Components, classes: Sequence[Mask], advice: float | None
+    design: Design, before: Figures, after: Figures, found: Components, classes: Sequence[Mask], advice: Mask | None
 ) -> Evidence:
-    """`classes` are the rows that count, and `advice` is the AI's own figure on them, where that is known."""
+    """`classes` are the rows that count, and `advice` those that taking all advice would get right, if known."""
     change, unit = after - before, design.cell_unit[design.cell]
     # An area rests on both classes of case, and is as uncertain as the scarcer of them makes it.
     sizes = [totals(unit, rows, design.units) for rows in classes]
@@ -43,13 +43,16 @@ def evidence(
     fewest = min(int(np.count_nonzero(size)) for size in sizes)
 
     decisions = np.sum(sizes, axis=0)
-    changes = totals(unit, change.scores)[decisions > 0] / decisions[decisions > 0]
+
+    def by_case(values: Floats) -> Floats:
+        return np.asarray(totals(unit, values)[decisions > 0] / decisions[decisions > 0])
+
     rates = float(after.values.mean()), float(before.values.mean())
-    unseen = [unseen_cases(fewest, found.estimate, changes, rates)]
+    unseen = [unseen_cases(fewest, found.estimate, by_case(change.scores), rates)]
     if design.readers == 1:
         return Evidence(found.estimate, found.variance, case_df, _skew(design, change), unseen)
     if advice is not None:
-        unseen.append(unseen_readers(design.readers, found.estimate, advice - rates[1]))
+        unseen.append(unseen_readers(design.readers, found.estimate, by_case((advice & classes[0]) - before.scores)))
     df = hillis(found.reader_variance / design.readers, design.readers - 1, max(found.covariance, 0), case_df)
     return Evidence(found.estimate, found.variance, df, _skew(design, change), unseen)
 

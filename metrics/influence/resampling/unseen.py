@@ -52,9 +52,13 @@ def unseen_cases(units: int, difference: float, changes: Array, rates: tuple[flo
     return Unseen(units, float(loss + difference), float(gain - difference))
 
 
-def unseen_readers(readers: int, gain: float, followers_gain: float) -> Unseen:
-    """Readers who take all advice, and so end as accurate as the AI."""
-    return Unseen(readers, gain - followers_gain, followers_gain - gain)
+def unseen_readers(readers: int, gain: float, followers_changes: Array) -> Unseen:
+    """Readers who take all advice, given the change that this would make in each case.
+
+    Their gain is known only from these cases, so it is taken one standard error farther off.
+    """
+    away, error = followers_changes.mean() - gain, followers_changes.std() / np.sqrt(len(followers_changes))
+    return Unseen(readers, float(error - away), float(error + away))
 
 
 def unseen_limits(estimate: float, kinds: Iterable[Unseen], null: float = 0) -> Limits:
