@@ -36,7 +36,7 @@ class Changes:
 def compare_results(
     published: pd.DataFrame, fresh: pd.DataFrame, same_versions: bool, corrections: Sequence[Correction] = ()
 ) -> Changes:
-    columns = [column for column in fresh if column not in NAME and (same_versions or column not in WORDS)]
+    columns = [column for column in fresh.columns if column not in NAME and (same_versions or column not in WORDS)]
     if lacking := [name for name in (*NAME, *columns) if name not in published]:
         return Changes([f"results.csv has no column {some(lacking)}."])
     tolerance, found = TOLERANCE if same_versions else TOLERANCE_ACROSS_VERSIONS, Changes()

@@ -18,6 +18,9 @@ NO_INTERVAL = Caveat("no_interval", "there is no interval", bars_verdict=True)
 NO_REFERENCE = Caveat(
     "no_reference", "the plan does not say which of the two is tested against the other", bars_verdict=True
 )
+NOT_AS_ALLOCATED = Caveat(
+    "not_as_allocated", "these groups hold only the arms' decisions that had a recommendation", bars_verdict=True
+)
 DESCRIPTIVE = Caveat("descriptive", "no value of this endpoint is better than another", bars_verdict=True)
 
 
@@ -69,7 +72,7 @@ def side(result: Result, neutral: float = 0) -> int | None:
 def agreed_side(model: Result, robust: Result, neutral: float = 0) -> int | None:
     """`side`, for a figure of a paper's model: its interval and the one over readers and cases must both show it."""
     found = side(robust, neutral)
-    return found and (found if interval_side(model, neutral) == found else 0)
+    return 0 if found and interval_side(model, neutral) != found else found
 
 
 def interval_side(result: Result, value: float = 0) -> int:
@@ -130,7 +133,7 @@ def _judge_family(
 
     margin = own_margin(endpoint.metric, options)
     results = [member.result for member in members]
-    barred = [(INTERIM,) if options.interim else obstacles(shown) for shown in evidence]
+    barred = [_barred(endpoint, shown, options) for shown in evidence]
     # A result that has no p-value was planned all the same, so it counts.
     adjusted = holm([1 if shown.p_value is None else shown.p_value for shown in evidence])
     within = [
@@ -142,11 +145,8 @@ def _judge_family(
         None if reasons else _side(endpoint, result, shown)
         for result, shown, reasons in zip(results, evidence, barred, strict=True)
     ]
-    if len(members) > 1 and endpoint.one_sided:
-        # These p-values may be against a margin, so Holm's rule does not apply: all must show the same.
-        sides = [found and (found if len(set(sides)) == 1 else 0) for found in sides]
-    elif len(members) > 1:
-        sides = [found and (found if p < ALPHA else 0) for found, p in zip(sides, adjusted, strict=True)]
+    if len(members) > 1:
+        sides = _corrected(endpoint, sides, adjusted)
     judgements = []
     for place, (source, result) in enumerate(members):
         reasons = barred[place] or _undirected(endpoint, result)
@@ -166,6 +166,23 @@ def _judge_family(
             )
         )
     return judgements
+
+
+def _corrected(endpoint: Endpoint, sides: list[int | None], holm_ps: Sequence[float]) -> list[int | None]:
+    """A one-sided p-value may be against a margin, so there Holm's rule gives way to all showing the same."""
+    if endpoint.one_sided:
+        alike = len(set(sides)) == 1
+        return [0 if found and not alike else found for found in sides]
+    return [0 if found and p_value >= ALPHA else found for found, p_value in zip(sides, holm_ps, strict=True)]
+
+
+def _barred(endpoint: Endpoint, evidence: Result, options: Options) -> tuple[Caveat, ...]:
+    if options.interim:
+        return (INTERIM,)
+    contrast = evidence.contrast
+    if endpoint.better and contrast and contrast.attribute == "arm" and not contrast.conditions:
+        return (NOT_AS_ALLOCATED,)
+    return obstacles(evidence)
 
 
 def _has_reference(result: Result) -> bool:

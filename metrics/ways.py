@@ -14,17 +14,26 @@ from metrics.table import DecisionTable
 # From least advice to most, which is also the order in which they are listed.
 UNAIDED, SEPARATE, AI_FIRST, HUMAN_FIRST = "unaided", "separate sittings", "AI-first", "human-first"
 WAYS = (UNAIDED, SEPARATE, AI_FIRST, HUMAN_FIRST)
+# With more empty cells than that leaves, they may be meant as a level of their own.
+NEARLY_ALL = 0.75
 
 
 def with_allocation(table: DecisionTable) -> DecisionTable:
-    """With an empty `arm` or `design` filled in, where all the reader's other rows in the task have the same."""
-    frame = table.frame
-    for column in ("arm", "design"):
-        if table.has(column) and not table.given(column).all():
-            known = frame[column].where(table.given(column)).groupby([table.labels("reader"), table.labels("task")])
-            only = known.transform("first").where(known.transform("nunique") == 1, "")
-            frame = frame.assign(**{column: frame[column].where(table.given(column), only).astype(object)})
-    return replace(table, frame=frame)
+    """With gaps in `arm` and `design` filled from the reader's other rows. A design is otherwise sequential."""
+    filled = {column: _gaps_filled(table, column) for column in ("arm", "design") if table.has(column)}
+    if "design" in filled:
+        filled["design"] = filled["design"].replace("", "sequential")
+    return replace(table, frame=table.frame.assign(**filled))
+
+
+def _gaps_filled(table: DecisionTable, column: str) -> "pd.Series[Any]":
+    """A gap is an empty cell of a reader who has one and the same level in nearly all their rows of the task."""
+    cells, given = table.frame[column], table.given(column)
+    if given.all():
+        return cells
+    own = cells.where(given).groupby([table.labels("reader"), table.labels("task")])
+    is_gap = ~given & (own.transform("nunique") == 1) & (own.transform("count") >= NEARLY_ALL * own.transform("size"))
+    return cells.mask(is_gap, own.transform("first")).astype(object)
 
 
 def arms_of(table: DecisionTable) -> NDArray[Any] | None:

@@ -14,7 +14,7 @@ from metrics.influence.details import Comparison, Details, Group, Grouping, Part
 from metrics.influence.estimates import Method
 from metrics.influence.profiles import Task, groupings
 from metrics.influence.recommendations import recommend
-from metrics.influence.strata import stratify
+from metrics.influence.strata import is_split, stratify
 from metrics.influence.tallies import traits
 from metrics.influence.trajectories import trajectory
 from metrics.influence.transitions import Transition, transition, units_of
@@ -49,7 +49,7 @@ def prepare(group: Group, table: DecisionTable, options: Options) -> Task:
 
 def _add(details: Details, task: Task, options: Options) -> None:
     # Tasks and steps are always apart, whether asked for or not.
-    named = [name for name in options.primary_parts if name in task.table.frame]
+    named = [name for name in options.primary_parts if name in task.table.frame or is_split(task.table, name)]
     asked = [
         tuple(name for name in by if name not in ("task", "step")) for by in ([], options.by, options.stated_by, named)
     ]

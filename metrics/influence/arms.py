@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from metrics.caveats import Caveat
-from metrics.influence.case_mix import case_mix_offset, on_shared_cases
+from metrics.influence.case_mix import Adjustment, case_mix_adjustment, on_shared_cases
 from metrics.influence.catalogue import METRICS, SECONDS, TYPICAL_SECONDS
 from metrics.influence.comparisons import MOST_GROUPS, compare, corrected
 from metrics.influence.conditions import WHOLE, WITHHELD, Pair, layout
@@ -109,7 +109,7 @@ def _compared_rows(task: Task, pair: Pair) -> tuple[Array, Array]:
 def _compare(task: Task, pair: Pair, values: Array, estimates: dict[bytes, Estimates]) -> Iterator[Comparison]:
     first, second = _compared_rows(task, pair)
     matched = _shared_rows(task, pair) is not None
-    offsets = _offsets(task, values, first, second) if matched else {}
+    adjustments = _adjustments(task, values, first, second) if matched else {}
     caveat = None
     if len(first) + len(second) < len(pair.first.rows) + len(pair.second.rows):
         caveat = SHARED_CASES
@@ -123,17 +123,18 @@ def _compare(task: Task, pair: Pair, values: Array, estimates: dict[bytes, Estim
         pair.contrast.conditions,
         {**task.group, **pair.shared},
         different_cases=task.units.cases_differ(first, second),
-        offsets=offsets,
+        offsets={metric: each.offset for metric, each in adjustments.items()},
+        added_variances={metric: each.variance for metric, each in adjustments.items()},
     ):
         result = replace(each.result, contrast=pair.contrast)
         if each.metric == TYPICAL_SECONDS.id:
             result = replace(result, metric="seconds_ratio")
         if result.estimate is not None:
-            result = result.with_caveats(caveat, CASE_MIX if offsets.get(each.metric) else None)
+            result = result.with_caveats(caveat, CASE_MIX if any(adjustments.get(each.metric, ())) else None)
         yield replace(each, result=result)
 
 
-def _offsets(task: Task, values: Array, first: Array, second: Array) -> dict[str, float]:
+def _adjustments(task: Task, values: Array, first: Array, second: Array) -> dict[str, Adjustment]:
     """For each metric, the part of its difference that the mix of cases explains."""
     assert task.units.case is not None
     rows = np.concatenate([first, second])
@@ -147,11 +148,11 @@ def _offsets(task: Task, values: Array, first: Array, second: Array) -> dict[str
         SECONDS.id: (own.seconds, own.timed),
         TYPICAL_SECONDS.id: (own.log_seconds, own.logged),
     }
-    offsets = {}
+    found = {}
     for metric, (outcome, weight) in outcomes.items():
         if (counted := weight > 0).any():
-            offsets[metric] = case_mix_offset(outcome[counted], case[counted], in_first[counted], weight[counted])
-    return offsets
+            found[metric] = case_mix_adjustment(outcome[counted], case[counted], in_first[counted], weight[counted])
+    return found
 
 
 def _method(task: Task) -> Method:

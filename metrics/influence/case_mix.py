@@ -1,5 +1,7 @@
 """Comparing two groups on the same cases, since cases differ in difficulty more than ways of reading do."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from metrics.influence.resampling.rows import Array
@@ -16,12 +18,17 @@ def on_shared_cases(case: Array, one: Array, other: Array) -> tuple[Array, Array
     return kept if shared >= LEAST_SHARED else None
 
 
-def case_mix_offset(outcome: Array, case: Array, in_first: Array, weight: Array) -> float:
-    """How much of the first group's mean minus the second's comes of their reading some cases more often than others.
+class Adjustment(NamedTuple):
+    offset: float = 0.0
+    """How much of the first group's mean minus the second's comes of their reading some cases more often."""
+    variance: float = 0.0
+    """What taking that off adds to the difference's variance, since it is itself estimated."""
 
-    It fits outcome = group + case by least squares, whose group effect is Mantel and Haenszel's difference, and takes
-    the difference of the groups' mean case effects. `weight` is each row's in its own group's mean. The result is 0
-    where both groups have the same mix of cases.
+
+def case_mix_adjustment(outcome: Array, case: Array, in_first: Array, weight: Array) -> Adjustment:
+    """From outcome = group + case by least squares, whose group effect is Mantel and Haenszel's difference.
+
+    `weight` is each row's in its own group's mean. Where both groups have the same mix of cases, nothing is adjusted.
     """
     case = codes(case)
     reads = np.bincount(case)
@@ -31,8 +38,14 @@ def case_mix_offset(outcome: Array, case: Array, in_first: Array, weight: Array)
 
     within = in_first - case_means(in_first)
     if not within.any():
-        return 0.0
-    effect = within @ outcome / (within @ within)
-    difficulty = case_means(outcome - effect * in_first)
-    first, second = (np.average(difficulty[rows], weights=weight[rows]) for rows in (in_first, ~in_first))
-    return 0.0 if abs(first - second) < 1e-10 else float(first - second)
+        return Adjustment()
+    # Each estimate is a weighted sum of the outcomes, and these are the weights.
+    plain = np.where(in_first, weight / weight[in_first].sum(), -weight / weight[~in_first].sum())
+    imbalance = case_means(plain)
+    if np.abs(imbalance).max() < 1e-12:
+        return Adjustment()
+    fitted = within / (within @ within)
+    adjusted = plain - imbalance + (imbalance @ in_first) * fitted
+    residuals = outcome - case_means(outcome) - (fitted @ outcome) * within
+    noise = residuals @ residuals / max(len(outcome) - len(reads) - 1, 1)
+    return Adjustment(float((plain - adjusted) @ outcome), float(noise * max(adjusted @ adjusted - plain @ plain, 0)))

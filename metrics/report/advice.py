@@ -32,7 +32,7 @@ DIRECTIONS = {"up": "Advice to go up", "down": "Advice to go down"}
 
 def sections(findings: Findings, analysis: Analysis) -> list[Section]:
     options = analysis.options
-    methods = METHODS.format(whole=", with all else from those readers" * (options.extreme_woa == "reader"))
+    methods = METHODS.format(whole=", with all else from those readers" if options.extreme_woa == "reader" else "")
     found: list[Section] = []
     for task, own in tasks(findings):
         get, details = Lookup(own.results), own.details
@@ -57,7 +57,7 @@ def exclusions(details: Details, task: str) -> str:
     ]
     left = "; ".join(f"{rows.sum():,} {why}" for rows, why in reasons if rows.any())
     kept = f"Weight of advice{task} rests on {weights.kept.sum():,} of {wording.count(len(weights.kept), 'decision')}."
-    return kept + f" Left out: {left}." * bool(left)
+    return f"{kept} Left out: {left}." if left else kept
 
 
 def blocks(get: Lookup, details: Details, task: str, *, interim: bool) -> Iterator[Block]:
@@ -204,7 +204,8 @@ def figure(get: Lookup, details: Details) -> Figure:
         spread.set(xlabel="Weight of advice", ylabel="% of decisions")
         plots.legend(drawing, levels)
         caption = "Weight of advice. Lines are 95% intervals, on an axis that need not start at zero."
-        caption += " *Two arms differ at 0.05, without correction." * bool(means.texts)
+        if means.texts:
+            caption += " *Two arms differ at 0.05, without correction."
         return Figure("weight-of-advice", caption, style.svg(drawing))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from metrics.analyses import Analysis
 from metrics.endpoints import endpoint_of
-from metrics.report import phrases
+from metrics.report import phrases, plan
 from metrics.results import Result
 from metrics.verdicts import Judgement, Verdict, interval_side, obstacles
 
@@ -35,7 +35,10 @@ def by_the_plan(analysis: Analysis, task: Mapping[str, str]) -> str:
     if len(set(said)) > 1:
         said = [f"{_where(each)}: {text}" for each, text in zip(telling, said, strict=True)]
     scope = f" ({_where(telling[0])})" if len(telling) == 1 and _levels(telling[0]) else ""
-    return " ".join([*dict.fromkeys(said), f"That is by the primary endpoint, the {endpoint.name}{scope}."])
+    said.append(f"That is by the primary endpoint, the {endpoint.name}{scope}.")
+    if len(telling) == 1 and (scope or endpoint.metric != "accuracy_gain"):
+        said.append(plan.figure(telling[0]))
+    return " ".join(dict.fromkeys(said))
 
 
 def _levels(judgement: Judgement) -> dict[str, str]:

@@ -130,7 +130,7 @@ def strata_table(analysis: Analysis, first: Judgement) -> Iterator[Table]:
 
 
 def _compares(result: Result) -> tuple[str, bool] | None:
-    return result.contrast and (result.contrast.attribute, result.contrast.conditions is not None)
+    return (result.contrast.attribute, result.contrast.conditions is not None) if result.contrast else None
 
 
 def missing(analysis: Analysis, endpoint: Endpoint) -> str:

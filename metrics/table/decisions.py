@@ -128,7 +128,7 @@ class DecisionTable:
     def numeric(self) -> bool:
         """Whether the answers are quantities: numbers with a tolerance or cut, or with more than ten values."""
         if self.scoring.tolerance is not None or self.scoring.cut is not None:
-            return "advice" not in self.class_columns
+            return True
         columns = ("initial", "advice", "final")
         values = {value for column in columns for value in pd.unique(self.labels(column))} - {"", UNCERTAIN}
         return len(values) > 10 and not np.isnan(as_numbers(pd.Series(list(values)))).any()

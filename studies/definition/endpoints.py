@@ -11,7 +11,8 @@ def lack(study: Definition, endpoint: Endpoint, task_name: str | None = None) ->
     """What the endpoint needs and the design does not have. One task that has it all is enough, unless one is named."""
     tasks = [task for task in study.tasks if task.name == task_name] or study.tasks
     lacking = [[need for need in endpoint.needs if not _gives(study, task)[need]] for task in tasks]
-    return next(iter(min(lacking, key=len)), None)
+    fewest = min(lacking, key=len)
+    return fewest[0] if fewest else None
 
 
 def possible_endpoints(study: Definition) -> list[Endpoint]:

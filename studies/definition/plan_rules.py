@@ -18,8 +18,8 @@ READER_STRATA = ("arm", "support", "design", "truth", "direction", "version", "s
 
 def plan_faults(study: Definition, grid: Grid | None) -> Iterator[Fault]:
     plan = study.analysis
-    if plan.primary and plan.primary not in (known := endpoints()):
-        yield Fault(f"'{plan.primary}' is no metric. {suggest(plan.primary, known)}", key=("analysis", "primary"))
+    if plan.primary and plan.primary not in endpoints():
+        yield Fault(f"'{plan.primary}' is no metric. {suggest(plan.primary, endpoints())}", key=("analysis", "primary"))
     if grid:
         asked = [question.name for question in study.reader_questions]
         known = [*asked, *READER_STRATA, *(column.lower() for column in grid["columns"])]

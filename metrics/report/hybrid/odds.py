@@ -38,7 +38,7 @@ def blocks(view: View) -> Iterator[Block]:
         "So each also has a reader-and-case interval, and a conclusion needs both."
     )
     if view.details.separate:
-        text = "The aided reads came in later sittings, so learning or tiredness in between counts as the AI's effect."
+        text = "With separate sittings, learning or tiredness between the two counts as the AI's effect."
         yield Paragraph(text, "note")
     yield Bullets([f"{name}: {' '.join(sentences(view, metric))}" for metric, name in list(NAMES.items())[1:]])
     yield from wrong_advice(view)

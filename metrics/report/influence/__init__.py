@@ -132,7 +132,7 @@ def profiles(part: Part, parts: list[Part], place: int, analysis: Analysis) -> I
             if each.groupings and (each is part or len(labels) <= MOST_PROFILES)
         }
         yield forest(f"forest-by-{by}", f"The main metrics by {by}.", labels, series)
-    caption = f"Results by {by}{', from initial to final answer' * (len(parts) > 1)}."
+    caption = f"Results by {by}, from initial to final answer." if len(parts) > 1 else f"Results by {by}."
     if len(labels) <= MOST_PROFILES:
         yield from tables.side_by_side(caption, list(zip(labels, grouping.profiles, strict=True)))
     else:
@@ -209,11 +209,11 @@ def readings(found: Arms, analysis: Analysis) -> Iterator[Block]:
         if WHOLE in kinds:
             yield Paragraph("“Whole arm” has both kinds of case. It is what the arms are compared on.")
     metrics, labels = list(found.arms[0].results), [levels_name(arm.levels) for arm in found.arms]
+    described = [metric for metric in metrics if metric != TYPICAL_SECONDS.id]
     if 1 < len(labels) <= MOST_ROWS:
-        drawn = [metric for metric in metrics if metric != TYPICAL_SECONDS.id]
         series = {"": [arm.results for arm in found.arms]}
-        yield forest(f"arms{by}", f"Final decisions in each way of reading{by}.", labels, series, drawn)
-    yield tables.arms(f"Final decisions in each way of reading{by}.", found)
+        yield forest(f"arms{by}", f"Final decisions in each way of reading{by}.", labels, series, described)
+    yield tables.arms(f"Final decisions in each way of reading{by}.", found, described)
     yield from tables.comparisons(f"Comparisons between the ways of reading{by}.", found.comparisons, metrics)
     yield from tables.comparisons(f"Advice shown against advice withheld{by}.", found.withholding, metrics)
     judged = {id(each.source) for each in analysis.judgements}

@@ -54,6 +54,8 @@ def did_it_help(part: Part, everyone: Profile, analysis: Analysis) -> Iterator[s
     exploring = not analysis.options.interim and not answer.has_primary(analysis)
     if not exploring:
         yield wording.INTERIM if analysis.options.interim else answer.by_the_plan(analysis, part.task)
+    if answer.has_primary(analysis) and analysis.options.primary != "accuracy_gain":
+        yield "The figures that follow are exploratory."
     profiles = [everyone]
     if everyone.results["accuracy_gain"].has(POOLED_WAYS):
         profiles = next(grouping.profiles for grouping in part.groupings if grouping.by == ("design",))
@@ -124,7 +126,8 @@ def between_groups(grouping: Grouping, analysis: Analysis) -> Iterator[str]:
             f"{wording.points(p.results['accuracy_gain'].estimate)} ({levels_name(p.levels)})"
             for p in grouping.profiles
         )
-        yield f"By {by}{', cross-fitted' * bool(grouping.split)}, the gain in points was {wording.listed(gains)}."
+        how = ", cross-fitted" if grouping.split else ""
+        yield f"By {by}{how}, the gain in points was {wording.listed(gains)}."
     tests = [each for each in grouping.comparisons if each.metric == "accuracy_gain" and each.holm_p is not None]
     barred = [each.result for each in tests if obstacles(each.result)]
     clear = [each for each in tests if each.significant and not analysis.options.interim]
@@ -151,24 +154,25 @@ def between_groups(grouping: Grouping, analysis: Analysis) -> Iterator[str]:
 
 def losses(profile: Profile) -> str:
     """Always the counts: a bias ratio below 1 would read as no bias at all."""
-    p, named = profile, not profile.separate
-    lost = f"{p.lost:,} of {p.at_risk:,} right answers were lost to wrong advice" + " (automation bias)" * named
+    p = profile
+    automation, anchoring = ("", "") if p.separate else (" (automation bias)", " (self-anchoring bias)")
+    lost = f"{p.lost:,} of {p.at_risk:,} right answers were lost to wrong advice{automation}"
     if p.strayed:
         lost = (
             f"{p.patterns['100']:,} of {p.at_risk:,} right answers became wrong: {p.lost:,} by taking the advice"
-            f"{' (automation bias)' * named}, and {p.strayed:,} by changing without reaching it"
+            f"{automation}, and {p.strayed:,} by changing without reaching it"
         )
     kept = f"{p.ignored:,} of {p.correctable:,} wrong answers were kept against right advice"
     said = [
         f"Where the AI was wrong, {lost}."
         if p.at_risk
         else "The AI was never wrong where a reader was right, so automation bias could not be measured.",
-        f"Where it was right, {kept}{' (self-anchoring bias)' * named}."
+        f"Where it was right, {kept}{anchoring}."
         if p.correctable
         else "The AI was never right where a reader was wrong, so self-anchoring bias could not be measured.",
     ]
     if p.separate:
-        some = f"In {p.separate:,} of these {p.n:,} decisions, " * (p.separate < p.n)
+        some = f"In {p.separate:,} of these {p.n:,} decisions, " if p.separate < p.n else ""
         said.append(wording.sentence(some + OWN_VARIABILITY))
     # No ranking where it would turn on how the answers that strayed are counted.
     elif not p.lost <= p.ignored <= p.lost + p.strayed and p.at_risk and p.correctable:

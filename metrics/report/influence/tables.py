@@ -158,8 +158,8 @@ def recommendations(found: Sequence[Recommendation]) -> Table:
     return Table("The figures behind each recommendation.", header, rows, notes.text(INTERVALS))
 
 
-def arms(caption: str, found: Arms) -> Table:
-    notes, metrics = Footnotes(), list(found.arms[0].results)
+def arms(caption: str, found: Arms, metrics: Sequence[str]) -> Table:
+    notes = Footnotes()
     rows: list[list[Cell]] = [
         [levels_name(arm.levels), arm.readers, arm.n, *(notes.of(arm.results, metric) for metric in metrics)]
         for arm in found.arms

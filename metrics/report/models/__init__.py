@@ -51,7 +51,7 @@ def tabled(caption: str, header: Sequence[str], rows: Sequence[Sequence[Cell]], 
 def stated(result: Result, show: wording.Format = wording.number, unit: str = "") -> str:
     """`0.62 (95% interval 0.41 to 0.77)`, for a sentence."""
     ends = wording.limits(result, show)
-    return f"{show(result.estimate)}{unit}" + f" (95% interval {ends})" * bool(ends)
+    return f"{show(result.estimate)}{unit} (95% interval {ends})" if ends else f"{show(result.estimate)}{unit}"
 
 
 def reason(result: Result) -> str:
