@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.coverage.bands import coverage_figure
 from benchmarks.targets import Figure
 from metrics import analyze
-from metrics.planning import assume, plan
+from metrics.planning import PlanError, assume, from_pilot, plan
 from metrics.simulation import Population, simulate
 
 STUDIES = 600
@@ -23,6 +23,18 @@ CHECKS = {
     "20×40": (Population(), 20, 40, 0.0),
     "12×120, readers far apart": (assume(skill_spread=0.5, readiness_spread=1.2), 12, 120, 0.0),
     "10×60, no gain, margin 0.05": (assume(accuracy=0.85, aided_accuracy=0.85, follow_wrong=0.3), 10, 60, 0.05),
+    "15×120, five cases a patient": (Population(cases_per_patient=5), 15, 120, 0.0),
+}
+PILOTS = 300
+GAINS = [
+    assume(advice_accuracy=0.8 if gain < 0.1 else 0.88, aided_accuracy=0.7 + gain) for gain in np.arange(2, 16) / 100
+]
+# The populations that pilots come from in turn, and the pilots' readers and cases.
+FROM_PILOTS = {
+    "pilots of 5×20": ([Population()], 5, 20),
+    "pilots of 8×40": ([Population()], 8, 40),
+    "pilots of 8×40, true gains of 2 to 15 points": (GAINS, 8, 40),
+    "pilots of 10×100, five cases a patient": ([Population(cases_per_patient=5, case_likeness=0.8)], 10, 100),
 }
 
 
@@ -33,6 +45,7 @@ def measure() -> Iterator[Figure]:
     with ProcessPoolExecutor(2, mp_context=get_context("forkserver")) as pool:
         for figures in pool.map(check, CHECKS):
             yield from figures
+        yield from pool.map(check_pilots, FROM_PILOTS)
 
 
 def check(name: str) -> list[Figure]:
@@ -48,13 +61,33 @@ def check(name: str) -> list[Figure]:
     ]
 
 
+def check_pilots(name: str) -> Figure:
+    """Each pilot picks the smallest size with 80% power. Studies of that size then come from the true population."""
+    populations, readers, cases = FROM_PILOTS[name]
+    tried = {"readers": (5, 10, 20, 40), "cases": (30, 60, 120, 240)}
+    truths = [plan(population, **tried, studies=2000 // len(populations) + 400, seed=1) for population in populations]
+    stated, true = [], []
+    for number in range(PILOTS):
+        truth = truths[number % len(truths)]
+        try:
+            pilot = from_pilot(simulate(readers, cases, truth.population, seed=number))
+        except PlanError:
+            continue
+        found = plan(pilot.population, **tried, studies=400, seed=number + 2)
+        if size := found.smallest(0.8):
+            stated.append(size.power)
+            true.append(truth.sizes[found.sizes.index(size)].power)
+    label = f"{name}: power achieved, {np.mean(stated):.1%} stated by {len(stated)} of {PILOTS}"
+    band = (round(100 * float(np.mean(stated)) + side, 1) for side in (-5, 5))
+    return Figure(label, 100 * float(np.mean(true)), "%", *band)
+
+
 def achieved(population: Population, readers: int, cases: int, studies: int) -> np.ndarray:
     """The report's interval of the accuracy gain, in each of some studies that the plan never saw."""
     rng, limits = np.random.default_rng([1, readers, cases]), []
     for _ in range(studies):
-        frame = simulate(readers, cases, population, seed=rng)[
-            ["reader", "case", "truth", "initial", "advice", "final"]
-        ]
+        frame = simulate(readers, cases, population, seed=rng)
+        frame = frame.filter(["reader", "case", "patient", "truth", "initial", "advice", "final"])
         gain = analyze(frame, "influence", resamples=2000).findings["influence"].get("accuracy_gain")
         assert gain
         limits.append((gain.low, gain.high))

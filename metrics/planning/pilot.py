@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq
@@ -10,9 +10,11 @@ from scipy.special import ndtr, ndtri
 
 from metrics.options import Options
 from metrics.planning.assumptions import PlanError, assume
+from metrics.planning.patients import likeness
+from metrics.planning.uncertainty import Estimated
 from metrics.results import Result
 from metrics.simulation import Population
-from metrics.statistics import Codes, Mask, codes, totals
+from metrics.statistics import Codes, Floats, Mask, codes, totals
 from metrics.statistics.intervals import mean
 from metrics.table import DecisionTable, TableError, read
 from metrics.table.reading import Source
@@ -52,9 +54,9 @@ def from_pilot(source: Source, options: Options | None = None, task: str | None 
                 f"The pilot has {count} decisions in which the reader disagreed with {kind} advice, too few to tell "
                 "how often it is followed. Plan from expected accuracies instead."
             )
-    reader, case = codes(table.labels("reader")), table.units()
-    if reader.max() < 2 or case.max() < 4:
-        raise PlanError("A pilot needs three readers and five cases to show how they vary.")
+    reader, case, patient = codes(table.labels("reader")), codes(table.labels("case")), table.units()
+    if reader.max() < 2 or patient.max() < 4:
+        raise PlanError("A pilot needs three readers, and five cases of different patients, to show how they vary.")
     timed = [table.numbers(f"{each}_seconds") for each in READS if table.has(f"{each}_seconds")]
     seconds = sum(timed, np.zeros(len(table)))
     cautions = []
@@ -63,19 +65,29 @@ def from_pilot(source: Source, options: Options | None = None, task: str | None 
             f"The plan counts cases with a recommendation, and {1 - len(table) / len(whole):.0%} of the pilot's rows "
             "had none, or lacked a truth or a read."
         )
-    if (totals(codes(table.labels("case")), advice) % np.bincount(codes(table.labels("case")))).any():
+    if (totals(case, advice) % np.bincount(case)).any():
         cautions.append(
             "In the pilot a case's advice differed between readers. The plan gives all the same advice, which takes "
             "more cases for the same power."
         )
+    gains = np.subtract(final, first, dtype=float)
+    fitted = asdict(fit(first, advice, final, reader, case)) | likeness(gains, reader, case, patient)
     return Pilot(
-        fit(first, advice, final, reader, case),
-        mean("accuracy_gain", np.subtract(final, first, dtype=float), reader, case, (-1, 1)),
+        Estimated(**fitted, gain_error=standard_error(gains, reader, patient)),
+        mean("accuracy_gain", gains, reader, patient, (-1, 1)),
         float(np.nanmedian(seconds)) if (seconds > 0).any() else None,
         int(reader.max()) + 1,
         int(case.max()) + 1,
         cautions,
     )
+
+
+def standard_error(gains: Floats, reader: Codes, patient: Codes) -> float:
+    """Of the mean gain. It is widened so that a normal interval is as wide as the pilot's own."""
+    unbounded = mean("accuracy_gain", gains, reader, patient)
+    if unbounded.low is None or unbounded.high is None:
+        return 1.0
+    return min((unbounded.high - unbounded.low) / (2 * float(ndtri(0.975))), 1.0)
 
 
 def one_task(table: DecisionTable, name: str | None) -> DecisionTable:

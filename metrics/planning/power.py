@@ -1,26 +1,25 @@
 """Power and interval width, from simulated studies and the report's own variance estimate."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 
 import numpy as np
-from scipy.special import stdtrit
 
-from metrics.influence.resampling.limits import TAIL
-from metrics.influence.resampling.sample import FEW_READERS
-from metrics.influence.resampling.spread import NO_VARIANCE, combined
 from metrics.planning.assumptions import PlanError
+from metrics.planning.interval import gain_limits
+from metrics.planning.uncertainty import plausible_populations
 from metrics.simulation import Population, simulate_grid
 from metrics.simulation.model import DEFAULT
-from metrics.statistics import Codes, Floats
+from metrics.simulation.study import patients_of
+from metrics.sizes import CASES, FEW_READERS, FEWEST_CASES, FEWEST_STUDIES, MOST_SIZES, MOST_STUDIES, READERS, STUDIES
+from metrics.statistics import Mask
 from metrics.table.limits import ROWS
 
-READERS = (5, 10, 15, 20, 30, 50)
-CASES = (20, 40, 80, 120, 200, 300)
-STUDIES, SECONDS_PER_CASE = 2000, 60.0
-FEWEST_CASES, MOST_SIZES = 5, 12
-FEWEST_STUDIES, MOST_STUDIES, MOST_DECISIONS = 100, 100_000, 2_000_000_000
+SECONDS_PER_CASE = 60.0
+MOST_DECISIONS = 2_000_000_000
+DECISIONS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -72,20 +71,24 @@ def plan(
 ) -> Plan:
     """For each size, how often the 95% interval of the accuracy gain lies above −margin, and how wide it is.
 
-    Every reader reads every case. `progress(done, studies)` is called about a hundred times, and may raise to cancel.
+    Every reader reads every case. With a pilot's population, each study has one of the gains that the pilot leaves
+    plausible. `progress(done, studies)` is called about a hundred times, and may raise to cancel.
     """
     readers, cases = sorted(set(readers)), sorted(set(cases))
     check(readers, cases, margin, seconds_per_case, studies)
-    rng, shown, widths = np.random.default_rng(seed), *np.zeros((2, len(readers), len(cases)))
-    for done in range(1, studies + 1):
+    patient = patients_of(cases[-1], population)
+    if patient[cases[0] - 1] + 1 < FEWEST_CASES:
+        raise PlanError(f"{cases[0]} cases would come from fewer than {FEWEST_CASES} patients. Plan for more cases.")
+    shown, widths = np.zeros((2, len(readers), len(cases)))
+    draws = simulated(population, readers[-1], cases[-1], studies, seed, progress)
+    while batch := list(islice(draws, max(DECISIONS_AT_ONCE // (readers[-1] * cases[-1]), 1))):
+        right = np.stack(batch, axis=1)
         # The smaller studies are corners of the largest, so one draw serves them all and the table is smooth.
-        grid = simulate_grid(readers[-1], cases[-1], population, rng=rng)
-        gains = np.subtract(grid["final"] == grid["truth"], grid["initial"] == grid["truth"], dtype=float)
-        low, high = intervals(gains, np.array(readers), np.array(cases))
-        shown += low > -margin
-        widths += high - low
-        if progress and (done % max(studies // 100, 1) == 0 or done == studies):
-            progress(done, studies)
+        for (i, r), (j, c) in product(enumerate(readers), enumerate(cases)):
+            initial, advice, final = right[:, :, :r, :c]
+            low, high = gain_limits(initial, advice, final, patient[:c])
+            shown[i, j] += (low > -margin).sum()
+            widths[i, j] += (high - low).sum()
     sizes = [
         Size(r, c, float(shown[i, j] / studies), float(widths[i, j] / studies), c * seconds_per_case / 3600)
         for i, r in enumerate(readers)
@@ -94,31 +97,21 @@ def plan(
     return Plan(population, margin, studies, seconds_per_case, readers, cases, sizes)
 
 
-def intervals(gains: Floats, readers: Codes, cases: Codes) -> tuple[Floats, Floats]:
-    """The limits of the mean gain in each corner of a matrix of readers × cases, as readers × cases.
-
-    The jackknife variance of a mean is the variance of the units' means over their number.
-    """
-    R, C = readers[:, None], cases[None, :]
-
-    def corner(values: Floats) -> Floats:
-        return values.cumsum(axis=0)[readers - 1].cumsum(axis=1)[:, cases - 1]
-
-    mean = corner(gains) / (R * C)
-    squares = (
-        ((gains.cumsum(axis=1)[:, cases - 1] / C) ** 2).cumsum(axis=0)[readers - 1],
-        ((gains.cumsum(axis=0)[readers - 1] / R) ** 2).cumsum(axis=1)[:, cases - 1],
-        corner(gains**2),
-    )
-    by_reader, by_case, by_decision = (
-        np.maximum(total / count - mean**2, 0) / (count - 1)
-        for total, count in zip(squares, (R, C, R * C), strict=True)
-    )
-    variance, df = combined(by_reader, R - 1, by_case, C - 1, by_decision)
-    # Where nothing varies, the report allows for readers or cases of a kind that the study happened to miss.
-    unseen = 1 - TAIL ** (1 / np.minimum(R, C))
-    varies, reach = variance > NO_VARIANCE, stdtrit(df, 1 - TAIL) * np.sqrt(variance)
-    return mean - np.where(varies, reach, unseen * (1 + mean)), mean + np.where(varies, reach, unseen * (1 - mean))
+def simulated(
+    population: Population,
+    readers: int,
+    cases: int,
+    studies: int,
+    seed: int,
+    progress: Callable[[int, int], object] | None,
+) -> Iterator[Mask]:
+    """For each study, which initial decisions, advice and final decisions were right."""
+    rng, populations = np.random.default_rng(seed), plausible_populations(population)
+    for done in range(1, studies + 1):
+        grid = simulate_grid(readers, cases, populations[done % len(populations)], rng=rng)
+        yield np.stack([grid[name] == grid["truth"] for name in ("initial", "advice", "final")])
+        if progress and (done % max(studies // 100, 1) == 0 or done == studies):
+            progress(done, studies)
 
 
 def check(readers: list[int], cases: list[int], margin: float, seconds_per_case: float, studies: int) -> None:

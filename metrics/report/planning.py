@@ -3,6 +3,7 @@
 from matplotlib import colormaps
 
 from metrics.planning import Pilot, Plan
+from metrics.planning.uncertainty import plausible_gain
 from metrics.report import style, wording
 from metrics.report.blocks import Figure
 from metrics.report.models import plots, stated
@@ -20,13 +21,23 @@ def sentences(plan: Plan, pilot: Pilot | None = None, power: float = 0.8) -> lis
         f"{people.readiness_spread:.2f} for their readiness to follow, {people.difficulty_spread:.2f} for cases' "
         f"difficulty and {people.persuasion_spread:.2f} for how convincing the advice is."
     ]
+    if people.cases_per_patient > 1:
+        said.append(
+            f"A patient gives {people.cases_per_patient:.3g} cases. Their difficulty and advice have a correlation of "
+            f"{people.case_likeness:.2f}, and one reader's own slips on them of {people.reading_likeness:.2f}."
+        )
     if pilot:
         said.append(
             f"The pilot had {wording.count(pilot.readers, 'reader')}, {wording.count(pilot.cases, 'case')} and a "
-            f"gain of {stated(pilot.gain, wording.points, ' points')}. A pilot's gain is uncertain, so also plan "
-            "for the smallest gain that would matter."
+            f"gain of {stated(pilot.gain, wording.points, ' points')}."
         )
         said += pilot.cautions
+    likely, doubt = plausible_gain(people)
+    if doubt:
+        said.append(
+            f"A pilot's gain is uncertain, so power is averaged over the gains that it leaves plausible: "
+            f"{wording.points(likely)} points, with a standard deviation of {100 * doubt:.1f}."
+        )
     goal = f"above −{100 * plan.margin:g} points (non-inferiority)" if plan.margin else "above zero"
     said.append(
         f"Power is how often the gain's 95% interval, over readers and cases, lay {goal} in {plan.studies:,} simulated "
@@ -38,6 +49,11 @@ def sentences(plan: Plan, pilot: Pilot | None = None, power: float = 0.8) -> lis
         said.append(
             f"The smallest of these studies with {power:.0%} power has {size.readers:,} readers and {size.cases:,} "
             f"cases, and asks {size.hours:.1f} hours of each reader at {plan.seconds_per_case:.3g} seconds a case."
+        )
+    elif doubt:
+        said.append(
+            f"None of these sizes reaches {power:.0%} power. No size can make up for a pilot that leaves the gain in "
+            "doubt: enlarge the pilot, or give the smallest aided accuracy that would matter."
         )
     else:
         said.append(f"None of these sizes reaches {power:.0%} power. Try more readers and more cases.")

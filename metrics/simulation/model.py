@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 
 # How far doubt about one's own answer raises the chance of following the advice, as a correlation.
 DOUBT = 0.5
+NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(96)
 
 
 @dataclass(frozen=True)
@@ -37,20 +38,25 @@ class Population:
     persuasion_spread: float = 0.3
     shared_difficulty: float = 0.4  # correlation between what is hard for readers and what is hard for the AI
     second_thoughts: float = 0.02  # share of the answers otherwise kept that change for no reason
+    cases_per_patient: float = 1.0
+    case_likeness: float = 0.5  # correlation, between two cases of a patient, of all that belongs to the case
+    reading_likeness: float = 0.2  # the same for what belongs to one reader's look at it
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if name.endswith("spread"):
                 if not 0 <= value < math.inf:
                     raise ValueError(f"{name} must be 0 or more, not {value}")
+            elif name == "cases_per_patient":
+                if not 1 <= value < math.inf:
+                    raise ValueError(f"{name} must be 1 or more, not {value}")
             elif not 0 <= value <= 1:
                 raise ValueError(f"{name} must lie between 0 and 1, not {value}")
 
     @property
     def expected_gain(self) -> float:
         """Final minus initial accuracy in a very large study with two answers to choose from."""
-        difficulty, weights = np.polynomial.hermite_e.hermegauss(96)
-        weights = weights / weights.sum()
+        difficulty, weights = NODES, WEIGHTS / WEIGHTS.sum()
         reader = ndtr((self.ease - self.difficulty_spread * difficulty) / math.hypot(1, self.skill_spread))
         shared = min(self.shared_difficulty, 0.999)
         advice = ndtr((ndtri(self.advice_accuracy) - shared * difficulty) / math.sqrt(1 - shared**2))

@@ -32,15 +32,24 @@ def simulate_grid(
     `explained` adds an intermediate decision, after which the reader weighs the advice once more.
     """
     skill, readiness = rng.standard_normal((2, readers, 1))
-    case = model.draw_case(rng, cases)
+    like, same_as = likenesses(rng, cases, population)
+    drawn_cases = len(like)
+    case = model.draw_case(rng, drawn_cases)
+    ones = np.ones(drawn_cases, int)
+    truth: Any
+    advice: Any
+    answer: Any
     if tolerance is None:
-        truth: Any = np.where(rng.random(cases) < prevalence, 1, model.another(rng, np.ones(cases, int), options))
-        advice: Any = model.advise(rng, population, case, truth, options)
-        answer: Any
+        truth = np.where(rng.random(drawn_cases) < prevalence, 1, model.another(rng, ones, options))
+        advice = model.advise(rng, population, case, truth, options)
+    else:
+        truth = rng.normal(100, 3 * tolerance, drawn_cases)
+        advice = truth + tolerance * model.miss(rng, model.advise(rng, population, case, ones, 2) == 1)
+    truth, advice = truth[like], advice[like]
+    case = model.SimulatedCase(case.difficulty[like], case.persuasion[like])
+    if tolerance is None:
         answer, doubt = model.first_answer(rng, population, skill, case, truth, options)
     else:
-        truth = rng.normal(100, 3 * tolerance, cases)
-        advice = truth + tolerance * model.miss(rng, model.advise(rng, population, case, np.ones(cases, int), 2) == 1)
         answer, doubt = model.first_estimate(rng, population, skill, case, truth, tolerance)
 
     def same(one: Any, other: Any) -> Any:
@@ -56,7 +65,29 @@ def simulate_grid(
         else:
             answer = model.second_estimate(drawn, answer, advice)
         grid |= {stage: answer, f"{stage}_confidence": model.level(certainty, levels)}
+    if population.cases_per_patient > 1:
+        grid = {name: column[..., same_as] for name, column in grid.items()}
     return {name: np.broadcast_to(column, (readers, cases)) for name, column in grid.items()}
+
+
+def patients_of(cases: int, population: Population) -> model.Integers:
+    return (np.arange(cases) / population.cases_per_patient).astype(np.int64)
+
+
+def likenesses(rng: np.random.Generator, cases: int, population: Population) -> tuple[model.Integers, model.Integers]:
+    """Which case each case takes after, and whose readings it repeats.
+
+    Each patient has a typical case, drawn after the real ones. If two cases each copy it with the chance √r, anything
+    about them has the correlation r.
+    """
+    own = np.arange(cases)
+    if population.cases_per_patient == 1:
+        return own, own
+    typical = cases + patients_of(cases, population)
+    chance = rng.random(cases) ** 2
+    like = np.where(chance < population.case_likeness, typical, own)
+    same_as = np.where(chance < min(population.reading_likeness, population.case_likeness), typical, own)
+    return np.concatenate([like, np.unique(typical)]), same_as
 
 
 def simulate(
@@ -80,6 +111,8 @@ def simulate(
     grid["position"] = rng.permuted(np.tile(np.arange(1, cases + 1), (readers, 1)), axis=1)
     reader, case = np.nonzero(rng.random((readers, cases)) >= missing)
     names = {"reader": _names("R", readers)[reader], "case": _names("C", cases)[case]}
+    if population.cases_per_patient > 1:
+        names["patient"] = _names("P", cases)[patients_of(cases, population)[case]]
     return pd.DataFrame(names | {name: column[reader, case] for name, column in grid.items()})
 
 

@@ -85,11 +85,12 @@ def check_answers(draft: Draft, task: DecisionTable) -> None:
     ruled = task.scoring.tolerance is not None or task.scoring.cut is not None
     if ruled or (not task.options.exact and quantities > max(10, 0.8 * len(everything))):
         for column in columns:
-            if column != "truth" or task.scoring.cut is None or task.scoring.positive is None:
+            if column not in task.class_columns:
                 odd = task.frame[column].isin(labels[column]).to_numpy() & ~np.isfinite(task.numbers(column))
                 draft.refuse(odd, column, "“{}” is not a plain number, though the answers are quantities.")
         if task.scoring.cut is not None and task.has("truth"):
             check_cut_truth(draft, task, labels["truth"])
+            check_cut_advice(task, labels.get("advice", set()))
 
 
 def check_cut_truth(draft: Draft, task: DecisionTable, truths: set[str]) -> None:
@@ -101,6 +102,19 @@ def check_cut_truth(draft: Draft, task: DecisionTable, truths: set[str]) -> None
             f"The cut of {task.scoring.cut:g} makes both truths ({some(sorted(truths))}) “{classes.pop()}”. "
             "If the truth is already a class, name the positive one.",
             "positive",
+        )
+
+
+def check_cut_advice(task: DecisionTable, advice: set[str]) -> None:
+    """Advice on another scale than the readers' would all fall on one side of the cut."""
+    if task.options.exact or "advice" in task.class_columns or len(advice) < 2:
+        return
+    of_advice, of_truth = (set(task.classes(column)) & {roles.HIGH, roles.LOW} for column in ("advice", "truth"))
+    if len(of_advice) == 1 and len(of_truth) == 2:
+        raise TableError(
+            f"The cut of {task.scoring.cut:g} makes all advice “{of_advice.pop()}”. "
+            "Give the advice on the readers’ scale, or in the truth’s labels.",
+            "codes",
         )
 
 

@@ -31,7 +31,8 @@ def check(draft: Draft, task: DecisionTable) -> None:
     declared = {canonical(tidy(label)).casefold() for label in task.options.labels} | {roles.UNCERTAIN}
     columns = [column for column in roles.ANSWERS if task.has(column)]
     labels = {column: [x for x in distinct(task.frame[column]) if x.casefold() not in declared] for column in columns}
-    check_for_header_rows(draft, labels)
+    if task.options.wide:
+        check_for_header_rows(draft, labels)
     for numbers in (columns, ["initial_score", "final_score"], roles.CONFIDENCES):
         check_numbers(draft, [column for column in numbers if task.has(column)], declared)
     if "truth" in labels and not task.numeric:
@@ -39,10 +40,10 @@ def check(draft: Draft, task: DecisionTable) -> None:
 
 
 def check_for_header_rows(draft: Draft, labels: dict[str, list[str]]) -> None:
-    """Where every decision of the first reader is one that no one else gives, that is a row of the header."""
+    """In a wide table, where every decision of the first reader is one that no one else gives, that is a header row."""
     reads = [column for column in roles.READS if column in labels]
     is_first = (draft.frame["reader"] == draft.frame["reader"].iloc[0]).to_numpy()
-    if len(reads) < 2 or is_first.all() or draft.frame.index[is_first].nunique() > 1:
+    if len(reads) < 2 or is_first.all():
         return
     own = {label for column in reads for label in distinct(draft.frame[column][is_first])}
     others = {label for column in labels for label in distinct(draft.frame[column][~is_first])}

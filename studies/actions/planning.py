@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from metrics import sizes
 from metrics.options import Options
 from studies.definition.base import UNSTORABLE, Column, Line, Part, Share
 from studies.models import Calculation, Job
@@ -16,15 +17,17 @@ from .calculations import fetch_table, keep
 from .jobs import progress_of
 
 Spread = Annotated[float, Field(ge=0, le=5)]
-Sizes = Annotated[list[Annotated[int, Field(ge=2, le=100_000)]], Field(min_length=1, max_length=12)]
-OF_THE_PLAN = {"title", "readers", "cases", "margin", "power", "seconds_per_case", "studies", "seed", "task", "columns"}
+Readers = Annotated[int, Field(ge=sizes.FEW_READERS, le=100_000)]
+Cases = Annotated[int, Field(ge=sizes.FEWEST_CASES, le=100_000)]
+OF_THE_PLAN = {"title", "readers", "cases", "margin", "power", "seconds_per_case", "studies", "seed"}
+OF_THE_PILOT = {"task", "sheet", "columns"}
 
 
 class Expectations(Part):
     """What to plan for. A rate that is not given is the pilot's, or else the planner's default."""
 
     title: Line = ""
-    accuracy: Share | None = None
+    accuracy: Annotated[float, Field(gt=0, lt=1)] | None = None
     """Readers' unaided accuracy."""
     advice_accuracy: Share | None = None
     """The AI's accuracy."""
@@ -42,26 +45,34 @@ class Expectations(Part):
     """How much cases differ in difficulty."""
     persuasion_spread: Spread | None = None
     """How much they differ in how convincing their advice is."""
-    shared_difficulty: Annotated[float, Field(gt=-1, lt=1)] | None = None
+    shared_difficulty: Share | None = None
     """The correlation of what is hard for readers and for the AI."""
     second_thoughts: Share | None = None
     """The share of answers that change for no reason."""
-    readers: Sizes = [5, 10, 15, 20, 30, 50]
+    cases_per_patient: Annotated[float, Field(ge=1, le=1000)] | None = None
+    """How many cases each patient gives."""
+    case_likeness: Share | None = None
+    """How alike a patient's cases are in difficulty and advice, as a correlation."""
+    reading_likeness: Share | None = None
+    """How alike one reader's own slips on them are."""
+    readers: list[Readers] = Field(list(sizes.READERS), min_length=1, max_length=sizes.MOST_SIZES)
     """Numbers of readers to try."""
-    cases: Sizes = [20, 40, 80, 120, 200, 300]
+    cases: list[Cases] = Field(list(sizes.CASES), min_length=1, max_length=sizes.MOST_SIZES)
     """Numbers of cases to try."""
-    margin: Share = 0
+    margin: Annotated[float, Field(ge=0, lt=1)] = 0
     """A non-inferiority margin. With 0, superiority."""
     power: Annotated[float, Field(gt=0, lt=1)] = 0.8
     """The power wanted."""
     seconds_per_case: Annotated[float, Field(gt=0, le=86_400)] | None = None
     """For both reads."""
-    studies: int = Field(2_000, ge=100, le=100_000)
+    studies: int = Field(sizes.STUDIES, ge=sizes.FEWEST_STUDIES, le=sizes.MOST_STUDIES)
     """How many studies to simulate."""
     seed: int = Field(0, ge=0, lt=2**53)
     """Seed of the simulation."""
     task: Line | None = None
     """The pilot's task, where it has several."""
+    sheet: Line | None = None
+    """The pilot's sheet, in a workbook with several."""
     columns: dict[Column, Line] = {}
     """For each role, the pilot's column that holds it, if named otherwise."""
 
@@ -78,9 +89,9 @@ def make_plan(job: Job) -> dict[str, Any]:
     with TemporaryDirectory() as scratch, TemporaryDirectory() as out:
         try:
             table = fetch_table(calculation, Path(scratch)) if calculation.table else None
-            pilot = from_pilot(table, Options(columns=given.columns), given.task) if table else None
+            pilot = from_pilot(table, Options(columns=given.columns, sheet=given.sheet), given.task) if table else None
             found = plan(
-                assume(pilot.population if pilot else DEFAULT, **given.model_dump(exclude=OF_THE_PLAN)),
+                assume(pilot.population if pilot else DEFAULT, **given.model_dump(exclude=OF_THE_PLAN | OF_THE_PILOT)),
                 seconds_per_case=given.seconds_per_case or (pilot and pilot.seconds_per_case) or SECONDS_PER_CASE,
                 progress=progress_of(job),
                 **given.model_dump(include={"readers", "cases", "margin", "studies", "seed"}),
@@ -89,8 +100,8 @@ def make_plan(job: Job) -> dict[str, Any]:
             raise Refused(str(error)) from error
         figure = planning.plot(found, given.power)
         sentences = [UNSTORABLE.sub("", sentence) for sentence in planning.sentences(found, pilot, given.power)]
-        sizes = csv_lines([column.name for column in fields(Size)], map(astuple, found.sizes))
-        for name, text in (("svg", figure.svg), ("csv", "".join(sizes)), ("txt", "\n\n".join(sentences) + "\n")):
+        table_lines = csv_lines([column.name for column in fields(Size)], map(astuple, found.sizes))
+        for name, text in (("svg", figure.svg), ("csv", "".join(table_lines)), ("txt", "\n\n".join(sentences) + "\n")):
             Path(out, f"plan.{name}").write_bytes(text.encode())
         keep(calculation, Path(out))
     rows = [[asdict(size) for size in found.row(readers)] for readers in found.readers]

@@ -16,9 +16,11 @@ from rich.table import Table
 
 from metrics.options import Options
 from metrics.planning import CASES, READERS, Pilot, Plan, PlanError, Size, assume, from_pilot, plan
-from metrics.planning.power import SECONDS_PER_CASE, STUDIES
+from metrics.planning.power import SECONDS_PER_CASE
 from metrics.report import planning, terminal
 from metrics.simulation.model import DEFAULT
+from metrics.sizes import STUDIES
+from metrics.table import TableError
 from metrics.table.writing import frame_lines, write_csv
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -49,6 +51,9 @@ def rate(name: str, meaning: str) -> Callable[[Callable[..., None]], Callable[..
 @rate("persuasion_spread", "How much they differ in how convincing their advice is.")
 @rate("shared_difficulty", "The correlation of what is hard for readers and for the AI.")
 @rate("second_thoughts", "The share of answers that change for no reason.")
+@rate("cases_per_patient", "How many cases each patient gives.")
+@rate("case_likeness", "How alike a patient's cases are in difficulty and advice, as a correlation.")
+@rate("reading_likeness", "How alike one reader's own slips on them are.")
 @click.option("--pilot", type=FILE, help="A decision table to take the defaults above from.")
 @click.option("--options", "options_file", type=FILE, help="The pilot's analysis.json, if it needs one to be read.")
 @click.option("--task", help="The pilot's task, where it has several.")
@@ -98,7 +103,10 @@ def command(
                 progress=lambda done, _: bar.update(job, completed=done),
             )
     except PlanError as error:
-        raise click.ClickException(terminal.printable(str(error))) from error
+        message = str(error)
+        if isinstance(error.__cause__, TableError) and error.__cause__.option:
+            message += f" Give “{error.__cause__.option}” in the analysis.json of --options."
+        raise click.ClickException(terminal.printable(message)) from error
     show(found, fitted, power, form)
     if out:
         save(found, fitted, power, out)

@@ -298,6 +298,7 @@ Expectations:
   aided_accuracy: {label: Readers with the AI, help: "", short: true}
   readers: {label: Numbers of readers, help: "", heading: Sizes to try, short: true}
   cases: {label: Numbers of cases, help: "", short: true}
+  cases_per_patient: {label: Cases a patient, help: Where one patient gives several., short: true}
   power: {label: Power wanted, help: "", heading: "", short: true}
   margin: {label: Non-inferiority margin, help: 0 to show a gain., short: true}
   seconds_per_case: {label: Seconds a case, help: For both reads together., short: true}
@@ -309,7 +310,10 @@ Expectations:
   difficulty_spread: {label: Cases’ difficulty, help: "", more: true, short: true, heading: ""}
   persuasion_spread: {label: How convincing the advice is, help: "", more: true, short: true}
   shared_difficulty: {label: Correlation of what is hard for readers and for the AI, help: "", more: true}
-  studies: {label: Studies to simulate, help: "", more: true, short: true}
+  case_likeness: {label: In difficulty and advice, help: "", more: true, short: true, heading: How alike a patient’s cases are}
+  reading_likeness: {label: In one reader’s own slips, help: "", more: true, short: true}
+  studies: {heading: "", label: Studies to simulate, help: "", more: true, short: true}
   seed: {label: Random seed, help: "", more: true, short: true}
   task: {label: The pilot’s task, help: Where it has several., more: true}
+  sheet: {label: The pilot’s sheet, help: In a workbook with several., more: true}
   columns: {label: The pilot’s columns with other names, noun: Column, add: Name a column, key: "Its role, such as initial", value: Its name in your table, help: "", more: true}

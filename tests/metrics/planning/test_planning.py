@@ -5,19 +5,31 @@ import pandas as pd
 import pytest
 
 from benchmarks.models.planner import achieved
+from metrics import analyze
 from metrics.planning import PlanError, assume, from_pilot, plan
-from metrics.planning.power import intervals
+from metrics.planning.interval import gain_limits
 from metrics.simulation import Population, simulate
-from metrics.statistics.intervals import mean
+from metrics.simulation.study import patients_of
 
 
-def test_every_corner_has_the_reports_own_variance():
-    gains = np.random.default_rng(0).choice([-1.0, 0, 0, 0, 1, 1], (12, 30))
-    low, high = intervals(gains, np.array([5, 12]), np.array([8, 20, 30]))
-    for i, readers in enumerate([5, 12]):
-        for j, cases in enumerate([8, 20, 30]):
-            own = mean("gain", gains[:readers, :cases].ravel(), *np.divmod(np.arange(readers * cases), cases))
-            assert (low[i, j], high[i, j]) == pytest.approx((own.low, own.high))
+@pytest.mark.parametrize(
+    "population",
+    [
+        Population(),
+        Population(cases_per_patient=3.4),
+        Population(accuracy=0.97, advice_accuracy=0.95),
+        Population(follow_right=0, follow_wrong=0, second_thoughts=0),
+    ],
+)
+@pytest.mark.parametrize(("readers", "cases"), [(5, 20), (12, 45)])
+def test_the_planner_has_the_reports_own_interval(population, readers, cases):
+    frame = simulate(readers, cases, population, seed=cases)
+    right = [
+        (frame[name] == frame.truth).to_numpy().reshape(1, readers, cases) for name in ("initial", "advice", "final")
+    ]
+    (low,), (high,) = gain_limits(*right, patients_of(cases, population))
+    own = analyze(frame, "influence", resamples=100).findings["influence"].get("accuracy_gain")
+    assert (low, high) == pytest.approx((own.low, own.high))
 
 
 def test_fresh_studies_through_the_full_analysis_have_the_stated_power_and_width():
@@ -60,9 +72,29 @@ def test_a_large_pilot_gives_back_its_population():
     true = Population(0.75, 0.8, 0.6, 0.3, 0.4, 0.7, 0.8, 0.4, 0.5, 0.05)
     frame = simulate(150, 500, true, seed=1).assign(initial_seconds=20.0, final_seconds=5.0)
     pilot = from_pilot(frame)
-    assert asdict(pilot.population) == pytest.approx(asdict(true), abs=0.03, rel=0.2)
+    assert asdict(pilot.population) == pytest.approx(asdict(true) | {"gain_error": 0}, abs=0.03, rel=0.2)
     assert pilot.population.expected_gain == pytest.approx(pilot.gain.estimate)
     assert (pilot.seconds_per_case, pilot.cautions) == (25, [])
+
+
+def test_a_pilot_tells_how_alike_a_patients_cases_are():
+    true = Population(cases_per_patient=5, case_likeness=0.8, reading_likeness=0.4)
+    fitted = from_pilot(simulate(30, 1000, true, seed=1)).population
+    assert (fitted.cases_per_patient, fitted.case_likeness, fitted.reading_likeness) == pytest.approx(
+        (5, 0.8, 0.4), abs=0.1
+    )
+
+
+def test_several_cases_a_patient_have_less_power_than_as_many_patients():
+    alone, together = (plan(assume(cases_per_patient=n), [15], [80], studies=400).sizes[0].power for n in (1, 5))
+    assert together < alone - 0.2
+
+
+def test_a_small_pilot_promises_less_than_the_same_gain_when_it_is_stated():
+    population = from_pilot(simulate(5, 20, seed=2)).population
+    stated = assume(population, aided_accuracy=population.accuracy + population.expected_gain)
+    doubted, trusted = (plan(each, [30], [200], studies=200).sizes[0].power for each in (population, stated))
+    assert doubted < 0.85 < 0.95 < trusted
 
 
 def test_a_pilot_with_several_tasks_needs_one_named():
@@ -81,6 +113,7 @@ def test_a_pilot_with_several_tasks_needs_one_named():
         (lambda: assume(aided_accuracy=0.99), "out of reach"),
         (lambda: assume(aided_accuracy=0.75, follow_right=0.5), "each fixes the other"),
         (lambda: plan(readers=[3, 10]), "5 readers or more"),
+        (lambda: plan(assume(cases_per_patient=10)), "fewer than 5 patients"),
         (lambda: plan(cases=[]), "from 1 to 12"),
         (lambda: plan(margin=5), "Write 5 points as 0.05"),
         (lambda: plan(readers=[5000], cases=[5000]), "limit of a table"),

@@ -1,0 +1,57 @@
+"""The report's interval of the accuracy gain, for many simulated studies at once. A test holds the two equal."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from metrics.influence.resampling.limits import TAIL, reach, unseen_share
+from metrics.influence.resampling.spread import NO_VARIANCE, combined, effective_df
+from metrics.influence.resampling.unseen import likely_loss, missed_share
+from metrics.statistics import Codes, Floats, Mask
+
+
+def gain_limits(initial: Mask, advice: Mask, final: Mask, patient: Codes) -> tuple[Floats, Floats]:
+    """Each mask tells which decisions were right, as studies × readers × cases. A patient's cases lie side by side."""
+    studies, readers, cases = initial.shape
+    sizes = np.bincount(patient)
+    starts = np.cumsum(sizes) - sizes
+    changes = final.astype(np.int32) - initial
+    if len(sizes) < cases:
+        changes = np.add.reduceat(changes, starts, axis=2)
+    own_gains = changes.sum(axis=2) / cases
+    gain = own_gains.mean(axis=1)
+    of_patients = changes.sum(axis=1)
+
+    # The gain is the mean of the readers' own. This is what it loses without one reader's cases of one patient.
+    moves = (changes - own_gains[..., None] * sizes) / (readers * (cases - sizes))
+    by_cell = jackknife(moves.reshape(studies, -1))
+    by_patient = jackknife(moves.sum(axis=1))
+    by_reader = jackknife(own_gains / (readers - 1))
+    between_readers, between_patients, between_cells = ((x**2).sum(axis=1) for x in (by_reader, by_patient, by_cell))
+    variance, df = combined(between_readers, readers - 1, between_patients, effective_df(sizes), between_cells)
+    cubes = (by_reader**3).sum(axis=1) + (by_patient**3).sum(axis=1)
+    skew = cubes / np.maximum(between_readers + between_patients, NO_VARIANCE)
+    t = stdtrit(df, 1 - TAIL)
+
+    unaided = initial.mean(axis=(1, 2))
+    # What a reader who takes all advice would gain on each patient.
+    followers = np.add.reduceat(advice.mean(axis=1) - initial.mean(axis=1), starts, axis=1) / sizes
+    followers_gain, followers_error = followers.mean(axis=1), followers.std(axis=1) / np.sqrt(len(sizes))
+    reaches = []
+    for side, most in ((-1, unaided), (1, unaided + gain)):
+        shifts = np.maximum(side * of_patients / (readers * sizes), 0)
+        likely_shift = likely_loss(shifts.sum(axis=1), (shifts**2).sum(axis=1), most)
+        seen = np.where(
+            variance > NO_VARIANCE,
+            reach(variance, t, np.maximum(side * skew, 0)),
+            unseen_share(min(readers, len(sizes))) * (1 - side * gain),
+        )
+        unseen_patients = missed_share(len(sizes)) * (likely_shift - side * gain)
+        unseen_readers = missed_share(readers) * (side * (followers_gain - gain) + followers_error)
+        reaches.append(np.maximum.reduce([seen, unseen_patients, unseen_readers]))
+    return np.maximum(gain - reaches[0], -1), np.minimum(gain + reaches[1], 1)
+
+
+def jackknife(moves: Floats) -> Floats:
+    """How far each unit moves the gain, centred and scaled so that the squares add up to its variance."""
+    units = moves.shape[1]
+    return np.asarray((moves - moves.mean(axis=1, keepdims=True)) * np.sqrt(1 - 1 / units))
