@@ -115,3 +115,17 @@ def test_a_table_that_cannot_be_read_names_the_control_that_mends_it_and_no_flag
     assert '<option value="Old" selected>' in form.text
     _, made = run(console, f"/analyse/?again={failed.pk}", quick | {"sheet": "Old", "column:reader": "Rater"})
     assert made.job.state == "done"
+
+
+def test_the_planner_refuses_too_few_readers_at_once_and_speaks_in_the_percentages_of_its_form(console):
+    assert "greater than or equal to 5" in words_of(console.post("/plan/", SMALL | {"f.readers": "2, 10"}))
+    assert not Calculation.objects.exists()
+    page, _ = run(console, "/plan/", SMALL | {"f.aided_accuracy": "99"})
+    assert re.search(r"99% is out of reach.* between [\d.]+% and [\d.]+%", words_of(console.get(page)))
+
+
+def test_a_pilot_is_read_from_the_chosen_sheet(console, table, tmp_path):
+    path = tmp_path / "pilot.xlsx"
+    path.write_bytes(workbook(Old="reader,case\nA,1", New=table.read_text()))
+    _, made = run(console, "/plan/", SMALL | {"sheet": "New", "column:reader": "Rater"}, path)
+    assert "8 readers" in " ".join(made.job.result["sentences"])
