@@ -34,7 +34,7 @@ FROM_PILOTS = {
     "pilots of 5×20": ([Population()], 5, 20),
     "pilots of 8×40": ([Population()], 8, 40),
     "pilots of 8×40, true gains of 2 to 15 points": (GAINS, 8, 40),
-    "pilots of 10×100, five cases a patient": ([Population(cases_per_patient=5, case_likeness=0.8)], 10, 100),
+    "pilots of 8×120, three cases a patient": ([Population(cases_per_patient=3, case_likeness=0.8)], 8, 120),
 }
 
 
@@ -64,7 +64,8 @@ def check(name: str) -> list[Figure]:
 def check_pilots(name: str) -> Figure:
     """Each pilot picks the smallest size with 80% power. Studies of that size then come from the true population."""
     populations, readers, cases = FROM_PILOTS[name]
-    tried = {"readers": (5, 10, 20, 40), "cases": (30, 60, 120, 240)}
+    per_patient = round(populations[0].cases_per_patient)
+    tried = {"readers": (5, 10, 20), "cases": [patients * per_patient for patients in (30, 60, 120, 240)]}
     truths = [plan(population, **tried, studies=2000 // len(populations) + 400, seed=1) for population in populations]
     stated, true = [], []
     for number in range(PILOTS):
@@ -73,7 +74,7 @@ def check_pilots(name: str) -> Figure:
             pilot = from_pilot(simulate(readers, cases, truth.population, seed=number))
         except PlanError:
             continue
-        found = plan(pilot.population, **tried, studies=400, seed=number + 2)
+        found = plan(pilot.population, **tried, studies=200, seed=number + 2)
         if size := found.smallest(0.8):
             stated.append(size.power)
             true.append(truth.sizes[found.sizes.index(size)].power)

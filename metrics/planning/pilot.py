@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
 
+from metrics.influence.resampling.rows import Rows, Statistic
+from metrics.influence.resampling.sample import Sample
+from metrics.influence.resampling.spread import spread
 from metrics.options import Options
 from metrics.planning.assumptions import PlanError, assume
 from metrics.planning.patients import likeness
-from metrics.planning.uncertainty import Estimated
+from metrics.planning.uncertainty import steadied
 from metrics.results import Result
 from metrics.simulation import Population
 from metrics.statistics import Codes, Floats, Mask, codes, totals
@@ -71,23 +74,21 @@ def from_pilot(source: Source, options: Options | None = None, task: str | None 
             "more cases for the same power."
         )
     gains = np.subtract(final, first, dtype=float)
-    fitted = asdict(fit(first, advice, final, reader, case)) | likeness(gains, reader, case, patient)
+    fitted = replace(fit(first, advice, final, reader, case), **likeness(gains, reader, case, patient))
+    readers, cases, patients = (int(units.max()) + 1 for units in (reader, case, patient))
     return Pilot(
-        Estimated(**fitted, gain_error=standard_error(gains, reader, patient)),
+        steadied(fitted, variance_of_mean(gains, reader, patient), readers, cases, patients),
         mean("accuracy_gain", gains, reader, patient, (-1, 1)),
         float(np.nanmedian(seconds)) if (seconds > 0).any() else None,
-        int(reader.max()) + 1,
-        int(case.max()) + 1,
+        readers,
+        cases,
         cautions,
     )
 
 
-def standard_error(gains: Floats, reader: Codes, patient: Codes) -> float:
-    """Of the mean gain. It is widened so that a normal interval is as wide as the pilot's own."""
-    unbounded = mean("accuracy_gain", gains, reader, patient)
-    if unbounded.low is None or unbounded.high is None:
-        return 1.0
-    return min((unbounded.high - unbounded.low) / (2 * float(ndtri(0.975))), 1.0)
+def variance_of_mean(gains: Floats, reader: Codes, patient: Codes) -> float:
+    rows = Rows(np.column_stack([gains, np.ones(len(gains))]), reader, patient)
+    return float(spread(Sample(rows, Statistic(lambda sums: sums[:1] / sums[1]))).variance[0])
 
 
 def one_task(table: DecisionTable, name: str | None) -> DecisionTable:

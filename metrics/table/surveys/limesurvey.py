@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from metrics.table.cells import each
 from metrics.table.draft import Draft
 
 FIELDS = ("submitdate", "lastpage", "startlanguage", "datestamp")
@@ -26,5 +25,4 @@ def question_codes(names: Sequence[str]) -> dict[str, str]:
 
 def empty_unshown(draft: Draft) -> None:
     if any(name in draft.frame for name in FIELDS):
-        for name in draft.frame:
-            draft.frame[name] = each(draft.frame[name], lambda cell: "" if cell == NOT_SHOWN else cell)
+        draft.frame = draft.frame.mask(draft.frame == NOT_SHOWN, "")
