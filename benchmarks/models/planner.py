@@ -65,8 +65,8 @@ def check_pilots(name: str) -> Figure:
     """Each pilot picks the smallest size with 80% power. Studies of that size then come from the true population."""
     populations, readers, cases = FROM_PILOTS[name]
     per_patient = round(populations[0].cases_per_patient)
-    tried = {"readers": (5, 10, 20), "cases": [patients * per_patient for patients in (30, 60, 120, 240)]}
-    truths = [plan(population, **tried, studies=2000 // len(populations) + 400, seed=1) for population in populations]
+    tried = (5, 10, 20), [patients * per_patient for patients in (30, 60, 120, 240)]
+    truths = [plan(population, *tried, studies=2000 // len(populations) + 400, seed=1) for population in populations]
     stated, true = [], []
     for number in range(PILOTS):
         truth = truths[number % len(truths)]
@@ -74,7 +74,7 @@ def check_pilots(name: str) -> Figure:
             pilot = from_pilot(simulate(readers, cases, truth.population, seed=number))
         except PlanError:
             continue
-        found = plan(pilot.population, **tried, studies=200, seed=number + 2)
+        found = plan(pilot.population, *tried, studies=200, seed=number + 2)
         if size := found.smallest(0.8):
             stated.append(size.power)
             true.append(truth.sizes[found.sizes.index(size)].power)

@@ -1,7 +1,8 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 
-def report_again(apps, schema_editor):
+def report_again(apps: Apps, schema_editor: object) -> None:
     """The stored reports hold paths and every column. They stay, and each closed study gets a new one."""
     Study, Job, Report = (apps.get_model("studies", name) for name in ("Study", "Job", "Report"))
     for study in Study.objects.filter(state="closed", disposable=False, reports__isnull=False).distinct():

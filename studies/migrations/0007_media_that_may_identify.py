@@ -1,14 +1,15 @@
+from django.apps.registry import Apps
 from django.db import migrations
 
 # Until now, only these words of a warning told that a file declares burned-in text or a face.
 DECLARED = (" declares burned-in text", " declares features by which the patient could be recognised")
 
 
-def declares(warnings):
+def declares(warnings: list[str]) -> bool:
     return any(words in warning for warning in warnings for words in DECLARED)
 
 
-def mark_media(apps, schema_editor):
+def mark_media(apps: Apps, schema_editor: object) -> None:
     for medium in apps.get_model("studies", "Medium").objects.exclude(warnings=[]).iterator():
         if declares(medium.warnings):
             medium.manifest["may_identify"] = True

@@ -153,12 +153,12 @@ class Whereabouts:
         key = self.ending or ""
         if self.has_finished and key != "withdrawn":
             key = "finished"
-        content = blank(self.position, "end", key) | {"completion": self._completion()}
+        text = ""
         if self.steps_total and self.state != Reader.State.FINISHED:  # Those who stop early are owed the debrief too.
-            content["html"] = html(self.protocol.definition.debrief)
+            text += html(self.protocol.definition.debrief)
         if key == "finished":
-            content["html"] += html(self.protocol.definition.thanks)
-        return content
+            text += html(self.protocol.definition.thanks)
+        return blank(self.position, "end", key) | {"completion": self._completion(), "html": text}
 
     def _completion(self) -> Json | None:
         """The code and address for the platform. Of the invited readers, only those who finish get any."""
