@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-NAMES = ("influence", "coverage", "models", "enrolment", "reading", "console", "commands", "load", "faults")
+NAMES = ("influence", "coverage", "verdicts", "models", "enrolment", "reading", "console", "commands", "load", "faults")
 
 
 @click.command()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from metrics.hybrid.reads import Reads
-from metrics.influence.resampling.limits import skewed, student, wider
+from metrics.influence.resampling.limits import student, wider
 from metrics.influence.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 from metrics.results import Result
 from metrics.statistics import Codes, codes, totals
@@ -20,17 +20,14 @@ WIDEST = math.log(1e6)
 def over_readers_and_cases(
     metric: str, fit: LogisticFit, reader: Codes, unit: Codes, null: float, unseen: list[Unseen]
 ) -> Result:
-    """With a one-sided p-value against `null`. Where anything may be `unseen`, it also allows for skewness."""
+    """With a one-sided p-value against `null`. It reaches at least as far as what is `unseen` could move β."""
     beta, tested = fit.log_odds_ratio, math.log(null)
     # Leaving rows out moves β by their pull over the information that remains: a one-step jackknife.
     found, spread = ratio_of_sums(metric, fit.pull + (beta - fit.pull.sum()) * fit.share, fit.share, reader, unit)
     result = replace(found, estimate=math.exp(beta), low=None, high=None, p_value=None)
     if found.low is None:
         return result
-    ends = student(beta, spread.variance[0], spread.df[0], tested)
-    if unseen:
-        seen = skewed(beta, spread.variance[0], spread.df[0], spread.skew[0], tested)
-        ends = wider(seen, unseen_limits(beta, unseen, tested))
+    ends = wider(student(beta, spread.variance[0], spread.df[0], tested), unseen_limits(beta, unseen, tested))
     if ends.high - ends.low > WIDEST:
         return replace(result, note=TOO_FEW)
     p_value = ends.p_value / 2 if beta > tested else 1 - ends.p_value / 2

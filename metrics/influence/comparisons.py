@@ -18,9 +18,10 @@ from metrics.influence.estimates import EXACT, SKEWED, Estimates, chosen, finite
 from metrics.influence.metric import Metric
 from metrics.influence.resampling import limits
 from metrics.influence.resampling.limits import Limits
-from metrics.influence.resampling.sample import FEW_READERS, RESAMPLED, SCHEME_CAVEATS
+from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS
 from metrics.influence.resampling.spread import NO_VARIANCE, Spread, spread
 from metrics.results import Contrast, Result
+from metrics.sizes import FEW_READERS
 
 # Past this many groups, pairs are too many to read, and each group is resampled by itself.
 MOST_GROUPS = 24
@@ -102,8 +103,10 @@ def _difference(
         ends, how = _recovered(metric, *results, offset), "from the two groups' own intervals (MOVER)"
     elif metric.id in rightness.COMPARED and scheme != "decisions":
         seen = limits.skewed(difference, variance, df, apart.skew[row])
-        ends = limits.wider(seen, rightness.unseen_in_difference(metric, difference, one, other))
-        how = f"{SKEWED} over {RESAMPLED[scheme]}"
+        unseen = rightness.unseen_in_difference(metric, difference, max(apart.cells[row], 0), one, other)
+        ends, how = limits.wider(seen, unseen), f"{SKEWED} over {RESAMPLED[scheme]}"
+    elif metric.kind == "seconds" and scheme != "decisions":
+        ends, how = _of_times(difference, variance, df, row, one, other), f"{SKEWED} over {RESAMPLED[scheme]}"
     else:
         resampled = None
         if one.resampled is not None and other.resampled is not None:
@@ -119,6 +122,20 @@ def _difference(
     n = sum(result.n or 0 for result in results)
     found = replace(empty, estimate=metric.plain(difference), low=low, high=high, p_value=ends.p_value, n=n, method=how)
     return found.with_caveats(SCHEME_CAVEATS[scheme], NO_UPPER_LIMIT if high is None else None)
+
+
+def _of_times(difference: float, variance: float, df: float, row: int, one: Estimates, other: Estimates) -> Limits:
+    """Some readers are far slower than most, and a small group without one looks both fast and steady.
+
+    A few readers cannot show that skew. So readers' mean times are taken to be gamma-distributed, with one coefficient
+    of variation c in both groups. The mean of R readers then has the third cumulant 2·c⁴·mean³ / R².
+    """
+    readers = np.array([one.readers, other.readers])
+    means = np.array([one.sample.estimate[row], other.sample.estimate[row]])
+    between_readers = np.array([one.spread.readers[row], other.spread.readers[row]]) * readers
+    squared_variation = np.average(between_readers / means**2, weights=readers - 1)
+    first, second = 2 * squared_variation**2 * means**3 / readers**2
+    return limits.skewed(difference, limits.as_if_known(variance, df), math.inf, (first - second) / variance)
 
 
 def _recovered(metric: Metric, one: Result, other: Result, offset: Offset) -> Limits:

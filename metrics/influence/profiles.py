@@ -13,10 +13,10 @@ from metrics.influence.comparisons import MOST_GROUPS, compare, corrected, neigh
 from metrics.influence.details import Comparison, Group, Grouping, Profile
 from metrics.influence.estimates import Estimates, Method, estimate, joined
 from metrics.influence.resampling.rows import Array
-from metrics.influence.resampling.sample import FEW_READERS
 from metrics.influence.strata import Strata
 from metrics.influence.transitions import Transition, Units
 from metrics.results import Result
+from metrics.sizes import FEW_READERS
 from metrics.table import DecisionTable
 
 # The `advice` and `overall` steps start from the same answers.

@@ -49,8 +49,13 @@ def unseen_in_gain(metric: Metric, found: "Estimates") -> Limits:
     return Limits(low, high, ends.p_value)
 
 
-def unseen_in_difference(metric: Metric, difference: float, one: "Estimates", other: "Estimates") -> Limits:
-    """How far unseen cases could move the difference between two groups in one of the `COMPARED`."""
+def unseen_in_difference(
+    metric: Metric, difference: float, noise: float, one: "Estimates", other: "Estimates"
+) -> Limits:
+    """How far unseen cases could move the difference between two groups in one of the `COMPARED`.
+
+    Two groups are not paired read by read, so the `noise` of single decisions can hide a harmed case, and is added.
+    """
     if one.sample.scheme == "readers":
         return unseen_limits(difference, [])
     cases, values = _by_case(metric.id, metric.base(one.case_totals), one)
@@ -58,7 +63,7 @@ def unseen_in_difference(metric: Metric, difference: float, one: "Estimates", ot
     _, here, there = np.intersect1d(cases, other_cases, assume_unique=True, return_indices=True)
     rate, other_rate = (COMPARED[metric.id].right(each.totals) / metric.base(each.totals) for each in (one, other))
     units, changes = min(len(cases), len(other_cases)), values[here] - other_values[there]
-    return unseen_limits(difference, [unseen_cases(units, difference, changes, (rate, other_rate))])
+    return unseen_limits(difference, [unseen_cases(units, difference, changes, (rate, other_rate))], noise=noise)
 
 
 def _by_case(name: str, decisions: Array, found: "Estimates") -> tuple[Array, Array]:

@@ -49,17 +49,22 @@ def evidence(
 
     rates = float(after.values.mean()), float(before.values.mean())
     unseen = [unseen_cases(fewest, found.estimate, by_case(change.scores), rates)]
+    by_reader, by_unit = _moves(design, change)
+    moves = np.concatenate([by_reader, by_unit])
+    skew = float((moves**3).sum() / (moves @ moves)) if moves.any() else 0.0
     if design.readers == 1:
-        return Evidence(found.estimate, found.variance, case_df, _skew(design, change), unseen)
+        return Evidence(found.estimate, found.variance, case_df, skew, unseen)
     if advice is not None:
         unseen.append(unseen_readers(design.readers, found.estimate, by_case((advice & classes[0]) - before.scores)))
     df = hillis(found.reader_variance / design.readers, design.readers - 1, max(found.covariance, 0), case_df)
-    return Evidence(found.estimate, found.variance, df, _skew(design, change), unseen)
+    # Readers who happen to agree cannot make the difference surer than the cases alone allow.
+    over_cases = float(by_unit @ by_unit) * (1 - 1 / design.units)
+    if over_cases > found.variance:
+        return Evidence(found.estimate, over_cases, min(df, case_df), skew, unseen)
+    return Evidence(found.estimate, found.variance, df, skew, unseen)
 
 
-def _skew(design: Design, change: Figures) -> float:
-    """The third cumulant over the variance, from how far each reader and each unit moves the mean difference."""
-    by_reader = change.values - change.values.mean()
+def _moves(design: Design, change: Figures) -> tuple[Floats, Floats]:
+    """How far each reader, and each unit, moves the mean difference."""
     by_unit = -totals(design.cell_unit, change.changes)
-    moves = np.concatenate([by_reader, by_unit - by_unit.mean()]) / design.readers
-    return float((moves**3).sum() / (moves @ moves)) if moves.any() else 0.0
+    return (change.values - change.values.mean()) / design.readers, (by_unit - by_unit.mean()) / design.readers

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from metrics.endpoints import endpoint_of
 from metrics.options import Options
 from metrics.results import VERSUS
+from metrics.sizes import FEW_READERS
 
 from . import cells
 from .cases import Case
@@ -50,8 +51,6 @@ def _time(schedule: Schedule, now: datetime) -> Findings:
 def _readers(study: Definition) -> Findings:
     if not study.readers:
         return
-    from metrics.influence.resampling.sample import FEW_READERS  # It brings NumPy, which most requests do not need.
-
     shares, compared = arm_shares(study), _arms_compared(study)
     for arm, share in shares.items():
         if share == 0:

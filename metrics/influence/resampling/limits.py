@@ -33,6 +33,11 @@ def student(estimate: float, variance: float, df: float, null: float = 0) -> Lim
     return Limits(estimate - margin, estimate + margin, _two_sided((estimate - null) / error, df))
 
 
+def as_if_known(variance: float, df: float) -> float:
+    """The variance that gives Student's 95% interval with the normal quantile."""
+    return variance * (_quantile(df) / Z) ** 2
+
+
 def skewed(estimate: float, variance: float, df: float, skew: float, null: float = 0) -> Limits:
     """Student's interval, lengthened on the side of the longer tail. `skew` is the third cumulant over the variance.
 
@@ -40,20 +45,22 @@ def skewed(estimate: float, variance: float, df: float, skew: float, null: float
     the variance is taken at the limit, as in a score interval, with Gart and Nam's correction for skewness.
     """
     t, down, up = _quantile(df), max(-skew, 0), max(skew, 0)
-    distance, slope = abs(estimate - null), down if estimate > null else up
-    # The value of t for which `reach` is this distance.
-    excess = max(distance - slope / 6, 0)
-    roots = math.sqrt(variance + slope * distance) + math.sqrt(variance + slope * distance / 3 + slope**2 / 9)
     low, high = estimate - reach(variance, t, down), estimate + reach(variance, t, up)
-    return Limits(float(low), float(high), _two_sided(2 * excess / roots, df))
+    # The normal quantile at which the score limit is the null value.
+    distance, slope = abs(estimate - null), down if estimate > null else up
+    roots = math.sqrt(variance + slope * distance) + math.sqrt(variance + slope * distance / 3 + slope**2 / 9)
+    z = 2 * max(distance - slope / 6, 0) / roots
+    p_value = max(float(2 * ndtr(-z)), student(estimate, variance, df, null).p_value)
+    return Limits(float(low), float(high), p_value)
 
 
 def reach(variance: Any, t: Any, slope: Any) -> Any:
-    """The distance d to a limit towards which the variance grows by `slope` · d.
+    """The distance d to a limit towards which the variance grows by `slope` · d, and at least Student's t·√variance.
 
-    It solves d = t·√(variance + slope·d) − slope·(t² − 1) / 6.
+    It solves d = z·√(variance + slope·d) − slope·(z² − 1) / 6.
     """
-    return slope * (2 * t**2 + 1) / 6 + t * np.sqrt(variance + slope**2 * (t**2 + 2) / 12)
+    score_limit = slope * (2 * Z**2 + 1) / 6 + Z * np.sqrt(variance + slope**2 * (Z**2 + 2) / 12)
+    return np.maximum(score_limit, t * np.sqrt(variance))
 
 
 def score(share: float, variance: float, df: float, count: float) -> Limits:

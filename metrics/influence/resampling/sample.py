@@ -9,9 +9,9 @@ import numpy as np
 from metrics.caveats import THESE_CASES, THESE_READERS, TOO_NARROW
 from metrics.influence.resampling.ordering import compact, digest, mix
 from metrics.influence.resampling.rows import Array, Rows, Statistic
+from metrics.sizes import FEW_READERS
 
 Scheme = Literal["both", "readers", "cases", "decisions"]
-FEW_READERS = 5
 RESAMPLED = {"both": "readers and cases", "readers": "readers", "cases": "cases", "decisions": "decisions"}
 SCHEME_CAVEATS = {"both": None, "readers": THESE_CASES, "cases": THESE_READERS, "decisions": TOO_NARROW}
 

@@ -5,17 +5,20 @@ little, and its interval is narrow and too high. So an interval also reaches as 
 share of the population, too small to have been noticed, were unlike the sample.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from metrics.influence.resampling.limits import TAIL, Limits
 from metrics.influence.resampling.rows import Array
 
 # The weight of the worst case beside those that were seen: half an observation, as in Jeffreys's prior.
 PRIOR_CASES = 0.5
+LEAST_LOG_LEVEL = -700  # near the smallest number that a float holds
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,9 @@ class Unseen:
     above: float
 
 
-def missed_share(units: Any) -> Any:
+def missed_share(units: Any, level: float = 2 * TAIL) -> Any:
     """The share that so many draws could all miss: the mid-p limit for a count of 0, about 3 / units."""
-    return 1 - (2 * TAIL) ** (1 / units)
+    return 1 - level ** (1 / units)
 
 
 def likely_loss(losses: Any, squared_losses: Any, most: Any) -> Any:
@@ -61,13 +64,31 @@ def unseen_readers(readers: int, gain: float, followers_changes: Array) -> Unsee
     return Unseen(readers, float(error - away), float(error + away))
 
 
-def unseen_limits(estimate: float, kinds: Iterable[Unseen], null: float = 0) -> Limits:
-    """The farthest that any kind moves the estimate, and the p-value that inverts those limits."""
-    low, high, p_value, distance = estimate, estimate, 0.0, abs(estimate - null)
+def unseen_limits(estimate: float, kinds: Iterable[Unseen], null: float = 0, noise: float = 0) -> Limits:
+    """The farthest that any kind moves the estimate, and the p-value that inverts those limits.
+
+    `noise` is a variance that no choice of cases would change. It adds to each distance as one variance to another.
+    """
+    low, high, p_value = estimate, estimate, 0.0
     for kind in kinds:
-        share = missed_share(kind.units)
-        low, high = min(low, estimate - share * kind.below), max(high, estimate + share * kind.above)
+        low = min(low, estimate - _moved(kind.units, kind.below, noise, 2 * TAIL))
+        high = max(high, estimate + _moved(kind.units, kind.above, noise, 2 * TAIL))
         towards_null = kind.below if estimate > null else kind.above
-        if towards_null > distance:
-            p_value = max(p_value, (1 - distance / towards_null) ** kind.units)
+        p_value = max(p_value, _level(kind.units, towards_null, noise, abs(estimate - null)))
     return Limits(low, high, p_value)
+
+
+def _moved(units: int, distance: float, noise: float, level: float) -> float:
+    return math.hypot(missed_share(units, level) * max(distance, 0), ndtri(level / 2) * math.sqrt(noise))
+
+
+def _level(units: int, distance: float, noise: float, moved: float) -> float:
+    """The inverse of `_moved`."""
+    if not noise:
+        return (1 - moved / distance) ** units if distance > moved else 0.0
+    from scipy.optimize import brentq
+
+    def excess(log_level: float) -> float:
+        return _moved(units, distance, noise, math.exp(log_level)) - moved
+
+    return math.exp(brentq(excess, LEAST_LOG_LEVEL, 0)) if excess(LEAST_LOG_LEVEL) > 0 else 0.0

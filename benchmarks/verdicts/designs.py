@@ -1,0 +1,77 @@
+"""Ways to lay a study out, and to lose part of it. Each turns a full table of `Answers` into the one analysed."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+Change = Callable[[pd.DataFrame, Generator], pd.DataFrame]
+MEAN_SECONDS = 30.0
+
+
+def arms(new_readers: int, *, slower: float = 0) -> Change:
+    """The first readers have the advice from the start, and the others read unaided."""
+
+    def change(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+        new = study.reader < new_readers
+        return _read_once(study, new, slower, rng).assign(arm=np.where(new, "new", "control"))
+
+    return change
+
+
+def withheld(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """One arm, in which each reader has the advice on a random half of the cases."""
+    return _read_once(study, pd.Series(rng.random(len(study)) < 0.5), 0, rng)
+
+
+def _read_once(study: pd.DataFrame, aided: pd.Series, slower: float, rng: Generator) -> pd.DataFrame:
+    """Times are skewed by reader, by case and by decision, and hard cases take longer."""
+    pace = 0.4 * rng.standard_normal(study.reader.max() + 1)[study.reader] - 0.3 * study.ease
+    factor = np.exp(pace + 0.5 * rng.standard_normal(len(study)) - (0.4**2 + 0.3**2 + 0.5**2) / 2)
+    return study.assign(
+        final=study.final.where(aided, study.initial),
+        advice=study.advice.where(aided, ""),
+        support=np.where(aided, "AI", "none"),
+        final_seconds=factor * (MEAN_SECONDS + slower * aided),
+    ).drop(columns="initial")
+
+
+def no_advice_on_the_hardest_fifth(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    return study.assign(advice=study.advice.where(study.ease > study.ease.quantile(0.2), ""))
+
+
+def arms_on_their_own_cases(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    return study[(study.arm == "new") == (study.case % 2 == 0)]
+
+
+def new_arm_stops_before_the_hard_cases(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """The cases come from easy to hard, and every other reader of the new arm stops halfway."""
+    stops = (study.arm == "new") & (study.reader % 2 == 0)
+    return study[~stops | (study.ease > study.ease.median())]
+
+
+def half_stop_early(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """Everyone has the same order, and every other reader stops somewhere along it."""
+    last_case = rng.uniform(0.1, 1, study.reader.max() + 1) * study.case.max()
+    return study[(study.reader % 2 == 0) | (study.case <= last_case[study.reader])]
+
+
+def weakest_third_stop(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """Each reader has an order of their own, and the weakest stop after a third of it."""
+    position = pd.Series(rng.random(len(study))).groupby(study.reader).rank()
+    stays = study.ability > study.ability.quantile(1 / 3)
+    return study.assign(position=position)[stays | (position <= position.max() / 3)]
+
+
+def sparse(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """Each reader has a random tenth of the cases."""
+    return study[rng.random(len(study)) < 0.1]
+
+
+def few_experts(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    return study.assign(group=np.where(study.reader < 5, "few", "many"))
+
+
+def a_rare_kind_of_case(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    return study.assign(group=np.where(study.case % 6 == 0, "few", "many"))
