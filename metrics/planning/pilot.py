@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
 
+from metrics import influence
 from metrics.influence.resampling.rows import Rows, Statistic
 from metrics.influence.resampling.sample import Sample
 from metrics.influence.resampling.spread import spread
@@ -18,7 +19,6 @@ from metrics.planning.uncertainty import steadied
 from metrics.results import Result
 from metrics.simulation import Population
 from metrics.statistics import Codes, Floats, Mask, codes, totals
-from metrics.statistics.intervals import mean
 from metrics.table import DecisionTable, TableError, read
 from metrics.table.reading import Source
 from metrics.table.roles import READS
@@ -78,12 +78,22 @@ def from_pilot(source: Source, options: Options | None = None, task: str | None 
     readers, cases, patients = (int(units.max()) + 1 for units in (reader, case, patient))
     return Pilot(
         steadied(fitted, variance_of_mean(gains, reader, patient), readers, cases, patients),
-        mean("accuracy_gain", gains, reader, patient, (-1, 1)),
+        reported_gain(table),
         float(np.nanmedian(seconds)) if (seconds > 0).any() else None,
         readers,
         cases,
         cautions,
     )
+
+
+def reported_gain(table: DecisionTable) -> Result:
+    """With the interval that `analyze` gives it."""
+    decisions = table.frame.drop(columns=["intermediate", "design", "arm"], errors="ignore")
+    scoring = table.scoring.model_dump()
+    options = Options(**scoring, resample=table.options.resample, resamples=100)  # The gain itself needs none.
+    gain = influence.run(replace(table, frame=decisions, options=options), options).get("accuracy_gain")
+    assert gain
+    return gain
 
 
 def variance_of_mean(gains: Floats, reader: Codes, patient: Codes) -> float:

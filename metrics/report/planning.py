@@ -1,6 +1,7 @@
 """A plan in sentences and as a plot, for the command and the console alike."""
 
 from matplotlib import colormaps
+from scipy.special import ndtr
 
 from metrics.planning import Pilot, Plan
 from metrics.planning.uncertainty import plausible_gain
@@ -29,7 +30,8 @@ def sentences(plan: Plan, pilot: Pilot | None = None, power: float = 0.8) -> lis
     if pilot:
         said.append(
             f"The pilot had {wording.count(pilot.readers, 'reader')}, {wording.count(pilot.cases, 'case')} and a "
-            f"gain of {stated(pilot.gain, wording.points, ' points')}."
+            f"gain of {stated(pilot.gain, wording.points, ' points')}. The AI's accuracy, the rates of following "
+            "and the spreads are drawn from the pilot's towards the defaults, the more so the smaller the pilot is."
         )
         said += pilot.cautions
     likely, doubt = plausible_gain(people)
@@ -50,7 +52,7 @@ def sentences(plan: Plan, pilot: Pilot | None = None, power: float = 0.8) -> lis
             f"The smallest of these studies with {power:.0%} power has {size.readers:,} readers and {size.cases:,} "
             f"cases, and asks {size.hours:.1f} hours of each reader at {plan.seconds_per_case:.3g} seconds a case."
         )
-    elif doubt:
+    elif doubt and ndtr((likely + plan.margin) / doubt) < power:
         said.append(
             f"None of these sizes reaches {power:.0%} power. No size can make up for a pilot that leaves the gain in "
             "doubt: enlarge the pilot, or give the smallest aided accuracy that would matter."

@@ -70,17 +70,25 @@ def is_needed(options: Options, column: str) -> bool:
 
 def one_row_a_decision(draft: Draft, options: Options, cases: pd.DataFrame | None) -> None:
     """Give the columns their roles, and undo the layout of a survey tool."""
-    record = redcap.id_column(draft.frame)
-    respondent = record or qualtrics.id_column(draft.frame)
+    by_occasion = redcap.has_rows_for_occasions(draft.frame)
+    respondent = redcap.id_column(draft.frame)
+    if respondent:
+        redcap.keep_merged_entries(draft, respondent)
+    if not by_occasion and not options.wide:
+        respondent = None  # With a record for each decision, the records are not the readers.
+    respondent = respondent or qualtrics.id_column(draft.frame)
+    if options.wide:
+        respondent = respondent or limesurvey.id_column(draft.frame)
     qualtrics.keep_responses(draft)
     limesurvey.empty_unshown(draft)
     draft.codes = limesurvey.question_codes([str(name) for name in draft.frame])
     assign_roles(draft, options, respondent)
     if options.wide:
-        if record:
+        if by_occasion:
             redcap.one_row_a_record(draft)
         unfold(draft, options.wide, cases)
-    elif record:
+        limesurvey.check_restarts(draft)
+    elif by_occasion:
         redcap.one_row_a_decision(draft)
     drop_blanks(draft)
 

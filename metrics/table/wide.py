@@ -1,7 +1,7 @@
 """Survey exports with one row for each reader, and the table that gives each case's truth and advice."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -97,7 +97,21 @@ def cases_found(
             f"The table of cases has no row for the case in the column {some(unlisted)}. "
             "Add it there, or delete the column if it holds no answers."
         )
+    check_absent_cases(draft, sorted(listed - set(cases) - {""}, key=natural), reads.values())
     return cases
+
+
+def check_absent_cases(draft: Draft, absent: list[str], patterns: Iterable[str]) -> None:
+    """The table of cases may list more than the survey asked, or a case's columns may be named a little differently."""
+    for pattern in patterns:
+        longer = compiled("final", f"{pattern.rstrip('*')}*")
+        for name in map(str, draft.frame.columns):
+            match = longer.fullmatch(name)
+            if match and case_key(match[1]) in absent and not is_timing(draft.codes.get(name, name)):
+                message = f"No column fits {pattern} for case {match[1]}, though “{name}” nearly does. Rename it."
+                raise TableError(message, "wide")
+    if absent:
+        draft.warnings.append(f"These cases have no columns in the export, so they are not analysed: {some(absent)}.")
 
 
 def unfold(draft: Draft, patterns: Mapping[str, str], case_table: pd.DataFrame | None = None) -> None:

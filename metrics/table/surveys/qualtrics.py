@@ -15,6 +15,7 @@ TIMING = re.compile(r"_(First Click|Last Click|Page Submit|Click Count)$")
 IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
 RESPONSE_ID = re.compile(r"R_\w+")
 PREVIEW_CHANNELS = ("preview", "test")
+SPAM_STATUSES = ("8", "12", "Spam", "Imported Spam")
 PREVIEW_STATUSES = {
     "1": "Survey Preview",
     "2": "Survey Test",
@@ -49,6 +50,8 @@ def keep_responses(draft: Draft) -> None:
     # An ordinary response has the status 0. A column without any is a question of that name.
     if ids and status in draft.frame and draft.frame[status].isin(("0", "IP Address")).any():
         previews |= draft.frame[status].isin([*PREVIEW_STATUSES, *PREVIEW_STATUSES.values()])
+        cause = "Qualtrics marked this response as possible spam. Delete the row, or empty this cell to keep it."
+        draft.refuse(draft.frame[status].isin(SPAM_STATUSES), status, cause)
     draft.leave_out(previews, "they are previews of the survey")
 
 

@@ -18,6 +18,7 @@ INSTANCE = ("redcap_repeat_instance", "repeat_instance")
 ROW_FIELDS = (*EVENT, *INSTANCE, "redcap_repeat_instrument", "repeat_instrument")
 OWN_FIELDS = (*ROW_FIELDS, "redcap_data_access_group", "data_access_group", "redcap_survey_identifier")
 ARM_OF_EVENT = re.compile(r"_arm_\d+$| \(Arm \d+.*\)$")
+DOUBLE_ENTRY = re.compile(r"--[12]$")
 DECISIONS = (*roles.READS, *(f"{read}_score" for read in roles.READS))
 
 
@@ -26,8 +27,24 @@ def named(names: Iterable[object], fields: Iterable[str]) -> list[str]:
 
 
 def id_column(grid: pd.DataFrame) -> str | None:
-    """The record's id, in an export that has rows for events or instances."""
-    return str(grid.columns[0]) if named(grid.columns[1:2], ROW_FIELDS) else None
+    """The record's id, if this is an export of REDCap. Each form ends with a field that says whether it is complete."""
+    names = [key(str(name)) for name in grid.columns]
+    is_redcap = names[:1] == ["record_id"] or named(names, OWN_FIELDS) or "".join(names[-1:]).endswith("_complete")
+    return str(grid.columns[0]) if is_redcap else None
+
+
+def has_rows_for_occasions(grid: pd.DataFrame) -> bool:
+    return bool(named(grid.columns[1:2], ROW_FIELDS))
+
+
+def keep_merged_entries(draft: Draft, record: str) -> None:
+    """With double data entry, the records `7--1` and `7--2` are two typings of record `7`."""
+    ids = draft.frame[record]
+    merged_ids = each(ids, lambda cell: DOUBLE_ENTRY.sub("", cell))
+    is_entry = merged_ids != ids
+    cause = "“{}” is one of two entries of a record. Merge them in REDCap, and export again."
+    draft.refuse(is_entry & ~merged_ids.isin(ids), record, cause)
+    draft.leave_out(is_entry, "they are double entries of a merged record")
 
 
 def one_row_a_record(draft: Draft) -> None:

@@ -8,6 +8,7 @@ from benchmarks.models.planner import achieved
 from metrics import analyze
 from metrics.planning import PlanError, assume, from_pilot, plan
 from metrics.planning.interval import gain_limits
+from metrics.report.planning import sentences
 from metrics.simulation import Population, simulate
 from metrics.simulation.study import patients_of
 
@@ -95,6 +96,16 @@ def test_a_small_pilot_promises_less_than_the_same_gain_when_it_is_stated():
     stated = assume(population, aided_accuracy=population.accuracy + population.expected_gain)
     doubted, trusted = (plan(each, [30], [200], studies=200).sizes[0].power for each in (population, stated))
     assert doubted < 0.85 < 0.95 < trusted
+
+
+def test_a_pilot_is_described_as_analyze_describes_it_and_more_cases_are_advised_where_they_help():
+    frame = simulate(10, 80, assume(advice_accuracy=0.93), seed=1, explained=True)
+    pilot = from_pilot(frame)
+    own = analyze(frame, "influence", resamples=100).findings["influence"].get("accuracy_gain", {"step": "overall"})
+    assert (pilot.gain.low, pilot.gain.high) == pytest.approx((own.low, own.high))
+    assert "Try more" in sentences(plan(pilot.population, [5], [10], studies=100), pilot)[-1]
+    doubtful = from_pilot(simulate(5, 20, seed=7))
+    assert "No size can" in sentences(plan(doubtful.population, [5], [10], studies=100), doubtful)[-1]
 
 
 def test_a_pilot_with_several_tasks_needs_one_named():

@@ -217,3 +217,36 @@ def test_redcap_events_that_share_their_fields_are_told_apart_by_name(exported):
         rows.append([reader, f"Alone (Arm {reader}: Site)", grade, *(first(reader, case) for case in CASES)])
         rows.append([reader, f"Aided (Arm {reader}: Site)", "", *(last(reader, case) for case in CASES)])
     assert decisions(exported(rows, wide={"initial": "dx{case}@alone", "final": "dx{case}@aided"})) == STUDY
+
+
+@pytest.mark.parametrize(
+    ("first_heading", "last_heading"),
+    [("ID de la réponse", "Durée"), ("ID odpowiedzi", "Czas"), ("study_id", "reading_complete")],
+)
+def test_the_respondent_is_found_under_a_translated_or_chosen_name(exported, first_heading, last_heading):
+    header = [first_heading, "grade", *headings("first{case}", "final{case}"), last_heading]
+    rows = [[reader, grade, *answers(reader), "2"] for reader, grade in READERS.items()]
+    assert decisions(exported([header, *rows], wide=LIME)) == STUDY
+
+
+def test_a_case_without_columns_never_vanishes_in_silence(exported):
+    header = ["id", *headings("first{case}", "final{case}")]
+    rows = [header, *([reader, *answers(reader)] for reader in READERS)]
+    assert "not analysed: 12" in exported([row[:-2] for row in rows], wide=LIME).warnings[0]
+    rows[0] = ["id", *headings("{case}_Q1", "{case}_Q2")[:-2], "12_Q1.1", "12_Q2.1"]
+    with pytest.raises(TableError, match=r"for case 12, though “12_Q1\.1” nearly does"):
+        exported(rows, wide={"initial": "{case}_Q1", "final": "{case}_Q2"})
+
+
+def test_a_second_entry_a_restart_or_spam_is_never_another_reader(exported):
+    header = ["record_id", "grade", *headings("first{case}", "final{case}")]
+    rows = [[reader, grade, *answers(reader)] for reader, grade in READERS.items()]
+    entries = [[f"{row[0]}--{entry}", *row[1:]] for row in rows for entry in (1, 2)]
+    assert decisions(exported([header, *rows, *entries], wide=LIME)) == STUDY
+    with pytest.raises(TableError, match="Row 2, column “record_id”: “1--1” is one of two entries"):
+        exported([header, *entries], wide=LIME)
+    tokens = [[*row, token] for row, token in zip(SUBMITTED, "aba", strict=True)]
+    with pytest.raises(TableError, match=r"Row 2, column “token”.*more than one response.*row 4"):
+        exported([[*CODES, "token"], *tokens], wide=LIME)
+    with pytest.raises(TableError, match=r"Row 5, column “Status”.*spam"):
+        exported([NAMES, *RESPONSES, ["", "8", *PREVIEW[2:]]], wide=LOOP)
