@@ -47,7 +47,9 @@ def test_an_interim_report_is_logged_counts_the_unfinished_and_says_what_the_tru
 
 
 def test_the_command_warns_of_a_plan_that_could_not_be_carried_out(tmp_path, capsys):
-    study = launch_plain(analysis=QUICK | {"primary": "woa_mean"})
+    """The design could give this endpoint, but only one arm has a reader yet."""
+    arms = [{"name": "aided"}, {"name": "alone", "flow": "unaided"}]
+    study = launch_plain(arms=arms, analysis=QUICK | {"primary": "accuracy_final_difference"})
     new_reader(study).until()
     announce(export(study, tmp_path), tmp_path)
     assert "the plan could not be carried out" in capsys.readouterr().err

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -176,13 +177,14 @@ def test_listed_orders_are_taken_in_turn():
     assert orders == ["zxy", "yzx", "zxy"]
 
 
-def test_plans_stay_the_same_from_release_to_release():
+@pytest.mark.parametrize(("format", "reads"), [(1, "cn ey ay bn dy fy"), (2, "dy fy bn ey ay cn")])
+def test_plans_stay_the_same_from_release_to_release(format, reads):
     """A study that runs across an upgrade must go on with the same blocks, advice and orders."""
     rows = [{"case": c, "truth": ("yes", "no")[n % 2], "image": "a.png"} for n, c in enumerate("abcdef")]
     task = {"question": "?", "advice": {"source": "simulated", "accuracy": 0.5}}
     protocol = protocol_of({**BASE, "debrief": "d", "tasks": [task], "arms": [{"name": "p"}, {"name": "q"}]}, rows)
+    protocol = protocol.in_format(format)
     assert "".join(seat_for(protocol, "", place).arm.name for place in range(8)) == "pqqpqppq"
     assert (
-        " ".join(s.case + s.reveals["advice"][0] for s in draw_plan(protocol, "", 0).steps if s.key == "final")
-        == "cn ey ay bn dy fy"
+        " ".join(s.case + s.reveals["advice"][0] for s in draw_plan(protocol, "", 0).steps if s.key == "final") == reads
     )
