@@ -2,7 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +15,7 @@ from studies.definition.check import read_table
 from studies.definition.entries import COLUMNS, Entry, value_of
 from studies.definition.faults import FaultyStudy
 from studies.definition.matching import ROW_NUMBER, Matching, column_of, is_answer
+from studies.definition.rounding import with_all_digits
 from studies.definition.tasks import Task
 from studies.models import Draft, Sheet, Study
 from studies.queries.drafts import entries_of, sheet_of
@@ -62,13 +63,14 @@ def read_verdicts(study: Study, file: IO[bytes]) -> list[Verdict]:
         case, truth = " or ".join(names["case"]), " or ".join([*names["truth"], *names["excluded"]])
         raise Refused(f"The table needs a column called {case}, and one called {truth}.", "invalid")
     cells = {column: column_of(grid, name) for column, name in found.items()}
+    cells["truth"] = column_of(with_all_digits(grid), found["truth"])
     if sheet.matching.get("columns", {}).get("case") == ROW_NUMBER and found["case"] != "case":
         cells["case"] = _row_numbers(cells["case"], column_of(sheet.grid, found["case"]))
     rows = zip(cells["case"], cells["task"], cells["truth"], cells["excluded"], strict=True)
     return [Verdict(case, task, truth or None, excluded or None) for case, task, truth, excluded in rows]
 
 
-def _read(study: Study, file: IO[bytes], expected: Iterable[str]) -> Grid:
+def _read(study: Study, file: IO[bytes], expected: Sequence[str]) -> Grid:
     with TemporaryDirectory() as folder:
         path = Path(folder, "The table")
         with path.open("wb") as copy:

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from . import cells
 from .answer import Answer
@@ -15,12 +15,16 @@ USES = ("study", "practice", "check")
 
 
 class Grid(TypedDict):
-    """A case table as text. `numbers` are the row numbers that a spreadsheet shows."""
+    """A case table as text. `numbers` are the row numbers that a spreadsheet shows.
+
+    `unrounded` is only in a workbook as it was read. It has each column that shows a number rounded, with all digits.
+    """
 
     file: str
     columns: list[str]
     rows: list[list[str]]
     numbers: list[int]
+    unrounded: NotRequired[dict[str, list[str]]]
 
 
 @dataclass(frozen=True, eq=False)

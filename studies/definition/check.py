@@ -1,6 +1,6 @@
 """Checking a whole study, whether it lies in a folder or is a draft on the server."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,8 +12,10 @@ from .cases import Case, Grid, read_cases
 from .faults import STUDY_FILE, Fault, FaultyStudy, Key
 from .feasibility import feasibility
 from .ignored import ignored_keys
+from .matching import Matching, as_meant
 from .plan_rules import plan_faults
 from .publishing import kept_column_faults
+from .rounding import unrounded
 from .study import Definition
 
 TABLE_FILES = ("cases.csv", "cases.xlsx", "cases.tsv")
@@ -94,21 +96,31 @@ def check_folder(folder: Path, as_shown: bool = True) -> Checked:
         grid = read_table(folder / tables[0], as_shown=as_shown) if len(tables) == 1 else None
     except FaultyStudy as faulty:
         (unread,) = faulty.faults
+    if grid:
+        grid = as_meant(grid, Matching(), tasks=()) | {"file": grid["file"]}  # A folder has no thresholds.
     checked = check(data, grid, files, lines, unread)
     checked.faults[:0] = unparsed
     return checked
 
 
-def read_table(path: Path, sheet: str | None = None, expect: Iterable[str] = (), as_shown: bool = True) -> Grid:
+def read_table(path: Path, sheet: str | None = None, expect: Collection[str] = (), as_shown: bool = True) -> Grid:
     from metrics.table import TableError
-    from metrics.table.files import read_grid
+    from metrics.table.files import is_workbook, read_grid
 
     try:
         frame = read_grid(path, sheet=sheet, expect=expect, as_shown=as_shown)
+        stored = read_grid(path, sheet=sheet, expect=expect) if as_shown and is_workbook(path) else None
     except TableError as error:
         raise FaultyStudy([Fault(str(error), path.name)]) from error
     columns = [str(column) for column in frame.columns]
-    return Grid(file=path.name, columns=columns, rows=frame.to_numpy().tolist(), numbers=frame.index.tolist())
+    grid = Grid(file=path.name, columns=columns, rows=frame.to_numpy().tolist(), numbers=frame.index.tolist())
+    if stored is not None:
+        stored = stored.reindex(index=frame.index, columns=frame.columns, fill_value="")
+        for column in columns:
+            exact = list(map(unrounded, frame[column], stored[column]))
+            if exact != list(frame[column]):
+                grid.setdefault("unrounded", {})[column] = exact
+    return grid
 
 
 def files_in(folder: Path) -> list[str]:

@@ -10,6 +10,7 @@ from .base import UNCERTAIN, Column, Line, Name, Part, Value
 from .cases import Grid, spelt
 from .faults import Fault
 from .finder import Finder
+from .rounding import with_all_digits
 from .tasks import ADVICE, Task, column_for
 
 TABLE = "cases.csv"
@@ -104,6 +105,22 @@ def renamed(sheet: Grid, matching: Matching) -> Grid:
     return Grid(file=TABLE, columns=[name for name, _ in picks], rows=rows, numbers=sheet["numbers"])
 
 
+def as_meant(sheet: Grid, matching: Matching, tasks: Sequence[Task]) -> Grid:
+    """The renamed table, with the truth and the scores as the workbook stores them. The rest stays as it is shown."""
+    grid = renamed(sheet, matching)
+    if "unrounded" not in sheet:
+        return grid
+    exact = renamed(with_all_digits(sheet), matching)
+    place = {column.lower(): at for at, column in enumerate(grid["columns"])}
+    rows = zip(grid["rows"], exact["rows"], tasks_of(grid, tasks), column_of(grid, "use"), strict=True)
+    for row, exact_row, task, use in rows:
+        if "truth" in place and use.lower() != "practice":  # Readers are shown a practice case's truth.
+            row[place["truth"]] = exact_row[place["truth"]]
+        if "advice" in place and task and takes_threshold(task.answer):
+            row[place["advice"]] = exact_row[place["advice"]]
+    return grid
+
+
 def spare_columns(sheet: Grid, matching: Matching) -> dict[str, str]:
     """The sheet's columns that are matched to nothing, each with what the design would call it."""
     spare = (column for column in sheet["columns"] if column not in matching.columns.values())
@@ -122,7 +139,7 @@ def _spare_name(column: str, sheet: Grid, matching: Matching) -> str:
 
 def matched(sheet: Grid, matching: Matching, tasks: Sequence[Task], files: Collection[str]) -> Grid:
     """What is already an answer or a file's path is left alone, so matching a matched table changes nothing."""
-    grid = renamed(sheet, matching)
+    grid = as_meant(sheet, matching, tasks)
     place = {column.lower(): at for at, column in enumerate(grid["columns"])}
     for row, task in zip(grid["rows"], tasks_of(grid, tasks), strict=True):
         for column in ANSWERS:
@@ -196,7 +213,7 @@ def threshold_faults(sheet: Grid, matching: Matching, tasks: Sequence[Task]) -> 
     """A threshold that no score reaches, or that all do, is on another scale than the scores."""
     if not matching.thresholds:
         return
-    grid = renamed(sheet, matching)
+    grid = as_meant(sheet, matching, tasks)
     for task in tasks:
         threshold, scores = matching.thresholds.get(task.name), advice_scores(grid, task, tasks)
         if threshold is None or task.advice.source != "table" or len(scores) < 2:

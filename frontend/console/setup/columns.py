@@ -10,7 +10,7 @@ from frontend.console.pages import number_in
 from studies.actions import Refused
 from studies.actions.columns import choose_columns
 from studies.definition.cases import Grid
-from studies.definition.matching import Matching, column_of, renamed, score_in, spare_columns
+from studies.definition.matching import Matching, as_meant, column_of, score_in, spare_columns
 from studies.models import Study
 from studies.queries.access import Access, Can, needs
 from studies.queries.drafts import sheet_of
@@ -114,7 +114,7 @@ def _left_out(found: Review, sheet: Grid, matching: Matching, kept: list[str]) -
 def _form(found: Review, sheet: Grid, choices: Choices, is_posted: bool) -> dict[str, Any]:
     rows = rows_for(found, sheet, choices.matching, guessing=not is_posted)
     shown = choices.matching.model_copy(update={"columns": {row.role.column: row.source for row in rows}})
-    spellings = spellings_for(renamed(sheet, shown), found.tasks, shown, choices.thresholds)
+    spellings = spellings_for(as_meant(sheet, shown, found.tasks), found.tasks, shown, choices.thresholds)
     planned = _listed(found, "analysis", "by")
     spare = [
         Spare(name, own in choices.kept or own in planned, own in planned, samples(column_of(sheet, name)))
