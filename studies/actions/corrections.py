@@ -11,7 +11,7 @@ from studies.queries.protocols import protocol_of
 from . import Refused
 from .audit import record
 from .drafts import check_draft
-from .reasons import checked_reason, identity_in
+from .reasons import checked_reason, identity_in, keep_withheld
 from .reports import request_report
 from .versions import freeze, protocol_from, truth_from
 
@@ -39,6 +39,7 @@ def correct(study: Study, reason: str, by: User | None = None) -> bool:
         raise Refused(f"'{study.name}' is launched, so a change needs a reason.", "reason")
     reason = checked_reason(study, reason)
     if reworded:
+        keep_withheld(study, reason)
         version = freeze(study, new, reason)
         record(study, by, "corrected", version=version.number, digest=version.digest, reason=reason)
     if new_truth:

@@ -31,6 +31,7 @@ from .corrections import correct
 from .draft_files import forget_aside, put_back
 from .jobs import enqueue
 from .locks import DRAFT, lock_until_commit
+from .reasons import keep_withheld
 from .sheets import ensure_in_force, make_table, remember_in_force, restore_entries, restore_table
 from .storage import release
 
@@ -120,11 +121,14 @@ def changing(study: Study, revision: int | None = None) -> Iterator[tuple[Draft,
         sheet = sheet_of(draft)
         if study.state != Study.State.DRAFT and not sheet.in_force:
             remember_in_force(study, draft, sheet)
+        uploaded = sheet.grid
         yield draft, sheet
         paths = paths_of(study)
         make_table(study, draft, sheet, paths)
         draft.revision += 1
         draft.save()
+        if sheet.grid is not uploaded:
+            keep_withheld(study)
         sheet.save()
         checked = check(draft.data, draft.grid, paths)
         if definition := checked.definition:

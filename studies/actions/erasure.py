@@ -9,7 +9,7 @@ from studies.models.erasures import link_digest
 
 from . import Refused
 from .audit import record
-from .reasons import checked_reason
+from .reasons import checked_reason, keep_withheld
 from .reports import request_report
 from .storage import release, remove_stored
 
@@ -40,6 +40,7 @@ def erase(reader: Reader, by: User | None, reason: str) -> None:
 @transaction.atomic
 def _erase(reader: Reader, by: User | None, reason: str) -> None:
     study = Study.objects.select_for_update(no_key=True).get(pk=reader.study_id)
+    keep_withheld(study)
     # An erasure that finds nothing, such as a second one, leaves the reports alone.
     noted = Reader.objects.filter(pk=reader.pk).exclude(attributes={}, excluded="").exists()
     token = Reader.objects.select_for_update(no_key=True).get(pk=reader.pk).token
@@ -67,6 +68,7 @@ def drop_identities(study: Study, by: User | None = None) -> None:
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
     if study.state != Study.State.CLOSED:
         raise Refused("Identities can be dropped once the study is closed.")
+    keep_withheld(study)
     readers = study.invitations.update(**NO_ONE)
     study.readers.update(token=None)
     Erasure.objects.filter(reader__study=study).update(link_digest="")

@@ -19,6 +19,7 @@ from .case_tables import cells_as_shown
 from .corrections import correct
 from .draft_files import forget_aside
 from .drafts import describe, prepare, store_media, store_sources, written
+from .reasons import keep_withheld
 from .sheets import entries_taken_back
 from .storage import keeping_files, release, released_on_failure
 
@@ -66,6 +67,7 @@ def load(folder: Path, by: User | None = None, reason: str = "", progress: Progr
         draft.save()
         if taken_back := list(entries_taken_back(study, checked)):
             raise FaultyStudy(taken_back)
+        keep_withheld(study, reason)
         Sheet.objects.filter(study=study).delete()
         if not created:
             release([*study.sources.all(), *aside])

@@ -9,7 +9,7 @@ from studies.definition.faults import FaultyStudy
 from studies.media.study import Prepared
 from studies.models import Study, Truth, Version
 from studies.protocol.frozen import Protocol
-from studies.protocol.published import Publication
+from studies.queries.reasons import publication_for
 
 from .drafts import describe
 
@@ -25,7 +25,7 @@ def protocol_from(checked: Checked, media: Mapping[str, Prepared], seed: int) ->
 
 def freeze(study: Study, protocol: Protocol, reason: str = "") -> Version:
     """Make this the study's next version. The caller holds the study's row lock."""
-    canonical, published = protocol.canonical(), Publication(protocol).as_bytes()
+    canonical, published = protocol.canonical(), publication_for(study, protocol).as_bytes()
     number, digest = study.versions.count() + 1, hashlib.sha256(published).hexdigest()
     study.version = Version.objects.create(
         study=study, number=number, canonical=canonical, published=published, digest=digest, reason=reason

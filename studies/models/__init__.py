@@ -10,6 +10,7 @@ from .personal import ApiToken, Calculation
 from .readers import Invitation, Reader
 from .studies import Study, Truth, Version
 from .uploads import Sheet, Upload
+from .withheld import Withheld
 
 __all__ = [
     "Answer",
@@ -36,4 +37,5 @@ __all__ = [
     "Truth",
     "Upload",
     "Version",
+    "Withheld",
 ]

@@ -4,6 +4,7 @@ The server works with the researcher's own ids and paths. All that leaves it for
 """
 
 import json
+from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -11,7 +12,7 @@ from typing import Any
 
 from studies.definition import cells
 from studies.definition.cases import Case, Grid
-from studies.definition.finder import EXTENSION
+from studies.definition.finder import EXTENSION, folder_of
 from studies.definition.matching import TABLE
 from studies.definition.publishing import (
     case_codes,
@@ -23,14 +24,16 @@ from studies.definition.publishing import (
 )
 
 from .frozen import Protocol
-from .redaction import WITHHELD, replace_names, stand_ins_by_words
-
-MOST_CATEGORIES = 10
+from .redaction import WITHHELD, replace_names, stand_ins_by_words, telling_values
+from .spellings import name_key, words_in
 
 
 @dataclass(frozen=True, eq=False)
 class Publication:
+    """`private` are further words to withhold from reasons, which the protocol does not know."""
+
     protocol: Protocol
+    private: frozenset[str] = frozenset()
 
     @cached_property
     def columns(self) -> list[str]:
@@ -105,27 +108,34 @@ class Publication:
 
     def without_patients(self, text: str) -> str:
         """Someone's own words, such as a reason, with a code or a blank for each private name in them."""
-        return replace_names(text, self._stand_ins) if text else text
+        return replace_names(text, self._with_private_words) if text else text
 
     @cached_property
-    def _stand_ins(self) -> dict[str, str]:
+    def _with_private_words(self) -> ChainMap[str, str]:
+        private = {name_key(words_in(words)): WITHHELD for words in self.private}
+        return ChainMap(publication_of(self.protocol).stand_ins, private)
+
+    @cached_property
+    def stand_ins(self) -> dict[str, str]:
+        """For the private names that the protocol holds."""
         names = dict.fromkeys(self._withheld_cells(), WITHHELD)
         for path in self.protocol.media:
             file = path.rpartition("/")[2]
             names |= dict.fromkeys((path, file, EXTENSION.sub("", file)), WITHHELD)
         names |= self.patient_ids
         names |= {own: published for (_, own), published in self.case_ids.items()}
-        return stand_ins_by_words(names)
+        # A reason may come here twice, and its codes then stay.
+        codes = {code: code for code in (*self.patient_ids.values(), *self.case_ids.values())}
+        return stand_ins_by_words(codes | names)
 
     def _withheld_cells(self) -> Iterator[str]:
-        """The cells of unpublished columns that tell cases apart, as names do and a site or a diagnosis does not."""
+        """Those of unpublished columns, and the folders of the views, where they tell patients apart."""
         cases = self.protocol.cases.values()
+        patients = [case["patient"] or case.row for case in cases]
         for column in {column.lower() for column in self.protocol.grid["columns"]}.difference(self.columns):
-            filled = [case for case in cases if case[column]]
-            patients = {case["patient"] or case.row for case in filled}
-            values = {case[column] for case in filled}
-            if 2 * len(values) >= len(patients) or len(values) > MOST_CATEGORIES:
-                yield from values
+            yield from telling_values([case[column] for case in cases], patients)
+        for column in {view.column for task in self.protocol.definition.tasks for view in task.views}:
+            yield from telling_values([folder_of(case[column]).rpartition("/")[2] for case in cases], patients)
 
 
 @lru_cache(maxsize=8)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from statistics import median
 from typing import Any
 
@@ -10,10 +10,11 @@ from studies.definition.questions import class_of
 from studies.models import Truth
 from studies.protocol.forms import decision_in
 from studies.protocol.frozen import Protocol
-from studies.protocol.published import publication_of
+from studies.protocol.published import Publication, publication_of
 from studies.protocol.steps import Step
 
 from .columns import case_attributes, decision_columns, further_name, invitation_columns
+from .reasons import publication_for
 from .snapshot import Given, Record, Snapshot, parsed
 
 Row = dict[str, Any]
@@ -48,6 +49,13 @@ class Decisions:
         self.attributes = case_attributes(self.snapshot.protocol)
         self.counts: dict[str, dict[tuple[str, str], int]] = {}
         self.rows = lru_cache(maxsize=1)(self._rows)  # The rows kept and the rows left out are asked for in turn.
+
+    @cached_property
+    def _for_reasons(self) -> Publication:
+        return publication_for(self.snapshot.study, self.snapshot.protocol)
+
+    def published_reason(self, reason: str) -> str:
+        return self._for_reasons.without_patients(reason) if reason else ""
 
     def _rows(self, record: Record) -> list[tuple[list[Any], str]]:
         """A reader's rows, each with the reason if it is left out."""

@@ -90,14 +90,14 @@ def _remarks(table: Decisions) -> Iterator[str]:
 def _corrections(table: Decisions) -> Iterator[str]:
     moment, published = table.snapshot, table.published
     for version in moment.study.versions.filter(number__gt=1).defer("canonical", "published").order_by("number"):
-        reason = published.without_patients(version.reason)
+        reason = table.published_reason(version.reason)
         yield f"Version {version.number} corrected the protocol on {version.created_at:%Y-%m-%d}: {reason}"
     for truth in moment.truths[1:]:
-        reason = published.without_patients(truth.reason)
+        reason = table.published_reason(truth.reason)
         yield f"The truth or the excluded cases changed on {truth.created_at:%Y-%m-%d}: {reason}"
     for task, cases in moment.truths[-1].excluded.items():
         for case, reason in cases.items():
-            yield f"Case {published.case_ids[task, case]} is excluded: {published.without_patients(reason)}"
+            yield f"Case {published.case_ids[task, case]} is excluded: {table.published_reason(reason)}"
 
 
 def _how_it_ended(table: Decisions) -> Iterator[str]:
@@ -111,7 +111,7 @@ def _how_it_ended(table: Decisions) -> Iterator[str]:
     entries = study.audit.filter(action__in=("closed", "reopened")).order_by("pk")
     for closing, reopening in pairwise(entries):
         if reopening.action == "reopened":
-            reason = table.published.without_patients(reopening.details["reason"])
+            reason = table.published_reason(reopening.details["reason"])
             yield (
                 f"The study closed on {closing.at:%Y-%m-%d}, and its results could be seen. "
                 f"It was reopened on {reopening.at:%Y-%m-%d}: {reason}"

@@ -6,9 +6,10 @@ from dataclasses import replace
 from studies.definition.publishing import chosen_columns
 from studies.models import Report, Study, Version
 from studies.protocol.frozen import Protocol
-from studies.protocol.published import Publication, publication_of
+from studies.protocol.published import publication_of
 
 from .protocols import protocol_of
+from .reasons import publication_for
 
 
 def published_protocol(version: Version) -> bytes:
@@ -18,7 +19,7 @@ def published_protocol(version: Version) -> bytes:
     if version.published is not None and set(protocol.definition.keep_columns) <= set(kept_now):
         return bytes(version.published)
     definition = protocol.definition.model_copy(update={"keep_columns": kept_now})
-    return Publication(replace(protocol, definition=definition)).redacted_from(version.digest)
+    return publication_for(version.study, replace(protocol, definition=definition)).redacted_from(version.digest)
 
 
 def is_private(report: Report) -> bool:
@@ -32,7 +33,7 @@ def is_private(report: Report) -> bool:
 
 def without_patients(study: Study, text: str) -> str:
     """See `Publication.without_patients`. A draft has no cases yet."""
-    return publication_of(protocol_of(study)).without_patients(text) if study.version_id else text
+    return publication_for(study, new_reason=text).without_patients(text) if study.version_id else text
 
 
 def case_key_lines(study: Study) -> Iterator[str]:

@@ -56,7 +56,7 @@ def readers(table: Decisions) -> Table:
 
     def rows(record: Record) -> Rows:
         r = record.reader
-        reason = ": ".join(filter(None, (table.exclusion(record), table.published.without_patients(r.excluded))))
+        reason = ": ".join(filter(None, (table.exclusion(record), table.published_reason(r.excluded))))
         progress = [r.outcome, r.arm, r.stratum, r.place, r.cases_done, r.cases_total, r.failed_checks, reason]
         consent = record.consent or (None, None)
         yield [r.pseudonym, *progress, *consent, table.snapshot.study.disposable]

@@ -22,6 +22,7 @@ from studies.protocol.pending import Change
 from studies.queries.access import Access, Can, needs
 from studies.queries.drafts import ASIDE, DRAFT_PARTS, sheet_of
 from studies.queries.history import truth_changes, version_changes
+from studies.queries.reasons import publication_for
 from studies.queries.review import Review, review
 
 from .cases import for_template, medium_view, with_tasks
@@ -41,7 +42,11 @@ PARTS = {
 
 
 class Correction(forms.Form):
-    reason = Text(label="Reason", help_text="It is kept with the version, and every report states it.", rows=2)
+    reason = Text(
+        label="Reason",
+        help_text="It is kept with the version, and is published in every report, so name no one.",
+        rows=2,
+    )
 
 
 def told(changes: Iterable[Change]) -> list[tuple[str, str, str]]:
@@ -86,6 +91,7 @@ def _page(request: HttpRequest, access: Access, form: Correction) -> HttpRespons
     versions = study.versions.defer("canonical").order_by("-number")
     truths = study.truths.defer("labels", "excluded").order_by("-number")
     version, revision = _opened(request, "version", versions), _opened(request, "truth", truths)
+    publication = publication_for(study)
     context = {
         "form": form,
         "pending": _table(found.changes),
@@ -93,8 +99,8 @@ def _page(request: HttpRequest, access: Access, form: Correction) -> HttpRespons
         "faults": lines(found.faults)[:20],
         "notes": notes(found) if found.changes else [],
         "parts": [(part, PARTS[part]) for part in found.changed_parts],
-        "versions": versions,
-        "truths": truths,
+        "versions": [(one, publication.without_patients(one.reason)) for one in versions],
+        "truths": [(one, publication.without_patients(one.reason)) for one in truths],
         "opened_version": {"number": version.number, **_table(version_changes(version))},
         "opened_truth": {"number": revision.number, **_table(truth_changes(revision))},
     }

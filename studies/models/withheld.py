@@ -1,0 +1,13 @@
+from django.db import models
+
+from .studies import Study
+
+
+class Withheld(models.Model):
+    """Words of a kept reason that name someone. They stay withheld once the table or the reader is gone."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="withheld")
+    words = models.TextField()
+
+    def __str__(self) -> str:
+        return f"withheld words {self.pk}"
