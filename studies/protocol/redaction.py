@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from .spellings import WORD, YEAR, date_key, folded, name_key, words_in
+from .spellings import WORD, date_key, folded, name_key, words_in
 
 WITHHELD = "[withheld]"
 # A shorter name, such as `12`, cannot be told from the other words of a sentence. `Wu` can, by its capital.
@@ -12,6 +12,7 @@ SHORTEST_NAME = 4
 MOST_WORDS = 40
 MOST_CATEGORIES = 10
 PARTICLES = {"al", "da", "de", "del", "della", "den", "der", "di", "dos", "du", "el", "la", "le", "van", "von"}
+YEAR = re.compile(r"(19|20)\d\d")
 TIME_OF_DAY = re.compile(r"[ T]\d\d?:\d\d.*")
 
 

@@ -17,7 +17,7 @@ MONTHS = (
 )
 MONTH = re.compile("|".join(f"({month})" for month in MONTHS))
 WITHIN_A_DATE = {"st", "nd", "rd", "th", "of", "de", "er"}
-YEAR = re.compile(r"(19|20)\d\d")
+DAY = re.compile(r"[0-2]?\d|3[01]")
 YEAR_FIRST = re.compile(r"((?:19|20)\d\d)(0\d|1[0-2])([0-3]\d)")
 YEAR_LAST = re.compile(r"([0-3]\d)([0-3]\d)((?:19|20)\d\d)")
 
@@ -47,7 +47,7 @@ def date_key(words: Sequence[str]) -> str | None:
     if len(words) < 3 or words[0] in WITHIN_A_DATE or words[-1] in WITHIN_A_DATE:
         return None
     parts = [word for word in words if word not in WITHIN_A_DATE]
-    if len(parts) != 3 or YEAR.fullmatch(parts[1]):
+    if len(parts) != 3 or not (DAY.fullmatch(parts[1]) or MONTH.match(parts[1])):
         return None
     numbers = [_date_part(part) for part in parts]
     if None in numbers:
