@@ -3,6 +3,7 @@
 import html
 import logging
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from metrics.endpoints import endpoints
 from metrics.options import Options
 from metrics.results import Findings, Result
 from metrics.table import DecisionTable, TableError, read
@@ -19,7 +21,7 @@ from metrics.table.reading import Source
 from metrics.table.writing import write_csv
 from metrics.tidy import tidy
 from metrics.verdicts import Judgement, judge
-from metrics.ways import with_allocation
+from metrics.ways import refuse_strays, with_allocation
 
 if TYPE_CHECKING:
     from metrics.report.blocks import Report
@@ -145,6 +147,8 @@ def analyze(
         if name not in NEEDS:
             raise unknown(name, NEEDS, "analysis")
     decisions = with_allocation(grouping(read(table, options, cases)))
+    for _, task in decisions.tasks():
+        refuse_strays(task)
     options = decisions.options
     findings, failures = {}, {}
     for name in options.analyses or NEEDS:
@@ -169,4 +173,14 @@ def analyze(
         if options.protocol_digest:  # A study wrote this table, so its layout is not at fault.
             raise TableError("\n".join([cause, *lacking.values()]))
         raise TableError("\n".join([cause, *lacking.values(), remedy]), option="columns")
+    _refuse_a_misspelt_primary(options, findings)
     return Analysis(decisions, options, findings, failures | (lacking if options.analyses else {}))
+
+
+def _refuse_a_misspelt_primary(options: Options, findings: dict[str, Findings]) -> None:
+    """A plan may name any result, so only the analyses can tell that there is no such thing."""
+    known = {*endpoints(), *(result.metric for found in findings.values() for result in found.results)}
+    if not options.primary or options.primary in known or options.protocol_digest:
+        return
+    if alike := get_close_matches(options.primary, endpoints(), n=1, cutoff=0.85):
+        raise TableError(f"There is no endpoint “{options.primary}”. Did you mean “{alike[0]}”?")

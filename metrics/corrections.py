@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from metrics.analyses import Analysis
-from metrics.influence.arms import CASE_MIX, SHARED_CASES
+from metrics.caveats import Caveat
+from metrics.influence.arms import CASE_MIX, ORDER, SHARED_CASES
 from metrics.results import Result, group_name
 from metrics.table import DecisionTable
 from metrics.ways import HUMAN_FIRST, SEPARATE, UNAIDED, advised, in_separate_sittings, mixes_designs, ways_of_reading
@@ -45,10 +46,13 @@ def _in_a_task(holds: Callable[[DecisionTable], object]) -> Callable[[Analysis],
     return lambda analysis: any(holds(task) for _, task in analysis.table.tasks())
 
 
-def _arms_differ_in_their_cases(analysis: Analysis) -> bool:
+def _noted(analysis: Analysis, *caveats: Caveat) -> bool:
     results = analysis.findings["influence"].results if "influence" in analysis.findings else []
-    adjusted = any(result.has(CASE_MIX) or result.has(SHARED_CASES) for result in results)
-    return adjusted or _in_a_task(_has_gaps)(analysis)
+    return any(result.has(caveat) for result in results for caveat in caveats)
+
+
+def _arms_differ_in_their_cases(analysis: Analysis) -> bool:
+    return _noted(analysis, CASE_MIX, SHARED_CASES) or _in_a_task(_has_gaps)(analysis)
 
 
 def _has_gaps(task: DecisionTable) -> bool:
@@ -80,6 +84,13 @@ CORRECTIONS = (
         ("influence *",),
         grouped_by=("reading", "condition"),
         applies=_arms_differ_in_their_cases,
+    ),
+    Correction(
+        "arms are compared at the same positions in the order of reading",
+        ("influence *",),
+        ("estimate", *LIMITS),
+        grouped_by=("condition",),
+        applies=lambda analysis: _noted(analysis, ORDER),
     ),
     Correction(
         "a move between right and wrong is a change, also within the tolerance",

@@ -23,11 +23,9 @@ class Member(NamedTuple):
 
 def family(results: Iterable[Result], endpoint: Endpoint, named: Mapping[str, str]) -> list[Member]:
     """The results that have the `named` levels and are split by the least else. Empty where none has them."""
-    members = [
-        Member(result, _as_named(result, named) if endpoint.between_arms else result)
-        for result in results
-        if result.metric == endpoint.metric and not result.has(POOLED_WAYS)
-    ]
+    own = [result for result in results if result.metric == endpoint.metric and not result.has(POOLED_WAYS)]
+    named = {column: _as_spelt(own, column, level) for column, level in named.items()}
+    members = [Member(result, _as_named(result, named) if endpoint.between_arms else result) for result in own]
     members = [member for member in members if _matches(member.result, endpoint, named)]
     tasks = dict.fromkeys(member.result.group.get("task") for member in members)
     return [
@@ -53,6 +51,14 @@ def _levels(result: Result) -> dict[str, str]:
     if result.contrast:
         levels.setdefault(result.contrast.attribute, result.contrast.name)
     return levels
+
+
+def _as_spelt(results: Sequence[Result], column: str, level: str) -> str:
+    """Letter case is ignored, unless it alone tells two levels apart."""
+    turned = [result.turned() for result in results if result.contrast]
+    levels = {_levels(result).get(column, "") for result in (*results, *turned)}
+    alike = [each for each in levels if each.casefold() == level.casefold()]
+    return alike[0] if len(alike) == 1 else level
 
 
 def _is_named(result: Result, named: Mapping[str, str]) -> bool:

@@ -1,6 +1,7 @@
 """The results of several analyses as one table: what `results.csv` holds."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -27,7 +28,12 @@ def tidy(findings: Mapping[str, Findings], judgements: Sequence[Judgement] = ())
 
 
 def _with_grounds(judgement: Judgement) -> Result:
-    result = judgement.result.with_caveats(*judgement.obstacles)
+    """The plan's own correction takes the place of the one over the analysis's comparisons."""
+    caveats = tuple(caveat for caveat in judgement.result.caveats if caveat.code != "holm")
+    if judgement.holm_p is not None and judgement.family_size > 1:
+        text = f"Holm p = {judgement.holm_p:.4g} in the stated plan’s family of {judgement.family_size}"
+        caveats = (Caveat("holm", text), *caveats)
+    result = replace(judgement.result, caveats=caveats).with_caveats(judgement.blanks, *judgement.obstacles)
     if judgement.endpoint.robust and not judgement.obstacles:
         return result.with_caveats(Caveat("judged_on", f"the verdict also rests on {judgement.evidence.id}"))
     return result

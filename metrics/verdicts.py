@@ -1,9 +1,11 @@
 """The one place that judges. `judge` gives the stated plan's verdicts, and `side` what any other result shows."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from importlib import import_module
 
+from metrics.blanks import blank_share, filled
 from metrics.caveats import NOT_TESTED, Caveat
 from metrics.endpoints import ROBUST, Endpoint, endpoint_of
 from metrics.endpoints.hybrid import own_margin
@@ -22,6 +24,9 @@ NOT_AS_ALLOCATED = Caveat(
     "not_as_allocated", "these groups hold only the arms' decisions that had a recommendation", bars_verdict=True
 )
 DESCRIPTIVE = Caveat("descriptive", "no value of this endpoint is better than another", bars_verdict=True)
+RESTS_ON_BLANKS = Caveat(
+    "rests_on_blanks", "the result does not hold once the blanks are counted against it", bars_verdict=True
+)
 
 
 class Verdict(StrEnum):
@@ -53,6 +58,8 @@ class Judgement:
     """This interval alone lies on the good side of the margin."""
     family_size: int
     holm_p: float | None
+    blanks: Caveat | None = None
+    """How many decisions lack what the endpoint needs."""
 
     @property
     def is_turned(self) -> bool:
@@ -106,8 +113,81 @@ def judge(findings: Mapping[str, Findings], table: DecisionTable, options: Optio
             del named["task"]
         members = family(results, endpoint, named)
         evidence = [_evidence(member, endpoint, results) for member in members]
-        judgements += _judge_family(endpoint, members, evidence, options)
+        seen = _judge_family(endpoint, members, evidence, options)
+        judgements += _allowing_for_blanks(seen, findings, table, options) if endpoint.better else seen
     return judgements
+
+
+def explore(
+    endpoint: Endpoint, result: Result, findings: Mapping[str, Findings], table: DecisionTable, options: Options
+) -> Judgement:
+    """A result that no plan names, judged by itself and without a margin."""
+    options = options.model_copy(update={"margin": None})
+    seen = _judge_family(endpoint, [Member(result, result)], [result], options)
+    return _allowing_for_blanks(seen, findings, table, options)[0]
+
+
+def task_of(table: DecisionTable, group: Mapping[str, str]) -> DecisionTable:
+    return next(task for own, task in table.tasks() if own.items() <= group.items())
+
+
+def _allowing_for_blanks(
+    seen: Sequence[Judgement], findings: Mapping[str, Findings], table: DecisionTable, options: Options
+) -> list[Judgement]:
+    """A claim stands only if the family, judged again with every blank counted against that claim, still makes it."""
+    seen = [replace(each, blanks=blank_share(task_of(table, each.result.group), each.endpoint)) for each in seen]
+    if not any(each.blanks for each in seen):
+        return seen
+    endpoint, good = seen[0].endpoint, seen[0].endpoint.good_side
+
+    def against(claimed: int) -> Sequence[Judgement]:
+        if not any(each.side == claimed or (claimed == good and each.within_margin) for each in seen):
+            return seen
+        redone = [_with_blanks_filled(each, findings, table, options, higher=claimed < 0) for each in seen]
+        return _judge_family(endpoint, [member for member, _ in redone], [shown for _, shown in redone], options)
+
+    return [_surviving(*cases) for cases in zip(seen, against(good), against(-good), strict=True)]
+
+
+def _with_blanks_filled(
+    seen: Judgement, findings: Mapping[str, Findings], table: DecisionTable, options: Options, *, higher: bool
+) -> tuple[Member, Result]:
+    """The same result and its evidence, from its own analysis run again."""
+    source, member = seen.source, Member(seen.source, seen.result)
+    if not seen.blanks or seen.side is None:
+        return member, seen.evidence
+    results = []
+    if task := filled(task_of(table, source.group), seen.endpoint, seen.result.contrast, higher=higher):
+        analysis = next(name for name, found in findings.items() if source in found.results)
+        # No verdict rests on the resamples, or on an exploratory grouping.
+        quick = options.model_copy(update={"by": [], "resamples": 100})
+        results = import_module(f"metrics.{analysis}").run(task, quick).results
+    wanted = source.metric, {column: level for column, level in source.group.items() if column != "task"}
+    for again in results:
+        if (again.metric, again.group) == wanted and again.contrast == source.contrast:
+            result = again.turned() if seen.is_turned else again
+            member = Member(again, replace(result, contrast=seen.result.contrast))
+            return member, _evidence(member, seen.endpoint, results)
+    return member, seen.evidence.with_caveats(RESTS_ON_BLANKS)
+
+
+def _surviving(seen: Judgement, worst: Judgement, best: Judgement) -> Judgement:
+    """What is left of a judgement, given the same with the blanks at their worst and at their best."""
+    opposed = worst if seen.side == seen.endpoint.good_side else best
+    found = 0 if seen.side and opposed.side != seen.side else seen.side
+    passes = (Verdict.SUPERIOR, Verdict.NON_INFERIOR)
+    non_inferior = seen.margin is not None and seen.verdict in passes and worst.verdict in passes
+    verdict = _verdict(seen.endpoint, found, non_inferior)
+    if verdict is Verdict.NOT_SHOWN and (seen.side or seen.verdict in passes):
+        return replace(seen, verdict=Verdict.NONE, obstacles=(*seen.obstacles, RESTS_ON_BLANKS), side=None)
+    if seen.verdict is Verdict.NONE:
+        return seen
+    blanks = seen.blanks
+    if blanks and verdict is not Verdict.NOT_SHOWN:
+        blanks = replace(blanks, text=f"{blanks.text}; the verdict counts every blank against the claim")
+    return replace(
+        seen, verdict=verdict, side=found, within_margin=seen.within_margin and worst.within_margin, blanks=blanks
+    )
 
 
 def _evidence(member: Member, endpoint: Endpoint, results: Iterable[Result]) -> Result:

@@ -9,13 +9,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from metrics.statistics import Floats, Mask, codes
-from metrics.table import DecisionTable
+from metrics.table import DecisionTable, TableError
+from metrics.table.errors import some
 
 # From least advice to most, which is also the order in which they are listed.
 UNAIDED, SEPARATE, AI_FIRST, HUMAN_FIRST = "unaided", "separate sittings", "AI-first", "human-first"
 WAYS = (UNAIDED, SEPARATE, AI_FIRST, HUMAN_FIRST)
 # With more empty cells than that leaves, they may be meant as a level of their own.
 NEARLY_ALL = 0.75
+# One row, or up to this share, is a slip in an arm that has at least so many rows.
+STRAY_SHARE, SMALLEST_ARM = 0.01, 20
 
 
 def with_allocation(table: DecisionTable) -> DecisionTable:
@@ -56,16 +59,40 @@ def in_separate_sittings(table: DecisionTable) -> Mask:
 
 def ways_of_reading(table: DecisionTable) -> NDArray[Any]:
     """For each row, the way in which its arm reads or, without arms, its reader."""
-    arms = arms_of(table)
-    owner = codes(table.labels("reader") if arms is None else arms)
+    found = [in_arms_with(table, rows) for rows in _signs(table).values()]
+    return np.select(found, [HUMAN_FIRST, SEPARATE, AI_FIRST], UNAIDED).astype(object)
+
+
+def _signs(table: DecisionTable) -> dict[str, Mask]:
+    """The rows that show human-first reading, two reads, and advice, each under the column that tells it."""
     shown = advised(table)
     twice = shown & table.given("initial")
+    return {"design": twice & ~in_separate_sittings(table), "initial": twice, "advice": shown}
 
-    def ever(rows: Mask) -> Mask:
-        return np.isin(owner, owner[rows])
 
-    found = [ever(twice & ~in_separate_sittings(table)), ever(twice), ever(shown)]
-    return np.select(found, [HUMAN_FIRST, SEPARATE, AI_FIRST], UNAIDED).astype(object)
+def in_arms_with(table: DecisionTable, rows: Mask) -> Mask:
+    """All rows of each arm that has one of these or, without arms, of each such reader."""
+    arms = arms_of(table)
+    owner = codes(table.labels("reader") if arms is None else arms)
+    return np.isin(owner, owner[rows])
+
+
+def refuse_strays(task: DecisionTable) -> None:
+    """A slip in a cell or two must not decide how a whole arm read. A study's own table has no slips."""
+    arms = arms_of(task)
+    if arms is None or task.options.exact:
+        return
+    for column, sign in reversed(_signs(task).items()):
+        for arm in sorted(set(arms[sign]) - {""}):
+            own = arms == arm
+            strays, size = own & sign, int(own.sum())
+            if size >= SMALLEST_ARM and strays.sum() <= max(1, STRAY_SHARE * size):
+                keys = task.frame.loc[strays].filter(["reader", "task", "case"]).to_dict("records")
+                rows = (", ".join(f"{key} “{level}”" for key, level in row.items()) for row in keys)
+                raise TableError(
+                    f"Column “{column}”: only {strays.sum():,} of the {size:,} rows of the arm “{arm}” would change "
+                    f"its way of reading: {some(rows, 3)}. Correct the cell, or give such rows an arm of their own."
+                )
 
 
 def two_reads(table: DecisionTable) -> Mask:

@@ -8,10 +8,13 @@ from typing import Literal
 
 Unit = Literal["share", "points", "area", "ratio", "seconds", "count", "score"]
 """`points` is a difference of two shares, and `area` one of two areas under the ROC curve."""
+Outcome = Literal["right", "agreement", "score", "seconds"]
 
 DECLARING = ("influence", "hybrid", "mrmc", "advice")
 # A paper's model assumes one effect for all. The same figure over readers and cases has this after its name.
 ROBUST = "_robust"
+# A ratio's margin this low was meant as a difference: it would accept five times the odds of an error.
+MISTAKEN_RATIO = 0.2
 
 
 class Need(Enum):
@@ -45,6 +48,8 @@ class Endpoint:
     """Its p-value is one-sided, against its margin or else its neutral value."""
     about_help: bool = True
     """Whether a better value means that the AI helped."""
+    outcome: Outcome = "right"
+    """What it takes from each decision, and so what a blank one could have been."""
 
     @property
     def good_side(self) -> int:
@@ -61,6 +66,15 @@ class Endpoint:
         if self.unit == "ratio":
             return abs(margin)
         return abs(margin) if self.better == "lower" else -abs(margin)
+
+    def margin_fault(self, margin: float | None) -> str | None:
+        """Why this cannot be its non-inferiority margin, if so."""
+        if margin is None or self.unit != "ratio" or MISTAKEN_RATIO < abs(margin) < 1:
+            return None
+        return (
+            f"the margin of the {self.name} is the lowest ratio that is accepted, such as 0.8, "
+            f"and must lie between {MISTAKEN_RATIO:g} and 1, which {margin:g} does not"
+        )
 
 
 @cache

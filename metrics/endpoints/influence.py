@@ -44,6 +44,7 @@ def _between_arms(metric: Metric) -> Endpoint:
         neutral=0,
         better="lower" if metric is SECONDS else "higher",
         between_arms=True,
+        outcome="seconds" if metric is SECONDS else "right",
     )
 
 

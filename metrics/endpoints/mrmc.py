@@ -1,13 +1,14 @@
 """The MRMC analysis's endpoints: the final read minus the initial one."""
 
-from metrics.endpoints import Endpoint, Need, Unit
+from metrics.endpoints import Endpoint, Need, Outcome, Unit
 
 ANSWERS = (Need.TWO_DECISIONS, Need.RIGHT_ANSWERS)
 CLASSES = (*ANSWERS, Need.POSITIVE_CLASS)
 
 
 def _difference(metric: str, name: str, unit: Unit, needs: tuple[Need, ...]) -> Endpoint:
-    return Endpoint(metric, name, unit, needs, neutral=0, better="higher", robust=True)
+    outcome: Outcome = "score" if Need.RATINGS in needs else "right"
+    return Endpoint(metric, name, unit, needs, neutral=0, better="higher", robust=True, outcome=outcome)
 
 
 ENDPOINTS = (

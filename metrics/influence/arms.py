@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from metrics.caveats import Caveat
-from metrics.influence.case_mix import Adjustment, case_mix_adjustment, on_shared_cases
+from metrics.influence.case_mix import Adjustment, case_mix_adjustment, on_shared_cases, positions_differ
 from metrics.influence.catalogue import METRICS, SECONDS, TYPICAL_SECONDS
 from metrics.influence.comparisons import MOST_GROUPS, compare, corrected
 from metrics.influence.conditions import WHOLE, WITHHELD, Pair, layout
@@ -22,7 +22,17 @@ from metrics.table.roles import UNCERTAIN
 from metrics.ways import HUMAN_FIRST, SEPARATE, advised, arms_of, whole_seconds
 
 SHARED_CASES = Caveat("shared_cases", "on the cases that both groups read")
-CASE_MIX = Caveat("case_mix", "adjusted, since the groups did not read each case equally often")
+CASE_MIX = Caveat(
+    "case_mix",
+    "adjusted, since the groups did not read each case equally often, taking absent decisions to be like those given",
+)
+ORDER = Caveat("order", "adjusted for learning and fatigue, since the groups’ decisions came at different positions")
+NO_SHARED_POSITIONS = Caveat(
+    "no_shared_positions",
+    "one group’s cases all came before the other’s, so learning or fatigue may explain a difference",
+    bars_verdict=True,
+)
+UNTIMED = "undefined: a group has no case on which every step was timed, in initial_seconds and final_seconds"
 NO_SHARED_CASES = Caveat(
     "no_shared_cases", "advice was withheld on other cases than it was shown on, which may be harder", bars_verdict=True
 )
@@ -109,12 +119,14 @@ def _compared_rows(task: Task, pair: Pair) -> tuple[Array, Array]:
 def _compare(task: Task, pair: Pair, values: Array, estimates: dict[bytes, Estimates]) -> Iterator[Comparison]:
     first, second = _compared_rows(task, pair)
     matched = _shared_rows(task, pair) is not None
-    adjustments = _adjustments(task, values, first, second) if matched else {}
+    order = _order_caveat(task, first, second)
+    adjustments = _adjustments(task, values, first, second, by_case=matched, by_position=order is ORDER)
     caveat = None
     if len(first) + len(second) < len(pair.first.rows) + len(pair.second.rows):
         caveat = SHARED_CASES
     elif not matched and pair.second.levels["reading"] == WITHHELD:
         caveat = NO_SHARED_CASES
+    timed = all(Totals(*values[rows].T).timed.any() for rows in (first, second))
     assert pair.contrast.conditions
     for each in compare(
         estimates[first.tobytes()],
@@ -130,15 +142,30 @@ def _compare(task: Task, pair: Pair, values: Array, estimates: dict[bytes, Estim
         if each.metric == TYPICAL_SECONDS.id:
             result = replace(result, metric="seconds_ratio")
         if result.estimate is not None:
-            result = result.with_caveats(caveat, CASE_MIX if any(adjustments.get(each.metric, ())) else None)
+            adjusted = matched and any(adjustments.get(each.metric, ()))
+            result = result.with_caveats(caveat, CASE_MIX if adjusted else None, order)
+        elif each.metric in (SECONDS.id, TYPICAL_SECONDS.id) and not timed:
+            result = replace(result, note=UNTIMED)
         yield replace(each, result=result)
 
 
-def _adjustments(task: Task, values: Array, first: Array, second: Array) -> dict[str, Adjustment]:
-    """For each metric, the part of its difference that the mix of cases explains."""
-    assert task.units.case is not None
+def _order_caveat(task: Task, first: Array, second: Array) -> Caveat | None:
+    position = task.table.numbers("position")
+    one, other = position[first], position[second]
+    if not positions_differ(one, other):
+        return None
+    overlap = np.nanmin(one) <= np.nanmax(other) and np.nanmin(other) <= np.nanmax(one)
+    return ORDER if overlap else NO_SHARED_POSITIONS
+
+
+def _adjustments(
+    task: Task, values: Array, first: Array, second: Array, *, by_case: bool, by_position: bool
+) -> dict[str, Adjustment]:
+    """For each metric, the part of its difference that the mix of cases and of positions explains."""
     rows = np.concatenate([first, second])
-    in_first, case, own = np.arange(len(rows)) < len(first), task.units.case[rows], Totals(*values[rows].T)
+    in_first, own = np.arange(len(rows)) < len(first), Totals(*values[rows].T)
+    case = task.units.case[rows] if by_case and task.units.case is not None else np.zeros(len(rows), dtype=int)
+    position = task.table.numbers("position")[rows]
     reader = 2 * task.units.reader[rows] + in_first
     # Each metric's outcome, and each row's weight. Accuracy is the average reader's; the others are over decisions.
     outcomes = {
@@ -151,7 +178,9 @@ def _adjustments(task: Task, values: Array, first: Array, second: Array) -> dict
     found = {}
     for metric, (outcome, weight) in outcomes.items():
         if (counted := weight > 0).any():
-            found[metric] = case_mix_adjustment(outcome[counted], case[counted], in_first[counted], weight[counted])
+            places = position[counted] if by_position and np.isfinite(position[counted]).any() else None
+            columns = outcome[counted], case[counted], in_first[counted], weight[counted]
+            found[metric] = case_mix_adjustment(*columns, places)
     return found
 
 

@@ -1,6 +1,7 @@
 """The report on the multi-reader, multi-case comparison."""
 
 from collections.abc import Iterator
+from math import isclose
 
 import numpy as np
 
@@ -22,6 +23,10 @@ METHODS = (
     "both random, covariances from a jackknife over cases, and Hillis's degrees of freedom. Areas under the ROC curve "
     "were empirical. Each figure is the mean of the readers' own figures. Conclusions rest on that interval "
     "lengthened for skewness (Gart and Nam), and for harmful cases or readers too rare to have been seen."
+)
+SAME_AS_THE_GAIN = (
+    "The difference in accuracy is the accuracy gain at the top of the report, and that is the interval to quote. "
+    "The table below has this method’s own interval for comparison."
 )
 NAMES = {"auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specificity", "accuracy": "Accuracy"}
 READ_NAMES = ("Initial", "Final")
@@ -52,7 +57,11 @@ def forms(measure: str) -> tuple[wording.Format, wording.Format]:
 
 def blocks(get: Lookup, details: Details, analysis: Analysis, task: str) -> Iterator[Block]:
     table = analysis.table
+    repeats = repeats_the_gain(get("accuracy_difference"), analysis)
     for measure in details.comparisons:
+        if measure == "accuracy" and repeats:
+            yield Paragraph(SAME_AS_THE_GAIN, "note")
+            continue
         # Where there are answers to score, the accuracy gain opens the report and says the same.
         leads = measure == "auc" and not table.has("initial", "advice", "final")
         said = [
@@ -79,6 +88,14 @@ def blocks(get: Lookup, details: Details, analysis: Analysis, task: str) -> Iter
         yield mean_curves(get, details)
     yield components(details)
     yield readers(details)
+
+
+def repeats_the_gain(difference: Result, analysis: Analysis) -> bool:
+    """Whether the influence analysis gives the same figure, and neither a plan nor a margin asks for this one."""
+    if "influence" not in analysis.findings or analysis.options.primary == difference.metric:
+        return False
+    gains = [each for each in analysis.findings["influence"].results if each.metric == "accuracy_gain"]
+    return any(gain.n == difference.n and isclose(gain.estimate or 0, difference.estimate or 0) for gain in gains)
 
 
 def sentence(get: Lookup, measure: str, group: Group, analysis: Analysis) -> str:

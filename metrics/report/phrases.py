@@ -80,8 +80,12 @@ def in_points(result: Result) -> str:
 def why_not(result: Result, obstacles: Sequence[Caveat]) -> str:
     """Why a result allows no conclusion, as a sentence."""
     if NO_INTERVAL in obstacles and result.note:
-        return wording.sentence(result.note)
+        return wording.sentence(result.note.removeprefix("undefined: "))
     return wording.sentence("; ".join(caveat.text for caveat in obstacles))
+
+
+def said(caveat: Caveat | None) -> str:
+    return wording.sentence(caveat.text) if caveat else ""
 
 
 def overall_step(parts: list[Part]) -> Part | None:

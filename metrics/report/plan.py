@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from metrics.analyses import Analysis
 from metrics.endpoints import ROBUST, Endpoint, endpoint_of
+from metrics.endpoints.hybrid import unusable_margin
 from metrics.family import ALWAYS_APART, family, in_strata
 from metrics.report import phrases, wording
 from metrics.report.blocks import Block, Cell, Paragraph, Table
@@ -40,7 +41,7 @@ def blocks(analysis: Analysis) -> list[Block]:
         endpoint = endpoint_of(options.primary)
         where = f" ({wording.group_label(options.primary_parts)})" if options.primary_parts else ""
         margin = ""
-        if options.margin is not None:
+        if options.margin is not None and not unusable_margin(options):
             margin = f", with a non-inferiority margin of {margin_name(endpoint, options.margin)}"
         said = [f"The primary endpoint is the {endpoint.name}{where}{margin}."]
     if options.safety_margin is not None:
@@ -48,13 +49,19 @@ def blocks(analysis: Analysis) -> list[Block]:
     if options.stated_by:
         said.append(f"Results are stratified by {phrases.by_name(tuple(options.stated_by))}.")
     found = [block for endpoint in stated_endpoints(options) for block in endpoint_blocks(analysis, endpoint)]
-    return [Paragraph(" ".join(said)), *found]
+    return [Paragraph(" ".join(said)), *(Paragraph(text, "warning") for text in margin_warnings(analysis)), *found]
 
 
 def warnings(analysis: Analysis) -> list[str]:
     """What of the plan could not be carried out, for whoever has not yet opened the report."""
     given = {each.endpoint for each in analysis.judgements}
-    return [missing(analysis, endpoint) for endpoint in stated_endpoints(analysis.options) if endpoint not in given]
+    absent = [missing(analysis, endpoint) for endpoint in stated_endpoints(analysis.options) if endpoint not in given]
+    return [*absent, *margin_warnings(analysis)]
+
+
+def margin_warnings(analysis: Analysis) -> list[str]:
+    fault = unusable_margin(analysis.options)
+    return [f"Non-inferiority is not tested: {fault}."] if fault else []
 
 
 def margin_name(endpoint: Endpoint, margin: float) -> str:
@@ -80,7 +87,7 @@ def endpoint_blocks(analysis: Analysis, endpoint: Endpoint) -> Iterator[Block]:
     if len(judgements) > 1:
         yield Paragraph(rule(judgements))
     for each in judgements:
-        said = [figure(each), basis(analysis, each), verdict(each)]
+        said = [figure(each), basis(analysis, each), phrases.said(each.blanks), verdict(each)]
         yield Paragraph(" ".join(filter(None, said)), "lead", f"{label(each.result)}.")
     yield from strata_table(analysis, judgements[0])
 
@@ -89,7 +96,7 @@ def figure(judgement: Judgement) -> str:
     """A paper's model is shown with its interval over readers and cases."""
     endpoint, result = judgement.endpoint, judgement.evidence
     if result.estimate is None:
-        return f"The {endpoint.name} is undefined."
+        return f"The {endpoint.name} could not be estimated."
     show, unit = FORMS[endpoint.unit]
     said = f"The {endpoint.name} is {show(result.estimate)}{unit}"
     if ends := wording.limits(result, show):
@@ -135,13 +142,15 @@ def _compares(result: Result) -> tuple[str, bool] | None:
 
 def missing(analysis: Analysis, endpoint: Endpoint) -> str:
     options = analysis.options
-    others = family([result for found in analysis.findings.values() for result in found.results], endpoint, {})
+    results = [result for found in analysis.findings.values() for result in found.results]
+    in_named_strata = [each for each in in_strata(results, options.primary_parts) if each.metric == endpoint.metric]
+    others = [result for result, _ in family(results, endpoint, {})] + [r for r in in_named_strata if not r.contrast]
     if endpoint.metric != options.primary or not others:
         return f"These data do not give the {endpoint.name}, so the plan could not be carried out."
-    groups = [group_name({**r.stratum, **(r.contrast.group if r.contrast else {})}) or "all readers" for r, _ in others]
+    groups = [group_name({**r.stratum, **(r.contrast.group if r.contrast else {})}) or "all readers" for r in others]
     return (
         f"No result of the {endpoint.name} matches the plan’s primary_group, “{options.primary_group}”, so the plan "
-        f"could not be carried out and no verdict is drawn. There are results for {some(groups)}."
+        f"could not be carried out and no verdict is drawn. There are results for {some(dict.fromkeys(groups))}."
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pydantic import ValidationError
 
 from metrics.endpoints import endpoints
+from metrics.endpoints.hybrid import unusable_margin
 from metrics.options import Options
 from metrics.results import VERSUS
 
@@ -55,6 +56,8 @@ def _endpoint_faults(study: Definition, options: Options) -> Iterator[Fault]:
     elif endpoint.better is None and options.margin is not None:
         message = f"No value of '{endpoint.metric}' is better than another, so a margin decides nothing. Remove it."
         yield Fault(message, key=("analysis", "margin"), excusable=True)
+    elif fault := unusable_margin(options):
+        yield Fault(f"Correct or remove this: {fault}.", key=("analysis", "margin"), excusable=True)
     elif endpoint.between_arms and endpoint.better and not _has_reference(study, options):
         first, second = (arm.name for arm in study.arms[:2])
         message = (

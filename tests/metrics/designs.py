@@ -1,11 +1,14 @@
 """Decision tables of several arms that read the same cases, in which the truth about each arm is known."""
 
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
 from metrics import analyze
+from metrics.report import style
+from metrics.report.blocks import Paragraph
 
 
 class Arm(NamedTuple):
@@ -49,6 +52,15 @@ def planned(table, primary, analysis="influence", **options):
     found = analyze(table, analysis, **{"resamples": 100, "stated": True, "primary": primary} | options)
     assert not found.failures
     return found
+
+
+def said(found, title=None):
+    """The paragraphs of the report, or of one part of it. No figure is drawn."""
+    with patch.object(style, "svg", return_value=""):
+        report = found.report
+    assert not report.failures
+    blocks = [block for part in report.parts if title in (None, part.title) for block in part.blocks]
+    return " ".join(block.text for block in blocks if isinstance(block, Paragraph))
 
 
 def verdicts(found):

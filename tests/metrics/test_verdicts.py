@@ -4,7 +4,6 @@ import csv
 import io
 import json
 from dataclasses import replace
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,32 +12,18 @@ from click.testing import CliRunner
 from metrics import analyze
 from metrics.caveats import THESE_READERS
 from metrics.influence.case_mix import case_mix_adjustment
-from metrics.report import style
-from metrics.report.blocks import Paragraph
 from metrics.results import Findings
 from metrics.simulation import simulate
 from metrics.table.workbooks import sheets
 from metrics.table.writing import write_csv
 from metrics.verdicts import judge
 from studies.cli import main
-from tests.metrics.designs import Arm, planned, study, verdicts
+from tests.metrics.designs import Arm, planned, said, study, verdicts
 
 FINAL = "accuracy_final_difference"
 AIDED = "condition=aided (AI-first) vs control (unaided)"
 NO_EFFECT = {"control": Arm("unaided"), "aided": Arm("ai_first")}
 TWO_WAYS = {"separate": Arm("separate", seconds=(8.6, 9.3)), "sequential": Arm("sequential", 0.3, (7.6, 4.6))}
-
-
-@pytest.fixture(autouse=True)
-def without_figures():
-    with patch.object(style, "svg", return_value=""):
-        yield
-
-
-def said(found, title=None):
-    assert not found.report.failures
-    blocks = [block for part in found.report.parts if title in (None, part.title) for block in part.blocks]
-    return " ".join(block.text for block in blocks if isinstance(block, Paragraph))
 
 
 def test_the_verdict_is_in_every_output_and_on_the_plans_result_alone(tmp_path):

@@ -7,7 +7,8 @@ notes that stand beside them further down.
 from collections.abc import Iterator
 
 from metrics.analyses import Analysis
-from metrics.caveats import POOLED_WAYS
+from metrics.caveats import POOLED_WAYS, Caveat
+from metrics.endpoints import endpoint_of
 from metrics.influence.arms import advice_unrecorded
 from metrics.influence.conditions import WHOLE, WITHHELD
 from metrics.influence.details import Arm, Arms, Comparison, Group, Grouping, Part, Profile
@@ -16,7 +17,7 @@ from metrics.report.blocks import Paragraph
 from metrics.report.phrases import by_name, in_points, levels_name, overall_step, versus, who_counts, why_not
 from metrics.report.wording import count, percent
 from metrics.table import DecisionTable
-from metrics.verdicts import obstacles
+from metrics.verdicts import RESTS_ON_BLANKS, explore, obstacles
 from metrics.ways import HUMAN_FIRST, SEPARATE
 
 MOST_NAMED = 4
@@ -63,7 +64,7 @@ def did_it_help(part: Part, everyone: Profile, analysis: Analysis) -> Iterator[s
         if profile.levels:
             yield "In separate sittings:" if profile.separate else "In sequential reading:"
         if exploring:
-            yield answer.exploratory(profile.results["accuracy_gain"])
+            yield answer.exploratory(profile.results["accuracy_gain"], analysis, part.task)
         yield headline(profile)
 
 
@@ -216,7 +217,7 @@ def contrast(found: Comparison, size: int, analysis: Analysis) -> str:
     pair, value = f"For {first} against {second}", in_points(result)
     if analysis.options.interim:
         return f"{pair}, the difference so far is {value}."
-    if barring := obstacles(result):
+    if barring := judged.obstacles if judged else unplanned_obstacles(found, analysis):
         return f"{pair}, the difference was {value}, from which nothing is concluded. {why_not(result, barring)}"
     shown, p, how = found.significant, found.holm_p, ""
     if judged:
@@ -226,6 +227,15 @@ def contrast(found: Comparison, size: int, analysis: Analysis) -> str:
     elif size > 1:
         how = f" after Holm’s correction for {size} comparisons"
     return f"{pair}, {'a' if shown else 'no'} difference was shown: {value}, {wording.p_equals(p)}{how}."
+
+
+def unplanned_obstacles(found: Comparison, analysis: Analysis) -> tuple[Caveat, ...]:
+    """A difference needs no reference, but must survive the blanks."""
+    if not found.significant:
+        return obstacles(found.result)
+    endpoint = endpoint_of(found.result.metric)
+    judged = explore(endpoint, found.result, analysis.findings, analysis.table, analysis.options)
+    return (judged.blanks, RESTS_ON_BLANKS) if judged.blanks and RESTS_ON_BLANKS in judged.obstacles else ()
 
 
 def final_accuracy(found: Arm) -> str:

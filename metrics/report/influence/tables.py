@@ -11,6 +11,10 @@ from metrics.report.phrases import Footnotes, contrast_name, levels_name, name, 
 from metrics.report.wording import percent
 
 INTERVALS = "Estimates with 95% intervals."
+WEIGHTS = (
+    "Accuracy is the average reader’s. Sensitivity and specificity pool all decisions, "
+    "so accuracy need not lie between them."
+)
 ESTIMATE = "Estimate (95%\u00a0interval)"
 MOST_COLUMNS = 4
 COMPARED = ("accuracy_gain", "dominance_strength", "appropriate_influence", "automation_bias", "self_anchoring_bias")
@@ -30,6 +34,8 @@ def accuracy(profile: Profile) -> Table:
     header = ["Measure", "Readers before the advice", "The AI", "Readers after the advice"]
     decisions, readers = wording.count(profile.n, "decision"), wording.count(profile.readers, "reader")
     basis = f"From {decisions} with a recommendation, by {readers}."
+    if len(rows) > 1:
+        basis += f" {WEIGHTS}"
     return Table("How often readers and the AI were right.", header, rows, notes.text(f"{INTERVALS} {basis}"))
 
 
@@ -164,7 +170,8 @@ def arms(caption: str, found: Arms, metrics: Sequence[str]) -> Table:
         [levels_name(arm.levels), arm.readers, arm.n, *(notes.of(arm.results, metric) for metric in metrics)]
         for arm in found.arms
     ]
-    return Table(caption, ["Reading", "Readers", "Decisions", *map(name, metrics)], rows, notes.text(INTERVALS))
+    note = f"{INTERVALS} {WEIGHTS}" if "sensitivity_final" in metrics else INTERVALS
+    return Table(caption, ["Reading", "Readers", "Decisions", *map(name, metrics)], rows, notes.text(note))
 
 
 def readers(part: Part) -> Table:
