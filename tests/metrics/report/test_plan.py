@@ -5,6 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from metrics import Analysis, Options, analyze
+from metrics.influence.details import Details
 from metrics.report import answer, plan
 from metrics.results import Findings, Result
 from metrics.simulation import simulate
@@ -14,15 +15,15 @@ DIFFERENCE = {"stated": True, "primary": "accuracy_final_difference"}
 AI_FIRST = "ai_first (AI-first) vs control (unaided)"
 
 
-def three_arms(readers=6, task="recall"):
-    """Of 20 cases, control is right in 12. The aided arms lack advice in 4, of which they are right in 1.
+def three_arms(readers=6, task="recall", cases=20):
+    """Of every 20 cases, control is right in 12. The aided arms lack advice in 4, of which they are right in 1.
 
     Of their other 16 they are right in 14, and wrong in the 2 on which the AI abstained.
     """
     rows = []
     for arm in ("control", "ai_first", "human_first"):
         for reader in range(readers):
-            for case in range(20):
+            for case in range(cases):
                 turn = (case + 3 * reader) % 20
                 unaided = arm == "control" or turn < 4
                 right = turn < 12 if arm == "control" else turn == 0 or 4 <= turn < 18
@@ -89,7 +90,7 @@ def test_the_plan_and_the_opening_give_one_corrected_p(arms):
 def judged(table, *results, **stated):
     options = Options(stated=True, primary="accuracy_gain", **stated)
     results = [Result("accuracy_gain", 0.05, low, 0.2, p, group={"task": task}) for task, low, p in results]
-    found = Analysis(table, options, {"influence": Findings(results)}, {})
+    found = Analysis(table, options, {"influence": Findings(results, Details([], [], [], [], []))}, {})
     return list(map(plan.verdict, found.judgements)), answer.by_the_plan(found, {"task": "a"}).partition(" That is")[0]
 
 
@@ -122,7 +123,7 @@ def test_non_inferiority_of_several_results_needs_all_of_them(arms):
     ],
 )
 def test_a_plan_can_name_one_result(group, head, value):
-    table = pd.concat([three_arms(), three_arms(task="size")])
+    table = pd.concat([three_arms(cases=60), three_arms(task="size", cases=60)])
     found = analyze(table, "influence", resamples=100, **DIFFERENCE, primary_group=group)
     _, only = plan.blocks(found)
     assert only.head == head
@@ -131,7 +132,7 @@ def test_a_plan_can_name_one_result(group, head, value):
 
 
 def test_a_named_comparison_is_not_corrected_in_the_opening_either(report):
-    found = report(three_arms(), **DIFFERENCE, primary_group="task=recall; arm=ai_first vs control")
+    found = report(three_arms(cases=60), **DIFFERENCE, primary_group="task=recall; arm=ai_first vs control")
     assert found.parts[PLAN].endswith("Superiority is shown.")
     assert found.brief.count("the stated primary comparison") == 1
 

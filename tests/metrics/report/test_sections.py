@@ -111,7 +111,8 @@ def test_a_primary_endpoint_that_the_data_cannot_give_is_said_so(report, study):
 )
 def test_the_primary_endpoint_is_judged_by_its_limits(study, metric, low, high, options, said):
     results = [Result(metric + part, (low + high) / 2, low, high) for part in ("", ROBUST)]
-    [found] = judge({"any": Findings(results)}, read(study), Options(stated=True, primary=metric, **options))
+    table = read(study.assign(initial_seconds=8, final_seconds=5))
+    [found] = judge({"any": Findings(results)}, table, Options(stated=True, primary=metric, **options))
     assert plan.verdict(found) == said
 
 

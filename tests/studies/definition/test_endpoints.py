@@ -56,5 +56,8 @@ def test_a_comparison_of_two_aided_arms_must_be_named_before_launch(flows, group
 def test_a_margin_that_could_decide_nothing_is_a_fault():
     [fault] = plan_faults(design(plan={"primary": "percent_agreement", "margin": 0.1}), None)
     assert "a margin decides nothing" in str(fault)
+    for margin in (0.05, 5):
+        [fault] = plan_faults(design(plan={"primary": "decision_impact", "margin": margin}), None)
+        assert "the lowest ratio that is accepted" in str(fault)
     [fault] = plan_faults(design(["ai_first"], {"safety_margin": 0.3}), None)
     assert "A safety margin needs an arm that decides twice" in str(fault)
