@@ -65,7 +65,7 @@ def test_a_ratios_margin_that_makes_no_sense_tests_nothing(margin):
 
 
 def test_a_misspelt_endpoint_is_not_blamed_on_the_data():
-    with pytest.raises(TableError, match="no endpoint “acuracy_gain”. Did you mean “accuracy_gain”"):
+    with pytest.raises(TableError, match=r"no endpoint “acuracy_gain”\. Did you mean “accuracy_gain”"):
         planned(study({"only": Arm("sequential")}, 5, 8), "acuracy_gain")
 
 
