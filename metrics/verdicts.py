@@ -123,7 +123,8 @@ def explore(
 ) -> Judgement:
     """A result that no plan names, judged by itself and without a margin."""
     options = options.model_copy(update={"margin": None})
-    seen = _judge_family(endpoint, [Member(result, result)], [result], options)
+    member, results = Member(result, result), [each for found in findings.values() for each in found.results]
+    seen = _judge_family(endpoint, [member], [_evidence(member, endpoint, results)], options)
     return _allowing_for_blanks(seen, findings, table, options)[0]
 
 
@@ -156,12 +157,11 @@ def _with_blanks_filled(
     source, member = seen.source, Member(seen.source, seen.result)
     if not seen.blanks or seen.side is None:
         return member, seen.evidence
-    results = []
-    if task := filled(task_of(table, source.group), seen.endpoint, seen.result.contrast, higher=higher):
-        analysis = next(name for name, found in findings.items() if source in found.results)
-        # No verdict rests on the resamples, or on an exploratory grouping.
-        quick = options.model_copy(update={"by": [], "resamples": 100})
-        results = import_module(f"metrics.{analysis}").run(task, quick).results
+    task = filled(task_of(table, source.group), seen.endpoint, seen.result.contrast, higher=higher)
+    analysis = next(name for name, found in findings.items() if source in found.results)
+    # No verdict rests on the resamples, or on an exploratory grouping.
+    quick = options.model_copy(update={"by": [], "resamples": 100})
+    results = import_module(f"metrics.{analysis}").run(task, quick).results if task else []
     wanted = source.metric, {column: level for column, level in source.group.items() if column != "task"}
     for again in results:
         if (again.metric, again.group) == wanted and again.contrast == source.contrast:

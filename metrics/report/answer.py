@@ -39,8 +39,7 @@ def by_the_plan(analysis: Analysis, task: Mapping[str, str]) -> str:
     if not telling:
         return f"The stated plan does not test that here: its primary endpoint is the {endpoint.name}."
     favourable = any(_aided_side(each) > 0 or each.verdict is Verdict.NON_INFERIOR for each in telling)
-    # Where arms' accuracy is what the plan tests, each arm's own answer already gives its loss.
-    losses = list(harms.shown(analysis, task)) if favourable and endpoint.metric != "accuracy_final_difference" else []
+    losses = list(harms.shown(analysis, task)) if favourable else []
     said = [_answer(each, losses) for each in telling]
     if len(set(said)) > 1:
         said = [f"{_where(each)}: {text}" for each, text in zip(telling, said, strict=True)]

@@ -31,6 +31,15 @@ def test_a_gain_on_recommendations_hides_no_loss_on_abstentions(plan):
     assert "with those on which the AI abstained, accuracy changed by −" in brief
 
 
+def test_a_gain_in_one_stratum_hides_no_loss_over_all_readers():
+    table = study({"control": Arm("unaided"), "aided": Arm("ai_first", 0.25)})
+    senior = (table.arm == "aided") & (table.role == "senior")
+    table.loc[senior, "final"] = table.truth.map({"yes": "no", "no": "yes"})
+    table = pd.concat([table, *(table[senior].assign(reader=table.reader[senior] + copy) for copy in "abc")])
+    brief = said(planned(table, FINAL, primary_group="role=junior"), "In brief")
+    assert brief.startswith("It helped by one measure, but accuracy fell by another.")
+
+
 def test_a_comparison_without_a_verdict_is_not_the_primary_result():
     brief = said(planned(study({"a": Arm("ai_first"), "b": Arm("ai_first", 0.3)}), FINAL), "In brief")
     assert "from which nothing is concluded. The plan does not say which" in brief
