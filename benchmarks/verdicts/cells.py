@@ -74,6 +74,7 @@ CELLS = {
     "hopeless-cases": paired(replace(FEW_POSITIVES, positives=25, negatives=25, hopeless=0.2), -MARGIN),
     "one-large-patient": paired(Answers(10, 50, 50, patients=[25, *[4] * 3, *[3] * 21]), 0),
     "few-followers": paired(FOLLOWERS, -MARGIN),
+    "few-credulous": paired(Answers(10, 60, 60, accuracy=0.8, follow_wrong=0.05, credulous=0.15), 0),
     "drop-outs": paired(Answers(8, 30, 30, accuracy=0.85), 0, designs.half_stop_early),
     "sparse": paired(Answers(40, 40, 160, accuracy=0.9), -MARGIN, designs.sparse),
     "auc-ceiling": rated(Ratings(10, 15, 40, area=0.97, pull=1.5), 0),
@@ -91,6 +92,15 @@ CELLS = {
     ),
     "arms-own-cases": between_arms(CEILING.with_gain(0), designs.arms(10), designs.arms_on_their_own_cases),
     "arms-withheld": between_arms(CEILING.with_gain(0), designs.withheld, group=None),
+    "limit-small-uneven-arm": replace(
+        between_arms(
+            replace(NO_EFFECT, readers=22, positives=20, negatives=20, accuracy=0.9).alike(),
+            designs.arms(6),
+            designs.new_arm_varies_in_pace,
+            designs.a_few_of_the_new_arm_guess,
+        ),
+        known_limit=True,
+    ),
     "odds-no-influence": Cell(
         Answers(8, 15, 15, follow_right=0, follow_wrong=0, afresh=True),
         ["hybrid"],
@@ -157,6 +167,14 @@ CELLS = {
         [designs.arms(12, slower=-10)],
         {"primary": FINAL[0]},
         {"accuracy_final_difference superior": 73.6, "seconds_difference superior": 59.4},
+    ),
+    "power-groups": Cell(
+        Answers(20, 30, 30, advice_accuracy=0.85),
+        ["influence"],
+        [differed],
+        [designs.half_hardly_listen],
+        {"by": ["group"]},
+        {"accuracy_gain differed upwards": 45.5},
     ),
     "power-odds": Cell(
         Answers(12, 25, 25, advice_accuracy=0.85),

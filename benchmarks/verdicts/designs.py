@@ -37,6 +37,20 @@ def _read_once(study: pd.DataFrame, aided: pd.Series, slower: float, rng: Genera
     ).drop(columns="initial")
 
 
+def new_arm_varies_in_pace(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """The standard deviation of its readers' log times goes from 0.4 to 0.8, and the mean time stays."""
+    factor = np.exp(0.7 * rng.standard_normal(study.reader.max() + 1) - 0.7**2 / 2)[study.reader]
+    return study.assign(final_seconds=study.final_seconds * np.where(study.arm == "new", factor, 1))
+
+
+def a_few_of_the_new_arm_guess(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """In a study with 90% accuracy, one of its readers in five is right in 58% of cases and the others in 98%."""
+    guesses = (rng.random(study.reader.max() + 1) < 0.2)[study.reader] & (rng.random(len(study)) < 0.5)
+    answer = study.truth.mask(guesses, np.where(study.truth == "yes", "no", "yes"))
+    replaced = (study.arm == "new") & (rng.random(len(study)) < 0.8)
+    return study.assign(final=study.final.mask(replaced, answer))
+
+
 def no_advice_on_the_hardest_fifth(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     return study.assign(advice=study.advice.where(study.ease > study.ease.quantile(0.2), ""))
 
@@ -71,6 +85,12 @@ def sparse(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
 
 def few_experts(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     return study.assign(group=np.where(study.reader < 5, "few", "many"))
+
+
+def half_hardly_listen(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    deaf = study.reader % 2 == 0
+    final = study.final.mask(deaf & (rng.random(len(study)) < 0.8), study.initial)
+    return study.assign(final=final, group=np.where(deaf, "deaf", "listening"))
 
 
 def a_rare_kind_of_case(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:

@@ -48,6 +48,8 @@ class Answers:
     """The share of cases that readers and AI all get wrong. The other rates are those of the remaining cases."""
     patients: Sequence[int] = ()
     """The number of cases of each patient. The AI is right on all of a patient's cases or on none."""
+    credulous: float = 0.0
+    """The share of readers who take all wrong advice. `follow_wrong` is that of the others."""
     afresh: bool = False
     """The final answer is a new reading, in which the first plays no part."""
 
@@ -59,7 +61,8 @@ class Answers:
     def gain(self) -> float:
         """The true change in accuracy, sensitivity and specificity."""
         put_right = self.advice_accuracy * (1 - self.accuracy) * self.follow_right
-        made_wrong = (1 - self.advice_accuracy) * self.accuracy * self.follow_wrong
+        follow_wrong = self.credulous + (1 - self.credulous) * self.follow_wrong
+        made_wrong = (1 - self.advice_accuracy) * self.accuracy * follow_wrong
         return (1 - self.hopeless) * (put_right - made_wrong)
 
     def with_gain(self, gain: float) -> Self:
@@ -84,6 +87,8 @@ class Answers:
         initial, again = rng.random((2, *shape)) < right
         follow = np.where(advice, self.follow_right, self.follow_wrong)
         followed = rng.random(shape) < chance(follow, self.readiness_spread * readiness, self.readiness_spread)
+        if self.credulous:
+            followed |= (rng.random((self.readers, 1)) < self.credulous) & ~advice
         final = np.where(followed, advice, again if self.afresh else initial)
         truth = rng.permutation(self.cases) < self.positives
         answers = {"initial": initial == truth, "advice": advice == truth, "final": final == truth, "truth": truth}

@@ -79,7 +79,7 @@ def contrasts(decisions: Decisions) -> tuple[list[Result], LinearModel | None]:
     readers_alike = not model.ratio and n > len(model.sizes)
     results = []
     for contrast, (estimate, error, df) in found.items():
-        method = f"{METHOD}, t = {estimate / error:.2f}, {df:.1f} df"
+        method = f"{METHOD}, |t| = {abs(estimate) / error:.2f}, {df:.1f} df"
         result = t_result(METRIC, estimate, error**2, df, n, method, SPAN)
         results.append(replace(result, contrast=contrast).with_caveats(READERS_ALIKE if readers_alike else None))
         results.append(replace(robust(decisions, model, contrast, wanted[contrast]), contrast=contrast))

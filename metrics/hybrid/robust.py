@@ -40,10 +40,11 @@ def unseen_in_accuracy(reads: Reads, fit: LogisticFit) -> list[Unseen]:
     before, after = reads.right.astype(float)
     unit, gain = codes(reads.unit), float(np.mean(after - before))
     changes = totals(unit, after - before) / np.bincount(unit)
-    followers_changes = totals(unit, reads.recommended * (reads.advice_right - before)) / np.bincount(unit)
+    # Where the AI abstained, there is nothing to take.
+    advice = np.where(reads.recommended, reads.advice_right, after)
     kinds = (
         unseen_cases(len(changes), gain, changes, (float(after.mean()), float(before.mean()))),
-        unseen_readers(len(np.unique(reads.reader)), gain, followers_changes),
+        unseen_readers(len(np.unique(reads.reader)), len(reads), advice.sum(), after.sum(), advice @ after),
     )
     # With no gain to divide by, the model's information gives the slope.
     slope = len(reads) * fit.standard_error**2 / 2

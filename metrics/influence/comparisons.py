@@ -127,13 +127,15 @@ def _difference(
 def _of_times(difference: float, variance: float, df: float, row: int, one: Estimates, other: Estimates) -> Limits:
     """Some readers are far slower than most, and a small group without one looks both fast and steady.
 
-    A few readers cannot show that skew. So readers' mean times are taken to be gamma-distributed, with one coefficient
-    of variation c in both groups. The mean of R readers then has the third cumulant 2·c⁴·mean³ / R².
+    A few readers cannot show that skew. So readers' mean times are taken to be gamma-distributed, with a
+    coefficient of variation c of at least that in both groups together. The mean of R readers then has the third
+    cumulant 2·c⁴·mean³ / R².
     """
     readers = np.array([one.readers, other.readers])
     means = np.array([one.sample.estimate[row], other.sample.estimate[row]])
     between_readers = np.array([one.spread.readers[row], other.spread.readers[row]]) * readers
-    squared_variation = np.average(between_readers / means**2, weights=readers - 1)
+    own = between_readers / means**2
+    squared_variation = np.maximum(own, np.average(own, weights=readers - 1))
     first, second = 2 * squared_variation**2 * means**3 / readers**2
     return limits.skewed(difference, limits.as_if_known(variance, df), math.inf, (first - second) / variance)
 

@@ -40,8 +40,8 @@ def unseen_in_gain(metric: Metric, found: "Estimates") -> Limits:
         cases, changes = _by_case("accuracy_gain", found.case_totals.n, found)
         kinds.append(unseen_cases(len(cases), gain, changes, (initial + gain, initial)))
     if scheme != "cases":
-        by_case = found.case_totals
-        kinds.append(unseen_readers(found.readers, gain, (by_case.advice - by_case.initial) / by_case.n))
+        both = totals.final_and_advice
+        kinds.append(unseen_readers(found.readers, totals.n, totals.advice, totals.final, both))
     ends = unseen_limits(gain, kinds)
     if metric.id == "accuracy_gain":
         return ends
@@ -54,7 +54,8 @@ def unseen_in_difference(
 ) -> Limits:
     """How far unseen cases could move the difference between two groups in one of the `COMPARED`.
 
-    Two groups are not paired read by read, so the `noise` of single decisions can hide a harmed case, and is added.
+    Final answers are not paired read by read, as a gain is. So the `noise` of single decisions can hide a harmed
+    case, and is added.
     """
     if one.sample.scheme == "readers":
         return unseen_limits(difference, [])
@@ -63,7 +64,8 @@ def unseen_in_difference(
     _, here, there = np.intersect1d(cases, other_cases, assume_unique=True, return_indices=True)
     rate, other_rate = (COMPARED[metric.id].right(each.totals) / metric.base(each.totals) for each in (one, other))
     units, changes = min(len(cases), len(other_cases)), values[here] - other_values[there]
-    return unseen_limits(difference, [unseen_cases(units, difference, changes, (rate, other_rate))], noise=noise)
+    unseen = unseen_cases(units, difference, changes, (rate, other_rate))
+    return unseen_limits(difference, [unseen], noise=0 if metric.id in GAINS else noise)
 
 
 def _by_case(name: str, decisions: Array, found: "Estimates") -> tuple[Array, Array]:

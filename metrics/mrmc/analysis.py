@@ -94,8 +94,9 @@ def analyse(task: DecisionTable, options: Options) -> Findings:
 
 
 def measured(table: DecisionTable, positive: Mask, score: Floats | None) -> Iterator[Measure]:
+    whose = " of different patients" if table.has("patient") else ""
     if score is not None:
-        yield Measure("auc", score, [positive, ~positive], "no reader has two scored cases of each class")
+        yield Measure("auc", score, [positive, ~positive], f"no reader has two scored cases{whose} of each class")
     if table.has(*READS) and table.scorable:
         given = np.array([table.given(read) for read in READS])
         answers = (*READS, "advice") if table.has("advice") else READS
@@ -111,8 +112,8 @@ def measured(table: DecisionTable, positive: Mask, score: Floats | None) -> Iter
 
     def measure(name: str, outcomes: Mask, counted: Mask, lacking: str) -> Measure:
         """`outcomes` has a row for each read, and a third for the advice where there is any."""
-        advice = np.where(table.recommended(), outcomes[2], outcomes[0]) if len(outcomes) > 2 else None
-        return Measure(name, np.where(given, outcomes[:2], np.nan), [counted], lacking, advice)
+        advice = np.where(table.recommended(), outcomes[2], outcomes[1]) if len(outcomes) > 2 else None
+        return Measure(name, np.where(given, outcomes[:2], np.nan), [counted], lacking + whose, advice)
 
     if table.positive is not None:
         yield measure("sensitivity", called, positive, "no reader has two positive cases")

@@ -43,19 +43,18 @@ def evidence(
     fewest = min(int(np.count_nonzero(size)) for size in sizes)
 
     decisions = np.sum(sizes, axis=0)
-
-    def by_case(values: Floats) -> Floats:
-        return np.asarray(totals(unit, values)[decisions > 0] / decisions[decisions > 0])
-
+    changes = totals(unit, change.scores)[decisions > 0] / decisions[decisions > 0]
     rates = float(after.values.mean()), float(before.values.mean())
-    unseen = [unseen_cases(fewest, found.estimate, by_case(change.scores), rates)]
+    unseen = [unseen_cases(fewest, found.estimate, changes, rates)]
     by_reader, by_unit = _moves(design, change)
     moves = np.concatenate([by_reader, by_unit])
     skew = float((moves**3).sum() / (moves @ moves)) if moves.any() else 0.0
     if design.readers == 1:
         return Evidence(found.estimate, found.variance, case_df, skew, unseen)
     if advice is not None:
-        unseen.append(unseen_readers(design.readers, found.estimate, by_case((advice & classes[0]) - before.scores)))
+        advised = advice & classes[0]
+        counts = classes[0].sum(), advised.sum(), after.scores.sum(), after.scores[advised].sum()
+        unseen.append(unseen_readers(design.readers, *counts))
     df = hillis(found.reader_variance / design.readers, design.readers - 1, max(found.covariance, 0), case_df)
     # Readers who happen to agree cannot make the difference surer than the cases alone allow.
     over_cases = float(by_unit @ by_unit) * (1 - 1 / design.units)

@@ -33,11 +33,10 @@ def gain_limits(initial: Mask, advice: Mask, final: Mask, patient: Codes) -> tup
     t = stdtrit(df, 1 - TAIL)
 
     unaided = initial.mean(axis=(1, 2))
-    # What a reader who takes all advice would gain on each patient.
-    followers = np.add.reduceat(advice.mean(axis=1) - initial.mean(axis=1), starts, axis=1) / sizes
-    followers_gain, followers_error = followers.mean(axis=1), followers.std(axis=1) / np.sqrt(len(sizes))
+    # What a reader would lose by taking all wrong advice, and gain by taking all right advice.
+    withstood, passed_over = (final & ~advice).mean(axis=(1, 2)), (advice & ~final).mean(axis=(1, 2))
     reaches = []
-    for side, most in ((-1, unaided), (1, unaided + gain)):
+    for side, most, by_taking in ((-1, unaided, withstood), (1, unaided + gain, passed_over)):
         shifts = np.maximum(side * of_patients / (readers * sizes), 0)
         likely_shift = likely_loss(shifts.sum(axis=1), (shifts**2).sum(axis=1), most)
         seen = np.where(
@@ -46,7 +45,7 @@ def gain_limits(initial: Mask, advice: Mask, final: Mask, patient: Codes) -> tup
             unseen_share(min(readers, len(sizes))) * (1 - side * gain),
         )
         unseen_patients = missed_share(len(sizes)) * (likely_shift - side * gain)
-        unseen_readers = missed_share(readers) * (side * (followers_gain - gain) + followers_error)
+        unseen_readers = missed_share(readers) * by_taking
         reaches.append(np.maximum.reduce([seen, unseen_patients, unseen_readers]))
     return np.maximum(gain - reaches[0], -1), np.minimum(gain + reaches[1], 1)
 

@@ -59,6 +59,14 @@ def test_eight_readers_who_ignore_a_poor_ai_do_not_show_that_others_would(endpoi
     assert judged(draw(replace(deaf, readers=40)), endpoint, margin=0.05).verdict == "non_inferior"
 
 
+def test_a_small_arm_that_happens_to_lack_slow_readers_is_not_called_faster():
+    table = designs.arms(5)(draw(Answers(25, 10, 10)), np.random.default_rng(0))
+    paces = np.concatenate([[21, 23, 24, 25, 27], stats.lognorm(0.5, scale=29).ppf(np.linspace(0.03, 0.97, 20))])
+    assert stats.ttest_ind(paces[:5], paces[5:], equal_var=False).pvalue < 0.05
+    table["final_seconds"] = paces[table.reader]
+    assert judged(table, "seconds_difference", primary_group="arm=new vs control").verdict == "not_shown"
+
+
 def test_a_patient_with_a_quarter_of_the_cases_leaves_few_degrees_of_freedom():
     assert effective_df(np.array([4] * 25)) == 24
     assert effective_df(np.array([4] * 25 + [0] * 75)) == 24

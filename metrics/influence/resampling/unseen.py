@@ -55,13 +55,12 @@ def unseen_cases(units: int, difference: float, changes: Array, rates: tuple[flo
     return Unseen(units, float(loss + difference), float(gain - difference))
 
 
-def unseen_readers(readers: int, gain: float, followers_changes: Array) -> Unseen:
-    """Readers who take all advice, given the change that this would make in each case.
+def unseen_readers(readers: int, decisions: float, advice: float, final: float, both: float) -> Unseen:
+    """Readers who are like the others but take all wrong advice, or all right advice.
 
-    Their gain is known only from these cases, so it is taken one standard error farther off.
+    The counts are of the `decisions` in which the `advice` was right, the `final` answer was, and `both` were.
     """
-    away, error = followers_changes.mean() - gain, followers_changes.std() / np.sqrt(len(followers_changes))
-    return Unseen(readers, float(error - away), float(error + away))
+    return Unseen(readers, below=(final - both) / decisions, above=(advice - both) / decisions)
 
 
 def unseen_limits(estimate: float, kinds: Iterable[Unseen], null: float = 0, noise: float = 0) -> Limits:

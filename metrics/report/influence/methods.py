@@ -68,7 +68,7 @@ def intervals(details: Details, table: DecisionTable, options: Options) -> Itera
     yield (
         "For the accuracy gain, the decision impact and differences in final accuracy, sensitivity, specificity and "
         "time, the 95% intervals are t intervals on the jackknife variance, with Satterthwaite’s degrees of freedom, "
-        "lengthened for skewness (Gart and Nam) and for cases or readers too rare to have been seen."
+        "lengthened for skewness (Gart and Nam) and for harmful cases too rare to have been seen."
     )
     yield (
         f"The others are bias-corrected and accelerated bootstrap intervals from {options.resamples:,} resamples of "

@@ -80,15 +80,16 @@ def test_confidence_decides_whether_a_kept_answer_was_appropriate(influence):
     rows = "a a a a 2 3", "a a a a 3 3", "a a a a 4 4", "a b b b 3 2", "a b b b 2 3", "a b c c 3 1", "a a a a - 3"
     found = influence(table(*rows, columns="truth initial advice final initial_confidence final_confidence"))
     assert found.get("appropriate_reliance").estimate == 2.5 / 7
-    assert "imputed: 16.7%" in found.get("appropriate_influence").note
+    assert "imputed: 16.7%" in found.get("appropriate_influence").notes
     profile = found.details.parts[0].overall
     assert (profile.unchanged_confidence, profile.highest_confidence) == (2 / 6, 1 / 6)
 
 
 def test_numbers_are_right_and_the_same_within_the_tolerance(influence):
     found = influence(table("50 60 51 52", "50 51 70 52", "50 53 49 52", "50 50 70 69"), tolerance=2)
-    assert estimates(found, "accuracy_initial", "accuracy_final", "dominance_strength") == [2 / 4, 3 / 4, 2 / 4]
-    assert estimates(found, "percent_agreement", "dominance_orientation") == [2 / 4, 0]
+    assert estimates(found, "accuracy_initial", "accuracy_final", "dominance_strength") == [2 / 4, 3 / 4, 3 / 4]
+    # From 53 to 52 is within the tolerance, but from wrong to right.
+    assert estimates(found, "percent_agreement", "dominance_orientation") == [2 / 4, 1 / 3]
 
 
 def test_ordinal_answers_are_compared_after_the_cut(influence):
@@ -157,8 +158,8 @@ def test_gains_that_cancel_are_exactly_zero(influence, patterns):
 def test_it_counts_the_answers_lost_and_the_advice_ignored(influence, patterns):
     found = influence(patterns(*READERS))
     part = found.details.parts[0]
-    assert "1 of 2 right answers were lost to wrong advice" in found.get("automation_bias").note
-    assert "ignored for 1 of 4 wrong answers" in found.get("self_anchoring_bias").note
+    assert "1 of 2 right answers were lost to wrong advice" in found.get("automation_bias").notes
+    assert "ignored for 1 of 4 wrong answers" in found.get("self_anchoring_bias").notes
     assert [(c.case, c.advice, c.readers, c.at_risk, c.lost) for c in part.misleading] == [("C3", "no", 3, 2, 1)]
     assert [(r.initial, r.final) for r in part.readers] == [(0.6, 0.6), (0.4, 0.8), (0.4, 0.4)]
     assert part.slope == pytest.approx(-1)
