@@ -14,7 +14,7 @@ from scipy.special import ndtr, ndtri
 Array = NDArray[Any]
 
 
-def table(readers: int, cases: int, **columns: Any) -> pd.DataFrame:
+def table(readers: int, cases: int, /, **columns: Any) -> pd.DataFrame:
     """One row for each reader and case, from columns that broadcast to readers × cases."""
     reader, case = np.indices((readers, cases))
     every = {"reader": reader, "case": case} | columns
@@ -95,7 +95,7 @@ class Answers:
         columns = {name: label(answer) for name, answer in answers.items()}
         if self.patients:
             columns["patient"] = patient
-        return table(*shape, **columns, ability=skill, ease=ease)
+        return table(self.readers, self.cases, **columns, ability=skill, ease=ease)
 
 
 @dataclass(frozen=True)
