@@ -76,6 +76,7 @@ CELLS = {
     "few-followers": paired(FOLLOWERS, -MARGIN),
     "few-credulous": paired(Answers(10, 60, 60, accuracy=0.8, follow_wrong=0.05, credulous=0.15), 0),
     "drop-outs": paired(Answers(8, 30, 30, accuracy=0.85), 0, designs.half_stop_early),
+    "blank-errors": paired(Answers(12, 30, 30), 0, designs.aided_errors_left_blank),
     "sparse": paired(Answers(40, 40, 160, accuracy=0.9), -MARGIN, designs.sparse),
     "auc-ceiling": rated(Ratings(10, 15, 40, area=0.97, pull=1.5), 0),
     "auc-few-positives": rated(Ratings(6, 10, 60, area=0.92, pull=1.5), -MARGIN),
@@ -83,6 +84,14 @@ CELLS = {
     "arms-advice-missing": between_arms(NO_EFFECT, designs.arms(12), designs.no_advice_on_the_hardest_fifth),
     "arms-drop-outs": between_arms(
         replace(NO_EFFECT, positives=30, negatives=30), designs.arms(12), designs.new_arm_stops_before_the_hard_cases
+    ),
+    "arms-blank-errors": between_arms(
+        replace(NO_EFFECT, positives=30, negatives=30), designs.arms(12), designs.aided_errors_left_blank
+    ),
+    "arms-fatigue": between_arms(
+        replace(NO_EFFECT, positives=40, negatives=40, accuracy=0.85),
+        designs.arms(12),
+        designs.new_arm_stops_before_it_tires,
     ),
     "arms-unequal": between_arms(Answers(30, 15, 25, accuracy=0.9).with_gain(0), designs.arms(6)),
     "arms-few-positives": between_arms(

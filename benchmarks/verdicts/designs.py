@@ -62,13 +62,33 @@ def arms_on_their_own_cases(study: pd.DataFrame, rng: Generator) -> pd.DataFrame
 def new_arm_stops_before_the_hard_cases(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """The cases come from easy to hard, and every other reader of the new arm stops halfway."""
     stops = (study.arm == "new") & (study.reader % 2 == 0)
-    return study[~stops | (study.ease > study.ease.median())]
+    return study.loc[~stops | (study.ease > study.ease.median()), :]
+
+
+def aided_errors_left_blank(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """Half of the wrong final answers that had advice are not given, and neither are their times."""
+    blank = (study.advice != "") & (study.final != study.truth) & (rng.random(len(study)) < 0.5)
+    return study.assign(**{str(column): study[column].mask(blank) for column in study.filter(like="final")})
+
+
+def new_arm_stops_before_it_tires(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """Everyone errs more and slows down along an order of their own. The new arm stops at 25% to 75% of it."""
+    position = pd.Series(rng.random(len(study))).groupby(study.reader).rank()
+    along = position / position.max()
+    slips = rng.random(len(study)) < 0.3 * along**2
+    tired = study.assign(
+        position=position,
+        final=study.final.mask(slips, np.where(study.truth == "yes", "no", "yes")),
+        final_seconds=study.final_seconds * (1 + along),
+    )
+    last = rng.uniform(0.25, 0.75, study.reader.max() + 1)[study.reader]
+    return tired.loc[(study.arm != "new") | (along <= last), :]
 
 
 def half_stop_early(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """Everyone has the same order, and every other reader stops somewhere along it."""
     last_case = rng.uniform(0.1, 1, study.reader.max() + 1) * study.case.max()
-    return study[(study.reader % 2 == 0) | (study.case <= last_case[study.reader])]
+    return study.loc[(study.reader % 2 == 0) | (study.case <= last_case[study.reader]), :]
 
 
 def weakest_third_stop(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:

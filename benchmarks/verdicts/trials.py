@@ -16,7 +16,8 @@ from benchmarks.targets import Figure
 from benchmarks.verdicts.designs import Change
 from metrics import analyze
 from metrics.analyses import Analysis
-from metrics.verdicts import Verdict, judge, side
+from metrics.endpoints import endpoint_of
+from metrics.verdicts import Verdict, explore, judge
 
 MOST_FALSE = 0.04
 MOST_POWER_LOST = 3.0  # points
@@ -93,8 +94,9 @@ def helped(analysis: Analysis) -> Claims:
     """The answer to "Did the AI help?" where no plan gives one."""
     gain = analysis.findings["influence"].get("accuracy_gain")
     assert gain
-    yield "it helped", side(gain) == 1
-    yield "it did harm", side(gain) == -1
+    shown = explore(endpoint_of(gain.metric), gain, analysis.findings, analysis.table, analysis.options).side
+    yield "it helped", shown == 1
+    yield "it did harm", shown == -1
 
 
 def differed(analysis: Analysis) -> Claims:

@@ -22,6 +22,7 @@ FORMS: dict[str, tuple[wording.Format, str]] = {
     "area": (lambda value: wording.number(value, 3), ""),
     "score": (lambda value: wording.number(value, 3), ""),
 }
+BLANKS_RULE = "Estimates leave out decisions with a blank. A claim must also hold with every blank counted against it."
 
 
 def standing(analysis: Analysis) -> str:
@@ -86,6 +87,8 @@ def endpoint_blocks(analysis: Analysis, endpoint: Endpoint) -> Iterator[Block]:
         return
     if len(judgements) > 1:
         yield Paragraph(rule(judgements))
+    if any(each.blanks for each in judgements):
+        yield Paragraph(BLANKS_RULE)
     for each in judgements:
         said = [figure(each), basis(analysis, each), phrases.said(each.blanks), verdict(each)]
         yield Paragraph(" ".join(filter(None, said)), "lead", f"{label(each.result)}.")

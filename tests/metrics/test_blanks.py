@@ -39,6 +39,7 @@ def test_the_blanks_of_each_arm_stand_beside_the_verdict():
     for text in (said(found, "The stated plan"), said(found, "In brief"), " ".join(found.results.note)):
         assert shares in text
         assert "does not hold once the blanks are counted against it" in text
+    assert "with every blank counted against it" in said(found, "Methods")
     for each in (found, analyze(table, "influence", resamples=100)):
         assert "difference was shown" not in said(each, "In brief")
 
