@@ -1,6 +1,5 @@
 """Putting a study folder on the server."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,10 +7,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from studies.definition.check import Checked, check_folder, files_in
-from studies.definition.faults import Fault, FaultyStudy
+from studies.definition.faults import FaultyStudy
 from studies.definition.namesakes import holders
 from studies.media.study import Prepared, Progress, add_media_faults, quietly
 from studies.models import Draft, Membership, Sheet, Source, Study
+from studies.queries.corrections import excuse_ignored_keys
+from studies.queries.older_folders import corrections_taken_back, truth_taken_back
+from studies.queries.protocols import protocol_of
 
 from . import Refused
 from .audit import record
@@ -22,6 +24,7 @@ from .drafts import describe, prepare, store_media, store_sources, written
 from .reasons import keep_withheld
 from .sheets import entries_taken_back
 from .storage import keeping_files, release, released_on_failure
+from .versions import protocol_from
 
 
 @keeping_files()
@@ -79,19 +82,16 @@ def load(folder: Path, by: User | None = None, reason: str = "", progress: Progr
             describe(study, checked.definition)
             record(study, by, "loaded", revision=draft.revision)
         else:
-            if undone := list(_undone(study, checked)):
-                raise FaultyStudy(undone)
-            correct(study, reason, by)
+            _correct(study, checked, media, reason, by)
     return study, checked
 
 
-def _undone(study: Study, checked: Checked) -> Iterator[Fault]:
-    """A folder that is older than the latest truth must not take it back along with a correction."""
-    assert checked.grid
-    *earlier, latest = study.truths.order_by("number")
-    for case in checked.cases:
-        for column, field, value in (("truth", "labels", case.truth), ("excluded", "excluded", case.exclusion)):
-            now, *before = (getattr(one, field).get(case.task, {}).get(case.id, "") for one in (latest, *earlier))
-            if case.use == "study" and value != now and value in before:
-                message = f"This has since become '{now}'. Write that here, or take the change back in the console."
-                yield Fault(message, checked.grid["file"], (column,), row=case.row)
+def _correct(study: Study, checked: Checked, media: dict[str, Prepared], reason: str, by: User | None) -> None:
+    folder = protocol_from(checked, media, protocol_of(study).seed)
+    if taken_back := [*corrections_taken_back(study, folder), *truth_taken_back(study, checked)]:
+        raise FaultyStudy(taken_back)
+    before = study.version
+    correct(study, reason, by)
+    if study.version and study.version != before:
+        record(study, by, "loaded", version=study.version.number)
+    excuse_ignored_keys(checked)

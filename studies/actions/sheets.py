@@ -15,6 +15,7 @@ from studies.models import Draft, Sheet, Study
 from studies.protocol.frozen import Protocol
 from studies.protocol.pending import differences
 from studies.queries.drafts import entries_of
+from studies.queries.older_folders import has_become
 from studies.queries.protocols import protocol_of
 
 
@@ -127,5 +128,4 @@ def entries_taken_back(study: Study, checked: Checked) -> Iterator[Fault]:
     for entry in entries_of(sheet):
         case = cases.get((entry.task, entry.case))
         if case and entry.differs and value_of(case, entry.column) in {"", entry.in_table} - {entry.value}:
-            message = f"This has since become '{entry.value}'. Write that here, or take the change back in the console."
-            yield Fault(message, checked.grid["file"], (entry.column,), row=case.row)
+            yield Fault(has_become(entry.value), checked.grid["file"], (entry.column,), row=case.row)

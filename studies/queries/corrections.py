@@ -9,6 +9,7 @@ from django.db.models import F
 from studies.definition.cases import Grid
 from studies.definition.check import Checked, check
 from studies.definition.faults import Fault, Key
+from studies.definition.ignored import ignored_keys
 from studies.media.study import Prepared, add_media_faults
 from studies.models import Medium, PlannedStep, Study
 from studies.protocol.changes import VERSIONED_APART, refusals
@@ -55,6 +56,16 @@ def excuse_inherited_faults(study: Study, checked: Checked, media: Mapping[str, 
     excused = {fault for fault, identity in identities.items() if identity in inherited}
     checked.notes[:0] = [fault for fault in checked.faults if fault in excused]
     checked.faults = [fault for fault in checked.faults if fault not in excused]
+    excuse_ignored_keys(checked)
+
+
+def excuse_ignored_keys(checked: Checked) -> None:
+    """In a launched study's notes. To remove such a key would be a change of plan, so its remedy does not hold."""
+    ignored = ignored_keys(checked.definition, checked.cases) if checked.definition else []
+    for at, note in enumerate(checked.notes):
+        if replace(note, line=None) in ignored:
+            cause = note.message.partition(". ")[0]
+            checked.notes[at] = replace(note, message=f"{cause}. The study was launched with this, and it can stay.")
 
 
 def _check_in_force(protocol: Protocol, draft_grid: Grid | None) -> tuple[Checked, dict[str, Prepared]]:
