@@ -5,10 +5,11 @@ import hashlib
 import random
 from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import count
 
 import pytest
 
-from studies.actions import Refused, editing, erasure, lifecycle, reopening, roster, settling
+from studies.actions import Refused, editing, erasure, lifecycle, readers, reopening, roster, settling
 from studies.actions.truth import Verdict, set_truth
 from studies.definition.faults import FaultyStudy
 from studies.definition.matching import Matching
@@ -48,8 +49,14 @@ class Content:
 @dataclass
 class Person:
     visitor: Visitor
+    place: int
+    holds_place: bool = True
     finals: dict = field(default_factory=dict)
     excluded: bool = False
+
+    @property
+    def finished(self):
+        return len(self.finals) == len(CASES)
 
 
 class Sequence:
@@ -153,11 +160,15 @@ class Sequence:
     def read_a_case(self):
         if self.closed:
             return
-        reading = [person for person in self.people if len(person.finals) < len(CASES)]
+        reading = [person for person in self.people if person.holds_place and not person.finished]
         if not reading or self.random.random() < 0.3:
-            reading = [Person(new_reader(self.study))]
+            lowest_free = next(place for place in count() if place not in self.held_places())
+            reading = [Person(new_reader(self.study), lowest_free)]
             self.people += reading
-        person, answer = self.random.choice(reading), self.random.choice(["yes", "no"])
+        self.answer(self.random.choice(reading))
+
+    def answer(self, person):
+        answer = self.random.choice(["yes", "no"])
         assert person.visitor.send(person.visitor.until("final"), answer=answer).status_code == 200
         person.finals[self.order[len(person.finals)]] = answer
 
@@ -172,8 +183,39 @@ class Sequence:
         if not (excluded := [person for person in self.people if person.excluded]):
             return
         person = self.random.choice(excluded)
+        if person.finished and not person.holds_place:
+            if person.place in self.held_places():
+                with pytest.raises(Refused, match="now holds the place"):
+                    roster.include(person.visitor.reader)
+                return
+            person.holds_place = True
         roster.include(person.visitor.reader)
         person.excluded = False
+
+    def held_places(self):
+        return {person.place for person in self.people if person.holds_place}
+
+    def reopen_place(self):
+        if not self.people:
+            return
+        person = self.random.choice(self.people)
+        if not person.holds_place or (person.finished and not person.excluded):
+            with pytest.raises(Refused):
+                readers.reopen_place(person.visitor.reader)
+            return
+        readers.reopen_place(person.visitor.reader)
+        person.holds_place = False
+
+    def replace_a_finisher(self):
+        """Chance alone seldom brings these steps about, on which including a reader again turns."""
+        if self.closed or not (holders := [person for person in self.people if person.holds_place]):
+            return
+        person = self.random.choice(holders)
+        while not person.finished:
+            self.answer(person)
+        roster.exclude(person.visitor.reader, "Too quick")
+        readers.reopen_place(person.visitor.reader)
+        person.excluded, person.holds_place = True, False
 
     def erase(self):
         if not self.people:
@@ -215,6 +257,8 @@ class Sequence:
             for case, answer in person.finals.items()
             if not person.excluded and not cells[case, "excluded"]
         }
+        holders = self.study.readers.filter(holds_place=True).values_list("pseudonym", "place")
+        assert set(holders) == {(one.visitor.reader.pseudonym, one.place) for one in self.people if one.holds_place}
         truth = self.study.truths.latest("number")
         stored = {"truth": truth.labels.get("main", {}), "excluded": truth.excluded.get("main", {})}
         assert {(case, column): stored[column].get(case, "") for case, column in cells} == cells
@@ -250,4 +294,5 @@ def test_no_action_takes_back_other_work(db, seed):
     do.launch()
     correcting = [do.correct, do.correct, do.correct, do.drop_changes, do.drop_changes]
     running = [do.read_a_case, do.read_a_case, do.read_a_case, do.exclude, do.include, do.erase]
-    do.run([*drafting, *correcting, *running, do.close, do.reopen, do.reopen], rounds=3)
+    replacing = [do.reopen_place, do.replace_a_finisher, do.include]
+    do.run([*drafting, *correcting, *running, *replacing, do.close, do.reopen, do.reopen], rounds=3)
