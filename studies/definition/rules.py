@@ -61,11 +61,13 @@ def study_faults(study: Definition) -> Faults:
 def notes(study: Definition) -> Faults:
     """What is allowed, but may not be meant."""
     flows = {arm.flow for arm in study.arms}
+    if study.choose_tasks and len(study.tasks) == 1:
+        yield Fault("Readers are asked to choose, but there is only one task.", key=("choose_tasks",))
     for at, task in enumerate(study.tasks):
         if {"unaided"} < flows and any(not question.only_with for question in task.questions.final):
             message = "Unaided readers are asked the `initial` questions alone. Put there what they should answer too."
             yield Fault(message, key=("tasks", at, "questions", "final"))
-        if not task.show_earlier and "sequential" not in flows:
+        if "show_earlier" in task.model_fields_set and "sequential" not in flows:
             message = "This changes nothing, because no arm decides twice on a case in one sitting."
             yield Fault(message, key=("tasks", at, "show_earlier"))
     for at, arm in enumerate(study.arms):

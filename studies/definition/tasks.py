@@ -45,8 +45,8 @@ class Advice(Part):
     confidence: Column | None = None
     """The column with the AI's confidence, shown as it is written."""
     text: Column | None = None
-    """The column with the advice as a sentence, shown as typed in the place of the bare answer. It may hold `{advice}`,
-    like an explanation's column."""
+    """The column with the advice as a sentence, shown as typed in the place of the bare answer. `{advice}` in a cell
+    becomes the advice. The column's name may hold it too, as an explanation's may."""
     accuracy: Share | None = None
     """The share of right advice."""
     sensitivity: Share | None = None
@@ -62,8 +62,8 @@ class Advice(Part):
     withhold: Share = 0
     """The share of each reader's cases on which no advice comes."""
     media: Column | None = None
-    """The column of a clip or image that takes the first view's place with the advice. It may hold `{advice}`, like an
-    explanation's column."""
+    """The column of a clip or image that takes the first view's place with the advice. Its name may hold `{advice}`,
+    as an explanation's may."""
     in_words: bool = True
     """Whether the advice is also written out. Turn it off where `media` alone should carry it."""
 

@@ -44,3 +44,10 @@ def inspection_faults(checked: Checked, media: Mapping[str, "Prepared"], file: s
             f"If nothing could, say so under `inspected_media`. Its code is '{code}'."
         )
         yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
+
+
+def unused_codes(checked: Checked, media: Mapping[str, "Prepared"]) -> Iterator[Fault]:
+    codes = {prepared["digest"][:CODE_LENGTH] for prepared in media.values()}
+    for code in confirmed(checked):
+        if code not in codes:
+            yield Fault(f"'{code}' is the code of none of the study's files.", key=("inspected_media",))

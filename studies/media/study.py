@@ -9,7 +9,7 @@ from studies.definition.case_rules import Use
 from studies.definition.cases import Case, advised_cells
 from studies.definition.check import Checked
 from studies.definition.faults import Fault
-from studies.media.inspection import inspection_faults
+from studies.media.inspection import inspection_faults, unused_codes
 from studies.media.pool import Outcome, prepare_all
 from studies.media.sources import fingerprint
 
@@ -85,6 +85,7 @@ def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
     checked.faults += _views_as_overlays(checked.uses, media, plain, file)
     checked.faults += _unlimited(checked, media, file)
     checked.faults += inspection_faults(checked, media, file)
+    checked.notes += unused_codes(checked, media)
     checked.faults.sort(key=lambda fault: fault.row or 0)
 
 

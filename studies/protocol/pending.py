@@ -14,7 +14,7 @@ ByCase = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True)
 class Change:
-    """`part` is `design`, `case` (the key is then its id and column) or `file`."""
+    """`part` is `design`, `case` (the key is then its id and column), `table` or `file`."""
 
     part: str
     key: Key
@@ -25,7 +25,7 @@ class Change:
 def differences(old: Protocol, truth: ByCase, excluded: ByCase, new: Protocol) -> Iterator[Change]:
     yield from design_differences(old.definition.model_dump(), new.definition.model_dump())
     if list(old.cases) != list(new.cases):
-        yield Change("case", ("all", "rows"), f"{len(old.cases):,} cases", f"{len(new.cases):,} in another list")
+        yield Change("table", ("rows",), f"{len(old.cases):,} cases", _other_rows(old, new))
         return
     for key, case in new.cases.items():
         before = old.cases[key]
@@ -38,6 +38,13 @@ def differences(old: Protocol, truth: ByCase, excluded: ByCase, new: Protocol) -
     for path, digest in new.media.items():
         if old.media.get(path, digest) != digest:
             yield Change("file", (path,), "the earlier file", "another file of that name")
+
+
+def _other_rows(old: Protocol, new: Protocol) -> str:
+    added, removed = new.cases.keys() - old.cases.keys(), old.cases.keys() - new.cases.keys()
+    if added or removed:
+        return f"{len(added):,} added and {len(removed):,} removed"
+    return "the same cases, in another order"
 
 
 def design_differences(old: Any, new: Any, key: Key = ()) -> Iterator[Change]:

@@ -130,7 +130,7 @@ def _advise(shown: Screen, step: Step, task: Task, case: Case, earlier: Mapping[
         content["advice"] = {"status": "given", "label": "", "text": "", "confidence": ""}
     else:
         status = "abstained" if planned == UNCERTAIN else "given"
-        sentence = _cell(case, task.advice.text, planned) if task.advice.text else ""
+        sentence = _cell(case, task.advice.text, planned).replace(ADVICE, label) if task.advice.text else ""
         confidence = case[task.advice.confidence or ""]
         content["advice"] = {"status": status, "label": label, "text": sentence, "confidence": confidence}
     for at, explanation in enumerate(task.explanations):

@@ -39,11 +39,19 @@ class Rehearsal(forms.Form):
 def _example_texts() -> set[str]:
     designs = {name: editing.design_of(name) for name in examples.NAMES}
     questions = {task["question"] for design in designs.values() for task in design["tasks"]}
-    return questions | {design.get(key, "") for name, design in designs.items() for key in TEXTS if name != "blank"}
+    views = [view for design in designs.values() for task in design["tasks"] for view in task.get("views", ())]
+    labels = {view.get("label", "") for view in views}
+    return (
+        questions
+        | labels
+        | {design.get(key, "") for name, design in designs.items() for key in TEXTS if name != "blank"}
+    )
 
 
 def notes(found: Review) -> list[str]:
-    return [*_cautions(found), *lines(found.checked.notes)[:10]]
+    # The console keeps that list itself, and shows no codes.
+    shown = [note for note in found.checked.notes if note.key != ("inspected_media",)]
+    return [*_cautions(found), *lines(shown)[:10]]
 
 
 def _accuracy(found: Review) -> list[tuple[Task, int, list[Rate]]]:
@@ -70,6 +78,7 @@ def _cautions(found: Review) -> Iterator[str]:
     if not (study := found.checked.definition):
         return
     texts = {key: getattr(study, key) for key in TEXTS} | {"question": study.tasks[0].question}
+    texts |= {f"label “{view.label}”": view.label for task in study.tasks for view in task.views}
     if not study.synthetic and (kept := [key for key, text in texts.items() if text and text in _example_texts()]):
         yield f"Still in the example’s words: the {', the '.join(kept)}. Check that they are true of your study."
     for task, _, found_rates in _accuracy(found) if study.gives_advice else ():

@@ -11,7 +11,7 @@ from studies.media.study import OVERLAYS
 from studies.models import Study
 from studies.queries.review import Review
 
-from .guesses import guess_columns, holds_sentences
+from .guesses import guess_columns, guess_folder, holds_sentences
 
 MOST_FOLDERS = 50
 
@@ -82,6 +82,8 @@ def _given_sources(sheet: Grid, wanted: list[Role], matching: Matching) -> dict[
 
 
 def _add_files(rows: list[Row], grid: Grid, matching: Matching, finder: Finder, guessing: bool) -> None:
+    if guessing:
+        matching = _with_guessed_folders(rows, grid, matching, finder)
     paths = found_files(grid, [row.role for row in rows], matching, finder)
     viewed = {path for row in rows if row.role.kind == "view" for path in paths[row.role.column]} & finder.paths
     for row in rows:
@@ -97,6 +99,18 @@ def _add_files(rows: list[Row], grid: Grid, matching: Matching, finder: Finder, 
         if guessing and viewed and row.role.kind != "view" and not row.folder and len(others) == 1:
             row.folder, row.guessed_folder = others.pop(), True
             _count_files(row, finder.in_column(names, row.folder), finder, taken)
+
+
+def _with_guessed_folders(rows: list[Row], grid: Grid, matching: Matching, finder: Finder) -> Matching:
+    """For the columns in which no file is found as it is."""
+    folders = dict(matching.folders)
+    for row in rows:
+        names = column_of(grid, row.role.column)
+        if row.role.column in folders or finder.paths.intersection(finder.in_column(names)):
+            continue
+        if folder := guess_folder(names, finder):
+            folders[row.role.column], row.guessed_folder = folder, True
+    return matching.model_copy(update={"folders": folders})
 
 
 def _count_files(row: Row, column: list[str], finder: Finder, taken: Collection[str]) -> None:

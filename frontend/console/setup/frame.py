@@ -14,6 +14,7 @@ from frontend.console.pages import study_page
 from studies.definition.faults import STUDY_FILE, Fault, Key
 from studies.models import Study
 from studies.queries.access import Access, Can
+from studies.queries.corrections import CLOSED
 from studies.queries.review import Review, review
 
 from .wording import place, plainly
@@ -144,6 +145,7 @@ def setup_page(
         "review": found,
         "revision": found.draft.revision,
         "launched": launched,
+        "closed": CLOSED if study.state == Study.State.CLOSED else "",
         "faults": lines(faults.get(slug, ())),
     }
     return study_page(request, access, f"setup/{template or slug}.html", "setup", **frame | context)

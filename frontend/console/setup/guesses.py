@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from studies.definition.answer import Answer
 from studies.definition.base import UNCERTAIN
 from studies.definition.cases import Grid
-from studies.definition.finder import Finder
+from studies.definition.finder import Finder, folder_of
 from studies.definition.matching import ROW_NUMBER, Role, column_of
 
 SAMPLE = 20
@@ -18,6 +18,7 @@ HINTS = {
     "case": r"^(case|id|no|nr|number|caso|(case|image|study|exam) (id|no|nr|number))$",
     "task": r"\btask\b",
 }
+NUMBERING = re.compile(r"\b(id|no|nr|num|number|numero|numéro|número)\b|nummer\b")
 MEANINGS = {
     "yes": ("1", "y", "true", "positive", "pos", "present", "+", "si", "sì", "abnormal"),
     "no": ("0", "n", "false", "negative", "neg", "absent", "-", "normal"),
@@ -61,14 +62,25 @@ def guess_columns(sheet: Grid, roles: Sequence[Role], given: dict[str, str], fin
         if role.names_files:
             unused = [name for name in with_files if name in free]
             take(role, unused or [name for name in with_files if name == (given | guessed).get("case")])
-    # A file's name stays with its case when the table is sorted, which a row's number does not.
+    # An id or a file's name stays with its case when the table is sorted, which a row's number does not.
     views = [name for role in roles if role.kind == "view" and (name := (given | guessed).get(role.column))]
     for role in wanted:
         if role.column == "case":
-            take(
-                role, [*(name for name in views if len(set(column_of(sheet, name))) == len(sheet["rows"])), ROW_NUMBER]
-            )
+            numbers = [name for name, words in free.items() if NUMBERING.search(words) and "patient" not in words]
+            take(role, [*(name for name in (*numbers, *views) if _tells_rows_apart(sheet, name)), ROW_NUMBER])
     return guessed
+
+
+def _tells_rows_apart(sheet: Grid, name: str) -> bool:
+    return len(set(column_of(sheet, name)) - {""}) == len(sheet["rows"])
+
+
+def guess_folder(names: Sequence[str], finder: Finder) -> str:
+    """For paths on the author's own disk: the one uploaded folder that is called as theirs is, and has their files."""
+    endings = ["/".join(re.split(r"[/\\]", name)[-2:]) for name in names if name][:SAMPLE]
+    folders = {folder_of(path) for ending in endings if "/" in ending for path in finder.candidates(ending)}
+    same_folder = len({folder_of(name.replace("\\", "/")) for name in names if name}) == 1
+    return folders.pop() if same_folder and len(folders) == 1 else ""
 
 
 def holds_sentences(column: Sequence[str]) -> bool:

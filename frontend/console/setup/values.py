@@ -42,7 +42,9 @@ def shown(part: Field, value: Any) -> str:
         return (", " if part.item.kind in NUMBERS else "\n").join(items)
     text = "" if value is None else str(value)
     if part.kind in NUMBERS and cells.number(text) is not None and "," not in text:
-        return f"{(Decimal(text) * (100 if is_share(part) else 1)).normalize():f}"[:40]
+        number = Decimal(text) * (100 if is_share(part) else 1)
+        figures = f"{number.normalize():f}"[:40]
+        return f"{figures}%" if is_share(part) and 0 < number < 1 else figures
     if part.kind == "time":
         with suppress(ValueError, OverflowError):
             return f"{timezone.localtime(datetime.fromisoformat(text)):%Y-%m-%dT%H:%M}"
@@ -59,6 +61,8 @@ def _meant(part: Field, text: str) -> Any:
         return lines if words_for(part).blanks else list(filter(None, lines))
     if not text:
         return part.default
+    if is_share(part) and 0 < (cells.number(text) or 0) < 1:
+        return text.replace(".", ",")  # It may mean 75% or 0.75%. With a comma it is no number, and is asked about.
     if (
         part.kind in NUMBERS
         and (number := cells.number(text.removesuffix("%") if is_share(part) else text)) is not None

@@ -120,7 +120,7 @@ def correct(request: HttpRequest, access: Access) -> HttpResponse:
         with refusals_shown(request):
             parts = [part for part in DRAFT_PARTS if request.POST["revert"] in ("", part)]
             editing.revert(study, number_in(request.POST, "revision"), parts)
-            messages.success(request, "The changes are dropped.")
+            messages.success(request, f"Dropped: {PARTS[parts[0]]}." if len(parts) == 1 else "The changes are dropped.")
         return redirect("console:versions", study.name)
     if form.is_valid():
         with refusals_in(form):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cache
 from importlib.resources import files
 
@@ -103,6 +104,7 @@ PLAINER = {
     "primary_group picks one result of the primary endpoint, so name that in primary": "Choose a `primary` first",
     "write primary_group as": "Write it as",
     ": [0.1, 0.2]": ", such as 10, 20",
+    "say so under `inspected_media`": "tick it under “Check and launch”",
     "Rename it.": "Match it under “Columns”.",
     "Rename this one.": "Leave it out under “Columns”, or rename it.",
 }
@@ -112,15 +114,23 @@ def plainly(fault: Fault, root: Field = STUDY) -> str:
     """A fault is worded for the author of a file. Here its keys and metrics get the labels that the forms give them."""
     path = [part for part, _ in trail(fault.key, root)]
     if path and is_share(path[-1]) and "Found" in fault.message:
-        return "Give a percentage from 0 to 100."
+        return _about_a_percentage(fault.message)
     nearest_first = [part.model for part in reversed(path) if part.model] + list(glossary())
     message = fault.message
     for technical, plain in PLAINER.items():
         message = message.replace(technical, plain)
+    message = re.sub(r" Its code is '\w+'\.", "", message)
     if fault.key[:1] == ("analysis",):
         message = re.sub(r"'(\w+)'", _endpoint_name, message)
     message = re.sub(r"\bA (`\w+`)", r"\1", message)
     return re.sub(r"`([^`]+)`", lambda quoted: f"“{label_of(quoted[1], nearest_first) or quoted[1]}”", message)
+
+
+def _about_a_percentage(message: str) -> str:
+    if not (found := re.match(r"Found '0?,(\d+)'", message)):
+        return "Give a percentage from 0 to 100."
+    meant = f"{Decimal(f'0.{found[1]}').scaleb(2):f}"
+    return f"Did you mean {meant}%? Then write {meant}. For less than one per cent, write 0.{found[1]}% with its sign."
 
 
 def label_of(term: str, models: list[str]) -> str | None:

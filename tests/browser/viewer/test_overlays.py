@@ -186,3 +186,12 @@ def test_only_the_time_for_which_it_could_be_seen_is_logged(viewer, site, lesion
 
     wait(7)
     assert [event["ms"] for event in viewer.flush("overlay_viewed") + viewer.events("viewed")] == [7, 7]
+
+
+@pytest.mark.parametrize("has_touch", [False, True])
+def test_its_switch_can_be_read_in_a_narrow_window(new_viewer, site, lesion, tmp_path, has_touch):
+    viewer = new_viewer(viewport={"width": 390, "height": 800}, has_touch=has_touch)
+    viewer.show(lesion)
+    viewer.overlay(explanation(site, tmp_path, "heatmap") | {"label": "Saliency map"})
+    name = viewer.page.locator(".viewer-switches span")
+    assert name.evaluate("name => name.scrollWidth - name.clientWidth") == 0

@@ -48,6 +48,7 @@ def test_validate_gives_the_line_that_confirms_the_files_of_a_folder(db, folder)
 
 def test_the_console_takes_each_file_apart_and_a_replaced_one_anew(console, owner, folder, tmp_path):
     study, _ = load(folder, owner)
+    assert "tick it under “Check and launch”.<" in console.get(SETUP).text
     first, second = re.findall(r'name="code" value="(\w+)"', console.get(SETUP).text)
     for code, waiting in ((first, ["0.dcm", "1.dcm"]), (second, ["1.dcm"])):
         assert barred(study) == waiting
