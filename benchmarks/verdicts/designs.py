@@ -62,7 +62,8 @@ def arms_on_their_own_cases(study: pd.DataFrame, rng: Generator) -> pd.DataFrame
 def new_arm_stops_before_the_hard_cases(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """The cases come from easy to hard, and every other reader of the new arm stops halfway."""
     stops = (study.arm == "new") & (study.reader % 2 == 0)
-    return study.loc[~stops | (study.ease > study.ease.median()), :]
+    kept: pd.Series[bool] = ~stops | (study.ease > study.ease.median())
+    return study[kept]
 
 
 def aided_errors_left_blank(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
@@ -82,13 +83,15 @@ def new_arm_stops_before_it_tires(study: pd.DataFrame, rng: Generator) -> pd.Dat
         final_seconds=study.final_seconds * (1 + along),
     )
     last = rng.uniform(0.25, 0.75, study.reader.max() + 1)[study.reader]
-    return tired.loc[(study.arm != "new") | (along <= last), :]
+    kept: pd.Series[bool] = (study.arm != "new") | (along <= last)
+    return tired[kept]
 
 
 def half_stop_early(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """Everyone has the same order, and every other reader stops somewhere along it."""
     last_case = rng.uniform(0.1, 1, study.reader.max() + 1) * study.case.max()
-    return study.loc[(study.reader % 2 == 0) | (study.case <= last_case[study.reader]), :]
+    kept: pd.Series[bool] = (study.reader % 2 == 0) | (study.case <= last_case[study.reader])
+    return study[kept]
 
 
 def weakest_third_stop(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:

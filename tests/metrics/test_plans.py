@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from metrics import analyze
+from metrics.simulation import simulate
 from metrics.table import TableError
 from tests.metrics.designs import Arm, planned, said, study, verdicts
 
@@ -99,3 +100,17 @@ def test_the_gain_has_one_interval_in_the_reports_sentences():
     assert "Accuracy went from" not in said(found)
     assert "that is the interval to quote" in said(found)
     assert "Sensitivity and specificity pool all decisions" in found.html()
+
+
+def test_positive_cases_of_one_patient_are_not_called_too_few_cases():
+    table = study({"only": Arm("sequential")}, 5, 12)
+    table["patient"] = table.case.mask(table.truth == "yes", "one")
+    found = planned(table, "sensitivity_difference", "mrmc", positive="yes")
+    assert "No reader has two positive cases of different patients." in said(found, "The stated plan")
+
+
+def test_a_turned_contrasts_method_has_no_sign_to_contradict_it():
+    table = simulate(12, 8, tolerance=5).assign(arm=lambda table: np.where(table.reader < "R07", "a", "b"))
+    for pair in ("a vs b", "b vs a"):
+        [judgement] = planned(table, "woa_difference", "advice", primary_group=f"arm={pair}").judgements
+        assert "|t| = " in judgement.result.method
