@@ -19,7 +19,6 @@ TIME_FOR_THE_DEBRIEF = timedelta(minutes=15)
 
 # `Reader.has_finished`, for queries. It is never null, so it can be negated.
 FINISHED = Q(cases_total__isnull=False, cases_done=F("cases_total"))
-COUNTED = FINISHED & Q(excluded="")
 UNDER_WAY = Q(state=Reader.State.STARTED) & ~FINISHED
 QUESTIONNAIRE_LEFT = Exists(
     PlannedStep.objects.filter(reader=OuterRef("pk"), index__gte=OuterRef("position"), key="questionnaire")
@@ -28,7 +27,7 @@ QUESTIONNAIRE_LEFT = Exists(
 
 @dataclass(frozen=True)
 class ArmProgress:
-    """An arm against its share of the planned readers. Excluded readers are not counted."""
+    """An arm against its share of the planned readers. Only `included` readers are counted."""
 
     name: str
     share: int
@@ -45,12 +44,18 @@ class ArmProgress:
         return max(self.share - self.finished - self.under_way, 0)
 
 
+def included(definition: Definition) -> Q:
+    """Those who are left out neither by hand nor for failed checks. The rule on speed needs every answer's time."""
+    limit = definition.analysis.exclude.failed_checks
+    return Q(excluded="", failed_checks__lt=limit) if limit else Q(excluded="")
+
+
 def arm_progress(study: int, definition: Definition) -> list[ArmProgress]:
     """Empty where no number of readers is planned."""
     shares = arm_shares(definition)
     if not shares:
         return []
-    by_arm = Reader.objects.filter(study_id=study, excluded="").values_list("arm")
+    by_arm = Reader.objects.filter(included(definition), study_id=study).values_list("arm")
     rows = by_arm.annotate(finished=Count("pk", filter=FINISHED), under_way=Count("pk", filter=UNDER_WAY))
     counts = {arm: (finished, under_way) for arm, finished, under_way in rows}
     return [ArmProgress(name, share, *counts.get(name, (0, 0))) for name, share in shares.items()]

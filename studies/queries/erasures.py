@@ -1,6 +1,11 @@
-"""What an erasure cannot reach on this server."""
+"""Whether a study still knows its readers, and what an erasure cannot reach on this server."""
 
 from studies import folders
+from studies.models import AuditEntry, Study
+
+
+def dropping_of_identities(study: Study) -> AuditEntry | None:
+    return study.audit.filter(action="identities dropped").last()
 
 
 def own_backups() -> list[str]:

@@ -16,7 +16,7 @@ AFTER_ALLOCATION = {
     State.REPLACED: "Stopped and was replaced",
     State.FINISHED: "No decision to analyse",
 }
-ERASED = "Withdrew, answers erased"
+ERASED = "Answers erased"
 
 
 @dataclass
@@ -74,7 +74,7 @@ def _no_consent(reader: Reader) -> str:
         return "Declined"
     if reader.position or reader.steps_total is not None:
         return ""
-    return "Withdrew, nothing kept" if reader.state == State.WITHDRAWN else "Did not start"
+    return "Withdrawn, nothing kept" if reader.state == State.WITHDRAWN else "Did not start"
 
 
 def _not_analysed(reader: Reader, readers: dict[str, set[str]]) -> str:

@@ -12,7 +12,7 @@ from studies.definition.shares import arm_shares
 from studies.models import Reader, Study
 
 from . import washouts
-from .completion import COUNTED, FINISHED, QUESTIONNAIRE_LEFT, ArmProgress, arm_progress, awaited, stalled
+from .completion import FINISHED, QUESTIONNAIRE_LEFT, ArmProgress, arm_progress, awaited, included, stalled
 from .protocols import protocol_of
 
 State = Reader.State
@@ -33,6 +33,7 @@ STATUSES = {
     "withdrawn": "Withdrawn",
     "replaced": "Replaced",
 }
+EARLY_ENDINGS = ("declined", "screened_out", "full", "withdrawn", "replaced")
 FLAGS = {
     "fast": ("Very fast answers", Q(fast_answers__gt=0, cases_done__lte=F("fast_answers") * FAST_ONE_IN)),
     "uniform": ("One answer throughout", Q(varied=False, cases_done__gte=UNIFORM_FROM_CASES)),
@@ -48,9 +49,11 @@ FILTERS = {
     "awaited": ("Waited for", Q(awaited=True)),
 }
 BREAKDOWN = """
-SELECT source, name, value, count(*) FILTER (WHERE cases_done = cases_total AND excluded = ''),
-       count(*) FILTER (WHERE state = 'started' AND cases_done IS DISTINCT FROM cases_total AND excluded = ''), count(*)
-FROM studies_reader, LATERAL (
+SELECT source, name, value, count(*) FILTER (WHERE cases_done = cases_total AND included),
+       count(*) FILTER (WHERE state = 'started' AND cases_done IS DISTINCT FROM cases_total AND included), count(*)
+FROM studies_reader,
+LATERAL (SELECT excluded = '' AND (failed_checks >= %s::integer) IS NOT TRUE) AS rule (included),
+LATERAL (
     SELECT 'arm', '', arm::text WHERE arm <> ''
     UNION ALL SELECT 'profile', key, value FROM jsonb_each_text(profile) WHERE key = ANY(%s)
     UNION ALL SELECT 'invitation', key, value FROM jsonb_each_text(attributes)
@@ -61,10 +64,12 @@ WHERE study_id = %s GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
 
 @dataclass
 class Summary:
-    """`counts` has each key of `FILTERS`. `finished` leaves out the excluded, as the rule for closing does."""
+    """`counts` has each key of `FILTERS`. `finished` counts the `included`, as the rule for closing does."""
 
     readers: int
     finished: int
+    left_out_by_checks: int
+    """Finished, and not excluded by hand."""
     target: int
     cases_done: int
     counts: dict[str, int]
@@ -79,6 +84,10 @@ class Summary:
     @property
     def last_start_has_passed(self) -> bool:
         return bool(self.last_start and self.last_start <= timezone.now())
+
+    @property
+    def ended_early(self) -> dict[str, int]:
+        return {STATUSES[status]: self.counts[status] for status in EARLY_ENDINGS if self.counts[status]}
 
     @property
     def incomplete_arms(self) -> list[ArmProgress]:
@@ -137,12 +146,15 @@ def flags_of(reader: Reader) -> list[str]:
 
 
 def summary(study: Study) -> Summary:
-    counting = COUNTED | Q(excluded="", state__in=Reader.ACTIVE)
+    definition = protocol_of(study).definition if study.version_id else None
+    kept = included(definition) if definition else Q(excluded="")
+    counting = kept & (FINISHED | Q(state__in=Reader.ACTIVE))
     readers = readers_of(study)
     found = readers.aggregate(
         **{f"count_{key}": Count("pk", filter=rule) for key, (_, rule) in FILTERS.items()},
         readers=Count("pk"),
-        counted=Count("pk", filter=COUNTED),
+        counted=Count("pk", filter=FINISHED & kept),
+        left_out_by_checks=Count("pk", filter=FINISHED & Q(excluded="") & ~kept),
         candidates=Count("pk", filter=counting),
         all_cases=Sum("cases_done", default=0),
         counted_cases=Sum("cases_done", filter=counting, default=0),
@@ -154,10 +166,10 @@ def summary(study: Study) -> Summary:
     )
     target = study.planned_readers or found["candidates"]
     counts = {key: found[f"count_{key}"] for key in FILTERS}
-    definition = protocol_of(study).definition if study.version_id else None
     progress = Summary(
         readers=found["readers"],
         finished=found["counted"],
+        left_out_by_checks=found["left_out_by_checks"],
         target=target,
         cases_done=found["all_cases"],
         counts=counts,
@@ -193,7 +205,8 @@ def breakdowns(study: Study) -> list[Breakdown]:
     definition = protocol_of(study).definition
     choices = [question for question in definition.profile if question.type == "choice"]
     with connection.cursor() as cursor:
-        cursor.execute(BREAKDOWN, [[question.name for question in choices], study.pk])
+        names = [question.name for question in choices]
+        cursor.execute(BREAKDOWN, [definition.analysis.exclude.failed_checks, names, study.pk])
         rows = cursor.fetchall()
     shares = arm_shares(definition)
     titles = {("arm", ""): "Arm"} | {("profile", question.name): question.text for question in choices}

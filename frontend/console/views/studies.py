@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -22,7 +21,8 @@ from studies.models import Study
 from studies.queries import monitor
 from studies.queries.access import Access, Can, needs, signed_in, studies_of
 from studies.queries.completion import UNDER_WAY
-from studies.queries.erasures import out_of_reach
+from studies.queries.erasures import dropping_of_identities, out_of_reach
+from studies.queries.listing import finishers_of
 from studies.queries.protocols import protocol_of
 from studies.queries.results import planned_report
 from studies.queries.roster import holds_identities
@@ -52,10 +52,11 @@ class ReopeningForm(forms.Form):
 
 @signed_in
 def index(request: HttpRequest, user: User) -> HttpResponse:
-    finished = Count("readers", filter=Q(readers__cases_done=F("readers__cases_total"), readers__excluded=""))
     # A copy is listed with its original.
-    found = studies_of(user).filter(copy_of=None).annotate(finished=finished)
-    return render(request, "console/studies.html", {"studies": found.order_by("disposable", "-created_at")})
+    found = studies_of(user).filter(copy_of=None).order_by("disposable", "-created_at")
+    finishers = finishers_of(found)
+    rows = [(study, finishers.get(study.pk)) for study in found]
+    return render(request, "console/studies.html", {"studies": rows})
 
 
 @needs(Can.PROGRESS)
@@ -72,7 +73,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
             "versions": study.versions.defer("canonical", "published").order_by("-number"),
             "report": planned_report(study) if Can.RESULTS in access.can else None,
             "identified": study.state == Study.State.CLOSED and holds_identities(study),
-            "dropped": study.audit.filter(action="identities dropped").last(),
+            "dropped": dropping_of_identities(study),
         }
     elif Can.EDIT in access.can:
         checked, draft = check_draft(study)

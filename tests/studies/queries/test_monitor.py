@@ -133,11 +133,11 @@ def test_the_flow_accounts_for_everyone_and_agrees_with_the_decision_table(arms)
     assert [(stage.count, dict(stage.lost)) for stage in flow.stages] == [
         (11, {"Did not start": 1, "Declined": 1}),
         (9, {"Stopped before allocation": 1, "Screened out": 1}),
-        (7, {"Withdrew, answers erased": 1}),
+        (7, {"Answers erased": 1}),
     ]
     assert sorted(reason for arm in flow.arms for reason in arm.lost.elements()) == [
         "Answered too fast", "Did not finish", "Excluded with a reason", "Stopped and was replaced", "Withdrew",
     ]  # fmt: skip
     texts = [element.text for element in ElementTree.fromstring(flow_svg(flow)).findall("{*}text")]
     assert texts.count("Analysed (n = 1)") == 1
-    assert "• Withdrew, answers erased (n = 1)" in texts
+    assert "• Answers erased (n = 1)" in texts
