@@ -19,7 +19,7 @@ from studies.actions import Refused
 from studies.actions.admission import admit, check_takes_newcomers, find_participant, participant_in, token_for_return
 from studies.models import Study
 from studies.queries.protocols import protocol_of
-from studies.queries.reading import find_open_study, find_reader
+from studies.queries.reading import find_open_study, find_reader, locate
 
 View = Callable[..., HttpResponse]
 
@@ -28,7 +28,7 @@ DEAD_LINK = (
     _("This link does not work"),
     _(
         "Check that you copied all of it, or look for a newer link in your messages. "
-        "If it still fails, ask the person who invited you for a new one."
+        "If it still fails, the study may have ended. The person who invited you can tell you."
     ),
 )
 UNAVAILABLE = (
@@ -38,6 +38,10 @@ UNAVAILABLE = (
 REFUSALS = {
     "full": (_("This study is full"), _("It has the readers that it needs. Thank you for your interest.")),
     "closed": (_("This study has closed"), _("It takes no more readers. Thank you for your interest.")),
+    "forgotten": (
+        _("This study has closed"),
+        _("It no longer knows who took part, so it cannot show a code. If you still need yours, ask the researchers."),
+    ),
     "not_open": (_("This study has not opened yet"), _("Keep your link, and open it again when the study starts.")),
     "missing_id": (
         _("Your participant id is missing"),
@@ -46,7 +50,7 @@ REFUSALS = {
     "used": (
         _("You have already joined this study"),
         _(
-            "To go on, open the study in the browser where you started. "
+            "To go on, or to see your code, open the study in the browser where you started. "
             "There, Pause also shows a personal link that works on any device."
         ),
     ),
@@ -61,11 +65,14 @@ def outlasts_the_database(view: View) -> View:
         try:
             return view(request, **arguments)
         except (OperationalError, InterfaceError):
-            response = _message_without_study(request, UNAVAILABLE, status=503)
-            response.headers["Refresh"] = response.headers["Retry-After"] = str(RETRY_SECONDS)
-            return response
+            return _try_again(request, RETRY_SECONDS, status=503)
 
     return guarded
+
+
+def too_many(request: HttpRequest, retry_after: int) -> HttpResponse:
+    """What the limit on requests shows in place of a reader's page."""
+    return _try_again(request, retry_after, status=429)
 
 
 @require_safe
@@ -111,10 +118,12 @@ def mangled_link(request: HttpRequest, page: str, rest: str) -> HttpResponse:
 
 
 def _welcome(request: HttpRequest, study: Study, participant: str) -> HttpResponse:
-    returning = find_participant(study, participant) is not None
-    if not returning:
+    reader = find_participant(study, participant)
+    if reader is None:
         check_takes_newcomers(study)
-    return _page(request, "join", study.language, {"title": study.title, "returning": returning})
+    at = locate(reader.token) if reader and reader.token else None
+    context = {"title": study.title, "returning": reader is not None, "ended": bool(at and at.ending)}
+    return _page(request, "join", study.language, context)
 
 
 def _turned_away(request: HttpRequest, study: Study, cause: str) -> HttpResponse:
@@ -124,6 +133,12 @@ def _turned_away(request: HttpRequest, study: Study, cause: str) -> HttpResponse
     if definition.open_link and cause in ("full", "closed"):
         context["ending"] = definition.open_link.ending("full")
     return _page(request, "message", study.language, context, status=409)
+
+
+def _try_again(request: HttpRequest, seconds: int, status: int) -> HttpResponse:
+    response = _message_without_study(request, UNAVAILABLE, status)
+    response.headers["Refresh"] = response.headers["Retry-After"] = str(seconds)
+    return response
 
 
 def _message_without_study(request: HttpRequest, message: tuple[object, object], status: int) -> HttpResponse:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from studies.definition.base import UNSTORABLE
 from studies.models import Reader, Study
 from studies.models.studies import new_token
+from studies.queries.erasures import dropping_of_identities
 from studies.queries.protocols import protocol_of
 from studies.queries.reading import find_open_study, find_reader
 
@@ -38,6 +39,8 @@ def find_participant(study: Study, participant: str) -> Reader | None:
 def check_takes_newcomers(study: Study) -> None:
     protocol, now = protocol_of(study), timezone.now()
     schedule = protocol.definition.schedule
+    if study.state == Study.State.CLOSED and dropping_of_identities(study):
+        raise Refused("The study is closed, and no longer knows who took part.", "forgotten")
     if study.state == Study.State.CLOSED or (schedule.closes and schedule.closes <= now):
         raise Refused("The study is closed.", "closed")
     if schedule.opens and schedule.opens > now:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from studies.definition.study import Definition
 from studies.models import Study
 from studies.queries.completion import is_complete, readers_left
+from studies.queries.erasures import dropping_of_identities
 from studies.queries.protocols import protocol_of
 
 from . import Refused
@@ -31,7 +32,7 @@ def reopen(
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
     if study.state != Study.State.CLOSED:
         raise Refused("The study is not closed.")
-    if study.audit.filter(action="identities dropped").exists():
+    if dropping_of_identities(study):
         raise Refused("The study's identities were dropped, so it cannot tell who has read already. It stays closed.")
     reason = checked_reason(study, reason)
     protocol = protocol_of(study)

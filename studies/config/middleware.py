@@ -11,10 +11,12 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.response import SimpleTemplateResponse
 from django.urls import Resolver404, resolve
+from django.utils.module_loading import import_string
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 READER_API = "/api/read/"
+READER_PAGES = ("/read/", "/join/")
 LINK = re.compile(r"(?:/api)?/read/[^/]{1,100}")
 MB = 1000**2
 PUBLIC_BODY_BYTES = 2 * MB
@@ -41,8 +43,7 @@ def limit_rate(get_response: Handler) -> Handler:
         sender = link[0] if link else client_address(request)
         counts[sender] += 1
         if counts[sender] > REQUESTS_A_MINUTE:
-            detail = f"More than {REQUESTS_A_MINUTE:,} requests in a minute. Wait, then try again."
-            return _refusal(request, 429, "too_many", detail, retry_after=int(60 - second) + 1)
+            return _too_many(request, retry_after=int(60 - second) + 1)
         return get_response(request)
 
     return middleware
@@ -101,6 +102,14 @@ def _call_view(request: HttpRequest) -> HttpResponseBase:
 def _length(request: HttpRequest) -> int:
     declared = request.META.get("CONTENT_LENGTH") or ""
     return int(declared) if declared.isdecimal() else 0
+
+
+def _too_many(request: HttpRequest, retry_after: int) -> HttpResponse:
+    if request.path_info.startswith(READER_PAGES):
+        page: HttpResponse = import_string(settings.READER_TOO_MANY_VIEW)(request, retry_after)
+        return page
+    detail = f"More than {REQUESTS_A_MINUTE:,} requests in a minute. Wait, then try again."
+    return _refusal(request, 429, "too_many", detail, retry_after)
 
 
 def _too_large(request: HttpRequest, limit: int) -> HttpResponse | None:

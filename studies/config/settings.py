@@ -92,6 +92,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
+READER_TOO_MANY_VIEW = "frontend.reading.views.too_many"
 ROOT_URLCONF = "studies.config.urls"
 TEMPLATES = [
     {

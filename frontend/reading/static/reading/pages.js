@@ -26,11 +26,16 @@ function completionCard({ code, url }, finished) {
     );
   });
   const onward = url && el("a", { class: "button primary", href: url, rel: "noreferrer" }, t("Return to the platform"));
+  // A reader who finishes may have been invited in person, and come from no platform.
+  const whatToDo = finished
+    ? t("Enter this code where you are asked for it, such as on the platform that sent you here.")
+    : t("Go back to the platform that sent you here, and enter this code where it asks for one.");
   return el(
     "div",
     { class: "card" },
     code && el("span", { class: "label" }, finished ? t("Your completion code") : t("Your code for the platform")),
     code && shown,
+    !url && el("p", { class: "hint" }, whatToDo),
     el("div", { class: "actions" }, code && copy, onward),
   );
 }

@@ -25,6 +25,7 @@ const TITLES = {
   "end screened_out": t("Thank you for your interest"),
   "end full": t("This study is full"),
   "end withdrawn": t("You have left the study"),
+  "end erased": t("Your part in this study has ended"),
   "end replaced": t("Your part in this study has ended"),
   "end closed": t("This study has closed"),
 };
@@ -58,15 +59,17 @@ const VALUES = new Map([
   ["uncertain", t("Uncertain")],
 ]);
 
-/** @param {Step} step */
-export const titleOf = (step) => step.title || TITLES[`${step.kind} ${step.key}`] || step.study.title;
+/** Erasing, by the reader or the researchers, takes a reader back to before the first answer. @param {Step} step */
+const nameOf = ({ kind, key, index }) => (key === "withdrawn" && index === 0 ? "end erased" : `${kind} ${key}`);
 
 /** @param {Step} step */
-export function textOf({ kind, key, index, opens_at }) {
-  // Erasing takes a reader back to before the first answer.
-  if (key === "withdrawn" && index === 0) return TEXTS["end erased"];
-  if (kind === "wait" && key === "sitting" && !opens_at) return TEXTS["wait no_sitting"];
-  return TEXTS[`${kind} ${key}`] ?? "";
+export const titleOf = (step) => step.title || TITLES[nameOf(step)] || step.study.title;
+
+/** @param {Step} step */
+export function textOf(step) {
+  const name = nameOf(step);
+  if (name === "wait sitting" && !step.opens_at) return TEXTS["wait no_sitting"];
+  return TEXTS[name] ?? "";
 }
 
 /** Why it ends, what became of the answers, and what is left to do. @param {Step} end @param {boolean} lastRefused */
