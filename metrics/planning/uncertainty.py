@@ -12,7 +12,7 @@ from metrics.simulation.model import DEFAULT
 
 # Before any pilot, a gain is taken to be normal about zero with this standard deviation. Without such doubt, the
 # pilots that were lucky would be the ones to get a plan, and their studies would fall short of it.
-PRIOR_SPREAD = 0.09
+PRIOR_SPREAD = 0.08
 # A small pilot that happens to hold few of the AI's errors shows too much gain and too little spread at once. So the
 # default population weighs as much as this many of its patients.
 WEIGHT_OF_DEFAULTS = 20
