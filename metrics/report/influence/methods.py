@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from metrics.influence.arms import CASE_MIX, SHARED_CASES
+from metrics.influence.arms import CASE_MIX, ORDER, SHARED_CASES
 from metrics.influence.details import Details
 from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS
 from metrics.options import Options
@@ -48,6 +48,8 @@ def design(details: Details, options: Options) -> Iterator[str]:
         )
     if any(each.result.has(CASE_MIX) or each.result.has(SHARED_CASES) for each in compared):
         yield "Each comparison used the cases that both groups read, adjusted by least squares for their mix."
+    if any(each.result.has(ORDER) for each in compared):
+        yield "Differences were adjusted for position in the order of reading, as a piecewise linear term."
     if any(arms.withholding for arms in details.arms):
         yield "Cases with advice withheld were kept out of aided results, and compared with them within each arm."
 
