@@ -13,7 +13,7 @@ from studies.definition.base import UNSTORABLE, Column, Line, Part, Share
 from studies.models import Calculation, Job
 
 from . import Refused
-from .calculations import fetch_table, keep
+from .calculations import fetch_table, keep, note_remedy
 from .jobs import progress_of
 
 Spread = Annotated[float, Field(ge=0, le=5)]
@@ -83,6 +83,7 @@ def make_plan(job: Job) -> dict[str, Any]:
     from metrics.planning.power import SECONDS_PER_CASE
     from metrics.report import planning
     from metrics.simulation.model import DEFAULT
+    from metrics.table import TableError
     from metrics.table.writing import csv_lines
 
     calculation, given = Calculation.objects.get(job=job), Expectations.model_validate(job.payload["inputs"])
@@ -97,6 +98,8 @@ def make_plan(job: Job) -> dict[str, Any]:
                 **given.model_dump(include={"readers", "cases", "margin", "studies", "seed"}),
             )
         except PlanError as error:
+            if isinstance(error.__cause__, TableError):
+                note_remedy(job, error.__cause__.option)
             raise Refused(str(error)) from error
         figure = planning.plot(found, given.power)
         sentences = [UNSTORABLE.sub("", sentence) for sentence in planning.sentences(found, pilot, given.power)]

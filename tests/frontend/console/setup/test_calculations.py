@@ -129,3 +129,10 @@ def test_a_pilot_is_read_from_the_chosen_sheet(console, table, tmp_path):
     path.write_bytes(workbook(Old="reader,case\nA,1", New=table.read_text()))
     _, made = run(console, "/plan/", SMALL | {"sheet": "New", "column:reader": "Rater"}, path)
     assert "8 readers" in " ".join(made.job.result["sentences"])
+
+
+def test_a_pilot_that_cannot_be_read_names_the_control_that_mends_it(console, table, tmp_path):
+    path = tmp_path / "pilot.xlsx"
+    path.write_bytes(workbook(Old=table.read_text(), New=table.read_text()))
+    page, _ = run(console, "/plan/", SMALL, path)
+    assert "See “Sheet” on the form." in words_of(console.get(page))
