@@ -19,7 +19,7 @@ from . import Refused
 from .audit import record
 from .locks import lock_roster
 from .readers import Invitee, invite, reclaim_place
-from .reasons import checked_reason
+from .reasons import checked_reason, keep_withheld
 from .reports import request_report
 
 MAX_ATTRIBUTES = 50
@@ -107,6 +107,7 @@ def change_identity(reader: Reader, name: str, email: str, by: User | None = Non
     _lock_unless_erased(reader)
     if email and reader.study.invitations.filter(email__iexact=email).exclude(reader=reader).exists():
         raise Refused("Another reader of this study has that address.")
+    keep_withheld(reader.study)
     invitation = Invitation.objects.filter(reader=reader)
     if invitation.exclude(email__iexact=email).update(opted_out=False):
         reader.letters.filter(address_changed_at=None).update(address_changed_at=Now())

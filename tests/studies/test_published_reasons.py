@@ -2,7 +2,7 @@
 
 import pytest
 
-from studies.actions import editing, erasure, looks
+from studies.actions import editing, erasure, looks, roster
 from studies.actions.columns import choose_columns
 from studies.actions.truth import Verdict, set_truth
 from studies.definition.matching import Matching
@@ -94,8 +94,8 @@ def test_a_name_stays_out_once_a_later_folder_has_lost_its_column(db):
     assert "Zqbson" not in all_that_is_published(study)
 
 
-@pytest.mark.parametrize("erased", [False, True])
-def test_reasons_that_release_0_2_stored_are_withheld_on_their_way_out(db, erased):
+@pytest.mark.parametrize("reader_is", ["as before", "erased", "renamed"])
+def test_reasons_that_release_0_2_stored_are_withheld_on_their_way_out(db, reader_is):
     rows = [row | {"born": f"195{n}-03-01", "excluded": ""} for n, row in enumerate(case_rows())]
     rows[0]["excluded"] = "Zqlind knows her"
     study = launch_in_format_1(rows)
@@ -105,7 +105,9 @@ def test_reasons_that_release_0_2_stored_are_withheld_on_their_way_out(db, erase
     AuditEntry.objects.create(study=study, action="excluded", details={"reason": reason})
     first = study.truths.get()
     Truth.objects.create(study=study, number=2, labels=first.labels, excluded=first.excluded, reason=reason)
-    if erased:
+    if reader_is == "renamed":
+        roster.change_identity(Reader.objects.get(), "Bo Berg", "bo@example.org")
+    if reader_is == "erased":
         erasure.erase(Reader.objects.get(), None, "Asked for it")
     published = all_that_is_published(study)
     assert "Dr [withheld] ([withheld]) saw the one born [withheld]" in published
