@@ -98,6 +98,10 @@ class Summary:
         """One arm's surplus does not make up for another's lack."""
         return sum(min(arm.finished, arm.share) for arm in self.arms) if self.arms else self.finished
 
+    @property
+    def surplus(self) -> int:
+        return self.finished - self.toward_target
+
 
 @dataclass
 class Level:
@@ -180,8 +184,7 @@ def summary(study: Study) -> Summary:
         last_start=washouts.last_start(definition.schedule) if definition and not study.completed_at else None,
     )
     if study.state == Study.State.RUNNING and progress.toward_target < target:
-        surplus = progress.finished - progress.toward_target
-        progress.expected_finish = _expected_finish(found, target + surplus)
+        progress.expected_finish = _expected_finish(found, target + progress.surplus)
     return progress
 
 

@@ -84,5 +84,5 @@ def test_a_participant_can_always_go_on_and_returns_with_the_code_for_their_endi
     assert go_in(page, "Go on").go_on() == ["final"]
     assert return_with(page, "DONE-1") == "/back/done"
     come_from(platform, page, "ann")
-    go_in(page, "Go on")
+    go_in(page, "See the last page")
     assert return_with(page, "DONE-1") == "/back/done"

@@ -42,7 +42,8 @@ def test_the_list_of_studies_does_not_let_one_arm_make_up_for_another(client, ow
     for visitor in visitors:
         if visitor.reader.arm == "one":
             visitor.until()
-    assert "1 of 2" in words_on(client, "/")
+    assert "1 of 2 and 1 beyond" in words_on(client, "/")
+    assert "1 of 2 planned and 1 beyond" in words_on(client, "/studies/short/")
 
     with CaptureQueriesContext(connection) as queries:
         client.get("/")

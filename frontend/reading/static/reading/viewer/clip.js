@@ -17,7 +17,8 @@ export class Clip {
   /** @type {number[]} When each frame is due, in seconds. */
   #times = [0];
   #closed = new AbortController();
-  #onStage = false;
+  /** A play is granted by the server, and the reader may have paused or left by then. */
+  #playWanted = false;
   #moved = false;
   #claiming = false;
 
@@ -30,6 +31,7 @@ export class Clip {
     video.setAttribute("aria-hidden", "true");
     for (const type of ["pause", "ended"]) this.#on(type, () => this.#countPlayed());
     addEventListener("pagehide", () => this.#countPlayed(), { signal: this.#closed.signal });
+    document.addEventListener("visibilitychange", () => this.#recount(), { signal: this.#closed.signal });
     for (const type of ["play", "playing", "waiting", "pause", "ended"]) this.#on(type, () => this.onChange());
     this.#on("seeked", () => this.#arrive(this.playing ? this.#frameAt(video.currentTime) : this.index));
     this.#on("error", () => {
@@ -171,10 +173,11 @@ export class Clip {
 
   /** @param {Plays} plays */
   async #playCounted(plays) {
+    this.#playWanted = true;
     if (!this.playable || this.#claiming) return;
     this.#claiming = true;
     try {
-      if ((await plays.claim()) && this.#onStage) this.#start(this.#frameAt(plays.tally.seconds));
+      if ((await plays.claim()) && this.#playWanted) this.#start(this.#frameAt(plays.tally.seconds));
     } catch (error) {
       this.failure = String(error);
     }
@@ -193,13 +196,20 @@ export class Clip {
     this.plays?.advance(this.video.currentTime, this.video.ended);
   }
 
+  /** The reader may have played it in another window meanwhile. A failure is made good by the next play. */
+  async #recount() {
+    if (document.hidden || !this.plays) return;
+    await this.plays.load().catch(() => {});
+    this.onChange();
+  }
+
   pause() {
+    this.#playWanted = false;
     this.video.pause();
   }
 
   /** @param {boolean} onStage */
   stage(onStage) {
-    this.#onStage = onStage;
     if (!onStage) this.pause();
   }
 
