@@ -23,7 +23,7 @@ from studies.queries.access import Access, Can, needs
 from studies.queries.drafts import latest_jobs
 from studies.queries.review import Review, review
 
-from .frame import SECTIONS, faults_by_section, lines, setup_page
+from .frame import SECTIONS, faults_by_section, lines, note_lines, setup_page
 from .outline import outlines
 
 TEXTS = ("consent", "instructions", "debrief")
@@ -49,9 +49,7 @@ def _example_texts() -> set[str]:
 
 
 def notes(found: Review) -> list[str]:
-    # The console keeps that list itself, and shows no codes.
-    shown = [note for note in found.checked.notes if note.key != ("inspected_media",)]
-    return [*_cautions(found), *lines(shown)[:10]]
+    return [*_cautions(found), *note_lines(found.checked.notes)]
 
 
 def _accuracy(found: Review) -> list[tuple[Task, int, list[Rate]]]:
@@ -78,7 +76,7 @@ def _cautions(found: Review) -> Iterator[str]:
     if not (study := found.checked.definition):
         return
     texts = {key: getattr(study, key) for key in TEXTS} | {"question": study.tasks[0].question}
-    texts |= {f"label “{view.label}”": view.label for task in study.tasks for view in task.views}
+    texts |= {f"caption “{view.label}”": view.label for task in study.tasks for view in task.views}
     if not study.synthetic and (kept := [key for key, text in texts.items() if text and text in _example_texts()]):
         yield f"Still in the example’s words: the {', the '.join(kept)}. Check that they are true of your study."
     for task, _, found_rates in _accuracy(found) if study.gives_advice else ():

@@ -20,6 +20,7 @@ from studies.queries.review import Review, review
 from .wording import place, plainly
 
 EXAMPLES_OF_A_FAULT = 2
+NOTES_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,11 @@ def lines(faults: Iterable[Fault]) -> list[str]:
         if more := len(group[EXAMPLES_OF_A_FAULT:]):
             told[-1] += f" Likewise in {more:,} more row{'s' * (more > 1)}."
     return told
+
+
+def note_lines(notes: Iterable[Fault]) -> list[str]:
+    """The console keeps the list of inspected media itself, and shows none of its codes."""
+    return lines(note for note in notes if note.key != ("inspected_media",))[:NOTES_SHOWN]
 
 
 def _line(fault: Fault) -> str:

@@ -19,6 +19,7 @@ HINTS = {
     "task": r"\btask\b",
 }
 NUMBERING = re.compile(r"\b(id|no|nr|num|number|numero|numéro|número)\b|nummer\b")
+PERSONAL = re.compile(r"patient|pazient|record|hospital|nhs|insur|phone")
 MEANINGS = {
     "yes": ("1", "y", "true", "positive", "pos", "present", "+", "si", "sì", "abnormal"),
     "no": ("0", "n", "false", "negative", "neg", "absent", "-", "normal"),
@@ -66,7 +67,7 @@ def guess_columns(sheet: Grid, roles: Sequence[Role], given: dict[str, str], fin
     views = [name for role in roles if role.kind == "view" and (name := (given | guessed).get(role.column))]
     for role in wanted:
         if role.column == "case":
-            numbers = [name for name, words in free.items() if NUMBERING.search(words) and "patient" not in words]
+            numbers = [name for name, words in free.items() if NUMBERING.search(words) and not PERSONAL.search(words)]
             take(role, [*(name for name in (*numbers, *views) if _tells_rows_apart(sheet, name)), ROW_NUMBER])
     return guessed
 

@@ -8,10 +8,13 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 
+from frontend.console.setup.frame import lines, note_lines
 from studies.models import Reader
 from studies.queries import monitor
 
 register = template.Library()
+register.filter("fault_lines", lines)
+register.filter("note_lines", note_lines)
 TONES = {
     "finished": "good",
     "done": "good",

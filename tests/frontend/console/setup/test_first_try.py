@@ -47,16 +47,16 @@ def test_the_advice_fills_its_place_in_the_advices_sentence(db):
 
 def test_the_examples_label_of_a_view_is_pointed_out(console, owner):
     editing.create(owner, "Short", "xray", question="Broken?")
-    assert "the label “Lateral”" in words_of(console.get(SETUP))
+    assert "the caption “Lateral”" in words_of(console.get(SETUP))
 
 
 def test_columns_guesses_a_column_of_numbers_and_the_folder_that_the_cells_name(console, owner):
     study = editing.create(owner, "Short", "xray")
-    rows = [f"7,{n},C:\\PACS\\Röntgen\\{name}.png,{name}" for n, name in enumerate(["Ada", "Ugo"], 1)]
+    rows = [f"7,8810{n},{n},C:\\PACS\\Röntgen\\{name}.png,{name}" for n, name in enumerate(["Ada", "Ugo"], 1)]
     files = {
         f"A/{folder}/{name}.png": picture(folder + name) for folder in ("Röntgen", "Karten") for name in ("Ada", "Ugo")
     }
-    drop(study, {"own.csv": "\n".join(["Zimmer-Nr.,Lfd. Nr.,Aufnahme,Karte", *rows]), **files})
+    drop(study, {"own.csv": "\n".join(["Zimmer-Nr.,Record number,Lfd. Nr.,Aufnahme,Karte", *rows]), **files})
     page = console.get(SETUP + "columns/")
     form = form_in(page)
     assert form["column:case"] == ["Lfd. Nr."]
@@ -96,3 +96,10 @@ def test_a_table_in_another_order_is_called_that_and_dropping_it_says_what_was_d
     assert "Dropped: the new table or matching." in words_of(
         console.post(SETUP + "versions/correct/", sent, follow=True)
     )
+
+
+def test_the_overview_speaks_of_the_forms_and_not_of_the_study_file(console, owner):
+    load_plain(by=owner, choose_tasks=True, inspected_media=["abcdef0123"])
+    words = words_of(console.get("/studies/short/"))
+    assert "there is only one task" in words
+    assert ("study.yaml" in words, "abcdef0123" in words) == (False, False)
