@@ -44,6 +44,13 @@ def between_arms(world: Answers, *changes: Change, on_margin: bool = False, grou
     return Cell(world, ["influence"], checks, changes, POSITIVE | {"primary": FINAL[0]})
 
 
+def uneven_arm(readers: int) -> Cell:
+    """On average the arm is like the 16 controls, but a few of its readers are very slow or very inaccurate."""
+    world = replace(NO_EFFECT, readers=readers + 16, positives=20, negatives=20, accuracy=0.9).alike()
+    changes = designs.arms(readers), designs.new_arm_varies_in_pace, designs.a_few_of_the_new_arm_guess
+    return between_arms(world, *changes)
+
+
 def odds_margins(world: Answers) -> dict[str, Any]:
     """Margins that equal the odds ratios of a very large study."""
     study = replace(world, readers=300, positives=1500, negatives=1500).study(np.random.default_rng(0))
@@ -101,15 +108,8 @@ CELLS = {
     ),
     "arms-own-cases": between_arms(CEILING.with_gain(0), designs.arms(10), designs.arms_on_their_own_cases),
     "arms-withheld": between_arms(CEILING.with_gain(0), designs.withheld, group=None),
-    "limit-small-uneven-arm": replace(
-        between_arms(
-            replace(NO_EFFECT, readers=22, positives=20, negatives=20, accuracy=0.9).alike(),
-            designs.arms(6),
-            designs.new_arm_varies_in_pace,
-            designs.a_few_of_the_new_arm_guess,
-        ),
-        known_limit=True,
-    ),
+    "arms-uneven-6": uneven_arm(6),
+    "arms-uneven-12": uneven_arm(12),
     "odds-no-influence": Cell(
         Answers(8, 15, 15, follow_right=0, follow_wrong=0, afresh=True),
         ["hybrid"],

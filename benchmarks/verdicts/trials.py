@@ -39,8 +39,6 @@ class Cell:
     options: Callable[[], Mapping[str, Any]] | Mapping[str, Any] = field(default_factory=dict)
     earlier_power: Mapping[str, float] = field(default_factory=dict)
     """Where the claims are true: for each, the percentage of these same studies in which release 0.2.0 made it."""
-    known_limit: bool = False
-    """Nothing in a sample shows what is wrong with it, so the rates are given without a target."""
 
     def studies(self, name: str, count: int) -> Iterator[pd.DataFrame]:
         rng = np.random.default_rng(zlib.crc32(name.encode()))
@@ -65,8 +63,7 @@ def figures(name: str, cell: Cell, studies: int) -> list[Figure]:
     if cell.earlier_power:
         floors = {claim: round(power - MOST_POWER_LOST, 1) for claim, power in cell.earlier_power.items()}
         return [Figure(f"{name}: {claim}", 100 * made[claim] / studies, "%", floor) for claim, floor in floors.items()]
-    most = None if cell.known_limit else MOST_FALSE
-    return [coverage_figure(f"{name}: {claim}", count, studies, high=most) for claim, count in made.items()]
+    return [coverage_figure(f"{name}: {claim}", count, studies, high=MOST_FALSE) for claim, count in made.items()]
 
 
 def plan(*endpoints: str, margin: float | None = None, group: str | None = None) -> Check:

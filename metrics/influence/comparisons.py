@@ -20,11 +20,13 @@ from metrics.influence.resampling import limits
 from metrics.influence.resampling.limits import Limits
 from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS
 from metrics.influence.resampling.spread import NO_VARIANCE, Spread, spread
+from metrics.influence.resampling.times import Paces, time_limits
 from metrics.results import Contrast, Result
 from metrics.sizes import FEW_READERS
 
 # Past this many groups, pairs are too many to read, and each group is resampled by itself.
 MOST_GROUPS = 24
+LOG_NORMAL = "log-normal MOVER"
 FEW = "not compared: a group has fewer than five readers"
 OVERLAP = Caveat("overlap", "the two intervals overlap", footnote=False)
 NO_OVERLAP = Caveat("no_overlap", "the two intervals do not overlap", footnote=False)
@@ -64,7 +66,7 @@ def compare(
     and `added_variances` are those of the offsets.
     """
     few = min(one.readers, other.readers) < FEW_READERS
-    paired = len(np.intersect1d(one.sample.readers, other.sample.readers)) > 0
+    paired = one.shares_readers_with(other)
     apart = spread(one.sample, other.sample)
     contrast = Contrast(attribute, *names)
     group = {**shared, **contrast.group}
@@ -105,8 +107,10 @@ def _difference(
         seen = limits.skewed(difference, variance, df, apart.skew[row])
         unseen = rightness.unseen_in_difference(metric, difference, max(apart.cells[row], 0), one, other)
         ends, how = limits.wider(seen, unseen), f"{SKEWED} over {RESAMPLED[scheme]}"
+    elif metric.kind == "seconds" and scheme != "decisions" and one.shares_readers_with(other):
+        ends, how = limits.skewed(difference, variance, df, apart.skew[row]), f"{SKEWED} over {RESAMPLED[scheme]}"
     elif metric.kind == "seconds" and scheme != "decisions":
-        ends, how = _of_times(difference, variance, df, row, one, other), f"{SKEWED} over {RESAMPLED[scheme]}"
+        ends, how = _of_times(difference, variance, metric, row, one, other), f"{LOG_NORMAL} over {RESAMPLED[scheme]}"
     else:
         resampled = None
         if one.resampled is not None and other.resampled is not None:
@@ -124,20 +128,14 @@ def _difference(
     return found.with_caveats(SCHEME_CAVEATS[scheme], NO_UPPER_LIMIT if high is None else None)
 
 
-def _of_times(difference: float, variance: float, df: float, row: int, one: Estimates, other: Estimates) -> Limits:
-    """Some readers are far slower than most, and a small group without one looks both fast and steady.
-
-    A few readers cannot show that skew. So readers' mean times are taken to be gamma-distributed, with a
-    coefficient of variation c of at least that in both groups together. The mean of R readers then has the third
-    cumulant 2·c⁴·mean³ / R².
-    """
-    readers = np.array([one.readers, other.readers])
-    means = np.array([one.sample.estimate[row], other.sample.estimate[row]])
-    between_readers = np.array([one.spread.readers[row], other.spread.readers[row]]) * readers
-    own = between_readers / means**2
-    squared_variation = np.maximum(own, np.average(own, weights=readers - 1))
-    first, second = 2 * squared_variation**2 * means**3 / readers**2
-    return limits.skewed(difference, limits.as_if_known(variance, df), math.inf, (first - second) / variance)
+def _of_times(difference: float, variance: float, metric: Metric, row: int, *groups: Estimates) -> Limits:
+    paces = [
+        Paces.of(float(each.sample.estimate[row]), metric.value(each.reader_totals), each.df_of_readers(row))
+        for each in groups
+    ]
+    between_readers = sum(each.spread.readers[row] for each in groups)
+    case_df = max(min(len(each.sample.cases) for each in groups) - 1, 1)
+    return time_limits(difference, paces[0], paces[1], max(variance - between_readers, 0), case_df)
 
 
 def _recovered(metric: Metric, one: Result, other: Result, offset: Offset) -> Limits:

@@ -18,7 +18,7 @@ from metrics.influence.resampling.limits import Limits
 from metrics.influence.resampling.ordering import in_order
 from metrics.influence.resampling.rows import Array, Rows, Statistic
 from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample, Scheme
-from metrics.influence.resampling.spread import NO_VARIANCE, Spread, spread
+from metrics.influence.resampling.spread import NO_VARIANCE, Spread, effective_df, spread
 from metrics.results import Result
 
 EXACT = "exact"
@@ -73,6 +73,12 @@ class Estimates:
     @property
     def readers(self) -> int:
         return len(self.sample.readers)
+
+    def shares_readers_with(self, other: "Estimates") -> bool:
+        return len(np.intersect1d(self.sample.readers, other.sample.readers)) > 0
+
+    def df_of_readers(self, row: int) -> float:
+        return float(effective_df(self.sample.by_reader.sizes[row]))
 
     @cached_property
     def totals(self) -> Any:

@@ -7,9 +7,9 @@ import numpy as np
 
 from metrics.influence import formulas
 from metrics.influence.metric import Metric
-from metrics.influence.resampling.limits import Limits
+from metrics.influence.resampling.limits import Limits, wider
 from metrics.influence.resampling.rows import Array
-from metrics.influence.resampling.unseen import unseen_cases, unseen_limits, unseen_readers
+from metrics.influence.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 
 if TYPE_CHECKING:
     from metrics.influence.estimates import Estimates
@@ -22,6 +22,7 @@ class Counts(NamedTuple):
     less: Callable[[Any], Any] = lambda totals: 0
 
 
+GUESSING = 0.5  # the accuracy of the worst reader that a group may have, unseen
 GAINS = ("accuracy_gain", "decision_impact")
 COMPARED = {
     "accuracy_gain": Counts(lambda totals: totals.final, lambda totals: totals.initial),
@@ -52,7 +53,7 @@ def unseen_in_gain(metric: Metric, found: "Estimates") -> Limits:
 def unseen_in_difference(
     metric: Metric, difference: float, noise: float, one: "Estimates", other: "Estimates"
 ) -> Limits:
-    """How far unseen cases could move the difference between two groups in one of the `COMPARED`.
+    """How far unseen cases and readers could move the difference between two groups in one of the `COMPARED`.
 
     Final answers are not paired read by read, as a gain is. So the `noise` of single decisions can hide a harmed
     case, and is added.
@@ -65,7 +66,12 @@ def unseen_in_difference(
     rate, other_rate = (COMPARED[metric.id].right(each.totals) / metric.base(each.totals) for each in (one, other))
     units, changes = min(len(cases), len(other_cases)), values[here] - other_values[there]
     unseen = unseen_cases(units, difference, changes, (rate, other_rate))
-    return unseen_limits(difference, [unseen], noise=0 if metric.id in GAINS else noise)
+    if metric.id in GAINS:
+        return unseen_limits(difference, [unseen])
+    guessers = []
+    if not one.shares_readers_with(other):
+        guessers = [Unseen(one.readers, rate - GUESSING, 0), Unseen(other.readers, 0, other_rate - GUESSING)]
+    return wider(unseen_limits(difference, [unseen], noise=noise), unseen_limits(difference, guessers))
 
 
 def _by_case(name: str, decisions: Array, found: "Estimates") -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ from benchmarks.verdicts.worlds import Answers, Ratings
 from metrics import analyze
 from metrics.influence.resampling import limits, unseen
 from metrics.influence.resampling.spread import effective_df
+from metrics.influence.resampling.times import Paces, time_limits
 
 # The AI happens to make no error, as one that is 95% right does in an eighth of such samples.
 LUCKY = Answers(20, 20, 20, accuracy=0.95, advice_accuracy=1, follow_right=0.7).alike()
@@ -65,6 +66,23 @@ def test_a_small_arm_that_happens_to_lack_slow_readers_is_not_called_faster():
     assert stats.ttest_ind(paces[:5], paces[5:], equal_var=False).pvalue < 0.05
     table["final_seconds"] = paces[table.reader]
     assert judged(table, "seconds_difference", primary_group="arm=new vs control").verdict == "not_shown"
+
+
+def test_an_arm_of_six_good_readers_does_not_show_that_none_would_guess():
+    table = designs.arms(6)(draw(Answers(22, 50, 50, accuracy=0.9, skill_spread=0)), np.random.default_rng(0))
+    table["final"] = table.final.mask((table.arm == "new") & (table.case % 6 != table.reader), table.truth)
+    found = judged(table, "accuracy_final_difference", primary_group="arm=new vs control")
+    new = (table.final == table.truth)[table.arm == "new"].mean()
+    assert found.result.estimate > 0.05
+    assert found.result.low == pytest.approx(found.result.estimate - (1 - 0.05 ** (1 / 6)) * (new - 0.5))
+    assert found.verdict == "not_shown"
+
+
+def test_the_p_value_of_a_difference_in_time_inverts_its_interval():
+    one, other = Paces(20, 0.5, 9), Paces(30, 0.2, 14)
+    ends = time_limits(-10, one, other, 2, 39)
+    assert ends.high + 10 > -10 - ends.low
+    assert time_limits(-10 - ends.high, one, other, 2, 39).p_value == pytest.approx(0.05)
 
 
 def test_a_patient_with_a_quarter_of_the_cases_leaves_few_degrees_of_freedom():

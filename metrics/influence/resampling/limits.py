@@ -33,11 +33,6 @@ def student(estimate: float, variance: float, df: float, null: float = 0) -> Lim
     return Limits(estimate - margin, estimate + margin, _two_sided((estimate - null) / error, df))
 
 
-def as_if_known(variance: float, df: float) -> float:
-    """The variance that gives Student's 95% interval with the normal quantile."""
-    return variance * (_quantile(df) / Z) ** 2
-
-
 def skewed(estimate: float, variance: float, df: float, skew: float, null: float = 0) -> Limits:
     """Student's interval, lengthened on the side of the longer tail. `skew` is the third cumulant over the variance.
 
