@@ -6,7 +6,7 @@ the spread, on which the mean depends. The two groups are joined by recovering t
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq
@@ -16,6 +16,7 @@ from metrics.influence.resampling.limits import TAIL, Limits
 from metrics.influence.resampling.rows import Array
 
 LEAST_TAIL = 1e-12
+FEW_DF = 9  # fewer than ten readers tell too little of their own spread
 FARTHEST = 50.0  # on the log scale
 
 
@@ -32,6 +33,13 @@ class Paces:
         logs = np.log(readers_means[readers_means > 0])
         return cls(mean, float(logs.var(ddof=1)) if len(logs) > 1 else 0.0, df)
 
+    def beside(self, other: "Paces") -> "Paces":
+        """A small group is taken to vary at least as much as both groups do together."""
+        if self.df >= FEW_DF:
+            return self
+        pooled = (self.df * self.log_variance + other.df * other.log_variance) / (self.df + other.df)
+        return replace(self, log_variance=max(self.log_variance, pooled))
+
     def distance(self, side: int, tail: float) -> float:
         """From the mean to its limit above (side 1) or below (side -1). The log of the mean is μ + σ² / 2."""
         of_centre = ndtri(tail) * math.sqrt(self.log_variance / (self.df + 1))
@@ -42,6 +50,7 @@ class Paces:
 
 def time_limits(difference: float, one: Paces, other: Paces, case_variance: float, case_df: float) -> Limits:
     """`case_variance` is what the choice of cases adds to the variance between readers."""
+    one, other = one.beside(other), other.beside(one)
 
     def distance(side: int, tail: float) -> float:
         of_cases = stdtrit(case_df, tail) * math.sqrt(case_variance)

@@ -68,9 +68,10 @@ def intervals(details: Details, table: DecisionTable, options: Options) -> Itera
         return
     units = ", or in small studies ".join(name for scheme, name in RESAMPLED.items() if scheme in schemes)
     yield (
-        "For the accuracy gain, the decision impact and differences in final accuracy, sensitivity, specificity and "
-        "time, the 95% intervals are t intervals on the jackknife variance, with Satterthwaite’s degrees of freedom, "
-        "lengthened for skewness (Gart and Nam) and for harmful cases too rare to have been seen."
+        "For the accuracy gain, the decision impact and differences in final accuracy, sensitivity and "
+        "specificity, the 95% intervals are t intervals on the jackknife variance, with Satterthwaite’s "
+        "degrees of freedom, lengthened for skewness (Gart and Nam) and for harmful cases or readers too rare to have "
+        "been seen. Mean times of different readers are compared as log-normal means, by Zou’s method."
     )
     yield (
         f"The others are bias-corrected and accelerated bootstrap intervals from {options.resamples:,} resamples of "
