@@ -23,7 +23,7 @@ from tests.post import work
 KEPT = Path(__file__).parent / "kept"
 
 
-@pytest.fixture(params=["0.1.0", "0.2.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0", "0.3.0"])
 def kept(request, transactional_db, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path
     done = CliRunner().invoke(main, ["restore", str(KEPT / request.param / "backup.zip")], catch_exceptions=False)
@@ -46,7 +46,9 @@ def test_it_opens_whole_and_the_study_goes_on(kept):
     assert set(Invitation.objects.values_list("email", flat=True)) == {"yes@example.org", "no@example.org", ""}
     assert Answer.objects.count() == 2 * 9 + 2
     versions = Study.objects.get(name="kept").versions.all()
-    assert [hashlib.sha256(version.canonical).hexdigest() == version.digest for version in versions] == [True, True]
+    # In format 1, the digest is that of the whole protocol.
+    digests = [hashlib.sha256(version.published or version.canonical).hexdigest() for version in versions]
+    assert [digest == version.digest for digest, version in zip(digests, versions, strict=True)] == [True, True]
 
     report = Report.objects.get()
     jobs.run(report.job_id)
