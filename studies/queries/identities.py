@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise, permutations
 
 from studies.models import Study
-from studies.protocol.spellings import without_accents
+from studies.protocol.spellings import folded, without_accents
 
 SHORTEST_ID = 4
+SHORTEST_RESPELT = 5
+MOST_NAME_WORDS = 8
+LETTERS = re.compile(r"[^\W\d_]+")
 WORD = re.compile(r"[^\W\d_]{2,}")
 ADDRESS_OR_LINK = re.compile(r"[\w.+-]+@\w[\w.-]*|/read/\w{32}")
 TITLES = {"dr", "doctor", "prof", "professor", "mr", "mrs", "ms", "dott", "ssa", "md", "phd"}
@@ -41,9 +44,19 @@ def _ids_in(text: str, ids: list[str]) -> Iterator[str]:
 
 def _names_in(text: str, names: list[str]) -> Iterator[str]:
     name_parts = set(WORD.findall(without_accents(" ".join(names)).casefold())) - TITLES - PLACEHOLDERS
+    # "Joe" and "Sue" fold to "jo" and "su", so short names are only taken as they are written.
+    respelt = {spelling for name in names for spelling in _spellings(name) if len(spelling) >= SHORTEST_RESPELT}
+    respelt -= TITLES | PLACEHOLDERS
     for previous, word in pairwise(["", *WORD.findall(without_accents(text))]):
-        if word.casefold() not in name_parts:
+        if word.casefold() not in name_parts and folded(word) not in respelt:
             continue
         continues_a_name = previous.casefold() in TITLES or previous.casefold() in name_parts
         if word not in EVERYDAY_WORDS or continues_a_name:
             yield word
+
+
+def _spellings(name: str) -> Iterator[str]:
+    """Each word of a name, folded, and its words run together: `damico` for D'Amico, `verdibea` for Bea Verdi."""
+    words = LETTERS.findall(folded(name))[:MOST_NAME_WORDS]
+    runs = (words[start:end] for start, end in combinations(range(len(words) + 1), 2))
+    return map("".join, (*runs, *permutations(words, 2)))
