@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from .spellings import WORD, date_key, folded, name_key, words_in
+from .spellings import WORD, date_key, folded, name_key, names_within, words_in
 
 WITHHELD = "[withheld]"
 # A shorter name, such as `12`, cannot be told from the other words of a sentence. `Wu` can, by its capital.
@@ -70,9 +70,16 @@ def mentions(text: str, stand_ins: Mapping[str, str]) -> Iterator[Mention]:
         count, stand_in = _longest_name(words[first : first + MOST_WORDS], stand_ins)
         if not count and found[first][0].istitle() and words[first].title() in stand_ins:
             count, stand_in = 1, WITHHELD
+        if not count and any(_is_private(name, stand_ins) for name in names_within(found[first][0])):
+            count, stand_in = 1, WITHHELD
         if count:
             yield Mention(found[first].start(), found[first + count - 1].end(), stand_in)
         first += max(count, 1)
+
+
+def _is_private(name: str, stand_ins: Mapping[str, str]) -> bool:
+    """An id that is published stands in for itself."""
+    return folded(stand_ins.get(name, name)) != name
 
 
 def _longest_name(words: Sequence[str], stand_ins: Mapping[str, str]) -> tuple[int, str]:

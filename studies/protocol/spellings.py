@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 
 # Letters and digits are words apart, so `IPP7700336` is `ipp 7700336`.
 WORD = re.compile(r"(?:[^\W\d_][\u0300-\u036f]*)+|\d+")
+SHORTEST_WITHIN = 4
 ACCENT = re.compile("[\u0300-\u036f]")
 PLAIN_LETTERS = str.maketrans({"ø": "o", "æ": "a", "œ": "o", "ł": "l", "đ": "d", "ı": "i"})
 SPELT_OUT_UMLAUT = re.compile(r"(?<=[aou])e")
@@ -29,6 +31,14 @@ def without_accents(text: str) -> str:
 def folded(word: str) -> str:
     """`Müller`, `MULLER` and `Mueller` are all `muller`."""
     return SPELT_OUT_UMLAUT.sub("", without_accents(word).casefold().translate(PLAIN_LETTERS))
+
+
+def names_within(word: str) -> set[str]:
+    """The folded names that a longer word may hold: `verdi` in `Verdis` and in `DrVerdi`."""
+    word = without_accents(word)
+    starts = [place for place in range(1, len(word)) if word[place].isupper() and word[place - 1].islower()]
+    parts = [word[start:end] for start, end in pairwise([0, *starts, len(word)])]
+    return {folded(name) for part in parts for name in (part, part.removesuffix("s")) if len(name) >= SHORTEST_WITHIN}
 
 
 def words_in(text: str) -> list[str]:

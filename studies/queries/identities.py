@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise, permutations
 
 from studies.models import Study
-from studies.protocol.spellings import folded, without_accents
+from studies.protocol.spellings import folded, names_within, without_accents
 
 SHORTEST_ID = 4
 SHORTEST_RESPELT = 5
@@ -48,7 +48,8 @@ def _names_in(text: str, names: list[str]) -> Iterator[str]:
     respelt = {spelling for name in names for spelling in _spellings(name) if len(spelling) >= SHORTEST_RESPELT}
     respelt -= TITLES | PLACEHOLDERS
     for previous, word in pairwise(["", *WORD.findall(without_accents(text))]):
-        if word.casefold() not in name_parts and folded(word) not in respelt:
+        within = names_within(word) - EVERYDAY_WORDS
+        if word.casefold() not in name_parts and folded(word) not in respelt and not within & (name_parts | respelt):
             continue
         continues_a_name = previous.casefold() in TITLES or previous.casefold() in name_parts
         if word not in EVERYDAY_WORDS or continues_a_name:

@@ -73,10 +73,16 @@ class Review:
         sheet = sheet_of(self.draft)
         now = {"grid": sheet.grid, "matching": sheet.matching, "entered": sheet.entered}
         before = sheet.in_force or now
+        is_entered = _entered_values(now["entered"]) != _entered_values(before["entered"])
+        # Saving the Columns page writes the matching out in full, which by itself changes no cell.
+        cells = {change.key[-1] for change in self.changes if change.part in ("case", "table")}
+        if is_entered:
+            cells -= {"truth", "excluded"}
+        is_rematched = now["matching"] != before["matching"] and bool(cells)
         changed: dict[DraftPart, bool] = {
             "design": any(change.part == "design" for change in self.changes),
-            "table": bool(sheet.offered) or any(now[key] != before[key] for key in ("grid", "matching")),
-            "truth": _entered_values(now["entered"]) != _entered_values(before["entered"]),
+            "table": bool(sheet.offered) or now["grid"] != before["grid"] or is_rematched,
+            "truth": is_entered,
             "files": bool(self.questions.loose) or any(path.startswith(ASIDE) for path in self.draft.media),
         }
         return [part for part in changed if changed[part]]

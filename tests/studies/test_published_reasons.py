@@ -39,6 +39,7 @@ BLANKED = SHEET.replace("88410415,16.03.1966", ",").replace("88410452,11.03.1941
         *("55121", "0055121", "7700336", "7 700 336"),
         *("Obermuller", "OBERMUELLER", "Obermu\u0308ller", "Schröder", "Wu", "Orsted"),
         *("1966-03-16", "16/3/66", "3/16/1966", "16. März 1966", "March 16th, 1966", "19660316", "16031966"),
+        *("Obermüllers", "FrauObermüller"),
         *("2 novembre 1941", "05.05.1950"),
     ],
 )

@@ -34,6 +34,7 @@ def test_the_monitor_says_which_arm_keeps_the_study_open(console, owner):
     text = console.get(f"{STUDY}monitor/").text
     assert "Arm a has 0 of 1, and 2 under way." in text
     assert "all have finished" not in text
+    assert "the planned readers have finished" not in text
 
 
 def test_the_monitor_warns_of_a_washout_that_ends_after_the_closing(console, owner):

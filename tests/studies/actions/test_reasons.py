@@ -66,7 +66,9 @@ def test_no_kept_reason_names_any_reader_of_the_study(study, keeper):
     assert study.audit.filter(details__reason="Sat beside R002").exists()
 
 
-@pytest.mark.parametrize("name", ["damico", "D’Amico", "BeaVerdi", "VerdiBea", "niccolodamico", "Mueller", "Soren"])
+@pytest.mark.parametrize(
+    "name", ["damico", "D’Amico", "BeaVerdi", "VerdiBea", "niccolodamico", "Mueller", "Soren", "Verdis", "DrVerdi"]
+)
 def test_a_name_is_refused_when_it_is_run_together_or_spelt_without_its_marks(study, name):
     invite(study, [Invitee("Bea Verdi"), Invitee("Niccolò D'Amico"), Invitee("Søren Zq")])
     with pytest.raises(Refused, match="could tell who"):

@@ -200,6 +200,21 @@ def test_one_kind_of_change_can_be_dropped_by_itself(console, launched):
     assert [change.key for change in review(launched).changes] == [("C", "truth")]
 
 
+def test_a_matching_that_changes_no_cell_is_not_offered_for_dropping(launched):
+    set_truth(launched, [Verdict("C", truth="yes")])
+    match(launched, thresholds={"main": 0.55})
+    assert review(launched).changed_parts == ["truth"]
+    match(launched, thresholds={"main": 0.8})
+    assert review(launched).changed_parts == ["table", "truth"]
+
+
+def test_files_says_when_the_uploaded_table_was_dropped(console, launched):
+    drop(launched, {"own.csv": OWN.replace("Nroth", "North").encode()})
+    assert "No new table is waiting" not in words_of(console.get(f"{SETUP}files/"))
+    editing.revert(launched)
+    assert "No new table is waiting" in words_of(console.get(f"{SETUP}files/"))
+
+
 def test_changes_that_the_last_release_wrote_into_the_sheet_can_be_dropped(launched):
     sheet, draft = Sheet.objects.get(), draft_of(launched)
     sheet.grid["rows"][0][3] = draft.grid["rows"][0][3] = "no"
