@@ -91,7 +91,8 @@ def false_findings() -> list[Figure]:
     for _ in range(NULL_STUDIES):
         reads = variables(read(simulate(21, 100, population, seed=rng)), "advice")
         paper, _, robust = odds.odds_ratio(reads, odds.ORDERED[1], options)
-        model, both = model + odds.passes(paper), both + (odds.passes(paper) and odds.passes(robust))
+        model += odds.passes(paper)
+        both += odds.passes(paper) and (robust.low or 0) > 1
     name = "hybrid 21×100, no true gain: accuracy_or passes"
     return [
         coverage_figure(f"{name} in the model", model, NULL_STUDIES),
