@@ -1,6 +1,7 @@
 """Programs from conda-forge, installed on first use with no root and no conda."""
 
 import os
+import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -34,7 +35,7 @@ def install(name: str, specs: Sequence[str]) -> Path:
                 print(f"Installing {', '.join(specs)} (first use only)...", file=sys.stderr)
                 _download(specs, prefix)
                 receipt.write_text(wanted)
-    except Exception as error:  # rattler's errors share no base class
+    except OSError as error:
         reason = str(error).partition("\n")[0]
         raise InstallError(
             f"Could not install {', '.join(specs)} from conda-forge into {prefix} ({reason}). Check the network, "
@@ -46,6 +47,13 @@ def install(name: str, specs: Sequence[str]) -> Path:
 
 
 def _download(specs: Sequence[str], prefix: Path) -> None:
+    """In a process of its own, since rattler's threads can crash an interpreter that exits soon after."""
+    child = subprocess.run([sys.executable, "-P", "-m", __name__, prefix, *specs], capture_output=True, text=True)
+    if child.returncode:
+        raise OSError(child.stdout or f"the download ended with status {child.returncode}")
+
+
+def _download_here(specs: Sequence[str], prefix: Path) -> None:
     import asyncio
 
     import rattler
@@ -56,3 +64,12 @@ def _download(specs: Sequence[str], prefix: Path) -> None:
         await rattler.install(records, prefix, show_progress=False)
 
     asyncio.run(solve_and_install())
+
+
+if __name__ == "__main__":
+    try:
+        _download_here(sys.argv[2:], Path(sys.argv[1]))
+    except Exception as error:  # rattler's errors share no base class
+        print(error, flush=True)
+        os._exit(1)
+    os._exit(0)

@@ -62,8 +62,15 @@ def test_the_menus_follow_the_chosen_file_and_its_sheet(console, axe):
     book = workbook(Notes="About,this\nBy,us", Reads="Rater,Case,Before,AI,After,Truth\nA,1,yes,no,no,no")
     console.goto("/analyse/")
     console.get_by_label("The decision table").set_input_files(file("own.xlsx", book))
-    console.get_by_label("Sheet", exact=True).select_option("Reads")
+    expect(console.get_by_label("Sheet", exact=True)).to_be_visible()
+    # The reply to the choice of sheet is held back until a column has been chosen.
+    held = []
+    console.route("**/*menus*", lambda route: held.append(route), times=1)
+    with console.expect_request("**/*menus*"):
+        console.get_by_label("Sheet", exact=True).select_option("Reads")
     console.get_by_label("Reader", exact=True).select_option("Rater")
+    with console.expect_request("**/*menus*"):
+        held[0].continue_()
     console.get_by_label("Final decision", exact=True).select_option("After")
     axe(console)
     assert fits_a_phone(console)

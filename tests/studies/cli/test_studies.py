@@ -74,7 +74,8 @@ def test_rehearsing_xray_leaves_84_decisions_and_a_report_that_can_be_recomputed
     ],
 )
 def test_each_example_rehearses_to_a_report(server, tmp_path, name, analyses):
-    examples.write(name, tmp_path / "study", cases=6)
+    # The stated safety odds ratio of polyps needs readers who differ on some case with wrong advice.
+    examples.write(name, tmp_path / "study", cases=18 if name == "polyps" else 6)
     result = run("rehearse", tmp_path / "study", "--readers", 6, "--out", tmp_path / "out")
     assert result.exit_code == 0, result.output
     results = pd.read_csv(tmp_path / "out/results.csv")

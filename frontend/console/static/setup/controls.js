@@ -48,27 +48,27 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
   noteChange();
 });
 
-/** On the Columns page, a choice of column or folder has the server draw the fields that follow from it. */
-const matching = document.getElementById("matching");
-const choices = () => JSON.stringify([...new FormData(draft ?? undefined)]);
-let choicesSent = "";
+/**
+ * A choice of sheet, column or folder has the server draw the fields that follow from it. A reply that knows nothing
+ * of a later choice would take that choice back, so the server is asked again.
+ */
+for (const part of document.querySelectorAll("#matching, #table-menus")) {
+  const choices = () => JSON.stringify([...new FormData(part.closest("form") ?? undefined)]);
+  const rematch = () => part.dispatchEvent(new Event("rematch"));
+  let choicesSent = "";
 
-const rematch = () => matching?.dispatchEvent(new Event("rematch"));
-
-matching?.addEventListener("htmx:beforeRequest", () => {
-  choicesSent = choices();
-});
-
-matching?.addEventListener("change", ({ target }) => {
-  if (target instanceof Element && target.matches("[data-rematch]")) rematch();
-});
-
-/** A reply that knows nothing of a later choice would take that choice back, so the server is asked again. */
-matching?.addEventListener("htmx:beforeSwap", (event) => {
-  if (choices() === choicesSent) return;
-  event.preventDefault();
-  setTimeout(rematch);
-});
+  part.addEventListener("htmx:beforeRequest", () => {
+    choicesSent = choices();
+  });
+  part.addEventListener("change", ({ target }) => {
+    if (target instanceof Element && target.matches("[data-rematch]")) rematch();
+  });
+  part.addEventListener("htmx:beforeSwap", (event) => {
+    if (choices() === choicesSent) return;
+    event.preventDefault();
+    setTimeout(rematch);
+  });
+}
 
 /** Going to another step saves this one first. */
 document.getElementById("steps")?.addEventListener("click", (event) => {
