@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import metrics
-from benchmarks.home import throwaway_home
 from benchmarks.targets import Figure
+from harness.home import throwaway_home
 from metrics.simulation import simulate
 from studies.local.stack import free_port
 from studies.local.stores import program

@@ -11,11 +11,11 @@ from unittest.mock import patch
 
 import httpx
 
-from benchmarks.home import throwaway_home
-from benchmarks.mailbox import mailbox
 from benchmarks.management import measure_api
 from benchmarks.setting_up import measure_pages, measure_upload
 from benchmarks.targets import Figure
+from harness.home import throwaway_home
+from harness.mailbox import mailbox
 from studies import examples, local
 
 if TYPE_CHECKING:
@@ -75,7 +75,9 @@ def _measure(url: str) -> Iterator[Figure]:
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from studies.actions import editing, jobs, lifecycle
+    from studies.editing import changes
+    from studies.jobs import queue
+    from studies.lifecycle import states
 
     user = User.objects.create_user(NAME, f"{NAME}@example.org")
     study = _launch(user, url)
@@ -99,9 +101,9 @@ def _measure(url: str) -> Iterator[Figure]:
         yield from measure_pages(user, lambda page, remark: _page(web, page, remark))
         yield from _export(web, base, url)
         started = time.perf_counter()
-        lifecycle.close(study)
+        states.close(study)
         report = study.reports.get()
-        jobs.wait(report.job)
+        queue.wait(report.job)
         assert study.reports.get().job.state == "done"
         yield Figure("from closing to the bundle", time.perf_counter() - started, "s")
         closed = (
@@ -111,15 +113,15 @@ def _measure(url: str) -> Iterator[Figure]:
             f"results/{report.pk}/compare/?with={report.pk}",
         )
         yield from (_page(web, base + page, ", closed") for page in closed)
-        yield from measure_upload(web, uploaded := editing.create(user, "Uploaded"))
+        yield from measure_upload(web, uploaded := changes.create(user, "Uploaded"))
     yield from measure_api(user, url, study, uploaded)
 
 
 def _launch(user: Any, url: str) -> "Study":
-    from studies.actions.lifecycle import launch
-    from studies.actions.loading import load
-    from studies.actions.rehearsal import Visit, bots_for
-    from studies.queries.protocols import protocol_of
+    from studies.editing.loading import load
+    from studies.lifecycle.states import launch
+    from studies.rehearsal.running import Visit, bots_for
+    from studies.versions.protocols import protocol_of
 
     with TemporaryDirectory() as folder:
         examples.write("xray", Path(folder))
@@ -144,8 +146,8 @@ def _invite(study: "Study", first: int, last: int) -> list[Any]:
     """Each with a name, an attribute, a mail on record and an entry in the audit trail."""
     from django.utils import timezone
 
-    from studies.actions.readers import Invitee, invite
     from studies.models import AuditEntry, Job, Letter
+    from studies.readers.enrolment import Invitee, invite
 
     invitees = [
         Invitee(f"Reader {n}", f"reader{n}@example.org", attributes={"site": f"site {n % 8}"})
@@ -189,7 +191,7 @@ def _page(web: httpx.Client, page: str, state: str = "") -> Figure:
 
 
 def _export(web: httpx.Client, base: str, url: str) -> Iterator[Figure]:
-    from benchmarks.server import Server
+    from harness.server import Server
 
     server = Server(url).process("web")
     assert server

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from benchmarks.home import throwaway_home
 from benchmarks.targets import Figure
+from harness.home import throwaway_home
 from studies import local
-from studies.definition import source
+from studies.definition.study_file import yaml_text
 
 READERS, CASES = 274, 90
 LARGE = 10 * CASES
@@ -26,7 +26,7 @@ def write_study(folder: Path, name: str, cases: int) -> Path:
         "explanations": [{"kind": "text", "column": "why_{advice}"}],
     }
     study = {"name": name, "title": name, "consent": "I agree.", "debrief": "The AI was simulated.", "tasks": [task]}
-    (folder / "study.yaml").write_text(source.dump(study | {"arms": [{"name": "all", "support": ["AI", "XAI"]}]}))
+    (folder / "study.yaml").write_text(yaml_text.dump(study | {"arms": [{"name": "all", "support": ["AI", "XAI"]}]}))
     Image.new("L", (8, 8)).save(folder / "image.png")
     with (folder / "cases.csv").open("w", newline="") as file:
         rows = ([case, ("yes", "no")[case % 2], "image.png", "A lesion.", "No lesion."] for case in range(cases))
@@ -38,11 +38,11 @@ def measure() -> Iterator[Figure]:
     throwaway_home()
     with local.database(), TemporaryDirectory() as folder:
         from benchmarks import otree
-        from studies.actions.answering import answer
-        from studies.actions.lifecycle import launch
-        from studies.actions.loading import load
-        from studies.actions.readers import Invitee, invite
+        from studies.editing.loading import load
+        from studies.lifecycle.states import launch
         from studies.protocol.submissions import Submission
+        from studies.readers.enrolment import Invitee, invite
+        from studies.reading.answering import answer
 
         def step(token: str, index: int, **values: str) -> float:
             started = time.perf_counter()

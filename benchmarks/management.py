@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import httpx
 
-from benchmarks.server import Server, eventually
 from benchmarks.setting_up import wait_for_jobs
 from benchmarks.targets import Figure
+from harness.server import Server, eventually
 
 if TYPE_CHECKING:
     from studies.models import Study
@@ -48,7 +48,7 @@ class Api:
 
 def measure_api(user: Any, url: str, closed: "Study", draft: "Study") -> Iterator[Figure]:
     """Both studies are used up: `draft` is launched, and gets as many readers as `closed` has."""
-    from studies.actions import tokens
+    from studies.people import tokens
 
     headers = {"Authorization": f"Bearer {tokens.issue(user, 'benchmark')}"}
     with httpx.Client(base_url=url, headers=headers, trust_env=False, timeout=600) as client:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import httpx
 
-from benchmarks.server import eventually
 from benchmarks.targets import Figure
+from harness.server import eventually
 
 if TYPE_CHECKING:
     from studies.models import Study
@@ -30,7 +30,7 @@ def wait_for_jobs(study: "Study", **which: str) -> None:
 def measure_upload(web: httpx.Client, study: "Study") -> Iterator[Figure]:
     """Drop a folder on a blank study's page, with a case for each CT slice."""
     from benchmarks.reading.scrolling import write_series
-    from studies.queries.review import review
+    from studies.drafts.review import review
 
     page = f"/studies/{study.name}/setup/files/"
     web.get(page)
@@ -57,7 +57,8 @@ def measure_upload(web: httpx.Client, study: "Study") -> Iterator[Figure]:
 
 def measure_pages(user: Any, timed: Callable[[str, str], Figure]) -> Iterator[Figure]:
     """`timed` takes an address and a remark."""
-    from studies.actions import editing, lifecycle
+    from studies.editing import changes as editing
+    from studies.lifecycle import states
     from studies.models import Draft
 
     started = time.perf_counter()
@@ -66,7 +67,7 @@ def measure_pages(user: Any, timed: Callable[[str, str], Figure]) -> Iterator[Fi
     yield Figure("drawing, importing and preparing 504 cases", time.perf_counter() - started, "s")
     base = f"/studies/{NAME}/setup/"
     yield from (timed(base + page, ", 504 cases") for page in PAGES)
-    lifecycle.launch(study, user)
+    states.launch(study, user)
     revision = Draft.objects.get(study=study).revision
     editing.edit(study, editing.design_of("polyps") | {"name": NAME, "title": "Reworded"}, revision)
     yield from (timed(base + page, ", 504 cases, being corrected") for page in ("", "design/task/", "versions/"))

@@ -8,13 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from harness.client import Connection, Reply
 from studies import examples
-from studies.actions.lifecycle import launch
-from studies.actions.loading import load
-from studies.actions.readers import Invitee, invite
+from studies.editing.loading import load
+from studies.lifecycle.states import launch
 from studies.models import Reader, Study
-
-from .client import Connection, Reply
+from studies.readers.enrolment import Invitee, invite
 
 Step = dict[str, Any]
 STEPS_A_CASE = 3

@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from benchmarks.browser import chromium
-from benchmarks.home import throwaway_home
-from benchmarks.mailbox import mailbox
-from benchmarks.server import eventually
+from harness.browser import chromium
+from harness.home import throwaway_home
+from harness.mailbox import mailbox
+from harness.server import eventually
 from studies import examples, local
 
 IMAGES = Path(__file__).parent / "images"
@@ -33,8 +33,8 @@ def console():
     with mailbox() as (email_url, _), TemporaryDirectory() as folder:
         os.environ["EMAIL_URL"] = email_url
         with local.services() as url, chromium() as browser:
-            from studies.actions.loading import load
-            from studies.actions.people import owner_link
+            from studies.editing.loading import load
+            from studies.people.accounts import owner_link
 
             examples.write("xray", Path(folder))
             file = Path(folder, "study.yaml")
@@ -56,8 +56,8 @@ def read(study, url):
     import httpx
     from django.db.models import F
 
-    from studies.actions.rehearsal import Visit, bots_for
-    from studies.queries.protocols import protocol_of
+    from studies.rehearsal.running import Visit, bots_for
+    from studies.versions.protocols import protocol_of
 
     study.refresh_from_db()
     readers = list(study.readers.order_by("pk"))

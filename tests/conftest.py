@@ -6,7 +6,7 @@ import django
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from benchmarks.home import throwaway_home
+from harness.home import throwaway_home
 from studies import local
 from studies.local.stack import free_port, prepare_home
 
@@ -68,8 +68,8 @@ def django_db_setup(django_db_blocker):
 
 @pytest.fixture(scope="session")
 def running_server(django_db_setup, django_db_blocker):
-    from benchmarks.mailbox import mailbox
-    from benchmarks.server import Server
+    from harness.mailbox import mailbox
+    from harness.server import Server
 
     port = free_port()
     with mailbox() as (email_url, mail):
@@ -85,7 +85,7 @@ def running_server(django_db_setup, django_db_blocker):
 
 @pytest.fixture
 def server(running_server, transactional_db, settings):
-    """The production web server, workers and scheduler on the test database. See `benchmarks.server.Server`."""
+    """The production web server, workers and scheduler on the test database. See `harness.server.Server`."""
     from django.db import connection
 
     settings.PUBLIC_URL = running_server.url

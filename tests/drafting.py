@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 from openpyxl import Workbook
 from PIL import Image
 
-from studies.actions import uploads
+from studies.editing import uploads
 from studies.models import Draft
 from tests.post import work
 

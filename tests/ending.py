@@ -6,14 +6,14 @@ from datetime import timedelta
 from django.db.models import F
 from django.utils import timezone
 
-from studies.actions.drafts import check_draft
-from studies.actions.lifecycle import close_complete, start
-from studies.actions.versions import freeze, protocol_from
+from studies.drafts.storing import check_draft
+from studies.exports.analysis_options import options_for
+from studies.exports.decisions import Decisions
+from studies.exports.snapshot import snapshot
+from studies.lifecycle.freezing import freeze, protocol_from
+from studies.lifecycle.states import close_complete, start
 from studies.models import Reader
-from studies.queries.decisions import Decisions
-from studies.queries.options import options_for
-from studies.queries.protocols import protocol_of
-from studies.queries.snapshot import snapshot
+from studies.versions.protocols import protocol_of
 from tests.making import case_rows, load_plain, new_reader
 
 TWO_ARMS = [{"name": "a"}, {"name": "b", "flow": "unaided"}]

@@ -7,7 +7,7 @@ from pathlib import Path
 from django.test import Client
 from PIL import Image
 
-from studies.definition import source
+from studies.definition.study_file import yaml_text
 
 SHORT = {
     "name": "short",
@@ -38,7 +38,7 @@ def write_study(folder, rows=None, task=None, **changes):
     folder.mkdir(parents=True, exist_ok=True)
     rows = case_rows() if rows is None else rows
     data = {**SHORT, "tasks": [{**SHORT["tasks"][0], **(task or {})}], **changes}
-    (folder / "study.yaml").write_text(source.dump(data))
+    (folder / "study.yaml").write_text(yaml_text.dump(data))
     with (folder / "cases.csv").open("w", newline="") as file:
         table = csv.DictWriter(file, list(dict.fromkeys(column for row in rows for column in row)))
         table.writeheader()
@@ -50,14 +50,14 @@ def write_study(folder, rows=None, task=None, **changes):
 
 
 def load_study(rows=None, task=None, by=None, reason="", **changes):
-    from studies.actions.loading import load
+    from studies.editing.loading import load
 
     with tempfile.TemporaryDirectory() as folder:
         return load(write_study(folder, rows, task, **changes), by, reason)[0]
 
 
 def launch_study(rows=None, task=None, by=None, **changes):
-    from studies.actions.lifecycle import launch
+    from studies.lifecycle.states import launch
 
     study = load_study(rows, task, by, **changes)
     launch(study, by)
@@ -77,7 +77,7 @@ load_plain, launch_plain = without_media(load_study), without_media(launch_study
 
 
 def new_reader(study, **identity):
-    from studies.actions.readers import Invitee, invite
+    from studies.readers.enrolment import Invitee, invite
 
     return Visitor(invite(study, [Invitee(**identity)])[0])
 

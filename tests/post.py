@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from django.test import override_settings
 
-from benchmarks.mailbox import mailbox
-from studies.actions import jobs
+from harness.mailbox import mailbox
+from studies.jobs import queue
 from studies.models import Job
 
 
@@ -27,7 +27,7 @@ def work(*kinds):
     for job in Job.objects.filter(state__in=Job.PENDING, kind__in=kinds or ("letter", "offer", "password")).order_by(
         "pk"
     ):
-        jobs.run(job.pk)
+        queue.run(job.pk)
 
 
 def links_in(message):

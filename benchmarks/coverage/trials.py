@@ -12,11 +12,11 @@ from benchmarks.coverage.worlds import Design
 from metrics.influence.catalogue import PROFILE
 from metrics.influence.comparisons import compare
 from metrics.influence.estimates import EXACT, Method, estimate
-from metrics.influence.resampling.rows import Array, Rows
 from metrics.influence.strata import HIGH, LOW, halves, median_split
 from metrics.influence.tallies import Totals
 from metrics.results import Result
 from metrics.sizes import FEW_READERS
+from metrics.statistics.resampling.rows import Array, Rows
 
 # Fewer resamples than the default only add noise to the limits, so the figures err on the bad side.
 METHOD = Method([metric for metric in PROFILE if metric.interval != "none"], resamples=1000)

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import expit
 
 from metrics.influence.catalogue import PROFILE
-from metrics.influence.resampling.rows import Rows
 from metrics.influence.tallies import OWN, Totals, tally, traits
 from metrics.simulation import Population, simulate_grid
 from metrics.simulation.study import Grid
+from metrics.statistics.resampling.rows import Rows
 
 # Readers, cases, the generator, and whether readers differ in skill.
 World = Callable[[int, int, np.random.Generator, bool], Grid]

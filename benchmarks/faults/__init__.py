@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from benchmarks.home import throwaway_home
-from benchmarks.mailbox import mailbox
 from benchmarks.targets import Figure
+from harness.home import throwaway_home
+from harness.mailbox import mailbox
 from studies import local
 
 READERS, ROUNDS = 50, 25
@@ -14,7 +14,7 @@ READERS, ROUNDS = 50, 25
 def measure() -> Iterator[Figure]:
     throwaway_home()
     with mailbox() as (os.environ["EMAIL_URL"], mail), local.services() as url:
-        from benchmarks.server import Server
+        from harness.server import Server
 
         from . import disk, storm
 

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from functools import partial
 from threading import Thread
 
-from benchmarks.client import Connection, Reply
-from benchmarks.server import eventually
 from benchmarks.targets import Figure
 from benchmarks.three_steps import STEPS_A_CASE, Step, choose, launched, send
+from harness.client import Connection, Reply
+from harness.server import eventually
 from studies.models import Answer
 
 DROPPED_SHARE = 0.02

@@ -11,8 +11,8 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.home import throwaway_home
 from benchmarks.targets import Figure
+from harness.home import throwaway_home
 from studies import local
 
 READERS, STEPS = 10, 45
@@ -47,7 +47,7 @@ def run() -> Iterator[Figure]:
 def _scene() -> Iterator[Figure]:
     ballast = throwaway_home() / "ballast"
     with local.services() as url:
-        from benchmarks.server import Server
+        from harness.server import Server
 
         from .cohort import Cohort
 

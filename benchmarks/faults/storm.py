@@ -8,16 +8,16 @@ from collections.abc import Iterator
 
 from django.db import connection
 
-from benchmarks.server import Server
 from benchmarks.targets import Figure
 from benchmarks.three_steps import launched
+from harness.server import Server
 from studies import folders
-from studies.actions.letters import send_invitations
-from studies.actions.readers import Invitee, invite
-from studies.actions.reporting import BUNDLE
-from studies.actions.reports import request_report
+from studies.jobs.report_jobs import request_report
 from studies.local.stores import program
+from studies.mail.letters import send_invitations
 from studies.models import Job, Report, Study
+from studies.readers.enrolment import Invitee, invite
+from studies.results.building import BUNDLE
 
 from .cohort import Cohort
 

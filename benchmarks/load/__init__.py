@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from benchmarks.home import throwaway_home
 from benchmarks.targets import Figure
+from harness.home import throwaway_home
 from studies import local
 from studies.local.roles import allow_many_connections
 

@@ -10,8 +10,8 @@ from typing import Protocol
 
 import numpy as np
 
-from benchmarks.client import Connection
 from benchmarks.three_steps import Step, choose, send
+from harness.client import Connection
 
 
 class Taker(Protocol):

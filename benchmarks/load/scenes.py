@@ -13,8 +13,8 @@ from django.urls import reverse
 from benchmarks import otree
 from benchmarks.targets import Figure
 from benchmarks.three_steps import STEPS_A_CASE, launched
-from studies.actions import jobs
-from studies.actions.reports import request_report
+from studies.jobs import queue
+from studies.jobs.report_jobs import request_report
 from studies.models import Job, Study
 
 from .crowd import Reader, flat_out, paced
@@ -93,7 +93,7 @@ def _watch(url: str, study: Study, over: Event) -> int:
 
 def _keep_reporting(study: Study, over: Event) -> int:
     while not over.is_set():
-        jobs.wait(request_report(study).job)
+        queue.wait(request_report(study).job)
     made = study.reports.filter(job__state=Job.State.DONE).count() - 1  # The first was made at the close.
     connection.close()
     return made

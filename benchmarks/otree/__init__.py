@@ -17,8 +17,8 @@ from urllib.parse import quote, urlencode, urlsplit
 import httpx
 from django.db import connection
 
-from benchmarks.client import Connection, Reply
-from benchmarks.server import eventually
+from harness.client import Connection, Reply
+from harness.server import eventually
 from studies import folders
 from studies.local.stack import LOOPBACK, free_port
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from benchmarks.browser import chromium
-from benchmarks.home import throwaway_home
 from benchmarks.targets import Figure
+from harness.browser import chromium
+from harness.home import throwaway_home
 from studies import local
 
 PARTS = ("next_case", "scrolling", "memory", "timing")

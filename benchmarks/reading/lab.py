@@ -12,11 +12,11 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import LAPTOP
-from studies.actions.lifecycle import launch
-from studies.actions.loading import load
-from studies.actions.readers import Invitee, invite
+from harness.browser import LAPTOP
+from studies.editing.loading import load
+from studies.lifecycle.states import launch
 from studies.models import Reader, Study
+from studies.readers.enrolment import Invitee, invite
 
 PICTURES = 4
 NOISE = 150

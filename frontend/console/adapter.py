@@ -6,8 +6,8 @@ from allauth.account.adapter import DefaultAccountAdapter
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
-from studies.actions.people import mail_password_link
 from studies.config.middleware import client_address
+from studies.people.accounts import mail_password_link
 
 UNSAID = ("account/messages/logged_in.txt",)
 

@@ -7,9 +7,9 @@ from typing import Any
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
-from studies.actions import Refused
 from studies.definition.base import storable
 from studies.definition.faults import FaultyStudy
+from studies.refusals import Refused
 
 
 class Renderer(TemplatesSetting):

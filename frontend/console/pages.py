@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import render
 
-from studies.actions import Refused
-from studies.queries.access import Access
+from studies.permissions import Access
+from studies.refusals import Refused
 
 
 def study_page(request: HttpRequest, access: Access, template: str, tab: str, **context: Any) -> HttpResponse:

@@ -15,11 +15,11 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 from django.views.i18n import JSONCatalog
 
-from studies.actions import Refused
-from studies.actions.admission import admit, check_takes_newcomers, find_participant, participant_in, token_for_return
 from studies.models import Study
-from studies.queries.protocols import protocol_of
-from studies.queries.reading import find_open_study, find_reader, locate
+from studies.reading.admission import admit, check_takes_newcomers, find_participant, participant_in, token_for_return
+from studies.reading.position import find_open_study, find_reader, locate
+from studies.refusals import Refused
+from studies.versions.protocols import protocol_of
 
 View = Callable[..., HttpResponse]
 

@@ -12,14 +12,14 @@ from scipy import stats
 from metrics.advice.weights import HIGHEST, LOWEST
 from metrics.caveats import Caveat
 from metrics.endpoints import ROBUST
-from metrics.influence.resampling.rows import Rows, Statistic
-from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample, Scheme
-from metrics.influence.resampling.spread import spread
 from metrics.results import Contrast, Result
 from metrics.sizes import FEW_READERS
 from metrics.statistics import Codes, Floats, Mask, NoEstimate, arms, codes
 from metrics.statistics.intervals import t_result
 from metrics.statistics.linear import LinearModel
+from metrics.statistics.resampling.rows import Rows, Statistic
+from metrics.statistics.resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample, Scheme
+from metrics.statistics.resampling.spread import spread
 
 METHOD = "linear model, reader random; REML, Satterthwaite"
 METRIC = "woa_difference"

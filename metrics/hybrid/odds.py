@@ -13,11 +13,11 @@ from metrics.endpoints.hybrid import SAFETY, own_margin
 from metrics.hybrid.reads import Reads
 from metrics.hybrid.robust import over_readers_and_cases, unseen_in_accuracy
 from metrics.influence.estimates import finite, joined
-from metrics.influence.resampling.limits import Z
 from metrics.options import Options
 from metrics.results import Result
 from metrics.statistics import Mask, NoEstimate, codes, exact
 from metrics.statistics.logistic import fit_logistic
+from metrics.statistics.resampling.limits import Z
 
 ALPHA = 0.05
 PAPERS_MARGIN = 0.3

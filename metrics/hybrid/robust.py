@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from metrics.hybrid.reads import Reads
-from metrics.influence.resampling.limits import student, wider
-from metrics.influence.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 from metrics.results import Result
 from metrics.statistics import Codes, codes, totals
 from metrics.statistics.intervals import TOO_FEW, ratio_of_sums
 from metrics.statistics.logistic import LogisticFit
+from metrics.statistics.resampling.limits import student, wider
+from metrics.statistics.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 
 # An interval from a thousandth of the estimate to a thousand times it says nothing.
 WIDEST = math.log(1e6)

@@ -14,9 +14,9 @@ from metrics.influence.conditions import WHOLE, WITHHELD, Pair, layout
 from metrics.influence.details import Arm, Arms, Comparison
 from metrics.influence.estimates import Estimates, Method, estimate
 from metrics.influence.profiles import Task
-from metrics.influence.resampling.rows import Array
 from metrics.influence.strata import is_split
 from metrics.influence.transitions import by_class
+from metrics.statistics.resampling.rows import Array
 from metrics.table import DecisionTable
 from metrics.table.roles import UNCERTAIN
 from metrics.ways import HUMAN_FIRST, SEPARATE, advised, arms_of, whole_seconds

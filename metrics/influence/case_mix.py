@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrics.influence.resampling.rows import Array
 from metrics.statistics import codes
+from metrics.statistics.resampling.rows import Array
 
 # Groups that share less were given cases of their own, as in a design with cases nested in arms.
 LEAST_SHARED = 0.5

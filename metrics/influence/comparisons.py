@@ -16,13 +16,13 @@ from metrics.influence import rightness
 from metrics.influence.details import Comparison, Group
 from metrics.influence.estimates import EXACT, SKEWED, Estimates, chosen, finite
 from metrics.influence.metric import Metric
-from metrics.influence.resampling import limits
-from metrics.influence.resampling.limits import Limits
-from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS
-from metrics.influence.resampling.spread import NO_VARIANCE, Spread, spread
-from metrics.influence.resampling.times import Paces, time_limits
 from metrics.results import Contrast, Result
 from metrics.sizes import FEW_READERS
+from metrics.statistics.resampling import limits
+from metrics.statistics.resampling.limits import Limits
+from metrics.statistics.resampling.sample import RESAMPLED, SCHEME_CAVEATS
+from metrics.statistics.resampling.spread import NO_VARIANCE, Spread, spread
+from metrics.statistics.resampling.times import Paces, time_limits
 
 # Past this many groups, pairs are too many to read, and each group is resampled by itself.
 MOST_GROUPS = 24

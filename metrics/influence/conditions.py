@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrics.influence.resampling.rows import Array
 from metrics.influence.strata import attribute, crossed
 from metrics.results import Contrast
+from metrics.statistics.resampling.rows import Array
 from metrics.table import DecisionTable
 from metrics.ways import UNAIDED, WAYS, advised, arms_of, ways_of_reading
 

@@ -12,14 +12,14 @@ from metrics.caveats import NO_UPPER_LIMIT
 from metrics.influence import rightness, tallies
 from metrics.influence.formulas import stretched
 from metrics.influence.metric import Metric
-from metrics.influence.resampling import limits
-from metrics.influence.resampling.bootstrap import bootstrap
-from metrics.influence.resampling.limits import Limits
-from metrics.influence.resampling.ordering import in_order
-from metrics.influence.resampling.rows import Array, Rows, Statistic
-from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample, Scheme
-from metrics.influence.resampling.spread import NO_VARIANCE, Spread, effective_df, spread
 from metrics.results import Result
+from metrics.statistics.resampling import limits
+from metrics.statistics.resampling.bootstrap import bootstrap
+from metrics.statistics.resampling.limits import Limits
+from metrics.statistics.resampling.ordering import in_order
+from metrics.statistics.resampling.rows import Array, Rows, Statistic
+from metrics.statistics.resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample, Scheme
+from metrics.statistics.resampling.spread import NO_VARIANCE, Spread, effective_df, spread
 
 EXACT = "exact"
 SKEWED = "skew-corrected jackknife t"

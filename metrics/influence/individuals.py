@@ -4,9 +4,9 @@ import numpy as np
 
 from metrics.influence.details import MisleadingCase, ReaderAccuracy
 from metrics.influence.profiles import Task
-from metrics.influence.resampling.ordering import compact
-from metrics.influence.resampling.rows import Array
 from metrics.influence.transitions import Transition
+from metrics.statistics.resampling.ordering import compact
+from metrics.statistics.resampling.rows import Array
 from metrics.table.cells import natural
 
 

@@ -12,11 +12,11 @@ from metrics.influence.caveats import annotated, incomparable
 from metrics.influence.comparisons import MOST_GROUPS, compare, corrected, neighbours
 from metrics.influence.details import Comparison, Group, Grouping, Profile
 from metrics.influence.estimates import Estimates, Method, estimate, joined
-from metrics.influence.resampling.rows import Array
 from metrics.influence.strata import Strata
 from metrics.influence.transitions import Transition, Units
 from metrics.results import Result
 from metrics.sizes import FEW_READERS
+from metrics.statistics.resampling.rows import Array
 from metrics.table import DecisionTable
 
 # The `advice` and `overall` steps start from the same answers.

@@ -7,9 +7,9 @@ import numpy as np
 
 from metrics.influence import formulas
 from metrics.influence.metric import Metric
-from metrics.influence.resampling.limits import Limits, wider
-from metrics.influence.resampling.rows import Array
-from metrics.influence.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
+from metrics.statistics.resampling.limits import Limits, wider
+from metrics.statistics.resampling.rows import Array
+from metrics.statistics.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 
 if TYPE_CHECKING:
     from metrics.influence.estimates import Estimates

@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from metrics.influence.resampling.ordering import digest, mix, owners_hashes, ranks
-from metrics.influence.resampling.rows import Array
 from metrics.influence.transitions import Transition, Units
 from metrics.options import Options
 from metrics.statistics import codes
+from metrics.statistics.resampling.ordering import digest, mix, owners_hashes, ranks
+from metrics.statistics.resampling.rows import Array
 from metrics.table import DecisionTable, TableError
 from metrics.table.cells import natural
 

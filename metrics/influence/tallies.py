@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metrics.influence.resampling.rows import Array
+from metrics.statistics.resampling.rows import Array
 
 PATTERNS = ("000", "001", "010", "011", "100", "101", "110", "111")
 

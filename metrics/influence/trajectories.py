@@ -11,9 +11,9 @@ from metrics.influence.comparisons import compare, corrected
 from metrics.influence.details import Stretch, Trajectory
 from metrics.influence.estimates import Estimates, Method, estimate
 from metrics.influence.profiles import Task
-from metrics.influence.resampling.rows import Array
 from metrics.influence.transitions import Transition
 from metrics.sizes import FEW_READERS
+from metrics.statistics.resampling.rows import Array
 
 MAIN = ("accuracy_initial", "accuracy_final", "accuracy_gain", "percent_agreement", "dominance_strength")
 WINDOW = 10

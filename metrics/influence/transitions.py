@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from metrics.influence.resampling.rows import Array, Rows
-from metrics.influence.resampling.sample import Scheme
 from metrics.influence.tallies import Totals, tally
 from metrics.statistics import codes
+from metrics.statistics.resampling.rows import Array, Rows
+from metrics.statistics.resampling.sample import Scheme
 from metrics.table import DecisionTable
 from metrics.table.decisions import Step
 from metrics.table.roles import UNCERTAIN

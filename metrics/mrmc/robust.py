@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics.influence.resampling.limits import Limits, skewed, wider
-from metrics.influence.resampling.spread import effective_df
-from metrics.influence.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 from metrics.mrmc.obuchowski import Components, Design, Figures, hillis
 from metrics.statistics import Floats, Mask, totals
+from metrics.statistics.resampling.limits import Limits, skewed, wider
+from metrics.statistics.resampling.spread import effective_df
+from metrics.statistics.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from metrics.influence.resampling.limits import TAIL, reach, unseen_share
-from metrics.influence.resampling.spread import NO_VARIANCE, combined, effective_df
-from metrics.influence.resampling.unseen import likely_loss, missed_share
 from metrics.statistics import Codes, Floats, Mask
+from metrics.statistics.resampling.limits import TAIL, reach, unseen_share
+from metrics.statistics.resampling.spread import NO_VARIANCE, combined, effective_df
+from metrics.statistics.resampling.unseen import likely_loss, missed_share
 
 
 def gain_limits(initial: Mask, advice: Mask, final: Mask, patient: Codes) -> tuple[Floats, Floats]:

@@ -9,9 +9,6 @@ from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
 
 from metrics import influence
-from metrics.influence.resampling.rows import Rows, Statistic
-from metrics.influence.resampling.sample import Sample
-from metrics.influence.resampling.spread import spread
 from metrics.options import Options
 from metrics.planning.assumptions import PlanError, assume
 from metrics.planning.patients import likeness
@@ -19,6 +16,9 @@ from metrics.planning.uncertainty import steadied
 from metrics.results import Result
 from metrics.simulation import Population
 from metrics.statistics import Codes, Floats, Mask, codes, totals
+from metrics.statistics.resampling.rows import Rows, Statistic
+from metrics.statistics.resampling.sample import Sample
+from metrics.statistics.resampling.spread import spread
 from metrics.table import DecisionTable, TableError, read
 from metrics.table.reading import Source
 from metrics.table.roles import READS

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics.influence.resampling.limits import student
-from metrics.influence.resampling.rows import Rows, Statistic
-from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample
-from metrics.influence.resampling.spread import NO_VARIANCE, Spread, spread
 from metrics.results import Result
 from metrics.sizes import FEW_READERS
 from metrics.statistics import Codes, Floats
+
+from .resampling.limits import student
+from .resampling.rows import Rows, Statistic
+from .resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample
+from .resampling.spread import NO_VARIANCE, Spread, spread
 
 TOO_FEW = "no interval: so few decisions rule out no value"
 Bounds = tuple[float, float]

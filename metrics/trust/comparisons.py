@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from metrics.influence.resampling.limits import Z
 from metrics.results import Result
 from metrics.statistics import Floats, arms
 from metrics.statistics.intervals import Bounds, independent_mean
+from metrics.statistics.resampling.limits import Z
 
 # Royston's p-value holds up to this many values.
 MOST_FOR_SHAPIRO = 5000

@@ -7,8 +7,8 @@ from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
-from studies.actions import tokens
 from studies.models import ApiToken
+from studies.people import tokens
 
 
 class BearerToken(BaseAuthentication):

@@ -21,11 +21,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from studies.actions import Refused
-from studies.actions.looks import Download
 from studies.definition.base import UNSTORABLE
 from studies.definition.faults import Fault, FaultyStudy
-from studies.queries.access import Can, access_to
+from studies.permissions import Can, access_to
+from studies.refusals import Refused
+from studies.results.outcomes import Download
 
 from .authentication import BearerToken
 from .reading import AlwaysJson

@@ -11,17 +11,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from studies.actions import Refused
-from studies.actions.answering import Invalid, answer, located
-from studies.actions.erasure import withdraw
-from studies.actions.events import count_play, note_events
 from studies.definition.base import UNSTORABLE
 from studies.models import Medium, Reader
 from studies.protocol.submissions import EventReport, Play, Sent, Submission, Withdrawal
-from studies.queries.files import read_range
-from studies.queries.plays import tally_of
-from studies.queries.protocols import medium
-from studies.queries.reading import locate
+from studies.readers.erasure import withdraw
+from studies.reading.answering import Invalid, answer, located
+from studies.reading.events import count_play, note_events
+from studies.reading.plays import tally_of
+from studies.reading.position import locate
+from studies.refusals import Refused
+from studies.storage.files import read_range
+from studies.versions.protocols import medium
 
 Body = TypeVar("Body", bound=Sent)
 RANGE = re.compile(r"bytes=(\d{1,18})?-(\d{1,18})?")

@@ -18,7 +18,7 @@ def command(port: int) -> None:
 
 
 def _show_examples(address_once_up: Callable[[], str]) -> None:
-    from studies.actions import demo
+    from studies.rehearsal import demo
 
     with progress_bar("Setting up the example"):
         reader = demo.reader_to_try()

@@ -31,9 +31,9 @@ def command(name: str, out: Path, case_key: Path | None) -> None:
             "The case key names patients. Put it outside the folder of --out, which is for publishing."
         )
     with plain_errors(), local.database():
-        from studies.actions.patients import open_case_key
-        from studies.actions.reporting import export
+        from studies.editing.patients import open_case_key
         from studies.models import Study
+        from studies.results.building import export
 
         if not (study := Study.objects.filter(name=name).first()):
             names = list(Study.objects.values_list("name", flat=True))

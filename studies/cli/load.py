@@ -15,7 +15,7 @@ def command(folder: Path, reason: str) -> None:
     Loading it again replaces the draft. After launch that is a correction, and needs a reason.
     """
     with plain_errors(), local.database(), progress_bar("Preparing media") as progress:
-        from studies.actions.loading import load
+        from studies.editing.loading import load
 
         study, checked = load(folder, reason=reason, progress=progress)
         versions, truths = study.versions.count(), study.truths.count()

@@ -5,8 +5,8 @@ import click
 
 from studies import examples
 from studies.cli.reporting import plain_errors
-from studies.definition import source
 from studies.definition.faults import STUDY_FILE
+from studies.definition.study_file import yaml_text
 
 
 @click.command()
@@ -23,6 +23,6 @@ def command(folder: Path, example: str | None) -> None:
         # Two studies of one name would replace each other on the server.
         if name := re.sub("[^a-z0-9]+", "-", folder.resolve().name.lower()).strip("-")[:50]:
             file = folder / STUDY_FILE
-            line = source.dump({"name": name}).encode()  # It quotes a name such as `null`.
+            line = yaml_text.dump({"name": name}).encode()  # It quotes a name such as `null`.
             file.write_bytes(re.sub(rb"(?m)^name: .*\n", line, file.read_bytes()))
     click.echo(f"Wrote {folder}. Edit study.yaml and cases.csv, then run: firstread validate {folder}")

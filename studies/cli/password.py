@@ -11,9 +11,9 @@ from .reporting import plain_errors
 def command(email: str, remove_two_factor: bool) -> None:
     """Print a one-time link that sets a new password for the account with this address."""
     with plain_errors(), local.database():
-        from studies.actions import people
+        from studies.people import accounts
 
-        user = people.account(email)
+        user = accounts.account(email)
         if remove_two_factor:
-            people.remove_two_factor(user)
-        click.echo(people.password_link(user))
+            accounts.remove_two_factor(user)
+        click.echo(accounts.password_link(user))

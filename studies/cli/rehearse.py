@@ -23,10 +23,10 @@ def command(study: str, readers: int | None, seed: int, out: Path) -> None:
     if not is_example and not folder.is_dir():
         raise click.BadParameter(f"'{study}' is no folder, and none of {', '.join(examples.NAMES)}.")
     with plain_errors(), TemporaryDirectory() as scratch, local.starting(parts=NEEDED) as await_server:
-        from studies.actions import jobs
-        from studies.actions.loading import import_folder
-        from studies.actions.rehearsal import rehearse
-        from studies.actions.reporting import download
+        from studies.editing.loading import import_folder
+        from studies.jobs import queue
+        from studies.rehearsal.running import rehearse
+        from studies.results.building import download
 
         out.mkdir(parents=True, exist_ok=True)
         if is_example:
@@ -39,5 +39,5 @@ def command(study: str, readers: int | None, seed: int, out: Path) -> None:
             copy = rehearse(checked, media, await_server(), readers=readers, seed=seed, progress=progress)
         report = copy.reports.latest("pk")
         with progress_bar("Analysing"):
-            jobs.wait(report.job)
+            queue.wait(report.job)
         announce(download(report, out), out)

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from studies.actions import Refused
 from studies.definition.faults import FaultyStudy
 from studies.local import ServiceError
 from studies.programs import InstallError
+from studies.refusals import Refused
 
 if TYPE_CHECKING:
-    from studies.definition.check import Checked
+    from studies.definition.checks.check import Checked
 
 
 @contextmanager

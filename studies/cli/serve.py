@@ -60,7 +60,7 @@ def show_address() -> None:
 def show_owner_link() -> None:
     from django.conf import settings
 
-    from studies.actions.people import owner_link
+    from studies.people.accounts import owner_link
 
     if link := owner_link():
         click.echo(f"\nCreate the coordinator's account (this link works once):\n  {link}")

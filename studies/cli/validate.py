@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from studies.cli.reporting import echo_notes, plain_errors, progress_bar
-from studies.definition.check import check_folder
+from studies.definition.checks.check import check_folder
 from studies.definition.faults import FaultyStudy
 from studies.media.inspection import confirmed, uninspected
 from studies.media.study import add_media_faults, prepare_paths

@@ -31,11 +31,11 @@ from psycopg import sql
 from pydantic import BaseModel, ValidationError
 
 from studies import folders
-from studies.actions.storage import keeping_files
 from studies.config.storage import DRAFT_PREFIX, sync_folder
 from studies.local.stack import keep_setting
 from studies.local.supervision import ServiceError
 from studies.local.upgrade import UNFINISHED_RESTORE, require_whole, schema_lock
+from studies.storage.cleanup import keeping_files
 
 CHUNK_BYTES = 1 << 20
 # Storing a file is mostly waiting, for the disk or for S3.

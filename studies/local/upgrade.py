@@ -7,8 +7,8 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from studies.actions.locks import SCHEMA, holding
 from studies.local.supervision import ServiceError
+from studies.models.locks import SCHEMA, holding
 
 # This table exists from the moment that a restore has replaced the rows until it has replaced the files too.
 UNFINISHED_RESTORE = "unfinished_restore"

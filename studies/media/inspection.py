@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from studies.definition.case_rules import Use
-from studies.definition.check import Checked
+from studies.definition.checks.case_rules import Use
+from studies.definition.checks.check import Checked
 from studies.definition.faults import Fault
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from studies.definition.base import UNCERTAIN
-from studies.definition.cases import Case, rate_groups, share_of, wrong_advice
+from studies.definition.case_table.cases import Case, rate_groups, share_of, wrong_advice
 from studies.definition.study import Arm
 from studies.definition.tasks import Task
 

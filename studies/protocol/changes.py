@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from studies.definition import cells
-from studies.definition.cases import Case, advised_cells
+from studies.definition.case_table.cases import Case, advised_cells
 from studies.definition.faults import Fault, Key
 from studies.definition.study import EARLY_ENDINGS
 from studies.definition.tasks import Task

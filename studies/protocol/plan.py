@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from studies.definition import cells
-from studies.definition.cases import Case
+from studies.definition.case_table.cases import Case
 from studies.definition.questions import Questionnaire
 from studies.definition.study import Schedule
 from studies.definition.tasks import Task

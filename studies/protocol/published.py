@@ -11,10 +11,10 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from studies.definition import cells
-from studies.definition.cases import Case, Grid
-from studies.definition.finder import EXTENSION, folder_of
-from studies.definition.matching import TABLE
-from studies.definition.publishing import (
+from studies.definition.case_table.cases import Case, Grid
+from studies.definition.case_table.finder import EXTENSION, folder_of
+from studies.definition.case_table.matching import TABLE
+from studies.definition.case_table.publishing import (
     case_codes,
     chosen_columns,
     patient_codes,

@@ -6,7 +6,7 @@ from typing import Any
 
 from studies.definition import cells
 from studies.definition.base import UNCERTAIN
-from studies.definition.cases import Case
+from studies.definition.case_table.cases import Case
 from studies.definition.tasks import ADVICE, Explanation, Fact, Task, column_for
 
 from .forms import Values, decision_in, form

@@ -2,9 +2,9 @@
 
 import pytest
 
-from benchmarks.client import Connection
 from benchmarks.faults import disk, storm
 from benchmarks.faults.cohort import Cohort
+from harness.client import Connection
 
 
 def missed(figures):

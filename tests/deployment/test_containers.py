@@ -20,7 +20,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from benchmarks.server import eventually
+from harness.server import eventually
 from studies import programs
 from studies.local import backups
 from studies.local.roles import PARTS

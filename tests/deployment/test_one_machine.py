@@ -12,7 +12,7 @@ from subprocess import PIPE
 import httpx
 import pytest
 
-from benchmarks.server import eventually
+from harness.server import eventually
 from studies.local.stack import free_port
 from tests.commands import firstread, kill, processes_of, serving
 

@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from studies import examples
-from studies.definition.check import check_folder
+from studies.definition.checks.check import check_folder
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from studies import examples
-from studies.definition.check import check_folder, files_in
+from studies.definition.checks.check import check_folder, files_in
 from studies.media import prepare_all
 
 

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 
-from benchmarks.server import eventually
-from studies.actions import tokens
-from studies.actions.reports import request_report
+from harness.server import eventually
+from studies.jobs.report_jobs import request_report
 from studies.local.roles import command_line
 from studies.local.stack import free_port, web_answers
+from studies.people import tokens
 from tests.colleagues import new_user
 from tests.commands import running
 from tests.making import launch_plain, load_plain, new_reader

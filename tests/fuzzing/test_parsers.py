@@ -19,12 +19,14 @@ from metrics import bundle
 from metrics.options import Options
 from metrics.table import TableError, read
 from studies import examples
-from studies.actions import Refused, reader_lists
-from studies.actions.versions import protocol_from
-from studies.definition import archives, source
-from studies.definition.check import check, check_folder, files_in, read_table
+from studies.definition.checks.check import check, check_folder, files_in, read_table
 from studies.definition.faults import FaultyStudy
+from studies.definition.study_file import yaml_text
+from studies.editing import archives
+from studies.lifecycle.freezing import protocol_from
 from studies.protocol.plan import draw_plan
+from studies.readers import reader_lists
+from studies.refusals import Refused
 from tests.making import write_study
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 50))
@@ -104,7 +106,7 @@ def test_a_study_file_and_its_case_table(example, tmp_path):
     yaml, table = tmp_path / "study.yaml", tmp_path / "cases.csv"
     good = yaml.read_bytes()
     survives(lambda _: allocate(check_folder(tmp_path)), damaged(good), yaml, FaultyStudy)
-    data, files = source.parse(good)[0], files_in(tmp_path)
+    data, files = yaml_text.parse(good)[0], files_in(tmp_path)
     inputs = damaged(table.read_bytes())
     survives(lambda file: allocate(check(data, read_table(file), files)), inputs, table, FaultyStudy)
 

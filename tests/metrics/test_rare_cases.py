@@ -9,9 +9,9 @@ from scipy import stats
 from benchmarks.verdicts import designs
 from benchmarks.verdicts.worlds import Answers, Ratings
 from metrics import analyze
-from metrics.influence.resampling import limits, unseen
-from metrics.influence.resampling.spread import effective_df
-from metrics.influence.resampling.times import Paces, time_limits
+from metrics.statistics.resampling import limits, unseen
+from metrics.statistics.resampling.spread import effective_df
+from metrics.statistics.resampling.times import Paces, time_limits
 
 # The AI happens to make no error, as one that is 95% right does in an eighth of such samples.
 LUCKY = Answers(20, 20, 20, accuracy=0.95, advice_accuracy=1, follow_right=0.7).alike()

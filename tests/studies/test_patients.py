@@ -13,22 +13,23 @@ from click.testing import CliRunner
 from django.apps import apps
 
 from metrics import bundle
-from studies.actions import editing, looks
-from studies.actions.drafts import check_draft
-from studies.actions.lifecycle import close
-from studies.actions.reporting import export
-from studies.actions.versions import protocol_from, truth_from
+from studies.audit.trail import trail_lines
 from studies.cli import main
-from studies.definition.check import check
+from studies.definition.checks.check import check
 from studies.definition.study import Definition
+from studies.drafts.review import review
+from studies.drafts.storing import check_draft
+from studies.editing import changes as editing
+from studies.exports.tables import TABLES, stream
+from studies.lifecycle.freezing import protocol_from, truth_from
+from studies.lifecycle.states import close
 from studies.models import Report, Version
 from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
 from studies.protocol.published import Publication
-from studies.queries.audit import trail_lines
-from studies.queries.results import groupings, planned_report
-from studies.queries.review import review
-from studies.queries.tables import TABLES, stream
+from studies.results import outcomes
+from studies.results.building import export
+from studies.results.listing import groupings, planned_report
 from tests.colleagues import client_of, new_user
 from tests.drafting import draft_of, drop, picture
 from tests.making import SHORT, case_rows, launch_plain, launch_study, load_study, new_reader
@@ -158,17 +159,17 @@ def test_a_report_from_before_the_upgrade_stays_as_a_private_one_and_another_tak
     old = Report.objects.get()
     import_module("studies.migrations.0006_reports_without_patients").report_again(apps, None)
     assert (planned_report(study).pk > old.pk, planned_report(study).job.state) == (True, "queued")
-    assert looks.stored_file(old, "bundle.zip").name.startswith("PRIVATE-")
+    assert outcomes.stored_file(old, "bundle.zip").name.startswith("PRIVATE-")
     assert "Do not publish" in client_of(owner).get(f"/studies/short/results/{old.pk}/").text
 
 
 def test_a_column_that_is_taken_back_leaves_the_earlier_versions_too(db):
     study = launch_plain([row | {"a": "Zqname"} for row in case_rows()], keep_columns=["a"])
     first = study.version
-    assert b"Zqname" in b"".join(looks.open_protocol(first).chunks)
+    assert b"Zqname" in b"".join(outcomes.open_protocol(first).chunks)
     editing.edit(study, draft_of(study).data | {"keep_columns": []}, draft_of(study).revision)
     editing.apply(study, "It was ticked by mistake")
-    redacted = b"".join(looks.open_protocol(study.versions.get(number=1)).chunks)
+    redacted = b"".join(outcomes.open_protocol(study.versions.get(number=1)).chunks)
     assert (b"Zqname" in redacted, json.loads(redacted)["redacted_from"]) == (False, first.digest)
 
 

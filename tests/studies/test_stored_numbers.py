@@ -5,11 +5,11 @@ import io
 import pytest
 from openpyxl import Workbook
 
-from studies.actions import editing
-from studies.actions.truth import read_verdicts
-from studies.definition.check import check_folder
-from studies.definition.matching import Matching
-from studies.queries.review import review
+from studies.definition.case_table.matching import Matching
+from studies.definition.checks.check import check_folder
+from studies.drafts.review import review
+from studies.editing import changes
+from studies.editing.truth import read_verdicts
 from tests.colleagues import client_of, new_user
 from tests.drafting import draft_of, drop, words_of
 from tests.making import write_study
@@ -30,10 +30,10 @@ def formatted(code, header, *rows):
 
 
 def draft_with(table, by=None, **task):
-    study = editing.create(by or new_user(), "Mine", question="How much?")
+    study = changes.create(by or new_user(), "Mine", question="How much?")
     design = draft_of(study).data
     design["tasks"][0] |= AS_TEXT | task
-    editing.edit(study, design, draft_of(study).revision)
+    changes.edit(study, design, draft_of(study).revision)
     drop(study, {"own.xlsx": table})
     return study
 
@@ -45,7 +45,7 @@ def test_a_threshold_parts_the_stored_scores(db, code, shown, lowest):
         formatted(code, "case fact truth Score", *rows), owner := new_user(), advice={"confidence": "sure"}
     )
     matching = Matching(columns={"advice": "Score", "sure": "Score"}, thresholds={"main": 0.4})
-    editing.match(study, matching, draft_of(study).revision)
+    changes.match(study, matching, draft_of(study).revision)
     found = review(study)
     assert [(case.advice, case["sure"]) for case in found.checked.cases] == [
         ("no", shown),

@@ -14,13 +14,14 @@ from pydantic import BaseModel, ValidationError
 
 from frontend.console.pages import framed, number_in, refusals_not_found
 from metrics.options import Options
-from studies.actions import Refused, calculations
-from studies.actions.planning import Expectations
 from studies.definition.faults import Fault
-from studies.definition.fields import OPTIONS, fields_of
-from studies.definition.schema import reword
+from studies.definition.study_file.fields import OPTIONS, fields_of
+from studies.definition.study_file.parsing import reword
 from studies.models import Calculation, Job
-from studies.queries.access import signed_in
+from studies.permissions import signed_in
+from studies.refusals import Refused
+from studies.results import calculations
+from studies.results.planning import Expectations
 
 from . import table_menus
 from .controls import ROOT, Form

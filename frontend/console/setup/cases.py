@@ -11,15 +11,15 @@ from django.views.decorators.http import require_GET
 
 from studies.api.reading import part_response
 from studies.definition import cells
-from studies.definition.accuracy import verdict
 from studies.definition.base import UNCERTAIN
-from studies.definition.cases import Case, advised_cells, possible_advice
-from studies.definition.matching import is_answer
+from studies.definition.case_table.accuracy import verdict
+from studies.definition.case_table.cases import Case, advised_cells, possible_advice
+from studies.definition.case_table.matching import is_answer
 from studies.definition.tasks import ADVICE, Explanation, Fact, Task
+from studies.drafts.review import Review, review
+from studies.drafts.thumbnails import medium_of, thumbnail
+from studies.permissions import Access, Can, needs
 from studies.protocol.markup import cell_html, literal
-from studies.queries.access import Access, Can, needs
-from studies.queries.review import Review, review
-from studies.queries.thumbnails import medium_of, thumbnail
 
 from .frame import setup_page
 

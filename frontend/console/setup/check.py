@@ -12,16 +12,18 @@ from django.views.decorators.http import require_POST
 
 from frontend.console.pages import refusals_shown
 from studies import examples
-from studies.actions import Refused, editing, trials
-from studies.definition.accuracy import Rate, rates
+from studies.definition.case_table.accuracy import Rate, rates
+from studies.definition.case_table.publishing import attributes
 from studies.definition.faults import FaultyStudy
-from studies.definition.publishing import attributes
 from studies.definition.tasks import Task
+from studies.drafts.contents import latest_jobs
+from studies.drafts.review import Review, review
+from studies.editing import changes
 from studies.media.inspection import uninspected
 from studies.models import Study
-from studies.queries.access import Access, Can, needs
-from studies.queries.drafts import latest_jobs
-from studies.queries.review import Review, review
+from studies.permissions import Access, Can, needs
+from studies.refusals import Refused
+from studies.rehearsal import trials
 
 from .frame import SECTIONS, faults_by_section, lines, note_lines, setup_page
 from .outline import outlines
@@ -37,7 +39,7 @@ class Rehearsal(forms.Form):
 
 @cache
 def _example_texts() -> set[str]:
-    designs = {name: editing.design_of(name) for name in examples.NAMES}
+    designs = {name: changes.design_of(name) for name in examples.NAMES}
     questions = {task["question"] for design in designs.values() for task in design["tasks"]}
     views = [view for design in designs.values() for task in design["tasks"] for view in task.get("views", ())]
     labels = {view.get("label", "") for view in views}

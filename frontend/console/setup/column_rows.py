@@ -4,12 +4,20 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from studies.definition import cells
-from studies.definition.cases import Grid
-from studies.definition.finder import Finder, folder_of
-from studies.definition.matching import ADVICE_SENTENCE, Matching, Role, column_of, found_files, renamed, roles
+from studies.definition.case_table.cases import Grid
+from studies.definition.case_table.finder import Finder, folder_of
+from studies.definition.case_table.matching import (
+    ADVICE_SENTENCE,
+    Matching,
+    Role,
+    column_of,
+    found_files,
+    renamed,
+    roles,
+)
+from studies.drafts.review import Review
 from studies.media.study import OVERLAYS
 from studies.models import Study
-from studies.queries.review import Review
 
 from .guesses import guess_columns, guess_folder, holds_sentences
 

@@ -7,15 +7,15 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from pydantic import ValidationError
 
 from frontend.console.pages import number_in
-from studies.actions import Refused
-from studies.actions.columns import choose_columns
-from studies.definition.cases import Grid
-from studies.definition.matching import Matching, as_meant, column_of, score_in, spare_columns
+from studies.definition.case_table.cases import Grid
+from studies.definition.case_table.matching import Matching, as_meant, column_of, score_in, spare_columns
+from studies.drafts.contents import sheet_of
+from studies.drafts.review import Review, review
+from studies.editing.columns import choose_columns
 from studies.models import Study
-from studies.queries.access import Access, Can, needs
-from studies.queries.drafts import sheet_of
-from studies.queries.protocols import protocol_of
-from studies.queries.review import Review, review
+from studies.permissions import Access, Can, needs
+from studies.refusals import Refused
+from studies.versions.protocols import protocol_of
 
 from .column_rows import rows_for, samples
 from .frame import onwards, setup_page

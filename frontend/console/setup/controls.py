@@ -10,7 +10,7 @@ from django.conf import settings
 from django.forms.utils import flatatt
 
 from studies.definition.faults import Fault, Key
-from studies.definition.fields import Field, Json
+from studies.definition.study_file.fields import Field, Json
 
 from .values import NUMBERS, applies, has_switch, is_asked, is_default, is_repeated, is_ticked, items_of, shown
 from .wording import Words, conditions, glossary, is_share, plainly, words_for

@@ -10,21 +10,22 @@ from django.utils.text import capfirst
 
 from frontend.console.pages import number_in
 from metrics.endpoints import endpoint_of, endpoints
-from studies.actions import Refused, editing
-from studies.definition.endpoints import possible_endpoints
+from studies.definition.case_table.matching import roles
+from studies.definition.checks.endpoints import possible_endpoints
+from studies.definition.checks.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
+from studies.definition.checks.plan_rules import READER_STRATA
 from studies.definition.faults import Fault, FaultyStudy
-from studies.definition.fields import STUDY
-from studies.definition.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
-from studies.definition.matching import roles
-from studies.definition.plan_rules import READER_STRATA
 from studies.definition.study import Definition
+from studies.definition.study_file.fields import STUDY
 from studies.definition.tasks import Task
+from studies.drafts.review import Review, review
+from studies.editing import changes
 from studies.models import Draft, Study
+from studies.permissions import Access, Can, needs
 from studies.protocol.formats import FORMAT, up_to_date
 from studies.protocol.pending import design_differences
-from studies.queries.access import Access, Can, needs
-from studies.queries.protocols import protocol_of
-from studies.queries.review import Review, review
+from studies.refusals import Refused
+from studies.versions.protocols import protocol_of
 
 from .controls import ROOT, Choices, Form
 from .frame import SECTIONS, Section, faults_by_section, onwards, setup_page
@@ -104,8 +105,8 @@ def edit(request: HttpRequest, access: Access, slug: str) -> HttpResponse:
     data = read_part(STUDY, ROOT, request.POST, _as_it_holds(study, draft), NOT_OF_A_STUDY, section.keys)
     fill_in_names(data, _columns(draft))
     try:
-        editing.edit(study, data, revision)
-    except editing.Conflict:
+        changes.edit(study, data, revision)
+    except changes.Conflict:
         return _page(
             request, access, section, data, in_conflict=True, conflict=told(design_differences(draft.data, data))
         )

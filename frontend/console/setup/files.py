@@ -12,16 +12,16 @@ from django.views.decorators.http import require_GET, require_POST
 
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import posted, refusals_shown
-from studies.actions import Refused, editing, uploads
-from studies.actions.looks import Download
 from studies.config.middleware import UPLOAD_BYTES
-from studies.definition import archives
+from studies.definition.case_table.matching import TABLE, roles
 from studies.definition.faults import FaultyStudy
-from studies.definition.matching import TABLE, roles
+from studies.drafts.contents import IMPORTS, entries_of, files_of, latest_jobs, sheet_of, table_file
+from studies.drafts.review import review
+from studies.editing import archives, changes, uploads
 from studies.models import Job
-from studies.queries.access import Access, Can, needs, signed_in
-from studies.queries.drafts import IMPORTS, entries_of, files_of, latest_jobs, sheet_of, table_file
-from studies.queries.review import review
+from studies.permissions import Access, Can, needs, signed_in
+from studies.refusals import Refused
+from studies.results.outcomes import Download
 
 from . import questions
 from .frame import lines, setup_page
@@ -64,7 +64,7 @@ def new(request: HttpRequest, user: User) -> HttpResponse:
     form = NewStudy(posted(request))
     if form.is_valid():
         with refusals_in(form):
-            return redirect("console:files", editing.create(user, **form.cleaned_data).name)
+            return redirect("console:files", changes.create(user, **form.cleaned_data).name)
     return render(request, "setup/new.html", {"form": form, "designs": DESIGNS})
 
 
@@ -130,7 +130,7 @@ def change(request: HttpRequest, access: Access) -> HttpResponse:
         elif "revision" in request.POST:
             questions.answer(access, request.POST)
         else:
-            editing.request_preparation(access.study)
+            changes.request_preparation(access.study)
     return redirect("console:files", access.study.name)
 
 

@@ -12,10 +12,10 @@ from django.urls import reverse
 
 from frontend.console.pages import study_page
 from studies.definition.faults import STUDY_FILE, Fault, Key
+from studies.drafts.review import Review, review
 from studies.models import Study
-from studies.queries.access import Access, Can
-from studies.queries.corrections import CLOSED
-from studies.queries.review import Review, review
+from studies.permissions import Access, Can
+from studies.versions.proposed import CLOSED
 
 from .wording import place, plainly
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from studies.definition.fields import STUDY, Field, Json
-from studies.definition.rules import BUILT_IN_NAMES, TABLE_COLUMNS
+from studies.definition.checks.rules import BUILT_IN_NAMES, TABLE_COLUMNS
+from studies.definition.study_file.fields import STUDY, Field, Json
 
 from .values import items_of
 from .wording import words_for

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from studies.definition.study import Arm, Definition
+from studies.drafts.review import Review
+from studies.exports.analysis_options import counted
 from studies.protocol.plan import draw_plan
 from studies.protocol.steps import Step, opening
-from studies.queries.options import counted
-from studies.queries.review import Review
 
 PAGES = {"tasks": "Choice of tasks", "task": "Task instructions"}
 

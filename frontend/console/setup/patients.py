@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from frontend.console.pages import number_in, refusals_not_found, refusals_shown
-from studies.actions import patients
-from studies.queries.access import Access, Can, needs
+from studies.editing import patients
+from studies.permissions import Access, Can, needs
 
 
 @needs(Can.EDIT)

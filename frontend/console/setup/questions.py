@@ -6,10 +6,11 @@ from typing import Any, get_args
 from django.http import Http404, QueryDict
 
 from frontend.console.pages import number_in
-from studies.actions import Refused, settling
-from studies.definition.namesakes import LOOSE
-from studies.queries.access import Access
-from studies.queries.review import Review, review
+from studies.definition.case_table.namesakes import LOOSE
+from studies.drafts.review import Review, review
+from studies.editing import settling
+from studies.permissions import Access
+from studies.refusals import Refused
 
 from .cases import medium_view
 

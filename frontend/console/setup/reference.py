@@ -11,8 +11,8 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_GET
 
 from studies.api.schema import openapi
+from studies.permissions import CAPABILITIES
 from studies.protocol.markup import html
-from studies.queries.access import CAPABILITIES
 
 Json = dict[str, Any]
 GROUPS = ("Studies", "Drafts", "Readers", "Results", "Patients", "People", "Calculations", "Reading")

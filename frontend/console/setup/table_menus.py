@@ -6,7 +6,7 @@ from typing import Any
 from django.core.files import File
 from django.http import QueryDict
 
-from studies.queries.table_headings import headings_of
+from studies.results.table_headings import headings_of
 
 # The options that these menus set, and what the page calls each.
 OPTIONS = {"sheet": "“Sheet”", "columns": "“Which column holds what?”"}

@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import number_in, posted
-from studies.actions import tokens
-from studies.queries.access import signed_in
+from studies.people import tokens
+from studies.permissions import signed_in
 
 FORM_REMEMBERED_SECONDS = 30 * 24 * 3600
 

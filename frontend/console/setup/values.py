@@ -11,7 +11,7 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from studies.definition import cells
-from studies.definition.fields import Field, Json
+from studies.definition.study_file.fields import Field, Json
 
 from .wording import conditions, is_share, words_for
 

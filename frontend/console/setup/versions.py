@@ -14,16 +14,19 @@ from django.views.decorators.http import require_GET, require_POST
 
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import number_in, refusals_shown
-from studies.actions import Refused, editing, looks, truth
-from studies.definition.cases import Case
+from studies.audit.withholding import publication_for
+from studies.definition.case_table.cases import Case
 from studies.definition.faults import FaultyStudy
+from studies.drafts.contents import ASIDE, DRAFT_PARTS, sheet_of
+from studies.drafts.review import Review, review
+from studies.editing import changes as editing
+from studies.editing import truth
 from studies.models import Study
+from studies.permissions import Access, Can, needs
 from studies.protocol.pending import Change
-from studies.queries.access import Access, Can, needs
-from studies.queries.drafts import ASIDE, DRAFT_PARTS, sheet_of
-from studies.queries.history import truth_changes, version_changes
-from studies.queries.reasons import publication_for
-from studies.queries.review import Review, review
+from studies.refusals import Refused
+from studies.results import outcomes
+from studies.versions.history import truth_changes, version_changes
 
 from .cases import for_template, medium_view, with_tasks
 from .check import notes
@@ -138,7 +141,7 @@ def correct(request: HttpRequest, access: Access) -> HttpResponse:
 @needs(Can.PROTOCOL)
 @require_GET
 def protocol(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
-    return looks.open_protocol(get_object_or_404(access.study.versions, number=number)).response()
+    return outcomes.open_protocol(get_object_or_404(access.study.versions, number=number)).response()
 
 
 @needs(Can.EDIT)

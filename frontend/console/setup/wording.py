@@ -11,8 +11,8 @@ from ruamel.yaml import YAML
 
 from metrics.endpoints import endpoints
 from studies.definition.faults import Fault, Key
-from studies.definition.fields import STUDY, Field
-from studies.definition.schema import WORDING
+from studies.definition.study_file.fields import STUDY, Field
+from studies.definition.study_file.parsing import WORDING
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from django.utils.timesince import timesince
 
 from frontend.console.setup.frame import lines, note_lines
 from studies.models import Reader
-from studies.queries import monitor
+from studies.progress import monitor
 
 register = template.Library()
 register.filter("fault_lines", lines)

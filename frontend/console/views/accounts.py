@@ -15,8 +15,10 @@ from django.views.decorators.cache import never_cache
 
 from frontend.console.forms import refusals_in
 from frontend.console.pages import number_in, posted, refusals_shown
-from studies.actions import colleagues, mail, people
-from studies.queries.access import signed_in
+from studies.mail import sending
+from studies.people import accounts as people
+from studies.people import colleagues
+from studies.permissions import signed_in
 
 
 class NewAccount(forms.Form):
@@ -63,7 +65,7 @@ def welcome(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def forgotten_password(request: HttpRequest) -> HttpResponse:
-    if not mail.available():
+    if not sending.available():
         return render(request, "console/accounts/no_mail.html")
     response: HttpResponse = allauth.password_reset(request)
     return response

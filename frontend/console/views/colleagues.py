@@ -13,9 +13,9 @@ from django.views.decorators.http import require_POST
 
 from frontend.console.forms import refusals_in
 from frontend.console.pages import number_in, posted, refusals_shown, study_page
-from studies.actions import colleagues
 from studies.models import Membership
-from studies.queries.access import Access, Can, needs
+from studies.people import colleagues
+from studies.permissions import Access, Can, needs
 
 from .accounts import NewAccount, dead_link, sign_in
 

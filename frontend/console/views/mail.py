@@ -11,12 +11,12 @@ from django.views.decorators.http import require_POST
 
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import posted, refusals_shown, study_page
-from studies.actions import letters, mail, opt_outs
+from studies.exports.analysis_options import counted
+from studies.mail import letters, opt_outs, sending
+from studies.mail.recipients import QUIET_BY_HAND, REMINDERS, due, mailing_of
 from studies.models import Letter, Reader
-from studies.queries.access import Access, Can, needs
-from studies.queries.letters import QUIET_BY_HAND, REMINDERS, due, mailing_of
-from studies.queries.options import counted
-from studies.queries.roster import BY_PSEUDONYM
+from studies.permissions import Access, Can, needs
+from studies.readers.listing import BY_PSEUDONYM
 
 from .readers import can_mail
 
@@ -67,7 +67,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
         "readers",
         form=form,
         mailing=mailing,
-        mail_set_up=mail.available(),
+        mail_set_up=sending.available(),
         sample=letters.wording(mailing, Letter.Kind.INVITATION, "NAME", "PERSONAL LINK", "LINK TO OPT OUT"),
         groups=[_group(kind, readers) for kind, readers in groups.items()],
     )

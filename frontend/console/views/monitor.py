@@ -3,11 +3,12 @@
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from frontend.console.pages import page_of, study_page
-from studies.actions.looks import Download, file_name, in_chunks
+from studies.audit import trail as audit
 from studies.models import Study
-from studies.queries import audit, monitor
-from studies.queries.access import Access, Can, needs
-from studies.queries.roster import BY_PSEUDONYM
+from studies.permissions import Access, Can, needs
+from studies.progress import monitor
+from studies.readers.listing import BY_PSEUDONYM
+from studies.results.outcomes import Download, file_name, in_chunks
 
 TILES = 120
 ENTRIES = 100

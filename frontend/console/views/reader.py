@@ -11,15 +11,15 @@ from django.views.decorators.http import require_POST
 
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import refusals_shown, study_page
-from studies.actions import erasure, letters, readers, roster
+from studies.mail import letters, recipients
 from studies.models import Reader
 from studies.models.mail import CURRENT
+from studies.permissions import Access, Can, needs
+from studies.progress.monitor import readers_of
 from studies.protocol.markup import html
-from studies.queries import letters as post
-from studies.queries.access import Access, Can, needs
-from studies.queries.erasures import out_of_reach
-from studies.queries.monitor import readers_of
-from studies.queries.roster import attribute_names, consent_of
+from studies.readers import enrolment, erasure, roster
+from studies.readers.erasure_reach import out_of_reach
+from studies.readers.listing import attribute_names, consent_of
 
 from .readers import can_mail
 
@@ -92,9 +92,9 @@ def _page(request: HttpRequest, access: Access, reader: Reader, **refused: forms
         who = reader.invitation
         context |= {
             "who": who,
-            "letters": post.history().filter(reader=reader),
+            "letters": recipients.history().filter(reader=reader),
             "mailed": reader.letters.filter(CURRENT).exists(),
-            "can_mail": can_mail(access.study) and post.reachable(access.study).filter(pk=reader.pk).exists(),
+            "can_mail": can_mail(access.study) and recipients.reachable(access.study).filter(pk=reader.pk).exists(),
             "identity": IdentityForm(initial={"name": who.name, "email": who.email}),
             "attributes": AttributesForm(reader),
             "exclusion": ExclusionForm(),
@@ -113,7 +113,7 @@ BUTTONS: dict[str, tuple[Any, str]] = {
     "reissue": (roster.reissue, "The reader has a new link, and the old one no longer works. No mail was sent."),
     "mail": (letters.send_link, "The mail is queued."),
     "include": (roster.include, "The reader is in the analysis again."),
-    "reopen": (readers.reopen_place, "The next reader of this stratum gets the place."),
+    "reopen": (enrolment.reopen_place, "The next reader of this stratum gets the place."),
     "withdraw": (lambda reader, by: erasure.withdraw(reader, True, by), "The reader has withdrawn. The answers stay."),
 }
 

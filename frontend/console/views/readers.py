@@ -16,18 +16,18 @@ from pydantic import TypeAdapter, ValidationError
 
 from frontend.console.forms import refusals_in
 from frontend.console.pages import page_of, posted, refusals_shown, study_page
-from studies.actions import letters, looks, mail, roster
-from studies.actions.reader_lists import ReaderList, read_file, read_text
-from studies.actions.readers import Invitee
 from studies.definition.base import UNSTORABLE
+from studies.exports.analysis_options import counted
+from studies.mail import letters, recipients, sending
 from studies.models import Study
 from studies.models.mail import CURRENT
-from studies.queries import letters as post
-from studies.queries import monitor
-from studies.queries import roster as listing
-from studies.queries.access import Access, Can, needs
-from studies.queries.options import counted
-from studies.queries.protocols import protocol_of
+from studies.permissions import Access, Can, needs
+from studies.progress import monitor
+from studies.readers import listing, roster
+from studies.readers.enrolment import Invitee
+from studies.readers.reader_lists import ReaderList, read_file, read_text
+from studies.results import outcomes
+from studies.versions.protocols import protocol_of
 
 from .monitor import chips
 
@@ -70,13 +70,15 @@ class CountForm(forms.Form):
 
 
 def can_mail(study: Study) -> bool:
-    return mail.available() and study.state == Study.State.RUNNING
+    return sending.available() and study.state == Study.State.RUNNING
 
 
 def _mail_chips(study: Study, only: str) -> list[tuple[str, str, int]]:
     """The filter for failed mail where it would find someone, and the one in use."""
-    counts = {group: post.among(study, group).count() for group in post.GROUPS if group in ("mail_failed", only)}
-    return [(group, post.GROUPS[group], count) for group, count in counts.items() if count or group == only]
+    counts = {
+        group: recipients.among(study, group).count() for group in recipients.GROUPS if group in ("mail_failed", only)
+    }
+    return [(group, recipients.GROUPS[group], count) for group, count in counts.items() if count or group == only]
 
 
 @needs(Can.READERS)
@@ -87,7 +89,7 @@ def index(request: HttpRequest, access: Access) -> HttpResponse:
         UNSTORABLE.sub("", request.GET.get("q", "")).strip(),
     )
     summary, open_link = monitor.summary(study), listing.open_link(study)
-    current_mail = Prefetch("letters", post.history().filter(CURRENT), "mail")
+    current_mail = Prefetch("letters", recipients.history().filter(CURRENT), "mail")
     readers = listing.roster(study, only, search).prefetch_related(current_mail)
     return study_page(
         request,
@@ -101,10 +103,10 @@ def index(request: HttpRequest, access: Access) -> HttpResponse:
         chips=chips(summary, only) + _mail_chips(study, only),
         open_link=open_link,
         crowd=open_link and protocol_of(study).definition.open_link,
-        mail_set_up=mail.available(),
-        uninvited=post.uninvited(study).count(),
-        tally=post.tally(study),
-        troubles=post.troubles(study),
+        mail_set_up=sending.available(),
+        uninvited=recipients.uninvited(study).count(),
+        tally=recipients.tally(study),
+        troubles=recipients.troubles(study),
     )
 
 
@@ -136,7 +138,7 @@ def _preview(request: HttpRequest, access: Access, found: ReaderList) -> HttpRes
         "columns": [(name, values, name in suggested) for name, values in columns.items()],
         "invitees": INVITEES.dump_json(new).decode(),
         "can_mail": can_mail(access.study),
-        "mail_set_up": mail.available(),
+        "mail_set_up": sending.available(),
     }
     return study_page(request, access, "console/readers/preview.html", "readers", **context)
 
@@ -161,7 +163,7 @@ def confirm(request: HttpRequest, access: Access) -> HttpResponse:
 @needs(Can.READERS)
 @require_POST
 def links(request: HttpRequest, access: Access) -> HttpResponseBase:
-    return looks.open_links(access.study, access.user).response()
+    return outcomes.open_links(access.study, access.user).response()
 
 
 @needs(Can.READERS)

@@ -10,12 +10,12 @@ from django.views.decorators.http import require_GET, require_POST
 
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import framed, number_in, page_of, refusals_not_found, refusals_shown, study_page
-from studies.actions import looks
+from studies.audit import trail
+from studies.audit.published import is_private
 from studies.models import Report, Study
-from studies.queries import audit
-from studies.queries.access import Access, Can, needs
-from studies.queries.published import is_private
-from studies.queries.results import groupings, planned_report, reports_of
+from studies.permissions import Access, Can, needs
+from studies.results import outcomes
+from studies.results.listing import groupings, planned_report, reports_of
 
 REPORTS = 10
 FLOW = "participant-flow.svg"
@@ -47,7 +47,7 @@ class LookForm(forms.Form):
 
     def __init__(self, study: Study, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        if not looks.is_blind(study):
+        if not outcomes.is_blind(study):
             del self.fields["reason"]
 
 
@@ -80,12 +80,12 @@ def _page(request: HttpRequest, access: Access, report: Report | None, **refused
             "report": report,
             "private": report is not None and is_private(report),
             "planned": planned_report(study),
-            "blind": looks.is_blind(study),
+            "blind": outcomes.is_blind(study),
             "files": [(name, meaning, report.files[name]) for name, meaning in FILES.items() if name in report.files]
             if report
             else [],
             "page": page_of(request, reports_of(study), REPORTS),
-            "looks": audit.trail(study, interim_only=True).exists(),
+            "looks": trail.trail(study, interim_only=True).exists(),
             "form": ReportForm(study),
             "table_form": TableForm(study),
         }
@@ -118,7 +118,7 @@ def ask(request: HttpRequest, access: Access) -> HttpResponse:
         with refusals_in(form):
             choices: dict[str, Any] = form.cleaned_data | {"strata": form.cleaned_data["strata"] or None}
             return redirect(
-                "console:report", access.study.name, looks.ask_for_report(access.study, access.user, **choices).pk
+                "console:report", access.study.name, outcomes.ask_for_report(access.study, access.user, **choices).pk
             )
     return _page(request, access, None, form=form)
 
@@ -128,7 +128,7 @@ def ask(request: HttpRequest, access: Access) -> HttpResponse:
 def again(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     report = _report(access, number)
     with refusals_shown(request):
-        report = looks.run_again(report, access.user)
+        report = outcomes.run_again(report, access.user)
     return redirect("console:report", access.study.name, report.pk)
 
 
@@ -138,7 +138,7 @@ def table(request: HttpRequest, access: Access) -> HttpResponseBase:
     form = TableForm(access.study, request.POST)
     if form.is_valid():
         with refusals_in(form):
-            return looks.open_table(access.study, by=access.user, **form.cleaned_data).response()
+            return outcomes.open_table(access.study, by=access.user, **form.cleaned_data).response()
     return _page(request, access, None, table_form=form)
 
 
@@ -146,7 +146,7 @@ def table(request: HttpRequest, access: Access) -> HttpResponseBase:
 @require_GET
 def file(request: HttpRequest, access: Access, number: int, file: str) -> HttpResponseBase:
     with refusals_not_found():
-        return looks.open_file(_report(access, number), file, access.user).response()
+        return outcomes.open_file(_report(access, number), file, access.user).response()
 
 
 @needs(Can.RESULTS)
@@ -157,7 +157,9 @@ def on_screen(request: HttpRequest, access: Access, number: int, file: str) -> H
         raise Http404
     # The flow holds no outcome, so to see it is no interim look.
     found = (
-        looks.stored_file(report, file) if file == FLOW else looks.open_file(report, file, access.user, on_screen=True)
+        outcomes.stored_file(report, file)
+        if file == FLOW
+        else outcomes.open_file(report, file, access.user, on_screen=True)
     )
     return framed(found.response(attachment=False))
 
@@ -167,5 +169,5 @@ def on_screen(request: HttpRequest, access: Access, number: int, file: str) -> H
 def compare(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     reports = [_report(access, number), _report(access, number_in(request.GET, "with"))]
     with refusals_not_found():
-        rows = looks.compare(reports, access.user)
+        rows = outcomes.compare(reports, access.user)
     return study_page(request, access, "console/results/compare.html", "results", reports=reports, rows=rows)

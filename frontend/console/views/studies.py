@@ -13,19 +13,22 @@ from django.views.decorators.http import require_POST
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import number_in, posted, refusals_shown, study_page
 from frontend.console.templatetags.console import when
-from studies.actions import Refused, editing, erasure, lifecycle, reopening
-from studies.actions.drafts import check_draft
-from studies.actions.readers import MAX_READERS
 from studies.definition.faults import FaultyStudy
+from studies.drafts.storing import check_draft
+from studies.editing import changes, reopening
+from studies.lifecycle import states
 from studies.models import Study
-from studies.queries import monitor
-from studies.queries.access import Access, Can, needs, signed_in, studies_of
-from studies.queries.completion import UNDER_WAY
-from studies.queries.erasures import dropping_of_identities, out_of_reach
-from studies.queries.listing import finishers_of
-from studies.queries.protocols import protocol_of
-from studies.queries.results import planned_report
-from studies.queries.roster import holds_identities
+from studies.permissions import Access, Can, needs, signed_in, studies_of
+from studies.progress import monitor
+from studies.progress.completion import UNDER_WAY
+from studies.progress.listing import finishers_of
+from studies.readers import erasure
+from studies.readers.enrolment import MAX_READERS
+from studies.readers.erasure_reach import dropping_of_identities, out_of_reach
+from studies.readers.listing import holds_identities
+from studies.refusals import Refused
+from studies.results.listing import planned_report
+from studies.versions.protocols import protocol_of
 
 
 class ReopeningForm(forms.Form):
@@ -88,7 +91,7 @@ def launch(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     with refusals_shown(request):
         try:
-            editing.launch(study, number_in(request.POST, "revision"), access.user)
+            changes.launch(study, number_in(request.POST, "revision"), access.user)
         except FaultyStudy as faulty:
             raise Refused("The study has faults, so it was not launched.") from faulty
         messages.success(request, "The study is launched, and its protocol is frozen.")
@@ -99,7 +102,7 @@ def launch(request: HttpRequest, access: Access) -> HttpResponse:
 @require_POST
 def close(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
-        lifecycle.close(access.study, access.user)
+        states.close(access.study, access.user)
         messages.success(request, "The study is closed.")
         return redirect("console:results", access.study.name)
     return redirect("console:study", access.study.name)

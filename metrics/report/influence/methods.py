@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from metrics.influence.arms import CASE_MIX, ORDER, SHARED_CASES
 from metrics.influence.details import Details
-from metrics.influence.resampling.sample import RESAMPLED, SCHEME_CAVEATS
 from metrics.options import Options
 from metrics.report.phrases import by_name
 from metrics.results import Result
+from metrics.statistics.resampling.sample import RESAMPLED, SCHEME_CAVEATS
 from metrics.table import DecisionTable
 from metrics.ways import AI_FIRST, UNAIDED
 

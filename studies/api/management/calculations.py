@@ -5,11 +5,11 @@ from django.shortcuts import get_object_or_404
 from pydantic import Field
 
 from metrics.options import Options
-from studies.actions import calculations
-from studies.actions.looks import Download
-from studies.actions.planning import Expectations
 from studies.api.operations import operation
 from studies.api.shapes import File, Files, JobState, Out
+from studies.results import calculations
+from studies.results.outcomes import Download
+from studies.results.planning import Expectations
 
 
 class NewAnalysis(Files):

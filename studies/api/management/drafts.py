@@ -6,18 +6,20 @@ from typing import Any
 from django.http import Http404
 from pydantic import Field
 
-from studies.actions import Refused, editing, settling, truth, uploads
-from studies.actions.looks import Download
 from studies.api.operations import operation
 from studies.api.shapes import Count, FaultFound, File, Files, In, JobState, Out, Revision, Window
-from studies.definition.accuracy import rates
 from studies.definition.base import Line
-from studies.definition.fields import STUDY, in_order
-from studies.definition.matching import TABLE, Matching
+from studies.definition.case_table.accuracy import rates
+from studies.definition.case_table.matching import TABLE, Matching
+from studies.definition.study_file.fields import STUDY, in_order
+from studies.drafts.contents import DRAFT_PARTS, IMPORTS, DraftPart, files_of, sheet_of, table_file
+from studies.drafts.review import review
+from studies.editing import changes as editing
+from studies.editing import settling, truth, uploads
 from studies.models import Draft, Job
-from studies.queries.access import Access, Can
-from studies.queries.drafts import DRAFT_PARTS, IMPORTS, DraftPart, files_of, sheet_of, table_file
-from studies.queries.review import review
+from studies.permissions import Access, Can
+from studies.refusals import Refused
+from studies.results.outcomes import Download
 
 
 class AdviceRate(Out):

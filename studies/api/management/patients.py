@@ -3,14 +3,14 @@
 from django.shortcuts import get_object_or_404
 from pydantic import Field
 
-from studies.actions import patients
-from studies.actions.looks import Download
 from studies.api.operations import operation
 from studies.api.shapes import In, Out, Revision
 from studies.definition.base import Line
+from studies.drafts.review import review
+from studies.editing import patients
 from studies.media.inspection import uninspected
-from studies.queries.access import Access, Can
-from studies.queries.review import review
+from studies.permissions import Access, Can
+from studies.results.outcomes import Download
 
 
 class FlaggedMedium(Out):

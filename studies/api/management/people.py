@@ -6,12 +6,12 @@ from typing import Literal
 from django.shortcuts import get_object_or_404
 from pydantic import Field
 
-from studies.actions import colleagues
 from studies.api.operations import operation
 from studies.api.shapes import In, Out
 from studies.definition.base import Line
 from studies.models import Offer
-from studies.queries.access import Access, Can
+from studies.people import colleagues
+from studies.permissions import Access, Can
 
 Role = Literal["owner", "editor", "analyst", "monitor"]
 

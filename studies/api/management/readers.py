@@ -7,15 +7,15 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from pydantic import Field, field_validator
 
-from studies.actions import erasure, letters, readers, roster
 from studies.api.operations import operation
 from studies.api.shapes import Count, In, Out, Reason, Window
 from studies.definition.base import Line, Markdown
+from studies.mail import letters, recipients
 from studies.models import Reader, Study
-from studies.queries import letters as post
-from studies.queries import monitor
-from studies.queries import roster as listing
-from studies.queries.access import Access, Can
+from studies.permissions import Access, Can
+from studies.progress import monitor
+from studies.readers import enrolment as readers
+from studies.readers import erasure, listing, roster
 
 
 class Level(Out):
@@ -116,7 +116,7 @@ class Among(Window):
 
 
 class AmongInvited(Window):
-    only: Literal[("", *monitor.FILTERS, *post.GROUPS)] = ""  # type: ignore[valid-type]
+    only: Literal[("", *monitor.FILTERS, *recipients.GROUPS)] = ""  # type: ignore[valid-type]
     """A key of the progress's `counts`; `mail_failed` or `not_mailed`; or whom a reminder would go to now."""
 
 
@@ -262,7 +262,7 @@ def replace_open_link(access: Access) -> OpenLink:
 @operation("GET", "mail", Can.READERS)
 def get_mail(access: Access) -> MailState:
     """The mail's settings, and how much of it has gone."""
-    return MailState.read(post.mailing_of(access.study), letters=post.tally(access.study))
+    return MailState.read(recipients.mailing_of(access.study), letters=recipients.tally(access.study))
 
 
 @operation("PUT", "mail", Can.READERS)

@@ -5,14 +5,14 @@ from datetime import datetime
 from django.shortcuts import get_object_or_404
 from pydantic import Field
 
-from studies.actions import looks
-from studies.actions.looks import Download
 from studies.api.operations import operation
 from studies.api.shapes import In, JobState, Out, Window
 from studies.definition.base import Line
 from studies.models import Report
-from studies.queries.access import Access, Can
-from studies.queries.results import reports_of
+from studies.permissions import Access, Can
+from studies.results import outcomes
+from studies.results.listing import reports_of
+from studies.results.outcomes import Download
 
 
 class Look(In):
@@ -47,7 +47,7 @@ def _state(report: Report) -> ReportState:
 def download_table(access: Access, table: str, query: Look) -> Download:
     """A table as it is now. One of `decisions.csv`, `left_out.csv`, `readers.csv`, `questionnaires.csv`, `steps.csv`,
     `events.csv` and `codebook.csv`."""
-    return looks.open_table(access.study, table, access.user, **query.model_dump())
+    return outcomes.open_table(access.study, table, access.user, **query.model_dump())
 
 
 @operation("GET", "reports/", Can.RESULTS)
@@ -59,7 +59,7 @@ def list_reports(access: Access, query: Window) -> list[ReportState]:
 @operation("POST", "reports/", Can.RESULTS, 202)
 def request_report(access: Access, body: NewReport) -> ReportState:
     """Have the worker make a report."""
-    return _state(looks.ask_for_report(access.study, access.user, **body.model_dump()))
+    return _state(outcomes.ask_for_report(access.study, access.user, **body.model_dump()))
 
 
 @operation("GET", "reports/<int:number>/", Can.RESULTS)
@@ -71,4 +71,4 @@ def get_report(access: Access, number: int) -> ReportState:
 @operation("GET", "reports/<int:number>/<path:file>", Can.RESULTS)
 def download_report_file(access: Access, number: int, file: str) -> Download:
     """One of a report's files, such as `bundle.zip` or `results.csv`."""
-    return looks.open_file(get_object_or_404(reports_of(access.study), pk=number), file, access.user)
+    return outcomes.open_file(get_object_or_404(reports_of(access.study), pk=number), file, access.user)

@@ -8,15 +8,19 @@ from django.shortcuts import get_object_or_404
 from pydantic import AwareDatetime, Field
 
 from studies import examples
-from studies.actions import editing, erasure, lifecycle, looks, reopening, trials
-from studies.actions.looks import Download
-from studies.actions.readers import MAX_READERS
 from studies.api.operations import operation
 from studies.api.shapes import In, JobState, Out, Reason, Revision, Window
+from studies.audit import trail
 from studies.definition.base import Line, Value
-from studies.queries import audit
-from studies.queries.access import Access, Can, access_to, studies_of
-from studies.queries.drafts import IMPORTS
+from studies.drafts.contents import IMPORTS
+from studies.editing import changes, reopening
+from studies.lifecycle import states
+from studies.permissions import Access, Can, access_to, studies_of
+from studies.readers import erasure
+from studies.readers.enrolment import MAX_READERS
+from studies.rehearsal import trials
+from studies.results import outcomes
+from studies.results.outcomes import Download
 
 
 class StudyState(Out):
@@ -116,7 +120,7 @@ def list_studies(user: User) -> list[StudyState]:
 @operation("POST", "studies/", status=201)
 def create_study(user: User, body: NewStudy) -> StudyState:
     """Start a draft. You are its owner."""
-    return _state(user, editing.create(user, **body.model_dump()).name)
+    return _state(user, changes.create(user, **body.model_dump()).name)
 
 
 @operation("GET", "", Can.PROGRESS)
@@ -159,14 +163,14 @@ def list_jobs(access: Access, query: Window) -> list[JobState]:
 @operation("POST", "launch", Can.EDIT)
 def launch_study(access: Access, body: Launch) -> StudyState:
     """Freeze the draft and open the study."""
-    editing.launch(access.study, body.revision, access.user)
+    changes.launch(access.study, body.revision, access.user)
     return _state(access.user, access.study.name)
 
 
 @operation("POST", "close", Can.EDIT)
 def close_study(access: Access) -> StudyState:
     """End all reading. The report is then made."""
-    lifecycle.close(access.study, access.user)
+    states.close(access.study, access.user)
     return _state(access.user, access.study.name)
 
 
@@ -188,13 +192,13 @@ def list_versions(access: Access) -> list[ProtocolVersion]:
 @operation("POST", "versions/", Can.EDIT)
 def correct_study(access: Access, body: Correction) -> Corrected:
     """Apply the draft to a launched study. New wording becomes a version, and new truth a revision of the truth."""
-    return Corrected(changed=editing.apply(access.study, body.reason, body.revision, access.user))
+    return Corrected(changed=changes.apply(access.study, body.reason, body.revision, access.user))
 
 
 @operation("GET", "versions/<int:number>", Can.PROTOCOL)
 def download_protocol(access: Access, number: int) -> Download:
     """A version as it may be published. Its SHA-256 is the digest, unless it has the key `redacted_from`."""
-    return looks.open_protocol(get_object_or_404(access.study.versions, number=number))
+    return outcomes.open_protocol(get_object_or_404(access.study.versions, number=number))
 
 
 @operation("GET", "truths/", Can.PROTOCOL)
@@ -206,7 +210,7 @@ def list_truths(access: Access) -> list[TruthRevision]:
 @operation("GET", "audit/", Can.PROTOCOL)
 def list_audit_trail(access: Access, query: Window) -> list[AuditRow]:
     """Who did what, newest first."""
-    return [AuditRow.read(entry) for entry in query.of(audit.trail(access.study))]
+    return [AuditRow.read(entry) for entry in query.of(trail.trail(access.study))]
 
 
 @operation("POST", "drop-identities", Can.MANAGE)

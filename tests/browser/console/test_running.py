@@ -7,9 +7,10 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import eventually
-from studies.actions import colleagues, opt_outs, tokens
-from studies.actions.people import owner_link
+from harness.server import eventually
+from studies.mail import opt_outs
+from studies.people import colleagues, tokens
+from studies.people.accounts import owner_link
 from tests.browser.room import Room
 from tests.colleagues import PASSWORD, new_user, sign_in
 from tests.making import case_rows, launch_plain, load_plain, load_study, new_reader

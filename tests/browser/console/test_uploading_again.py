@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import eventually
+from harness.server import eventually
+from studies.drafts.review import review
 from studies.models import Calculation
-from studies.queries.review import review
 from tests.colleagues import new_user, sign_in
 from tests.drafting import picture, workbook
 from tests.making import case_rows, launch_study

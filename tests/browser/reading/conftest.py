@@ -7,8 +7,8 @@ from tests.making import write_study
 @pytest.fixture
 def study_of(server, tmp_path):
     """Launches a small study. It has no media unless `task` names views."""
-    from studies.actions.lifecycle import launch
-    from studies.actions.loading import load
+    from studies.editing.loading import load
+    from studies.lifecycle.states import launch
 
     def make(task=(), columns=(), cases=3, **study):
         task = {"views": [], "facts": ["age"], "explanations": [], "order": "fixed", **dict(task)}
@@ -28,7 +28,7 @@ def study_of(server, tmp_path):
 @pytest.fixture
 def enter(study_of, page):
     """Opens a new study as its reader, `room.reader`, and goes on to the first step with the key `at`."""
-    from studies.actions.readers import Invitee, invite
+    from studies.readers.enrolment import Invitee, invite
 
     def make(at="initial", page=page, **study):
         (reader,) = invite(study_of(**study), [Invitee()])

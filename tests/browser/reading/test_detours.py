@@ -5,8 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.server import eventually
-from studies.actions.readers import Invitee, invite
+from harness.server import eventually
+from studies.readers.enrolment import Invitee, invite
 from tests.browser.reading.test_crowd import come_from, go_in, platform, return_with  # noqa: F401
 from tests.browser.room import Room
 from tests.studies.media.samples import clip

@@ -6,9 +6,9 @@ import pgtrigger
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from studies.actions.lifecycle import close
-from studies.actions.readers import reopen_place
+from studies.lifecycle.states import close
 from studies.models import Reader
+from studies.readers.enrolment import reopen_place
 
 
 def press_buttons(room, *names):

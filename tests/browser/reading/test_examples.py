@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from studies import examples
-from studies.actions.copies import make_copy
-from studies.actions.loading import import_folder
-from studies.actions.readers import Invitee, invite
+from studies.editing.loading import import_folder
+from studies.readers.enrolment import Invitee, invite
+from studies.rehearsal.copies import make_copy
 from tests.browser.room import Room
 
 

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from studies.actions.loading import load
+from studies.editing.loading import load
 from studies.media.clips import ffmpeg
 from studies.models import Reader
 from tests.browser.room import Room

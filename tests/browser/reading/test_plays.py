@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from benchmarks.server import eventually
+from harness.server import eventually
 from tests.browser.room import Room
 from tests.studies.media.samples import clip
 

@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from studies.actions.readers import Invitee, invite
+from studies.readers.enrolment import Invitee, invite
 from tests.browser.room import Room
 
 

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
-from benchmarks.server import eventually
-from studies.actions.admission import admit
-from studies.actions.readers import Invitee, invite
+from harness.server import eventually
 from studies.models import Reader
+from studies.readers.enrolment import Invitee, invite
+from studies.reading.admission import admit
 from tests.browser.room import Room
 from tests.making import Visitor
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import eventually
+from harness.server import eventually
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from studies.actions.erasure import erase
 from studies.models import Reader
+from studies.readers.erasure import erase
 from tests.browser.reading.test_phone import PHONE
 from tests.browser.room import Room
 

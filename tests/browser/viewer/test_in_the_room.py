@@ -1,8 +1,8 @@
 """The viewer on the real server, from a study's files to the events stored with an answer."""
 
-from studies.actions.lifecycle import launch
-from studies.actions.loading import load
-from studies.actions.readers import Invitee, invite
+from studies.editing.loading import load
+from studies.lifecycle.states import launch
+from studies.readers.enrolment import Invitee, invite
 from tests.browser.room import Room
 from tests.making import write_study
 from tests.studies.media import samples

@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from django.contrib.auth.models import User
 from django.test import Client
 
-from studies.actions import people, tokens
 from studies.cli import main
 from studies.models import CacheEntry, Job
+from studies.people import accounts, tokens
 from tests.colleagues import PASSWORD, client_of, new_user
 from tests.making import launch_plain
 from tests.post import links_in, post_office, work
@@ -34,19 +34,19 @@ def set_password(link):
 
 def test_the_first_link_creates_the_owner_once(client):
     launch_plain()
-    link, other = people.owner_link(), people.owner_link()
+    link, other = accounts.owner_link(), accounts.owner_link()
     assert Client().get(link).status_code == 200
     assert "A short study" in client.post(link, OWNER, follow=True).text
     assert User.objects.get().is_superuser
     assert signs_in()
     assert [Client().post(used, OWNER | {"email": "b@example.org"}).status_code for used in (link, other)] == [404, 404]
-    assert people.owner_link() is None
+    assert accounts.owner_link() is None
 
 
 def test_the_first_link_expires_and_cannot_be_made_up(client, monkeypatch):
-    link = people.owner_link()
+    link = accounts.owner_link()
     assert client.post(link.replace("/welcome/", "/welcome/0"), OWNER).status_code == 404
-    monkeypatch.setattr(people, "OWNER_LINK_LASTS", timedelta(seconds=-1))
+    monkeypatch.setattr(accounts, "OWNER_LINK_LASTS", timedelta(seconds=-1))
     assert client.post(link, OWNER).status_code == 404
 
 
@@ -54,7 +54,7 @@ def test_the_first_link_expires_and_cannot_be_made_up(client, monkeypatch):
     ("password", "again", "why"), [("short one", "short one", "too short"), (PASSWORD, NEW, "passwords differ")]
 )
 def test_a_bad_password_is_refused_and_the_address_kept(client, password, again, why):
-    page = client.post(people.owner_link(), OWNER | {"password": password, "again": again}).text
+    page = client.post(accounts.owner_link(), OWNER | {"password": password, "again": again}).text
     assert why in page
     assert "Owner@example.org" in page
     assert not User.objects.exists()
@@ -72,7 +72,7 @@ def test_a_block_says_how_long_it_lasts_and_a_new_password_lifts_it(client):
     user = new_user(password=PASSWORD)
     assert not any(signs_in(f"guess {number}") for number in range(5))
     assert "Wait five minutes" in client.post("/account/sign-in/", {"login": user.email, "password": PASSWORD}).text
-    assert set_password(people.password_link(user))
+    assert set_password(accounts.password_link(user))
     assert signs_in(NEW)
 
 
@@ -127,7 +127,7 @@ def test_with_two_factor_the_password_is_not_enough(client):
     assert other.get("/").status_code == 302
     other.post("/account/two-factor/authenticate/", code(ahead=1))
     assert other.get("/").status_code == 200
-    assert set_password(people.password_link(User.objects.get()))
+    assert set_password(accounts.password_link(User.objects.get()))
     assert not signs_in(NEW)
     client_of(new_user("root", is_superuser=True)).post("/accounts/", {"account": user.pk, "do": "two-factor"})
     assert signs_in(NEW)

@@ -8,11 +8,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
-from studies.actions.erasure import erase
-from studies.actions.lifecycle import close
-from studies.actions.readers import is_full, reopen_place
-from studies.queries import monitor
-from studies.queries.protocols import protocol_of
+from studies.lifecycle.states import close
+from studies.progress import monitor
+from studies.readers.enrolment import is_full, reopen_place
+from studies.readers.erasure import erase
+from studies.versions.protocols import protocol_of
 from tests.making import case_rows, launch_plain, new_reader
 
 pytestmark = pytest.mark.django_db

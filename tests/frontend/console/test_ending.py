@@ -2,7 +2,7 @@
 
 import pytest
 
-from studies.actions.lifecycle import close
+from studies.lifecycle.states import close
 from studies.models import Study
 from tests.colleagues import client_of, new_user
 from tests.ending import SEPARATE, TWO_ARMS, begun, finished, in_days, launched, let_the_closing_date_pass, swept

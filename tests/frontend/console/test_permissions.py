@@ -10,11 +10,11 @@ from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from studies.actions import roster
-from studies.actions.copies import make_copy
-from studies.actions.drafts import check_draft
-from studies.actions.reports import request_report
+from studies.drafts.storing import check_draft
+from studies.jobs.report_jobs import request_report
 from studies.models import Job
+from studies.readers import roster
+from studies.rehearsal.copies import make_copy
 from tests.colleagues import client_of, new_user
 from tests.making import case_rows, launch_study, load_plain, new_reader
 from tests.walk import ANALYSTS, ANYONE, EDITORS, MEMBERS, ROWS

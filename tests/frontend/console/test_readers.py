@@ -8,9 +8,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from studies.actions import letters, roster, tokens
-from studies.actions.lifecycle import close
+from studies.lifecycle.states import close
+from studies.mail import letters
 from studies.models import Invitation, Job, Letter, Reader
+from studies.people import tokens
+from studies.readers import roster
 from tests.making import Visitor, launch_plain, load_plain, new_reader
 from tests.post import post_office, work
 

@@ -6,11 +6,11 @@ import pytest
 from django.core.files.storage import default_storage
 
 from metrics import bundle
-from studies.actions import roster
-from studies.actions.copies import make_copy
-from studies.actions.drafts import check_draft
-from studies.actions.lifecycle import close
+from studies.drafts.storing import check_draft
+from studies.lifecycle.states import close
 from studies.models import Report
+from studies.readers import roster
+from studies.rehearsal.copies import make_copy
 from tests.making import launch_plain, new_reader
 from tests.post import work
 

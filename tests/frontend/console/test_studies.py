@@ -1,8 +1,8 @@
 import pytest
 
-from studies.actions.copies import make_copy
-from studies.actions.drafts import check_draft
+from studies.drafts.storing import check_draft
 from studies.models import Draft, Study
+from studies.rehearsal.copies import make_copy
 from tests.making import load_plain, new_reader
 
 pytestmark = pytest.mark.django_db

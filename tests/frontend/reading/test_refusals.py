@@ -2,9 +2,9 @@
 
 import pytest
 
-from studies.actions.erasure import drop_identities
-from studies.actions.lifecycle import close
 from studies.config import middleware
+from studies.lifecycle.states import close
+from studies.readers.erasure import drop_identities
 from tests.making import Visitor, launch_plain
 
 pytestmark = pytest.mark.django_db

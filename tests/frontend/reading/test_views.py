@@ -1,7 +1,7 @@
 import pytest
 from django.db import OperationalError, connection
 
-from studies.actions.lifecycle import close
+from studies.lifecycle.states import close
 from tests.making import case_rows, launch_plain, launch_study, new_reader
 
 pytestmark = pytest.mark.django_db

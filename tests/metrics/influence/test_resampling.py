@@ -8,13 +8,13 @@ from scipy import stats
 from benchmarks.coverage.worlds import Design
 from metrics.influence.catalogue import PROFILE
 from metrics.influence.estimates import Method
-from metrics.influence.resampling import bootstrap, limits
-from metrics.influence.resampling.rows import Rows, Statistic
-from metrics.influence.resampling.sample import Sample
-from metrics.influence.resampling.spread import spread
 from metrics.influence.tallies import OWN, traits
 from metrics.simulation import simulate
 from metrics.statistics.intervals import ratio_of_sums
+from metrics.statistics.resampling import bootstrap, limits
+from metrics.statistics.resampling.rows import Rows, Statistic
+from metrics.statistics.resampling.sample import Sample
+from metrics.statistics.resampling.spread import spread
 
 STATISTIC = Statistic(Method(PROFILE).evaluate, OWN, traits)
 

@@ -7,7 +7,7 @@ from django.db import DatabaseError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from studies.actions.lifecycle import close
+from studies.lifecycle.states import close
 from studies.models import Answer, AuditEntry, Event, PlannedStep, Reader, Truth, Version
 from tests.making import case_rows, launch_study, load_study, new_reader
 

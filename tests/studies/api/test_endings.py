@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from studies.actions.admission import admit
-from studies.actions.lifecycle import close
-from studies.actions.readers import reopen_place
+from studies.lifecycle.states import close
 from studies.models import Reader, Study
+from studies.readers.enrolment import reopen_place
+from studies.reading.admission import admit
 from tests.making import Visitor, launch_plain, new_reader
 
 pytestmark = pytest.mark.django_db

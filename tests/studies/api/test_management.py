@@ -14,10 +14,10 @@ from django.utils import timezone
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 
-from studies.actions import tokens
 from studies.api import urls
 from studies.api.schema import openapi
 from studies.models import ApiToken, Reader
+from studies.people import tokens
 from tests.colleagues import client_of, new_user
 from tests.drafting import picture, zipped
 from tests.making import Visitor, case_rows, launch_plain, launch_study, new_reader

@@ -2,9 +2,9 @@
 
 import pytest
 
-from studies.actions.lifecycle import launch
-from studies.actions.loading import import_folder, load
-from studies.actions.rehearsal import rehearse
+from studies.editing.loading import import_folder, load
+from studies.lifecycle.states import launch
+from studies.rehearsal.running import rehearse
 from tests.making import new_reader, write_study
 from tests.studies.media import samples
 

@@ -8,10 +8,10 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from studies.actions import Refused
-from studies.actions.admission import admit
-from studies.actions.lifecycle import close
+from studies.lifecycle.states import close
 from studies.models import Answer, Reader, Report
+from studies.reading.admission import admit
+from studies.refusals import Refused
 from tests.making import Visitor, launch_study, new_reader
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -2,8 +2,8 @@ import httpx
 import pytest
 from django.core.handlers.wsgi import WSGIHandler
 
-from studies.actions.drafts import check_draft
-from studies.actions.rehearsal import rehearse
+from studies.drafts.storing import check_draft
+from studies.rehearsal.running import rehearse
 from tests.ending import TWO_ARMS, launched
 from tests.making import write_study
 from tests.studies.cli.test_studies import run

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from studies import examples
-from studies.definition import reference, source
-from studies.definition.check import check_folder
+from studies.definition.checks.check import check_folder
 from studies.definition.faults import FaultyStudy
+from studies.definition.study_file import reference, yaml_text
 from tests.making import case_rows, write_study
 
 SHORT_YAML = """\
@@ -212,15 +212,15 @@ def test_simulated_advice_needs_an_explanation_for_a_wrong_answer(tmp_path):
 )
 def test_it_refuses_a_file_that_it_cannot_read(text, expected):
     with pytest.raises(FaultyStudy, match=expected):
-        source.parse(text)
+        yaml_text.parse(text)
 
 
 def test_it_reads_up_to_the_limits_and_stops_there(monkeypatch):
-    monkeypatch.setattr(source, "MAX_VALUES", 30)
-    assert len(source.parse(b"a: " + b"[" * 20 + b"]" * 20)[1]) == 21
-    assert len(source.parse(b"".join(b"a%d: x\n" % n for n in range(29)))[1]) == 30
+    monkeypatch.setattr(yaml_text, "MAX_VALUES", 30)
+    assert len(yaml_text.parse(b"a: " + b"[" * 20 + b"]" * 20)[1]) == 21
+    assert len(yaml_text.parse(b"".join(b"a%d: x\n" % n for n in range(29)))[1]) == 30
     with pytest.raises(FaultyStudy, match="line 31: More than"):
-        source.parse(b"a:\n" + b"- x\n" * 100 + b"not: yaml: here")
+        yaml_text.parse(b"a:\n" + b"- x\n" * 100 + b"not: yaml: here")
 
 
 TEXT = st.text(st.characters(exclude_categories=("Cs", "Cc", "Cn", "Zl", "Zp")) | st.sampled_from("\n:#- '\""))
@@ -229,7 +229,7 @@ TEXT = st.text(st.characters(exclude_categories=("Cs", "Cc", "Cn", "Zl", "Zp")) 
 @settings(max_examples=150)
 @given(TEXT | st.sampled_from(["no", "null", "~", "007", "1e3"]))
 def test_any_text_survives_being_written_and_read(text):
-    assert source.parse(source.dump({"key": text}).encode())[0] == {"key": text}
+    assert yaml_text.parse(yaml_text.dump({"key": text}).encode())[0] == {"key": text}
 
 
 def test_the_published_schema_and_reference_are_current():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from studies.definition.endpoints import possible_endpoints
-from studies.definition.plan_rules import plan_faults
+from studies.definition.checks.endpoints import possible_endpoints
+from studies.definition.checks.plan_rules import plan_faults
 from studies.definition.study import Definition
 
 DIAGNOSES = {"type": "choice", "options": ["cyst", "tumour", "normal"]}

@@ -9,23 +9,23 @@ from itertools import product, zip_longest
 import pytest
 from django.db import transaction
 
-from studies.actions import Refused
-from studies.actions.admission import admit
-from studies.actions.readers import reopen_place
-from studies.actions.versions import freeze
-from studies.definition.check import check
-from studies.definition.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
+from studies.definition.checks.check import check
+from studies.definition.checks.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
 from studies.definition.questions import class_of
 from studies.definition.tasks import STAGES
+from studies.exports.analysis_options import options_for
+from studies.exports.decisions import Decisions
+from studies.exports.snapshot import snapshot
+from studies.lifecycle.freezing import freeze
 from studies.models import Reader
 from studies.protocol.forms import passes, questions_of
 from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
 from studies.protocol.steps import opening
-from studies.queries.decisions import Decisions
-from studies.queries.options import options_for
-from studies.queries.protocols import protocol_of
-from studies.queries.snapshot import snapshot
+from studies.readers.enrolment import reopen_place
+from studies.reading.admission import admit
+from studies.refusals import Refused
+from studies.versions.protocols import protocol_of
 from tests.making import Visitor, case_rows, launch_plain
 from tests.studies.definition import variants
 from tests.studies.protocol.designs import walk

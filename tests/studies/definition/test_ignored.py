@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from studies.actions.lifecycle import launch
-from studies.definition.check import check
+from studies.definition.checks.check import check
 from studies.definition.faults import FaultyStudy
+from studies.lifecycle.states import launch
 from tests.making import SHORT, case_rows, load_study
 
 QUESTION = {"name": "q", "text": "?", "options": ["a", "b"]}

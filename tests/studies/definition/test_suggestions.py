@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from studies.cli import new
-from studies.definition.check import check, check_folder
+from studies.definition.checks.check import check, check_folder
 from studies.definition.faults import closest, suggest
 from tests.making import SHORT, case_rows, write_study
 

@@ -5,10 +5,10 @@ from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
-from studies.definition.applicability import APPLIES
-from studies.definition.check import check
-from studies.definition.fields import STUDY, Field
+from studies.definition.checks.check import check
 from studies.definition.study import Definition
+from studies.definition.study_file.applicability import APPLIES
+from studies.definition.study_file.fields import STUDY, Field
 
 FLOWS = {flow: [flow, flow] for flow in ("sequential", "separate", "ai_first", "unaided")}
 FLOWS |= {"mixed": ["unaided", "sequential"], "one arm": ["sequential"]}

@@ -11,11 +11,13 @@ from click.testing import CliRunner
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 
-from studies.actions import editing, jobs, storage
 from studies.cli import main
+from studies.drafts.review import review
+from studies.editing import changes
+from studies.jobs import queue
 from studies.local.stack import keep_setting
 from studies.models import Answer, Invitation, Reader, Report, Source, Study
-from studies.queries.review import review
+from studies.storage import cleanup
 from tests.colleagues import PASSWORD
 from tests.making import Visitor
 from tests.post import work
@@ -51,14 +53,14 @@ def test_it_opens_whole_and_the_study_goes_on(kept):
     assert [digest == version.digest for digest, version in zip(digests, versions, strict=True)] == [True, True]
 
     report = Report.objects.get()
-    jobs.run(report.job_id)
+    queue.run(report.job_id)
     then = rows((kept / "decisions.csv").read_text("utf-8-sig"))
     now = rows(default_storage.open(report.stored_name("decisions.csv")).read().decode("utf-8-sig"))
     assert len(then) == 8
     assert [{column: row[column] for column in then[0]} for row in now] == then
 
-    editing.revert(report.study)
-    storage.release(Source.objects.all())
+    changes.revert(report.study)
+    cleanup.release(Source.objects.all())
     work("release")
     assert (review(report.study).changes, review(report.study).ready) == ([], True)
     assert [default_storage.exists(source.stored_name) for source in report.study.sources.all()] == [True] * 8

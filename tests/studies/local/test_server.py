@@ -5,9 +5,9 @@ import pytest
 from django.contrib.auth.models import User
 from kombu.exceptions import OperationalError
 
-from benchmarks.server import eventually
-from studies.actions import jobs
+from harness.server import eventually
 from studies.config.celery import app
+from studies.jobs import queue
 from studies.local import stack
 from studies.models import Job
 
@@ -44,7 +44,7 @@ def test_it_is_ready_without_redis_and_sending_fails_at_once(server):
         with pytest.raises(OperationalError):
             app.send_task("studies.tasks.sweep")
         Job.objects.create(kind="letter")
-        jobs.resend_due()
+        queue.resend_due()
 
 
 def test_it_is_alive_but_not_ready_without_the_database(server):

@@ -1,4 +1,4 @@
-from studies.definition.check import check_folder
+from studies.definition.checks.check import check_folder
 from studies.media.study import add_media_faults, prepare_paths
 from tests.making import case_rows, write_study
 from tests.studies.media.samples import AXIAL, dicom, picture, save, scene, series

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from hypothesis import strategies as st
 
-from studies.definition.check import check
+from studies.definition.checks.check import check
 from studies.protocol.frozen import Protocol
 from studies.protocol.visible import screen
 from tests.making import first_values

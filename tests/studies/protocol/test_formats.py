@@ -6,17 +6,18 @@ import json
 import pytest
 import xlsxwriter
 
-from studies.actions import editing, trials
-from studies.actions.drafts import describe
-from studies.actions.loading import load
-from studies.actions.versions import truth_from
 from studies.definition.faults import FaultyStudy
 from studies.definition.study import EARLY_ENDINGS, Ending, OpenLink
+from studies.drafts.review import review
+from studies.drafts.storing import describe
+from studies.editing import changes
+from studies.editing.loading import load
+from studies.lifecycle.freezing import truth_from
 from studies.models import Study, Version
 from studies.protocol.formats import FORMAT, LaterFormat
 from studies.protocol.frozen import Protocol
-from studies.queries.protocols import protocol_of
-from studies.queries.review import review
+from studies.rehearsal import trials
+from studies.versions.protocols import protocol_of
 from tests.colleagues import client_of, new_user
 from tests.drafting import form_in, save
 from tests.making import Visitor, case_rows, launch_plain, load_plain, new_reader, write_study
@@ -87,8 +88,8 @@ def test_the_forms_show_the_look_that_holds_and_refuse_another(earlier):
     assert review(earlier).changes == []
     save(console, TASK_PAGE, {"f.tasks.0.explanations.0.markdown": ""})
     with pytest.raises(FaultyStudy, match="markdown: This would change"):
-        editing.apply(earlier, "As typed")
-    editing.revert(earlier)
+        changes.apply(earlier, "As typed")
+    changes.revert(earlier)
     assert review(earlier).changes == []
 
 

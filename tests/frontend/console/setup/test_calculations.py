@@ -10,9 +10,9 @@ from metrics.planning import CASES, READERS, assume, from_pilot, plan
 from metrics.simulation import simulate
 from metrics.table.roles import ROLES
 from metrics.table.writing import frame_lines
-from studies.actions import calculations
-from studies.actions.planning import Expectations
 from studies.models import Calculation
+from studies.results import calculations
+from studies.results.planning import Expectations
 from tests.drafting import words_of, workbook
 from tests.post import work
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from studies.actions import editing
-from studies.actions.lifecycle import close
-from studies.queries.review import review
-from studies.queries.tables import stream
+from studies.drafts.review import review
+from studies.editing import changes
+from studies.exports.tables import stream
+from studies.lifecycle.states import close
 from tests.drafting import draft_of, drop, form_in, picture, save
 from tests.frontend.console.setup.test_pages import text_of
 from tests.making import case_rows, launch_plain, new_reader
@@ -16,7 +16,7 @@ FILMS = {f"{name}.png": picture(name) for name in "abc"}
 
 @pytest.fixture
 def draft(owner):
-    return editing.create(owner, "Mine", question="Broken?")
+    return changes.create(owner, "Mine", question="Broken?")
 
 
 def with_advice(*advice):
@@ -55,7 +55,7 @@ def test_a_column_that_just_lost_its_role_is_left_out_and_can_be_kept_under_anot
 
 def test_a_column_that_the_plan_groups_by_shows_ticked_and_stays(console, draft):
     drop(draft, {"own.csv": "case,image,truth,advice,Site\na,a.png,yes,yes,North\n", **FILMS})
-    editing.edit(draft, draft_of(draft).data | {"analysis": {"by": ["site"]}}, draft_of(draft).revision)
+    changes.edit(draft, draft_of(draft).data | {"analysis": {"by": ["site"]}}, draft_of(draft).revision)
     assert form_in(console.get(COLUMNS))["keep"] == ["Site"]
     save(console, COLUMNS, {"keep": []})  # A browser does not send a box that is disabled.
     assert "Site" in draft_of(draft).grid["columns"]
@@ -67,7 +67,7 @@ def test_a_closed_study_can_still_choose_a_column_and_changes_in_nothing_else(co
     close(study)
     save(console, "/studies/short/setup/columns/", {"keep": "site"})
     assert [change.key for change in review(study).changes] == [("keep_columns",)]
-    editing.apply(study, "To group by it")
+    changes.apply(study, "To group by it")
     assert next(stream(study, "decisions.csv")).strip().endswith(",image,site")
 
 
@@ -112,7 +112,7 @@ def test_advice_in_sentences_can_be_shown_to_readers(console, draft):
     save(console, COLUMNS, {"column:advice_text": ""})
     assert (review(draft).tasks[0].advice.text, review(draft).faults) == (None, [])
     save(console, COLUMNS, {"column:advice_text": "advice"})
-    editing.launch(draft)
+    changes.launch(draft)
     step = new_reader(draft).until("final")
     assert any(sentence in str(step) for sentence in sentences)
     save(console, COLUMNS)
@@ -122,7 +122,7 @@ def test_advice_in_sentences_can_be_shown_to_readers(console, draft):
 def test_the_folder_of_maps_with_another_extension_is_guessed_and_the_images_are_not_offered_for_them(console, draft):
     design = draft_of(draft).data
     design["tasks"][0]["explanations"] = [{"kind": "heatmap", "column": "map"}]
-    editing.edit(draft, design, draft_of(draft).revision)
+    changes.edit(draft, design, draft_of(draft).revision)
     table = "case,image,map,truth,advice\n3,03.jpg,03.jpg,yes,yes\n"
     drop(draft, {"own.csv": table, "X-rays/03.jpg": picture("x"), "Maps/03.png": picture("m")})
     assert [fault.message for fault in review(draft).faults] == ["'03.jpg' is missing. Did you mean 'Maps/03.png'?"]

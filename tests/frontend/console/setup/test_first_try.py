@@ -2,10 +2,10 @@
 
 import pytest
 
-from studies.actions import editing
-from studies.actions.lifecycle import close
-from studies.actions.truth import Verdict, set_truth
-from studies.definition.check import check_folder
+from studies.definition.checks.check import check_folder
+from studies.editing import changes
+from studies.editing.truth import Verdict, set_truth
+from studies.lifecycle.states import close
 from studies.media.study import add_media_faults
 from tests.drafting import draft_of, drop, form_in, picture, save, words_of
 from tests.making import case_rows, launch_plain, load_plain, new_reader, write_study
@@ -46,12 +46,12 @@ def test_the_advice_fills_its_place_in_the_advices_sentence(db):
 
 
 def test_the_examples_label_of_a_view_is_pointed_out(console, owner):
-    editing.create(owner, "Short", "xray", question="Broken?")
+    changes.create(owner, "Short", "xray", question="Broken?")
     assert "the caption “Lateral”" in words_of(console.get(SETUP))
 
 
 def test_columns_guesses_a_column_of_numbers_and_the_folder_that_the_cells_name(console, owner):
-    study = editing.create(owner, "Short", "xray")
+    study = changes.create(owner, "Short", "xray")
     rows = [f"7,8810{n},{n},C:\\PACS\\Röntgen\\{name}.png,{name}" for n, name in enumerate(["Ada", "Ugo"], 1)]
     files = {
         f"A/{folder}/{name}.png": picture(folder + name) for folder in ("Röntgen", "Karten") for name in ("Ada", "Ugo")

@@ -8,9 +8,9 @@ from frontend.console.setup.calculations import EXPECTATIONS
 from frontend.console.setup.frame import SECTIONS
 from frontend.console.setup.wording import glossary
 from studies import examples
-from studies.actions import editing
-from studies.definition.fields import STUDY
 from studies.definition.study import EARLY_ENDINGS, Definition
+from studies.definition.study_file.fields import STUDY
+from studies.editing import changes as editing
 from tests.colleagues import client_of, new_user
 from tests.drafting import TABLE, draft_of, drop, form_in, save
 

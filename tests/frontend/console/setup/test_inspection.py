@@ -7,12 +7,12 @@ import pytest
 from click.testing import CliRunner
 from django.apps import apps
 
-from studies.actions.lifecycle import launch
-from studies.actions.loading import load
 from studies.cli import main
 from studies.definition.faults import FaultyStudy
+from studies.drafts.review import review
+from studies.editing.loading import load
+from studies.lifecycle.states import launch
 from studies.models import Draft, Medium
-from studies.queries.review import review
 from tests.drafting import draft_of, drop
 from tests.making import case_rows, write_study
 from tests.studies.api.test_management import Api

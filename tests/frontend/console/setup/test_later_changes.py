@@ -8,15 +8,20 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from studies.actions import Refused, editing, lifecycle, settling, tokens, trials, uploads
-from studies.actions.truth import Verdict, set_truth
-from studies.definition.cases import read_cases
+from studies.definition.case_table.cases import read_cases
+from studies.definition.case_table.matching import Matching
 from studies.definition.faults import FaultyStudy
-from studies.definition.matching import Matching
+from studies.drafts.contents import paths_of
+from studies.drafts.review import review
+from studies.editing import changes as editing
+from studies.editing import settling, uploads
+from studies.editing.truth import Verdict, set_truth
+from studies.lifecycle import states
 from studies.models import Sheet
-from studies.queries.drafts import paths_of
-from studies.queries.protocols import protocol_of
-from studies.queries.review import review
+from studies.people import tokens
+from studies.refusals import Refused
+from studies.rehearsal import trials
+from studies.versions.protocols import protocol_of
 from tests.drafting import draft_of, drop, picture, words_of, workbook
 from tests.making import Visitor, case_rows, load_plain, new_reader
 from tests.post import work
@@ -269,7 +274,7 @@ def test_versions_refuses_an_answered_image_and_a_closed_study_before_a_reason_i
     assert "Readers have answered on what this showed" in words_of(page)
     assert 'name="reason"' not in page.text
     editing.revert(launched)
-    lifecycle.close(launched)
+    states.close(launched)
     edit(launched, title="Other")
     assert "The study is closed" in words_of(console.get(f"{SETUP}versions/"))
 

@@ -9,11 +9,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from studies import examples
-from studies.actions import editing
-from studies.actions.jobs import KINDS
+from studies.drafts.review import review
+from studies.editing import changes
+from studies.jobs.queue import KINDS
 from studies.models import Reader, Study
-from studies.queries.protocols import protocol_of
-from studies.queries.review import review
+from studies.versions.protocols import protocol_of
 from tests.drafting import TABLE, draft_of, drop, form_in, picture, save
 from tests.making import Visitor, launch_study, load_plain, load_study, new_reader
 
@@ -28,7 +28,7 @@ def text_of(response):
 
 @pytest.fixture
 def draft(owner):
-    return editing.create(owner, "Mine", question="Broken?")
+    return changes.create(owner, "Mine", question="Broken?")
 
 
 @pytest.mark.parametrize("example", examples.NAMES)
@@ -94,7 +94,7 @@ def test_cases_show_truth_advice_and_explanation_and_only_this_studys_media(cons
     assert [Image.open(io.BytesIO(one.content)).format for one in (plain, explained)] == ["JPEG"] * 2
     assert plain.content != explained.content
     assert "AI accuracy 75.0% 3 of 4" in text_of(console.get(SHORT))
-    editing.create(owner, "Mine")
+    changes.create(owner, "Mine")
     digest = draft_of(study).media["image0.png"]["digest"]
     assert [console.get(f"{base}media/{digest}/0").status_code for base in (SHORT, SETUP)] == [200, 404]
 
@@ -161,7 +161,7 @@ def test_what_no_correction_may_change_is_marked_refused_and_can_be_dropped(cons
     correct(console, study, revert="")
     study.refresh_from_db()
     assert (review(study).changes, review(study).faults) == ([], [])
-    assert not editing.apply(study, "")
+    assert not changes.apply(study, "")
     assert [case.truth for case in protocol_of(study).cases.values()] == ["yes", "no", "yes", "no"]
 
 

@@ -8,10 +8,10 @@ import pytest
 
 import studies
 from frontend.console.setup.wording import PLAINER, glossary, label_of, plainly
-from studies.actions import editing
-from studies.definition.applicability import APPLIES
-from studies.definition.check import check
+from studies.definition.checks.check import check
 from studies.definition.faults import Fault
+from studies.definition.study_file.applicability import APPLIES
+from studies.editing import changes as editing
 from tests.drafting import draft_of, save
 from tests.making import SHORT
 

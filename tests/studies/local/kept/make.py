@@ -7,13 +7,13 @@ import os
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.home import throwaway_home
+from harness.home import throwaway_home
 from studies import local
 
 
 def fill(folder):
-    from studies.actions.reports import request_report
-    from studies.queries.tables import stream
+    from studies.exports.tables import stream
+    from studies.jobs.report_jobs import request_report
     from tests.colleagues import PASSWORD, new_user
     from tests.drafting import drop, picture
     from tests.making import launch_study, load_study, new_reader

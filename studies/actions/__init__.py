@@ -1,9 +1,0 @@
-"""Writes. A page, the API and a command do a thing by calling the same action."""
-
-
-class Refused(Exception):
-    """An action that cannot be done. The message says why and what to do; `code` is for programs."""
-
-    def __init__(self, message: str, code: str = "refused") -> None:
-        super().__init__(message)
-        self.code = code

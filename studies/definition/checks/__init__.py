@@ -1,0 +1,1 @@
+"""Every fault that a study can have."""

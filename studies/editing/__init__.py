@@ -1,0 +1,1 @@
+"""What a researcher does to a draft: uploading, loading and changing it."""

@@ -1,0 +1,97 @@
+"""Putting a study folder on the server."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from studies.audit.reasons import keep_withheld
+from studies.audit.recording import record
+from studies.definition.case_table.namesakes import holders
+from studies.definition.checks.check import Checked, check_folder, files_in
+from studies.definition.faults import FaultyStudy
+from studies.drafts.files import forget_aside
+from studies.drafts.sheets import entries_taken_back
+from studies.drafts.storing import describe, prepare, store_media, store_sources, written
+from studies.lifecycle.corrections import correct
+from studies.lifecycle.freezing import protocol_from
+from studies.media.study import Prepared, Progress, add_media_faults, quietly
+from studies.models import Draft, Membership, Sheet, Source, Study
+from studies.refusals import Refused
+from studies.storage.cleanup import keeping_files, release, released_on_failure
+from studies.versions.older_folders import corrections_taken_back, truth_taken_back
+from studies.versions.proposed import excuse_ignored_keys
+from studies.versions.protocols import protocol_of
+
+from .case_tables import cells_as_shown
+
+
+@keeping_files()
+def import_folder(folder: Path, progress: Progress = quietly) -> tuple[Checked, dict[str, Prepared]]:
+    """Check a folder and store its prepared media, or raise `FaultyStudy` and store nothing."""
+    checked = check_folder(folder)
+    earlier = checked.definition and Study.objects.filter(name=checked.definition.name).first()
+    if earlier and not cells_as_shown(earlier):
+        checked = check_folder(folder, as_shown=False)
+    paths = {use.path for use in checked.uses}
+    with TemporaryDirectory() as out:
+        media = prepare(folder, paths, Path(out), progress)
+        add_media_faults(checked, media)
+        checked.excuse()
+        if checked.faults:
+            raise FaultyStudy(checked.faults)
+        store_media(media.values(), Path(out))
+    return checked, media
+
+
+@keeping_files()
+def load(folder: Path, by: User | None = None, reason: str = "", progress: Progress = quietly) -> tuple[Study, Checked]:
+    """Put a folder on the server, all or nothing: as a new study, in a draft's place, or as a correction.
+
+    The caller has made sure that `by` may edit a study of that name.
+    """
+    checked, media = import_folder(folder, progress)
+    assert checked.definition
+    named = (name for name in files_in(folder) if media.keys() & holders(name))
+    sources = store_sources({name: folder / name for name in named})
+    with released_on_failure(sources), transaction.atomic():
+        # The draft before the study, as every edit locks them, or the two deadlock.
+        Draft.objects.select_for_update(of=["self"]).only("pk").filter(study__name=checked.definition.name).first()
+        study, created = Study.objects.select_for_update().get_or_create(name=checked.definition.name)
+        if study.disposable:
+            raise Refused(f"'{study.name}' is a disposable copy. Give the study another name.")
+        if created and by:
+            Membership.objects.create(study=study, user=by, role=Membership.Role.OWNER)
+        draft = Draft.objects.select_for_update().filter(study=study).first() or Draft(study=study, revision=0)
+        aside = forget_aside(draft)
+        draft.data, draft.grid, draft.media = written(checked.definition), checked.grid, media
+        draft.revision += 1
+        draft.save()
+        if taken_back := list(entries_taken_back(study, checked)):
+            raise FaultyStudy(taken_back)
+        keep_withheld(study, reason)
+        Sheet.objects.filter(study=study).delete()
+        if not created:
+            release([*study.sources.all(), *aside])
+            study.sources.all().delete()
+        for source in sources:
+            source.study = study
+        Source.objects.bulk_create(sources)
+        if study.state == Study.State.DRAFT:
+            describe(study, checked.definition)
+            record(study, by, "loaded", revision=draft.revision)
+        else:
+            _correct(study, checked, media, reason, by)
+    return study, checked
+
+
+def _correct(study: Study, checked: Checked, media: dict[str, Prepared], reason: str, by: User | None) -> None:
+    folder = protocol_from(checked, media, protocol_of(study).seed)
+    if taken_back := [*corrections_taken_back(study, folder), *truth_taken_back(study, checked)]:
+        raise FaultyStudy(taken_back)
+    before = study.version
+    correct(study, reason, by)
+    if study.version and study.version != before:
+        record(study, by, "loaded", version=study.version.number)
+    excuse_ignored_keys(checked)

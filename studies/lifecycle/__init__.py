@@ -1,0 +1,1 @@
+"""Launching, correcting and closing a study."""

@@ -1,0 +1,1 @@
+"""Mail to readers, and handing any message to the mail server."""

@@ -1,0 +1,1 @@
+"""The researchers: their accounts, their roles in a study, and their API tokens."""

@@ -1,0 +1,1 @@
+"""How far a study has got, and whom it still waits for."""

@@ -1,0 +1,233 @@
+"""The shape of a screen: all that the reader's page gets at one step.
+
+This is its one definition. The API's schema and the browser's `screen.d.ts` are both made from it.
+"""
+
+from typing import Annotated, Any, Literal, NotRequired
+
+from pydantic import ConfigDict, Field, with_config
+from typing_extensions import TypedDict
+
+Timestamp = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
+exact = with_config(ConfigDict(extra="forbid", use_attribute_docstrings=True))
+
+
+@exact
+class Choice(TypedDict):
+    value: str
+    label: str
+    """Empty for a built-in choice, which the page words in the reader's language."""
+
+
+ShowIf = TypedDict("ShowIf", {"question": str, "is": NotRequired[list[str]], "is_not": NotRequired[list[str]]})
+
+
+@exact
+class QuestionOnScreen(TypedDict):
+    name: str
+    type: str
+    """The control that takes the answer, such as `choice`, `multiple`, `scale`, `number`, `rating` or `text`."""
+    text: str
+    """Empty for a built-in question, which the page words."""
+    help: str
+    required: bool
+    options: list[Choice]
+    escape: Choice | None
+    """The "Uncertain" or "I don't know" that may be picked in place of an answer."""
+    min: float | None
+    max: float | None
+    unit: str
+    low: str
+    high: str
+    show_if: ShowIf | None
+    """The question is asked only if an earlier answer on this screen meets this."""
+    settings: NotRequired[dict[str, Any]]
+    """Whatever else this control needs."""
+
+
+@exact
+class MediumOnScreen(TypedDict):
+    label: str
+    url: str
+    """Add the name of one of the manifest's `parts`."""
+    manifest: dict[str, Any]
+    max_plays: int | None
+    """With a limit, post to `url` plus `plays` before each play."""
+
+
+@exact
+class FactOnScreen(TypedDict):
+    label: str
+    value: str
+    """The cell as it was typed."""
+    html: str
+
+
+@exact
+class CaseOnScreen(TypedDict):
+    number: int
+    practice: bool
+    views: list[MediumOnScreen]
+    facts: list[FactOnScreen]
+
+
+@exact
+class AdviceOnScreen(TypedDict):
+    status: Literal["given", "abstained", "none"]
+    label: str
+    text: str
+    """The advice as a sentence, which takes the label's place."""
+    confidence: str
+
+
+@exact
+class BoxOnScreen(TypedDict):
+    x: float
+    y: float
+    width: float
+    height: float
+    slice: int | None
+    """Counted from 0."""
+    label: str
+
+
+@exact
+class FeatureOnScreen(TypedDict):
+    name: str
+    weight: float
+
+
+@exact
+class ExplanationOnScreen(TypedDict):
+    kind: str
+    label: str
+    view: NotRequired[int]
+    """The view that it is drawn over, counted from 0."""
+    medium: NotRequired[MediumOnScreen]
+    boxes: NotRequired[list[BoxOnScreen]]
+    features: NotRequired[list[FeatureOnScreen]]
+    cases: NotRequired[list[MediumOnScreen]]
+    """Similar cases."""
+    html: NotRequired[str]
+
+
+@exact
+class EarlierAnswer(TypedDict):
+    key: str
+    answer: str
+    confidence: str
+
+
+@exact
+class FeedbackOnScreen(TypedDict):
+    truth: str
+    answer: str
+    right: bool | None
+    html: str
+
+
+@exact
+class DeadlineOnScreen(TypedDict):
+    closes: Timestamp
+    read_by: Timestamp | None
+    """When this sitting must be finished, for the later ones to open before the closing."""
+    too_late: bool
+    """The last sitting cannot open before the closing."""
+
+
+@exact
+class SittingOnScreen(TypedDict):
+    number: int
+    total: int
+
+
+@exact
+class ProgressOnScreen(TypedDict):
+    done: int
+    """Counted in cases, since a count of steps could tell what will come."""
+    total: int
+
+
+@exact
+class CompletionOnScreen(TypedDict):
+    code: str
+    url: str
+
+
+@exact
+class SmallestScreen(TypedDict):
+    width: int
+    height: int
+
+
+@exact
+class StudyOnScreen(TypedDict):
+    title: str
+    language: str
+    synthetic: bool
+    rehearsal: bool
+    contact: str
+    screen: SmallestScreen | None
+
+
+@exact
+class StepContent(TypedDict):
+    """The part of a screen that depends on the step."""
+
+    index: int
+    kind: Literal["page", "read", "feedback", "wait", "end"]
+    key: str
+    """Such as `consent`, `initial`, `final` or `finished`."""
+    title: str
+    html: str
+    questions: list[QuestionOnScreen]
+    minimum_seconds: float
+    opens_at: Timestamp | None
+    """When a wait ends."""
+    deadline: DeadlineOnScreen | None
+    """Before a sitting, where a washout lies ahead and the study has a closing date."""
+    sitting: SittingOnScreen | None
+    progress: ProgressOnScreen | None
+    completion: CompletionOnScreen | None
+    """At an end: the way back to the crowd platform."""
+    case: CaseOnScreen | None
+    next: list[MediumOnScreen]
+    """The next case's plain media, to fetch ahead."""
+    advice: AdviceOnScreen | None
+    """Null until the initial decision is stored."""
+    explanations: list[ExplanationOnScreen]
+    earlier: list[EarlierAnswer]
+    feedback: FeedbackOnScreen | None
+
+
+@exact
+class Screen(StepContent):
+    """What the reader sees at one step."""
+
+    study: StudyOnScreen
+    version: int | None
+    """The version of the study's wording."""
+
+
+def empty_content(index: int, kind: Literal["page", "read", "feedback", "wait", "end"], key: str) -> StepContent:
+    """A step's content that shows nothing of any case."""
+    return {
+        "index": index,
+        "kind": kind,
+        "key": key,
+        "title": "",
+        "html": "",
+        "questions": [],
+        "minimum_seconds": 0,
+        "opens_at": None,
+        "deadline": None,
+        "sitting": None,
+        "progress": None,
+        "completion": None,
+        "case": None,
+        "next": [],
+        "advice": None,
+        "explanations": [],
+        "earlier": [],
+        "feedback": None,
+    }

@@ -1,1 +1,0 @@
-"""Reads: where a reader is, progress, and the exported tables."""

@@ -1,0 +1,1 @@
+"""A study's readers: inviting, enrolling, excluding and erasing them."""

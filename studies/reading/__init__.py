@@ -1,0 +1,1 @@
+"""What a reader does: joining, seeing a screen, and answering it."""

@@ -1,0 +1,1 @@
+"""Trying a study out on a disposable copy, with real or simulated readers."""

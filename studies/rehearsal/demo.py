@@ -1,0 +1,54 @@
+"""The two studies of `firstread demo`. A second start finds them, and completes what a crash cut short."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.db.models import Q
+
+from studies import examples
+from studies.editing.loading import import_folder, load
+from studies.jobs import queue
+from studies.lifecycle.states import launch
+from studies.media.study import Progress
+from studies.models import Reader, Study
+from studies.readers.enrolment import Invitee, invite
+
+TO_READ, FINISHED = "xray", "ecg"
+
+
+def reader_to_try() -> Reader:
+    """A reader who has not finished. Once the study is complete or closed, another takes its place."""
+    over = Study.objects.filter(Q(state=Study.State.CLOSED) | Q(completed_at__isnull=False))
+    used_up = set(over.values_list("name", flat=True))
+    name = next(name for number in count(1) if (name := f"{TO_READ}-demo-{number}") not in used_up)
+    if not (study := Study.objects.filter(name=name).first()):
+        with _example(TO_READ, name) as folder:
+            study, _ = load(folder)
+    if study.state == Study.State.DRAFT:
+        launch(study)
+    waiting = study.readers.filter(state__in=Reader.ACTIVE, token__isnull=False, invitation__email="")
+    return waiting.order_by("pk").first() or invite(study, [Invitee()])[0]
+
+
+def finished_study(url: str, progress: Progress) -> Study:
+    name = f"{FINISHED}-demo"
+    if not (study := Study.objects.filter(name=f"{name}-rehearsal", state=Study.State.CLOSED).first()):
+        from .running import rehearse  # It is slow to import, and only the first start needs it.
+
+        with _example(FINISHED, name) as folder:
+            study = rehearse(*import_folder(folder), url, progress=progress)
+        queue.wait(study.reports.latest("pk").job)
+    return study
+
+
+@contextmanager
+def _example(example: str, name: str) -> Iterator[Path]:
+    """Under a name of its own, because users load the examples too."""
+    with TemporaryDirectory() as scratch:
+        examples.write(example, Path(scratch))
+        file = Path(scratch, "study.yaml")
+        file.write_text(file.read_text("utf-8").replace(f"\nname: {example}\n", f"\nname: {name}\n"), "utf-8")
+        yield Path(scratch)

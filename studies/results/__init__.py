@@ -1,0 +1,1 @@
+"""Reports and other calculations, and every way to a study's outcomes."""

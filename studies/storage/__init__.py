@@ -1,0 +1,1 @@
+"""Stored files: reading them, and deleting those that nothing uses."""

@@ -1,0 +1,108 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from harness.server import eventually
+from studies.config.health import broker_answers
+from studies.jobs import queue
+from studies.lifecycle.states import close, close_complete
+from studies.models import Job, Report, Study
+from studies.models.locks import holding_job
+from studies.refusals import Refused
+from tests.making import launch_study, new_reader
+
+pytestmark = pytest.mark.django_db
+
+
+def act(job):
+    errors = {"refused": Refused("Too few."), "later": queue.TryLater("No mail server."), "bug": KeyError("x")}
+    if error := errors.get(job.payload["end"]):
+        raise error
+    return job.attempts
+
+
+@pytest.fixture
+def job(monkeypatch):
+    monkeypatch.setitem(queue.KINDS, "test", queue.Kind("reports", "unused"))
+    monkeypatch.setattr(queue, "import_string", lambda name: act)
+    return lambda end: Job.objects.create(kind="test", payload={"end": end})
+
+
+@pytest.mark.parametrize(
+    ("end", "state", "error"),
+    [
+        ("well", "done", ""),
+        ("refused", "failed", "Too few."),
+        ("later", "queued", "No mail server."),
+        ("bug", "failed", "KeyError: 'x'"),
+    ],
+)
+def test_a_job_ends_with_its_state_and_reason(job, end, state, error):
+    queue.run(job(end).pk)
+    assert Job.objects.values_list("state", "error").get() == (state, error)
+
+
+def test_a_job_that_has_ended_does_not_run_again(job):
+    pk = job("well").pk
+    queue.run(pk)
+    queue.run(pk)
+    assert Job.objects.values_list("attempts", "result").get() == (1, 1)
+
+
+def test_old_messages_do_not_use_up_the_attempts_of_a_job_that_is_put_off(job):
+    pk = job("later").pk
+    for _ in range(queue.MAX_ATTEMPTS + 1):
+        queue.run(pk)
+    assert Job.objects.get().state == "queued"
+    assert Job.objects.get().attempts < 10
+
+
+def test_messages_do_not_pile_up_behind_a_busy_worker(job, monkeypatch):
+    monkeypatch.setitem(queue.KINDS, "test", queue.Kind("unattended", "unused"))
+    job("well")
+    eventually(broker_answers)
+    for _ in range(2):
+        for _ in range(3):
+            Job.objects.update(due_at=timezone.now())
+            queue.resend_due()
+        with queue.app.connection_for_write() as broker:
+            assert broker.default_channel.queue_purge("unattended") == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_job_is_left_to_a_living_worker_and_taken_from_a_dead_one(job):
+    def elsewhere():
+        queue.run(pk)
+        connection.close()
+        return pk
+
+    pk = job("well").pk
+    Job.objects.update(state="running")
+    with ThreadPoolExecutor(1) as thread:
+        with holding_job(pk):
+            thread.submit(elsewhere).result()
+            assert Job.objects.get().attempts == 0
+        thread.submit(elsewhere).result()
+    assert Job.objects.get().state == "done"
+
+
+def test_a_study_closes_when_its_planned_readers_have_finished_or_its_time_is_up():
+    study = launch_study(readers=2)
+    for expected in ("running", "closed"):
+        new_reader(study).until()
+        assert Study.objects.get().state == expected
+    late = launch_study(name="late", schedule={"closes": "2100-01-01T00:00Z"})
+    close_complete()
+    assert Report.objects.count() == 1
+    Study.objects.filter(pk=late.pk).update(closes_at=timezone.now())
+    close_complete()
+    assert late.reports.count() == 1
+
+
+def test_the_worker_gets_a_job_whose_message_was_lost(server, monkeypatch):
+    monkeypatch.setattr(queue, "wake", lambda job: None)
+    close(launch_study())
+    eventually(lambda: Job.objects.get().state == "failed")
+    assert Job.objects.get().error.startswith("There are no decisions to analyse.")

@@ -1,0 +1,311 @@
+from datetime import timedelta
+
+import pytest
+from aiosmtpd.controller import Controller
+from django.core import signing
+from django.core.cache import cache
+from django.db.models import F
+from django.test import Client
+
+from studies.jobs import queue
+from studies.lifecycle.states import close
+from studies.local.stack import free_port
+from studies.mail import letters, opt_outs
+from studies.mail.recipients import tally, troubles, uninvited
+from studies.models import Answer, AuditEntry, Event, Invitation, Job, Letter, Reader
+from studies.readers import roster
+from studies.readers.erasure import drop_identities, erase
+from studies.refusals import Refused
+from tests.making import launch_plain, load_plain, new_reader
+from tests.post import links_in, post_office, smtp_at, work
+
+pytestmark = pytest.mark.django_db
+WASHOUT = {
+    "arms": [{"name": "a", "flow": "separate"}],
+    "schedule": {"batches": 2, "batches_per_round": 1, "washout_days": 14},
+}
+
+
+@pytest.fixture
+def mail():
+    with post_office() as messages:
+        yield messages
+
+
+def invited(study, name, **more):
+    visitor = new_reader(study, email=f"{name}@example.org", **more)
+    letters.send_invitations(study)
+    work()
+    return visitor
+
+
+def days_pass(days):
+    span = timedelta(days=days)
+    Reader.objects.update(last_answer_at=F("last_answer_at") - span, resume_at=F("resume_at") - span)
+    Letter.objects.update(sent_at=F("sent_at") - span, link_changed_at=F("link_changed_at") - span)
+    Letter.objects.update(address_changed_at=F("address_changed_at") - span)
+
+
+def sweep(mail):
+    """Whom the sweep now writes to, and what about."""
+    mail.clear()
+    cache.clear()
+    letters.remind_due()
+    work()
+    return sorted((message["To"].partition("@")[0], message["Subject"].partition(":")[0]) for message in mail)
+
+
+def test_an_invitation_goes_once_with_the_link_and_is_sent_only_when_the_server_has_it(mail):
+    study = launch_plain(title="Røntgen & <b>\nBcc: other@example.org", contact="team@example.org")
+    letters.set_mailing(
+        study, None, revision=0, message="It takes <10 minutes.", reply_to="pi@example.org", remind_after_days=7
+    )
+    reader = new_reader(study, name="Zoë O'Reader", email="first@example.org").reader
+    new_reader(study)
+    assert (letters.send_invitations(study), letters.send_invitations(study)) == (1, 0)
+    assert tally(study) == {"sent": 0, "queued": 1, "failed": 0}
+    work()
+    letters.send_letter(Job.objects.get(kind="letter"))
+    (message,) = mail
+    assert tally(study) == {"sent": 1, "queued": 0, "failed": 0}
+    assert message["Subject"].strip() == "Invitation: Røntgen & <b> Bcc: other@example.org"
+    assert (message["To"], message["Reply-To"], message["Bcc"]) == ("first@example.org", "pi@example.org", None)
+    assert all(text in message.get_content() for text in ("Dear Zoë O'Reader,", "It takes <10 minutes.", reader.link))
+    assert "first@" not in str([*Job.objects.values(), *AuditEntry.objects.values()])
+
+
+def test_mail_speaks_the_studys_language(mail):
+    invited(launch_plain(language="it"), "first")
+    assert mail[0]["Subject"] == "Invito: A short study"
+
+
+def test_a_scanner_that_opens_every_link_in_a_mail_changes_nothing(mail):
+    visitor = invited(launch_plain(), "first")
+    before = [*Reader.objects.values(), *Invitation.objects.values()]
+    links = [*links_in(mail[0]), mail[0]["List-Unsubscribe"].strip(" <>"), visitor.base]
+    assert len(links) == 4
+    assert {fetch(link).status_code for link in links for fetch in (Client().get, Client().head)} == {200}
+    assert [*Reader.objects.values(), *Invitation.objects.values()] == before
+    assert not Answer.objects.exists()
+    assert not Event.objects.exists()
+    assert visitor.until()["key"] == "finished"
+
+
+def test_reminders_reach_those_who_did_not_start_who_stopped_and_whose_washout_ended_once_each(mail):
+    study = launch_plain(**WASHOUT)
+    invited(study, "idle")
+    invited(study, "stopped").until("initial")
+    waiting = invited(study, "waiting")
+    assert waiting.until()["kind"] == "wait"
+    invited(study, "declined").send(consent="no")
+    roster.revoke(invited(study, "revoked").reader)
+    roster.exclude(invited(study, "excluded").reader, "Not a clinician")
+    new_reader(study, email="unmailed@example.org")
+    days_pass(6)
+    assert sweep(mail) == []
+    days_pass(2)
+    assert sweep(mail) == [("idle", "Reminder"), ("stopped", "Reminder")]
+    days_pass(7)
+    assert sweep(mail) == [("waiting", "Your next sitting is open")]
+    assert sweep(mail) == []
+    assert waiting.until()["kind"] == "wait"
+    days_pass(30)
+    assert sweep(mail) == [("waiting", "Your next sitting is open")]
+    assert sweep(mail) == []
+    days_pass(8)
+    assert sweep(mail) == [("waiting", "Reminder")]
+    days_pass(100)
+    assert (sweep(mail), letters.remind(study)) == ([], 0)
+
+
+def test_reminders_can_be_left_to_the_coordinator(mail):
+    study = launch_plain()
+    letters.set_mailing(study, None, revision=0, message="", reply_to="", remind_after_days=None)
+    invited(study, "idle")
+    assert letters.remind(study) == 0
+    days_pass(30)
+    assert sweep(mail) == []
+    assert (letters.remind(study, groups=["stopped"]), letters.remind(study), letters.remind(study)) == (0, 1, 0)
+
+
+def test_a_reader_opts_out_with_a_button_and_back_in(mail):
+    visitor = invited(launch_plain(), "idle")
+    stop = links_in(mail[0])[1]
+    assert visitor.reader.token not in stop + Client().get(stop).text
+    days_pass(8)
+    assert "no more reminders" in Client(enforce_csrf_checks=True).post(stop, {"reminders": "off"}).text
+    assert sweep(mail) == []
+    Client().post(stop, {"reminders": "on"})
+    assert sweep(mail) == [("idle", "Reminder")]
+
+
+@pytest.mark.parametrize(
+    "meanwhile", ["answers", "opts out", "is excluded", "is revoked", "is erased", "moves", "closes"]
+)
+def test_a_queued_reminder_is_dropped_when_it_has_lost_its_point(mail, meanwhile):
+    study = launch_plain()
+    visitor = invited(study, "idle")
+    days_pass(8)
+    assert letters.remind(study) == 1
+    {
+        "answers": visitor.send,
+        "opts out": lambda: opt_outs.opt_out(visitor.reader.invitation),
+        "is excluded": lambda: roster.exclude(visitor.reader, "Not a clinician"),
+        "moves": lambda: roster.change_identity(visitor.reader, "", "elsewhere@example.org"),
+        "is revoked": lambda: roster.revoke(visitor.reader),
+        "is erased": lambda: erase(visitor.reader, None, "Asked for it"),
+        "closes": lambda: close(study),
+    }[meanwhile]()
+    work()
+    assert (len(mail), Letter.objects.filter(kind="not_started").exists()) == (1, False)
+
+
+def test_a_new_link_or_address_counts_as_not_mailed(mail):
+    study = launch_plain()
+    reader = invited(study, "frist").reader
+    roster.change_identity(reader, "", "first@example.org")
+    assert list(uninvited(study)) == [reader]
+    letters.send_link(reader)
+    work()
+    roster.reissue(reader)
+    assert letters.send_invitations(study) == 1
+    work()
+    assert [(message["To"], reader.link in links_in(message)) for message in mail[1:]] == [
+        ("first@example.org", False),
+        ("first@example.org", True),
+    ]
+
+
+def test_an_excluded_reader_is_mailed_their_link_only_when_asked_for_singly(mail):
+    study = launch_plain()
+    reader = new_reader(study, email="first@example.org").reader
+    letters.send_invitations(study)
+    roster.exclude(reader, "Not a clinician")
+    work()
+    assert mail == []
+    letters.send_link(reader)
+    work()
+    assert len(mail) == 1
+
+
+@pytest.mark.parametrize(("mailed_again", "subject"), [(True, "Reminder"), (False, "Invitation")])
+def test_a_mended_address_gets_its_own_reminder_and_the_record_stays(mail, mailed_again, subject):
+    study = launch_plain()
+    reader = invited(study, "frist").reader
+    days_pass(8)
+    assert sweep(mail) == [("frist", "Reminder")]
+    opt_outs.opt_out(reader.invitation)
+    days_pass(8)
+    roster.change_identity(reader, "", "first@example.org")
+    roster.reissue(reader)
+    assert (sweep(mail), tally(study)["sent"]) == ([], 2)
+    if mailed_again:
+        letters.send_link(reader)
+        assert sweep(mail) == [("first", "Invitation")]
+    days_pass(8)
+    assert sweep(mail) == [("first", subject)]
+    assert reader.link in links_in(mail[0])
+    days_pass(8)
+    assert (sweep(mail), uninvited(study).count()) == ([], 0)
+
+
+def test_a_new_link_brings_no_second_reminder_to_the_same_address(mail):
+    reader = invited(launch_plain(), "idle").reader
+    days_pass(8)
+    assert sweep(mail) == [("idle", "Reminder")]
+    roster.reissue(reader)
+    days_pass(8)
+    assert sweep(mail) == []
+
+
+@pytest.mark.parametrize(
+    ("language", "subject", "warning"),
+    [("en", "Your new link", "no longer works"), ("it", "Il suo nuovo link", "non è più valido")],
+)
+def test_a_reissued_link_comes_as_a_new_link(mail, language, subject, warning):
+    reader = invited(launch_plain(language=language), "first").reader
+    roster.reissue(reader)
+    letters.send_link(reader)
+    assert sweep(mail) == [("first", subject)]
+    assert warning in mail[0].get_content()
+
+
+def test_a_reader_who_has_begun_is_not_invited_again(mail):
+    visitor = invited(launch_plain(), "first")
+    visitor.until("initial")
+    letters.send_link(visitor.reader)
+    assert sweep(mail) == [("first", "Your link")]
+    assert "no longer works" not in mail[0].get_content()
+
+
+@pytest.mark.parametrize("end", ["erased", "identities dropped", "address mended"])
+def test_the_opt_out_and_its_link_end_with_the_address(mail, end):
+    study = launch_plain()
+    reader = invited(study, "first").reader
+    stop = links_in(mail[0])[1]
+    Client().post(stop, {"reminders": "off"})
+    if end == "erased":
+        erase(reader, None, "Asked for it")
+    elif end == "identities dropped":
+        close(study)
+        drop_identities(study)
+    else:
+        roster.change_identity(reader, "", "other@example.org")
+    page = Client().post(stop, {"reminders": "off"})
+    assert (page.status_code, Invitation.objects.get().opted_out) == (404, False)
+    assert "This link does not work" in page.text
+    assert study.title not in page.text
+
+
+def test_an_opt_out_link_that_release_0_2_mailed_still_works_and_a_mangled_one_does_not():
+    reader = new_reader(launch_plain(), email="first@example.org").reader
+    key = signing.Signer(salt="reminders", sep=".").sign(str(reader.pk))
+    keys = (key, key[:-1], f"x{key}", "9" * 30 + key)
+    assert [Client().get(f"/reminders/{one}/").status_code for one in keys] == [200, 404, 404, 404]
+
+
+def test_a_draft_mails_no_one(mail):
+    study = load_plain()
+    new_reader(study, email="first@example.org")
+    with pytest.raises(Refused, match="only while the study runs"):
+        letters.send_invitations(study)
+
+
+def test_mail_waits_for_a_server_that_is_down_and_a_refusal_is_shown_without_the_address():
+    study, port, accepted = launch_plain(), free_port(), []
+
+    class Choosy:
+        async def handle_RCPT(self, server, session, envelope, address, options):
+            if code := {"gone": 550, "later": 451}.get(address.partition("@")[0]):
+                return f"{code} No mail for {address}"
+            envelope.rcpt_tos.append(address)
+            accepted.append(address)
+            return "250 OK"
+
+    for name in ("first", "gone", "later"):
+        new_reader(study, email=f"{name}@example.org")
+    with smtp_at(port):
+        letters.send_invitations(study)
+        work()
+        assert (tally(study)["queued"], "cannot be reached" in troubles(study)[0]) == (3, True)
+        server = Controller(Choosy(), "127.0.0.1", port, server_hostname="localhost", ready_timeout=60)
+        server.start()
+        try:
+            work()
+        finally:
+            server.stop()
+        assert (accepted, tally(study)) == (["first@example.org"], {"sent": 1, "queued": 1, "failed": 1})
+        assert troubles(study) == [
+            "The mail server put off the address (code 451).",
+            "The mail server refused the address (code 550).",
+        ]
+        assert (letters.retry_failed(study), tally(study)["queued"]) == (1, 2)
+
+
+def test_a_worker_without_a_mail_server_claims_nothing():
+    study = launch_plain()
+    new_reader(study, email="first@example.org")
+    with smtp_at(free_port()):
+        letters.send_invitations(study)
+    queue.run(Job.objects.get(kind="letter").pk)
+    assert tally(study) == {"sent": 0, "queued": 0, "failed": 1}
