@@ -1,5 +1,6 @@
-"""Models and tests that several analyses share. Arrays in, numbers out."""
+"""Models and tests that several analyses share. Nothing here imports from an analysis."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -25,8 +26,19 @@ def codes(labels: ArrayLike) -> Codes:
 
 
 def totals(group: Codes, values: NDArray[Any], groups: int = 0) -> Floats:
-    """The sum of the values in each group."""
-    return np.asarray(np.bincount(group, values, groups), dtype=float)
+    """The sum of the values in each group, for at least `groups` groups."""
+    return np.asarray(np.bincount(group, weights=values, minlength=groups), dtype=float)
+
+
+def finite_or_none(value: float) -> float | None:
+    if math.isfinite(value):
+        return value
+    return None
+
+
+def join_notes(*notes: str) -> str:
+    """One note from several, leaving out those that are empty."""
+    return "; ".join(note for note in notes if note)
 
 
 def within(group: Mapping[str, str], results: Iterable[Result]) -> list[Result]:
@@ -35,8 +47,9 @@ def within(group: Mapping[str, str], results: Iterable[Result]) -> list[Result]:
 
 
 def distinct(results: Iterable[Result]) -> list[Result]:
-    """One result for each metric and group: a stratum that was asked for may also be one that is always given."""
+    """The first result for each metric and group. A stratum that was asked for may also be one that is always given."""
     first: dict[object, Result] = {}
     for result in results:
-        first.setdefault((result.id, frozenset(result.group.items())), result)
+        key = (result.id, frozenset(result.group.items()))
+        first.setdefault(key, result)
     return list(first.values())

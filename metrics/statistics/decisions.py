@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 
 from metrics.caveats import POOLED_WAYS
-from metrics.influence.strata import attribute, crossed
 from metrics.options import Options
 from metrics.results import Findings, Result
 from metrics.statistics import Codes, Floats, Mask, within
+from metrics.statistics.groups import attribute_labels, crossed_groups
 from metrics.table import DecisionTable
 from metrics.table.roles import HIGH, UNCERTAIN
 from metrics.ways import advised, mixes_designs
@@ -25,7 +25,11 @@ def profiles(table: DecisionTable, options: Options, *more: Sequence[str]) -> li
         wanted += [["design"], list(dict.fromkeys([*options.primary_parts, "design"]))]
     groupings = [[name for name in by if name in table.frame and name != "task"] for by in wanted]
     distinct = {frozenset(by): by for by in groupings}.values()
-    return [found for by in distinct for found in crossed({name: attribute(table, name) for name in by}, len(table))]
+    return [
+        found
+        for by in distinct
+        for found in crossed_groups({name: attribute_labels(table, name) for name in by}, len(table))
+    ]
 
 
 def aided(table: DecisionTable) -> Mask:
