@@ -13,7 +13,7 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 from environ import Env
 
-from studies import folders
+from studies import folders, languages
 
 django_stubs_ext.monkeypatch()
 HOME = folders.home()
@@ -185,7 +185,7 @@ WHITENOISE_MAX_AGE = 0
 # Languages
 
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("it", "Italiano")]
+LANGUAGES = list(languages.LANGUAGE_NAMES.items())
 TIME_ZONE = _read("FIRSTREAD_TIME_ZONE", ZoneInfo, "UTC", "Europe/Rome").key
 
 # The console and its accounts

@@ -7,13 +7,16 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
+from studies.languages import DECIMAL_SIGNS
+
 # No raw HTML, and no images: either could run code or reach another host.
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-DECIMAL_SIGNS = {"en": ".", "it": ","}
+ASCII_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 
 
 @lru_cache(maxsize=2048)
 def html(markdown: str) -> str:
+    """Markdown as HTML that is safe to put on a page."""
     return str(MARKDOWN.render(markdown))
 
 
@@ -25,10 +28,12 @@ def cell_html(cell: str, markdown: bool) -> str:
 
 
 def literal(text: str) -> str:
-    """Markdown that shows this very text."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+    """Markdown that shows this very text: `2*3` becomes `2\\*3`."""
+    return ASCII_PUNCTUATION.sub(r"\\\1", text)
 
 
 def written_number(number: float, language: str) -> str:
-    """With the language's decimal sign, and with neither thousands separators nor an exponent."""
-    return format(Decimal(f"{number:.15g}"), "f").replace(".", DECIMAL_SIGNS[language])
+    """A number with the language's decimal sign, and with neither thousands separators nor an exponent."""
+    # Fifteen digits hide the error of binary fractions, so that 0.1 + 0.2 is written as 0.3.
+    rounded = Decimal(f"{number:.15g}")
+    return format(rounded, "f").replace(".", DECIMAL_SIGNS[language])
