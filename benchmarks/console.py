@@ -103,7 +103,7 @@ def _measure(url: str) -> Iterator[Figure]:
         started = time.perf_counter()
         states.close(study)
         report = study.reports.get()
-        queue.wait(report.job)
+        queue.wait_for_job(report.job)
         assert study.reports.get().job.state == "done"
         yield Figure("from closing to the bundle", time.perf_counter() - started, "s")
         closed = (
@@ -147,13 +147,13 @@ def _invite(study: "Study", first: int, last: int) -> list[Any]:
     from django.utils import timezone
 
     from studies.models import AuditEntry, Job, Letter
-    from studies.readers.enrolment import Invitee, invite
+    from studies.readers.enrolment import Invitee, invite_readers
 
     invitees = [
         Invitee(f"Reader {n}", f"reader{n}@example.org", attributes={"site": f"site {n % 8}"})
         for n in range(first, last)
     ]
-    readers = invite(study, invitees)
+    readers = invite_readers(study, invitees)
     done = Job.objects.bulk_create(Job(kind="letter", study=study, state=Job.State.DONE) for _ in readers)
     Letter.objects.bulk_create(
         Letter(reader=reader, job=job, kind=Letter.Kind.INVITATION, sent_at=timezone.now())

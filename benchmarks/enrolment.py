@@ -41,7 +41,7 @@ def measure() -> Iterator[Figure]:
         from studies.editing.loading import load
         from studies.lifecycle.states import launch
         from studies.protocol.submissions import Submission
-        from studies.readers.enrolment import Invitee, invite
+        from studies.readers.enrolment import Invitee, invite_readers
         from studies.reading.answering import answer
 
         def step(token: str, index: int, **values: str) -> float:
@@ -53,7 +53,7 @@ def measure() -> Iterator[Figure]:
             study, _ = load(write_study(Path(folder), name, cases))
             started = time.perf_counter()
             launch(study)
-            tokens = [str(reader.token) for reader in invite(study, [Invitee()] * READERS)]
+            tokens = [str(reader.token) for reader in invite_readers(study, [Invitee()] * READERS)]
             for token in tokens:
                 step(token, 0, consent="yes")
             return time.perf_counter() - started, tokens

@@ -50,7 +50,7 @@ def measure_api(user: Any, url: str, closed: "Study", draft: "Study") -> Iterato
     """Both studies are used up: `draft` is launched, and gets as many readers as `closed` has."""
     from studies.people import tokens
 
-    headers = {"Authorization": f"Bearer {tokens.issue(user, 'benchmark')}"}
+    headers = {"Authorization": f"Bearer {tokens.issue_token(user, 'benchmark')}"}
     with httpx.Client(base_url=url, headers=headers, trust_env=False, timeout=600) as client:
         api, server = Api(client), Server(url)
         _set_up(api, draft)

@@ -13,7 +13,7 @@ from studies import examples
 from studies.editing.loading import load
 from studies.lifecycle.states import launch
 from studies.models import Reader, Study
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 
 Step = dict[str, Any]
 STEPS_A_CASE = 3
@@ -50,7 +50,7 @@ def launched(name: str, cases: int, readers: int) -> tuple[Study, list[Reader]]:
                 table.writerow([f"c{case}", images[case % 2], truth, advice, "The front of the vertebra is low."])
         study, _ = load(folder)
     launch(study)
-    return study, invite(study, [Invitee()] * readers)
+    return study, invite_readers(study, [Invitee()] * readers)
 
 
 def choose(step: Step, rng: random.Random) -> dict[str, str]:

@@ -59,9 +59,9 @@ class Analysis:
         """Doubts about the table, and what of the stated plan could not be carried out."""
         if not self.options.stated:
             return list(self.table.warnings)
-        from metrics.report import plan
+        from metrics.report import analysis_plan as plan
 
-        return [*self.table.warnings, *plan.warnings(self)]
+        return [*self.table.warnings, *plan.plan_warnings(self)]
 
     @property
     def problems(self) -> list[str]:
@@ -87,15 +87,15 @@ class Analysis:
 
     @cached_property
     def report(self) -> "Report":
-        from metrics.report.compose import compose
+        from metrics.report.compose import compose_report
 
-        return compose(self)
+        return compose_report(self)
 
     def html(self) -> str:
         """The report as one page that asks for nothing else."""
-        from metrics.report.formats.page import page
+        from metrics.report.formats.page import render_html
 
-        return page(self.report)
+        return render_html(self.report)
 
     def save(self, folder: Path | str, *, pdf: bool = True) -> None:
         """Write `results.csv`, `analysis.json`, `report.html`, `report.pdf`, `results.xlsx` and `figures/*.svg`."""
@@ -111,9 +111,9 @@ class Analysis:
             old.unlink()
         for figure in self.report.figures:
             (folder / "figures" / f"{figure.name}.svg").write_bytes(figure.svg.encode())
-        workbook.write(self.report, self.results, folder / "results.xlsx")
+        workbook.write_workbook(self.report, self.results, folder / "results.xlsx")
         if pdf:
-            (folder / "report.pdf").write_bytes(printed.pdf(self.report))
+            (folder / "report.pdf").write_bytes(printed.render_pdf(self.report))
 
     def __repr__(self) -> str:
         return f"<Analysis: {', '.join(self.findings)}; {len(self.results):,} results from {len(self.table):,} rows>"

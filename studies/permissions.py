@@ -18,7 +18,7 @@ from studies.models import Membership, Study
 Role = Membership.Role
 
 
-class Can(StrEnum):
+class Permission(StrEnum):
     PROGRESS = "progress"
     """See how far each reader is, by pseudonym."""
     PROTOCOL = "protocol"
@@ -33,11 +33,11 @@ class Can(StrEnum):
     """Give roles, erase, drop identities and delete."""
 
 
-CAPABILITIES: dict[str, frozenset[Can]] = {
-    Role.OWNER: frozenset(Can),
-    Role.EDITOR: frozenset(Can) - {Can.MANAGE},
-    Role.ANALYST: frozenset({Can.PROGRESS, Can.PROTOCOL, Can.RESULTS}),
-    Role.MONITOR: frozenset({Can.PROGRESS}),
+PERMISSIONS_BY_ROLE: dict[str, frozenset[Permission]] = {
+    Role.OWNER: frozenset(Permission),
+    Role.EDITOR: frozenset(Permission) - {Permission.MANAGE},
+    Role.ANALYST: frozenset({Permission.PROGRESS, Permission.PROTOCOL, Permission.RESULTS}),
+    Role.MONITOR: frozenset({Permission.PROGRESS}),
 }
 
 
@@ -48,8 +48,8 @@ class Access:
     role: str
 
     @property
-    def can(self) -> frozenset[Can]:
-        return CAPABILITIES[self.role]
+    def can(self) -> frozenset[Permission]:
+        return PERMISSIONS_BY_ROLE[self.role]
 
 
 def studies_of(user: User) -> QuerySet[Any]:
@@ -67,9 +67,9 @@ def studies_of(user: User) -> QuerySet[Any]:
     return Study.objects.annotate(original=Coalesce("copy_of", "pk")).annotate(role=role).filter(role__isnull=False)
 
 
-def access_to(user: User, name: str, capability: Can) -> Access:
+def access_to(user: User, name: str, capability: Permission) -> Access:
     study = studies_of(user).filter(name=name).first()
-    if study is None or capability not in CAPABILITIES[study.role]:
+    if study is None or capability not in PERMISSIONS_BY_ROLE[study.role]:
         raise Http404
     return Access(user, study, study.role)
 
@@ -90,7 +90,7 @@ def signed_in(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRespon
     return guarded
 
 
-def needs(capability: Can) -> Callable[[Callable[..., HttpResponseBase]], Callable[..., HttpResponseBase]]:
+def needs(capability: Permission) -> Callable[[Callable[..., HttpResponseBase]], Callable[..., HttpResponseBase]]:
     """For a view whose address holds a study's `name`. It is called as `view(request, access, ...)`."""
 
     def decorate(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:

@@ -77,9 +77,9 @@ load_plain, launch_plain = without_media(load_study), without_media(launch_study
 
 
 def new_reader(study, **identity):
-    from studies.readers.enrolment import Invitee, invite
+    from studies.readers.enrolment import Invitee, invite_readers
 
-    return Visitor(invite(study, [Invitee(**identity)])[0])
+    return Visitor(invite_readers(study, [Invitee(**identity)])[0])
 
 
 def first_values(step):

@@ -27,7 +27,7 @@ def work(*kinds):
     for job in Job.objects.filter(state__in=Job.PENDING, kind__in=kinds or ("letter", "offer", "password")).order_by(
         "pk"
     ):
-        queue.run(job.pk)
+        queue.run_job(job.pk)
 
 
 def links_in(message):

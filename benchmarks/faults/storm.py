@@ -16,7 +16,7 @@ from studies.jobs.report_jobs import request_report
 from studies.local.stores import program
 from studies.mail.letters import send_invitations
 from studies.models import Job, Report, Study
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 from studies.results.building import BUNDLE
 
 from .cohort import Cohort
@@ -85,7 +85,7 @@ class Storm:
     def queue_mail(self) -> None:
         new = [f"reader{len(self.addresses) + number}@example.org" for number in range(LETTERS_A_FAULT)]
         self.addresses += new
-        invite(self.mailed, [Invitee(email=address) for address in new])
+        invite_readers(self.mailed, [Invitee(email=address) for address in new])
         send_invitations(self.mailed)
 
 

@@ -93,7 +93,7 @@ def _watch(url: str, study: Study, over: Event) -> int:
 
 def _keep_reporting(study: Study, over: Event) -> int:
     while not over.is_set():
-        queue.wait(request_report(study).job)
+        queue.wait_for_job(request_report(study).job)
     made = study.reports.filter(job__state=Job.State.DONE).count() - 1  # The first was made at the close.
     connection.close()
     return made

@@ -16,7 +16,7 @@ from harness.browser import LAPTOP
 from studies.editing.loading import load
 from studies.lifecycle.states import launch
 from studies.models import Reader, Study
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 
 PICTURES = 4
 NOISE = 150
@@ -57,7 +57,7 @@ class Lab:
 
     def invite(self, study: Study) -> tuple[Reader, str]:
         """A new reader and their link."""
-        (reader,) = invite(study, [Invitee()])
+        (reader,) = invite_readers(study, [Invitee()])
         return reader, f"{self.url}/read/{reader.token}/"
 
     @contextmanager

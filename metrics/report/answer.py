@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from metrics.analyses import Analysis
 from metrics.endpoints import Endpoint, endpoint_of
-from metrics.report import harms, phrases, plan
 from metrics.results import Result
 from metrics.verdicts import RESTS_ON_BLANKS, Judgement, Verdict, explore, interval_side, obstacles
+
+from . import analysis_plan as plan
+from . import harms, phrases
 
 ANSWERS = {1: "Yes, it helped", -1: "No, it did harm", 0: "These data do not show whether it helped or harmed"}
 ON_TIME = {1: "It was faster", -1: "It was slower", 0: "These data do not show whether it was faster or slower"}

@@ -8,9 +8,11 @@ from importlib import import_module
 from itertools import count
 
 from metrics.analyses import Analysis
-from metrics.report import plan, provenance
 from metrics.report.blocks import EXCLUSIONS, OPENING, Block, Figure, Heading, Paragraph, Part, Report, Section, Table
 from metrics.report.style import stamped
+
+from . import analysis_plan as plan
+from . import provenance
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +25,7 @@ DEPARTURE = (
 )
 
 
-def compose(analysis: Analysis) -> Report:
+def compose_report(analysis: Analysis) -> Report:
     options = analysis.options
     sections: list[Section] = []
     failures = []

@@ -17,7 +17,7 @@ def figure(value: float) -> str:
     return wording.number(value, 0 if math.isfinite(value) and abs(value) >= 2 and value == round(value) else 3)
 
 
-def lines(results: pd.DataFrame, marks: Sequence[str] = ()) -> Iterator[str]:
+def result_lines(results: pd.DataFrame, marks: Sequence[str] = ()) -> Iterator[str]:
     """A table for each analysis and group, with each distinct method and note once, as a footnote."""
     footnotes: dict[str, int] = {}
     for (analysis, group), part in results.groupby(["analysis", "group"], sort=False):

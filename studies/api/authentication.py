@@ -16,7 +16,7 @@ class BearerToken(BaseAuthentication):
         if "Authorization" not in request.headers:
             return None
         scheme, _, secret = request.headers["Authorization"].partition(" ")
-        if scheme.lower() != "bearer" or not (token := tokens.use(secret.strip())):
+        if scheme.lower() != "bearer" or not (token := tokens.authenticate_token(secret.strip())):
             raise AuthenticationFailed("This token is unknown, revoked or past its date. Send it as `Bearer TOKEN`.")
         if token.read_only and request.method not in SAFE_METHODS:
             raise PermissionDenied("This token may only read.")

@@ -23,7 +23,7 @@ from rest_framework.views import APIView
 
 from studies.definition.base import UNSTORABLE
 from studies.definition.faults import Fault, FaultyStudy
-from studies.permissions import Can, access_to
+from studies.permissions import Permission, access_to
 from studies.refusals import Refused
 from studies.results.outcomes import Download
 
@@ -50,7 +50,7 @@ class Operation:
     """The function gets `access` if it `needs` something of a study, and else `user`; then what its annotations ask."""
 
     function: Callable[..., Any]
-    needs: Can | None
+    needs: Permission | None
     status: int
 
     @cached_property
@@ -152,7 +152,9 @@ class ManagementView(APIView):
 ROUTES: dict[str, dict[str, Operation]] = defaultdict(dict)
 
 
-def operation(method: str, route: str, needs: Can | None = None, status: int = 200) -> Callable[[Function], Function]:
+def operation(
+    method: str, route: str, needs: Permission | None = None, status: int = 200
+) -> Callable[[Function], Function]:
     """With `needs`, the route lies under a study's address."""
 
     def register(function: Function) -> Function:

@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 from studies.definition.base import UNSTORABLE
 from studies.models import Medium, Reader
 from studies.protocol.submissions import EventReport, Play, Sent, Submission, Withdrawal
-from studies.readers.erasure import withdraw
+from studies.readers.erasure import withdraw_reader
 from studies.reading.answering import Invalid, answer, located
 from studies.reading.events import count_play, note_events
 from studies.reading.plays import tally_of
@@ -81,7 +81,7 @@ class Events(ReaderView):
 class Withdraw(ReaderView):
     def post(self, request: Request, token: str) -> Response:
         """Stop taking part, and leave or erase the answers."""
-        withdraw(Reader.objects.get(pk=located(token).reader), self.body(Withdrawal).keep_answers)
+        withdraw_reader(Reader.objects.get(pk=located(token).reader), self.body(Withdrawal).keep_answers)
         return Response(located(token).content())
 
 

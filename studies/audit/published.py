@@ -22,7 +22,7 @@ def published_protocol(version: Version) -> bytes:
     return publication_for(version.study, replace(protocol, definition=definition)).redacted_from(version.digest)
 
 
-def is_private(report: Report) -> bool:
+def holds_private_data(report: Report) -> bool:
     """Whether its files may hold more than may now be published: they are old, or a column was taken back since."""
     if not report.files:
         return False

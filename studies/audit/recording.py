@@ -5,7 +5,7 @@ from studies.models import AuditEntry, Study
 from .published import without_patients
 
 
-def record(study: Study, by: User | None, action: str, **details: object) -> None:
+def record_action(study: Study, by: User | None, action: str, **details: object) -> None:
     """Add to the study's audit trail. Details name readers by pseudonym alone, and a reason names no patient."""
     reason = details.get("reason")
     if reason and isinstance(reason, str):

@@ -117,4 +117,4 @@ def show(found: Analysis, form: str) -> None:
         records = plain.where(found.results.notna(), None).to_dict("records")
         click.echo(json.dumps(records, indent=1, ensure_ascii=False, allow_nan=False))
     else:
-        click.echo("\n".join(terminal.lines(found.unmarked_results, found.marks)))
+        click.echo("\n".join(terminal.result_lines(found.unmarked_results, found.marks)))

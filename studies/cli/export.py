@@ -33,7 +33,7 @@ def command(name: str, out: Path, case_key: Path | None) -> None:
     with plain_errors(), local.database():
         from studies.editing.patients import open_case_key
         from studies.models import Study
-        from studies.results.building import export
+        from studies.results.building import export_report
 
         if not (study := Study.objects.filter(name=name).first()):
             names = list(Study.objects.values_list("name", flat=True))
@@ -42,7 +42,7 @@ def command(name: str, out: Path, case_key: Path | None) -> None:
             case_key.write_bytes(b"".join(open_case_key(study, None).chunks))
         out.mkdir(parents=True, exist_ok=True)
         with progress_bar("Analysing"):
-            report = export(study, out)
+            report = export_report(study, out)
         announce(report, out)
 
 

@@ -13,7 +13,7 @@ def command(email: str, remove_two_factor: bool) -> None:
     with plain_errors(), local.database():
         from studies.people import accounts
 
-        user = accounts.account(email)
+        user = accounts.account_by_email(email)
         if remove_two_factor:
             accounts.remove_two_factor(user)
         click.echo(accounts.password_link(user))

@@ -26,7 +26,7 @@ def command(study: str, readers: int | None, seed: int, out: Path) -> None:
         from studies.editing.loading import import_folder
         from studies.jobs import queue
         from studies.rehearsal.running import rehearse
-        from studies.results.building import download
+        from studies.results.building import download_report
 
         out.mkdir(parents=True, exist_ok=True)
         if is_example:
@@ -39,5 +39,5 @@ def command(study: str, readers: int | None, seed: int, out: Path) -> None:
             copy = rehearse(checked, media, await_server(), readers=readers, seed=seed, progress=progress)
         report = copy.reports.latest("pk")
         with progress_bar("Analysing"):
-            queue.wait(report.job)
-        announce(download(report, out), out)
+            queue.wait_for_job(report.job)
+        announce(download_report(report, out), out)

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from studies.definition.case_table.namesakes import LOOSE, holders, namesakes
+from studies.jobs.cleanup import schedule_cleanup
 from studies.models import Draft, Source, Study
-from studies.storage.cleanup import release
 from studies.versions.protocols import protocol_of
 
 from .contents import ASIDE, paths_of
@@ -54,7 +54,7 @@ def _take_aside(draft: Draft) -> dict[str, Any]:
 def _swap(study: Study, paths: Iterable[str], new: Sequence[Source]) -> None:
     old = study.sources.filter(path__in=paths)
     if old:
-        release(old)
+        schedule_cleanup(old)
         old.delete()
     for source in new:
         source.study = study

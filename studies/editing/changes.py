@@ -13,8 +13,8 @@ from django.db.models.functions import Concat, Substr
 from django.utils.text import slugify
 from pydantic import TypeAdapter, ValidationError
 
-from studies.audit.reasons import keep_withheld
-from studies.audit.recording import record
+from studies.audit.reasons import store_withheld_words
+from studies.audit.recording import record_action
 from studies.definition.case_table.matching import ANSWERS, ROW_NUMBER, Matching
 from studies.definition.case_table.namesakes import LOOSE
 from studies.definition.checks.check import Checked, check
@@ -26,13 +26,13 @@ from studies.drafts.contents import DRAFT_PARTS, DraftPart, paths_of, sheet_of
 from studies.drafts.files import forget_aside, put_back
 from studies.drafts.open_questions import loose_media
 from studies.drafts.sheets import ensure_in_force, make_table, remember_in_force, restore_entries, restore_table
+from studies.jobs.cleanup import schedule_cleanup
 from studies.jobs.queue import enqueue
 from studies.lifecycle import states as lifecycle
 from studies.lifecycle.corrections import correct
 from studies.models import Draft, Job, Membership, Sheet, Study
-from studies.models.locks import DRAFT, lock_until_commit
+from studies.models.locks import DRAFT_LOCK_CLASS, lock_until_commit
 from studies.refusals import Refused
-from studies.storage.cleanup import release
 from studies.versions.protocols import protocol_of
 
 COPIES = ("-preview", "-pilot", "-rehearsal")
@@ -66,7 +66,7 @@ def create(
     Membership.objects.create(study=study, user=by, role=Membership.Role.OWNER)
     Draft.objects.create(study=study, data=data, revision=0)
     edit(study, data, 0)
-    record(study, by, "created", design=example)
+    record_action(study, by, "created", design=example)
     if with_cases:
         enqueue("example", study, example=example)
     return study
@@ -103,7 +103,7 @@ def _name(study: Study, name: Any) -> None:
 
 def lock_draft(study: Study, revision: int | None = None) -> Draft:
     """Not the study's row, which readers' answers would wait for."""
-    lock_until_commit((DRAFT, study.pk))
+    lock_until_commit((DRAFT_LOCK_CLASS, study.pk))
     study.refresh_from_db()
     if study.disposable:
         raise Refused("A disposable copy cannot be edited. Edit its original.")
@@ -128,7 +128,7 @@ def changing(study: Study, revision: int | None = None) -> Iterator[tuple[Draft,
         draft.revision += 1
         draft.save()
         if sheet.grid is not uploaded:
-            keep_withheld(study)
+            store_withheld_words(study)
         sheet.save()
         checked = check(draft.data, draft.grid, paths)
         if definition := checked.definition:
@@ -199,7 +199,7 @@ def apply(study: Study, reason: str, revision: int | None = None, by: User | Non
     replaced = forget_aside(draft)
     draft.save(update_fields=["media"])
     if replaced:
-        release(replaced)
+        schedule_cleanup(replaced)
     return changed
 
 

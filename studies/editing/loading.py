@@ -6,20 +6,20 @@ from tempfile import TemporaryDirectory
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from studies.audit.reasons import keep_withheld
-from studies.audit.recording import record
+from studies.audit.reasons import store_withheld_words
+from studies.audit.recording import record_action
 from studies.definition.case_table.namesakes import holders
 from studies.definition.checks.check import Checked, check_folder, files_in
 from studies.definition.faults import FaultyStudy
 from studies.drafts.files import forget_aside
 from studies.drafts.sheets import entries_taken_back
 from studies.drafts.storing import describe, prepare, store_media, store_sources, written
+from studies.jobs.cleanup import cleanup_on_failure, keeping_files, schedule_cleanup
 from studies.lifecycle.corrections import correct
 from studies.lifecycle.freezing import protocol_from
 from studies.media.study import Prepared, Progress, add_media_faults, quietly
 from studies.models import Draft, Membership, Sheet, Source, Study
 from studies.refusals import Refused
-from studies.storage.cleanup import keeping_files, release, released_on_failure
 from studies.versions.older_folders import corrections_taken_back, truth_taken_back
 from studies.versions.proposed import excuse_ignored_keys
 from studies.versions.protocols import protocol_of
@@ -55,7 +55,7 @@ def load(folder: Path, by: User | None = None, reason: str = "", progress: Progr
     assert checked.definition
     named = (name for name in files_in(folder) if media.keys() & holders(name))
     sources = store_sources({name: folder / name for name in named})
-    with released_on_failure(sources), transaction.atomic():
+    with cleanup_on_failure(sources), transaction.atomic():
         # The draft before the study, as every edit locks them, or the two deadlock.
         Draft.objects.select_for_update(of=["self"]).only("pk").filter(study__name=checked.definition.name).first()
         study, created = Study.objects.select_for_update().get_or_create(name=checked.definition.name)
@@ -70,17 +70,17 @@ def load(folder: Path, by: User | None = None, reason: str = "", progress: Progr
         draft.save()
         if taken_back := list(entries_taken_back(study, checked)):
             raise FaultyStudy(taken_back)
-        keep_withheld(study, reason)
+        store_withheld_words(study, reason)
         Sheet.objects.filter(study=study).delete()
         if not created:
-            release([*study.sources.all(), *aside])
+            schedule_cleanup([*study.sources.all(), *aside])
             study.sources.all().delete()
         for source in sources:
             source.study = study
         Source.objects.bulk_create(sources)
         if study.state == Study.State.DRAFT:
             describe(study, checked.definition)
-            record(study, by, "loaded", revision=draft.revision)
+            record_action(study, by, "loaded", revision=draft.revision)
         else:
             _correct(study, checked, media, reason, by)
     return study, checked
@@ -93,5 +93,5 @@ def _correct(study: Study, checked: Checked, media: dict[str, Prepared], reason:
     before = study.version
     correct(study, reason, by)
     if study.version and study.version != before:
-        record(study, by, "loaded", version=study.version.number)
+        record_action(study, by, "loaded", version=study.version.number)
     excuse_ignored_keys(checked)

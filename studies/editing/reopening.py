@@ -7,14 +7,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from studies.audit.reasons import checked_reason
-from studies.audit.recording import record
+from studies.audit.reasons import clean_reason
+from studies.audit.recording import record_action
 from studies.definition.study import Definition
 from studies.lifecycle.freezing import freeze
 from studies.lifecycle.states import close_complete
 from studies.models import Study
-from studies.progress.completion import is_complete, readers_left
-from studies.readers.erasure_reach import dropping_of_identities
+from studies.progress.completion import awaited_readers, is_complete
+from studies.readers.erasure_status import identities_dropped_entry
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
@@ -32,21 +32,21 @@ def reopen(
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
     if study.state != Study.State.CLOSED:
         raise Refused("The study is not closed.")
-    if dropping_of_identities(study):
+    if identities_dropped_entry(study):
         raise Refused("The study's identities were dropped, so it cannot tell who has read already. It stays closed.")
-    reason = checked_reason(study, reason)
+    reason = clean_reason(study, reason)
     protocol = protocol_of(study)
     definition = _extended(protocol.definition, readers, closes)
 
     study.state, study.closed_at = Study.State.RUNNING, None
     study.save(update_fields=["state", "closed_at"])
     study.reports.update(interim=True)
-    record(study, by, "reopened", reason=reason)
+    record_action(study, by, "reopened", reason=reason)
     if definition != protocol.definition:
         version = freeze(study, replace(protocol, definition=definition), reason)
-        record(study, by, "corrected", version=version.number, digest=version.digest, reason=reason)
+        record_action(study, by, "corrected", version=version.number, digest=version.digest, reason=reason)
         _extend_draft(study, protocol.definition, definition)
-    if is_complete(study) and not readers_left(study).exists():
+    if is_complete(study) and not awaited_readers(study).exists():
         message = "Every arm has its share and no one is left reading, so it would close at once. Plan more readers."
         raise Refused(message, "complete")
     close_complete(study.pk)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from django.contrib.auth.models import User
 
-from studies.audit.recording import record
+from studies.audit.recording import record_action
 from studies.definition.case_table.namesakes import LOOSE, holders
 from studies.definition.checks.check import check
 from studies.definition.faults import FaultyStudy
@@ -41,7 +41,7 @@ def settle(
     with changing(study, revision) as (draft, current):
         if files:
             _place(study, draft, files)
-            record(study, by, "files placed", files=len(files))
+            record_action(study, by, "files placed", files=len(files))
         if truth:
             _decide(current, truth)
         if sheet is not None:

@@ -17,7 +17,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from studies import examples
-from studies.audit.recording import record
+from studies.audit.recording import record_action
 from studies.definition.case_table.cases import Grid
 from studies.definition.case_table.namesakes import LOOSE, holders, namesakes
 from studies.definition.checks.check import check, files_in
@@ -28,12 +28,12 @@ from studies.drafts.contents import folder_zip, paths_of
 from studies.drafts.files import replace_files
 from studies.drafts.sheets import take_table
 from studies.drafts.storing import borrow_file, for_each, prepare, store_media, store_sources
-from studies.jobs.queue import enqueue, progress_of
+from studies.jobs.cleanup import cleanup_on_failure, deleting_files, keeping_files
+from studies.jobs.queue import enqueue, progress_callback
 from studies.models import Draft, Job, Source, Study, Upload
 from studies.programs import InstallError
 from studies.refusals import Refused
 from studies.results.outcomes import Download
-from studies.storage.cleanup import deleting_files, keeping_files, released_on_failure
 from studies.versions.protocols import protocol_of
 
 from . import archives
@@ -111,8 +111,8 @@ def _add(job: Job, files: dict[str, Path]) -> dict[str, Any]:
     tables = read_tables(study, table, files.pop(table)) if table else Tables()
     sizes = dict(study.sources.values_list("path", "size")) | {name: f.stat().st_size for name, f in files.items()}
     archives.check_total(sizes, sum(sizes.values()))
-    sources, names, progress = list[Source](), list(files), progress_of(job)
-    with released_on_failure(sources):
+    sources, names, progress = list[Source](), list(files), progress_callback(job)
+    with cleanup_on_failure(sources):
         for start in range(0, len(names), 100):
             sources += store_sources({name: files[name] for name in names[start : start + 100]})
             progress(len(sources), len(names))
@@ -129,7 +129,7 @@ def _add(job: Job, files: dict[str, Path]) -> dict[str, Any]:
             elif tables.grids:
                 sheet.offered = tables.grids
             by = User.objects.filter(pk=job.payload.get("by")).first()
-            record(study, by, "uploaded", revision=draft.revision + 1, files=len(fresh), table=bool(grid))
+            record_action(study, by, "uploaded", revision=draft.revision + 1, files=len(fresh), table=bool(grid))
     placed = [one for one in fresh if not one.path.startswith(LOOSE)]
     replaced = sum(one.path in known for one in placed)
     return {
@@ -178,13 +178,13 @@ def remove(study: Study, path: str, by: User | None = None) -> int:
         if any(in_force.keys() & holders(name) for name in paths):
             raise Refused("The launched study uses these files, so they stay.")
         replace_files(study, draft, paths)
-        record(study, by, "files removed", files=len(paths))
+        record_action(study, by, "files removed", files=len(paths))
     return len(paths)
 
 
 def open_folder(study: Study, by: User | None = None) -> Download:
     """The draft as a zip of its folder. It holds the truth and the files as they were given, so this is logged."""
-    record(study, by, "folder downloaded")
+    record_action(study, by, "folder downloaded")
     return Download(f"{study.name}.zip", folder_zip(study))
 
 
@@ -211,7 +211,7 @@ def prepare_draft(job: Job) -> dict[str, int]:
     with TemporaryDirectory() as folder, TemporaryDirectory() as out:
         needed = (path for path in before if wanted.intersection(holders(path)))
         for_each(borrow_file, ((Source(digest=before[path]).stored_name, Path(folder, path)) for path in needed))
-        media = prepare(Path(folder), wanted, Path(out), progress_of(job))
+        media = prepare(Path(folder), wanted, Path(out), progress_callback(job))
         store_media(media.values(), Path(out))
     with transaction.atomic():
         draft = lock_draft(study)

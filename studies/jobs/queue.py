@@ -38,7 +38,7 @@ KINDS = {
     "import": Kind("imports", "studies.editing.uploads.import_upload"),
     "example": Kind("imports", "studies.editing.uploads.import_example"),
     "prepare": Kind("imports", "studies.editing.uploads.prepare_draft"),
-    "release": Kind("imports", "studies.storage.cleanup.delete_released"),
+    "release": Kind("imports", "studies.jobs.cleanup.delete_released"),
     "analysis": Kind("reports", "studies.results.calculations.analyse"),
     "plan": Kind("simulations", "studies.results.planning.make_plan"),
     "rehearsal": Kind("simulations", "studies.rehearsal.trials.run_rehearsal"),
@@ -55,11 +55,11 @@ class TryLater(Exception):
 
 def enqueue(kind: str, study: Study | None = None, **payload: object) -> Job:
     job = Job.objects.create(kind=kind, study=study, payload=payload)
-    transaction.on_commit(lambda: wake(job))
+    transaction.on_commit(lambda: wake_worker(job))
     return job
 
 
-def wake(job: Job) -> None:
+def wake_worker(job: Job) -> None:
     with suppress(BrokerError):  # The sweep sends it once Redis is back.
         app.send_task("studies.tasks.run", [job.pk], queue=KINDS[job.kind].queue)
 
@@ -74,7 +74,7 @@ def resend_due() -> None:
             jobs = list(due.filter(kind__in=kinds).order_by("due_at").only("kind")[:SWEEP_BATCH])
             due.filter(pk__in=[job.pk for job in jobs]).update(due_at=Now() + RESEND_AFTER)
             for job in jobs:
-                wake(job)
+                wake_worker(job)
 
 
 def _is_empty(queue: str) -> bool:
@@ -84,7 +84,7 @@ def _is_empty(queue: str) -> bool:
     return False
 
 
-def run(job_id: int) -> None:
+def run_job(job_id: int) -> None:
     with holding_job(job_id) as held:
         pending = Job.objects.filter(pk=job_id, state__in=Job.PENDING)
         # A message that was sent before the job was put off must not cut the pause short, and use up its attempts.
@@ -109,15 +109,15 @@ def run(job_id: int) -> None:
             pending.update(state=Job.State.DONE, result=result, error="", progress=1, finished_at=Now())
 
 
-def wait(job: Job, helping: bool = False) -> None:
+def wait_for_job(job: Job, helping: bool = False) -> None:
     """For commands: return when the job has ended. A command that has no worker helps by running it itself."""
     while Job.objects.filter(pk=job.pk, state__in=Job.PENDING).exists():
         if helping:
-            run(job.pk)
+            run_job(job.pk)
         time.sleep(0.1)
 
 
-def progress_of(job: Job) -> Callable[[int, int], None]:
+def progress_callback(job: Job) -> Callable[[int, int], None]:
     """A callback for "this many of that many", which writes once for each hundredth."""
 
     def report(done: int, total: int) -> None:

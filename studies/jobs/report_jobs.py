@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from studies.audit.recording import record
+from studies.audit.recording import record_action
 from studies.definition.base import UNSTORABLE
 from studies.models import Report, Study
 from studies.refusals import Refused
@@ -39,7 +39,7 @@ def request_report(
         with_unfinished=with_unfinished,
     )
     why = {"reason": reason} if reason else {}
-    record(study, by, "interim report" if report.interim else "report", report=report.pk, **why)
+    record_action(study, by, "interim report" if report.interim else "report", report=report.pk, **why)
     return report
 
 

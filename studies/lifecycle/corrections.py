@@ -3,8 +3,8 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from studies.audit.reasons import checked_reason, identity_in, keep_withheld
-from studies.audit.recording import record
+from studies.audit.reasons import clean_reason, first_identity_in, store_withheld_words
+from studies.audit.recording import record_action
 from studies.definition.faults import FaultyStudy
 from studies.drafts.storing import check_draft
 from studies.jobs.report_jobs import request_report
@@ -37,16 +37,16 @@ def correct(study: Study, reason: str, by: User | None = None) -> bool:
         return False
     if not reason.strip():
         raise Refused(f"'{study.name}' is launched, so a change needs a reason.", "reason")
-    reason = checked_reason(study, reason)
+    reason = clean_reason(study, reason)
     if reworded:
-        keep_withheld(study, reason)
+        store_withheld_words(study, reason)
         version = freeze(study, new, reason)
-        record(study, by, "corrected", version=version.number, digest=version.digest, reason=reason)
+        record_action(study, by, "corrected", version=version.number, digest=version.digest, reason=reason)
     if new_truth:
         refuse_names(study, _new_exclusions(latest, truth))
         truth.reason = reason
         truth.save()
-        record(study, by, "truth changed", revision=truth.number, reason=reason)
+        record_action(study, by, "truth changed", revision=truth.number, reason=reason)
     if study.state == Study.State.CLOSED:
         request_report(study, by)
     return True
@@ -54,7 +54,7 @@ def correct(study: Study, reason: str, by: User | None = None) -> bool:
 
 def refuse_names(study: Study, exclusions: set[str]) -> None:
     """The reasons for excluding cases are kept and published, as every reason is."""
-    if found := identity_in(study, "\n".join(sorted(exclusions))):
+    if found := first_identity_in(study, "\n".join(sorted(exclusions))):
         raise Refused(
             f"The reason to exclude a case is kept for good, so write it without a name or address: “{found}” could "
             "tell who someone is.",

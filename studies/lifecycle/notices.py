@@ -7,15 +7,15 @@ from studies.jobs.queue import enqueue
 from studies.mail import sending
 from studies.models import Job, Membership, Study
 from studies.permissions import studies_of
-from studies.progress.completion import UNDER_WAY, readers_left
-from studies.progress.monitor import STATUSES, readers_of
+from studies.progress.completion import UNDER_WAY, awaited_readers
+from studies.progress.monitor import STATUSES, readers_with_status
 
 READERS_LISTED = 50
 
 
 def tell_owners_who_is_left(study: Study) -> None:
     """Readers on their closing pages need no mail: the study closes soon after them, whatever they do."""
-    if sending.available() and not study.disposable and readers_left(study).filter(UNDER_WAY).exists():
+    if sending.is_configured() and not study.disposable and awaited_readers(study).filter(UNDER_WAY).exists():
         for owner in _owners(study):
             enqueue("complete", study, owner=owner.pk)
 
@@ -25,7 +25,7 @@ def send_who_is_left(job: Job) -> None:
     study = job.study
     assert study
     owner = next((owner for owner in _owners(study) if owner.pk == job.payload["owner"]), None)
-    left = readers_of(study, "awaited").order_by("-cases_done", "pk")
+    left = readers_with_status(study, "awaited").order_by("-cases_done", "pk")
     if not owner or not left:
         return
     text = sending.compose(

@@ -10,11 +10,11 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from studies.audit.recording import record
+from studies.audit.recording import record_action
 from studies.drafts.storing import check_draft
 from studies.jobs.report_jobs import request_report
 from studies.models import Study
-from studies.progress.completion import is_complete, readers_left
+from studies.progress.completion import awaited_readers, is_complete
 from studies.protocol.frozen import Protocol
 from studies.refusals import Refused
 
@@ -36,7 +36,7 @@ def start(study: Study, protocol: Protocol, by: User | None) -> None:
     study.state, study.launched_at = Study.State.RUNNING, timezone.now()
     version = freeze(study, protocol)
     truth_from(study, protocol.cases.values()).save()
-    record(study, by, "launched", digest=version.digest)
+    record_action(study, by, "launched", digest=version.digest)
 
 
 @transaction.atomic
@@ -51,7 +51,7 @@ def close(study: Study, by: User | None = None, reason: str = "by hand") -> None
     if study.state == Study.State.RUNNING:
         study.state, study.closed_at, study.completed_at = Study.State.CLOSED, timezone.now(), None
         study.save(update_fields=["state", "closed_at", "completed_at"])
-        record(study, by, "closed", reason=reason)
+        record_action(study, by, "closed", reason=reason)
         request_report(study, by)
 
 
@@ -71,7 +71,7 @@ def close_complete(study: int | None = None) -> None:
 def _change_due(study: Study) -> Callable[[Study], None] | None:
     if not is_complete(study):
         return _mark_incomplete if study.completed_at else None
-    if not readers_left(study).exists():
+    if not awaited_readers(study).exists():
         return partial(close, reason="the planned readers have finished")
     return None if study.completed_at else _mark_complete
 
@@ -87,11 +87,11 @@ def _make_change(study: Study) -> None:
 def _mark_complete(study: Study) -> None:
     study.completed_at = timezone.now()
     study.save(update_fields=["completed_at"])
-    record(study, None, "complete", readers_left=readers_left(study).count())
+    record_action(study, None, "complete", readers_left=awaited_readers(study).count())
     tell_owners_who_is_left(study)
 
 
 def _mark_incomplete(study: Study) -> None:
     study.completed_at = None
     study.save(update_fields=["completed_at"])
-    record(study, None, "no longer complete")
+    record_action(study, None, "no longer complete")

@@ -32,10 +32,10 @@ from pydantic import BaseModel, ValidationError
 
 from studies import folders
 from studies.config.storage import DRAFT_PREFIX, sync_folder
+from studies.jobs.cleanup import keeping_files
 from studies.local.stack import keep_setting
 from studies.local.supervision import ServiceError
 from studies.local.upgrade import UNFINISHED_RESTORE, require_whole, schema_lock
-from studies.storage.cleanup import keeping_files
 
 CHUNK_BYTES = 1 << 20
 # Storing a file is mostly waiting, for the disk or for S3.

@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from studies.local.supervision import ServiceError
-from studies.models.locks import SCHEMA, holding
+from studies.models.locks import SCHEMA_LOCK_CLASS, hold_lock
 
 # This table exists from the moment that a restore has replaced the rows until it has replaced the files too.
 UNFINISHED_RESTORE = "unfinished_restore"
@@ -44,4 +44,4 @@ def require_whole() -> None:
 
 def schema_lock() -> AbstractContextManager[bool]:
     """Several machines may start at once, and only one may change the tables."""
-    return holding((SCHEMA, 1))
+    return hold_lock((SCHEMA_LOCK_CLASS, 1))

@@ -8,17 +8,25 @@ from django.core.cache import cache
 from django.db import transaction
 from django.db.models.functions import Now
 
-from studies.audit.recording import record
+from studies.audit.recording import record_action
 from studies.jobs import queue as jobs
 from studies.mail import sending as mail
 from studies.models import Job, Letter, Mailing, Reader, Study
 from studies.models.locks import lock_roster
-from studies.models.mail import CURRENT
+from studies.models.mail import CURRENT_LETTER
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
 from .opt_outs import opt_out_link
-from .recipients import QUIET_BY_HAND, REMINDERS, due, failed, mailing_of, reachable, uninvited
+from .recipients import (
+    MANUAL_QUIET_PERIOD,
+    REMINDER_KINDS,
+    failed,
+    mailing_of,
+    reachable_readers,
+    readers_due_reminders,
+    readers_not_mailed,
+)
 
 Kind = Letter.Kind
 REMIND_EVERY_SECONDS = 60
@@ -29,10 +37,14 @@ WOKEN_AT_ONCE = 20
 def send_invitations(study: Study, by: User | None = None, among: Sequence[Reader] | None = None) -> int:
     """Queue a mail to everyone whose link has not been mailed, and say how many that is."""
     _ready(study)
-    readers = uninvited(study) if among is None else uninvited(study).filter(pk__in=[one.pk for one in among])
+    readers = (
+        readers_not_mailed(study)
+        if among is None
+        else readers_not_mailed(study).filter(pk__in=[one.pk for one in among])
+    )
     count = _queue(study, Kind.INVITATION, [(reader, 0) for reader in readers.values_list("pk", flat=True)])
     if count:
-        record(study, by, "invitations queued", readers=count)
+        record_action(study, by, "invitations queued", readers=count)
     return count
 
 
@@ -40,40 +52,43 @@ def send_invitations(study: Study, by: User | None = None, among: Sequence[Reade
 def send_link(reader: Reader, by: User | None = None) -> None:
     """Queue a mail with the link to one reader, who may have had one before, or be excluded."""
     _ready(reader.study)
-    if not reachable(reader.study).filter(pk=reader.pk).exists():
+    if not reachable_readers(reader.study).filter(pk=reader.pk).exists():
         raise Refused(f"{reader} has no address, no link or nothing left to read.")
-    earlier = reader.letters.filter(CURRENT, kind=Kind.INVITATION)
+    earlier = reader.letters.filter(CURRENT_LETTER, kind=Kind.INVITATION)
     if earlier.filter(job__state__in=Job.PENDING).exists():
         raise Refused(f"A mail to {reader} is in the queue already.")
     occasion = max(earlier.values_list("occasion", flat=True), default=-1) + 1
     Job.objects.filter(letter__in=earlier.filter(sent_at=None)).delete()
     _queue(reader.study, Kind.INVITATION, [(reader.pk, occasion)], to_one_reader=True)
-    record(reader.study, by, "invitations queued", reader=reader.pseudonym)
+    record_action(reader.study, by, "invitations queued", reader=reader.pseudonym)
 
 
 @transaction.atomic
-def remind(
-    study: Study, by: User | None = None, groups: Collection[str] = REMINDERS, quiet: timedelta = QUIET_BY_HAND
+def send_reminders(
+    study: Study,
+    by: User | None = None,
+    groups: Collection[str] = REMINDER_KINDS,
+    quiet: timedelta = MANUAL_QUIET_PERIOD,
 ) -> int:
     """Queue the reminders that are due, and say how many. A reader gets one for each group, and for each washout."""
     _ready(study)
     counts = {}
-    for kind, readers in due(study, quiet).items():
+    for kind, readers in readers_due_reminders(study, quiet).items():
         found = readers.values_list("pk", "position") if kind in groups else []
         if count := _queue(study, kind, [(pk, position if kind == Kind.WASHOUT else 0) for pk, position in found]):
             counts[str(kind)] = count
     if counts:
-        record(study, by, "reminders queued", **counts)
+        record_action(study, by, "reminders queued", **counts)
     return sum(counts.values())
 
 
-def remind_due() -> None:
+def send_automatic_reminders() -> None:
     """For the sweep: the reminders of every study that has them go by themselves."""
-    if not mail.available() or not cache.add("reminded", True, REMIND_EVERY_SECONDS):
+    if not mail.is_configured() or not cache.add("reminded", True, REMIND_EVERY_SECONDS):
         return
     for study in Study.objects.filter(state=Study.State.RUNNING, disposable=False):
         if days := mailing_of(study).remind_after_days:
-            remind(study, quiet=timedelta(days=days))
+            send_reminders(study, quiet=timedelta(days=days))
 
 
 @transaction.atomic
@@ -82,7 +97,7 @@ def retry_failed(study: Study, by: User | None = None) -> int:
     given_up = Job.objects.filter(letter__in=failed(study))
     count = given_up.update(state=Job.State.QUEUED, attempts=0, error="", finished_at=None, due_at=Now())
     if count:
-        record(study, by, "failed mail queued again", letters=count)
+        record_action(study, by, "failed mail queued again", letters=count)
     return count
 
 
@@ -95,7 +110,7 @@ def set_mailing(
     changes = {"message": message, "reply_to": reply_to, "remind_after_days": remind_after_days}
     if not Mailing.objects.filter(study=study, revision=revision).update(revision=revision + 1, **changes):
         raise Refused("A colleague changed these settings meanwhile. Save again to replace theirs.", "stale")
-    record(study, by, "mail settings changed", remind_after_days=remind_after_days)
+    record_action(study, by, "mail settings changed", remind_after_days=remind_after_days)
 
 
 def send_letter(job: Job) -> None:
@@ -110,7 +125,7 @@ def send_letter(job: Job) -> None:
     earlier = list(reader.letters.filter(address_changed_at=None, sent_at__isnull=False))
     replaces_link = bool(earlier) and all(one.link_changed_at for one in earlier)
     purpose = _purpose(letter, first_to_address=not earlier, replaces_link=replaces_link)
-    text = wording(mailing, purpose, reader.invitation.name, reader.link, stop, replaces_link)
+    text = compose_letter(mailing, purpose, reader.invitation.name, reader.link, stop, replaces_link)
     mail.deliver(job, reader.invitation.email, text, mailing.reply_to, {"List-Unsubscribe": f"<{stop}>"})
     Letter.objects.filter(pk=letter.pk).update(sent_at=Now())
 
@@ -120,7 +135,7 @@ def _still_wanted(letter: Letter, job: Job) -> bool:
     reader = letter.reader
     if letter.address_changed_at or letter.link_changed_at:
         return False
-    if reader.study.state != Study.State.RUNNING or not reachable(reader.study).filter(pk=reader.pk).exists():
+    if reader.study.state != Study.State.RUNNING or not reachable_readers(reader.study).filter(pk=reader.pk).exists():
         return False
     if job.payload.get("to_one_reader"):
         return True
@@ -139,7 +154,9 @@ def _purpose(letter: Letter, *, first_to_address: bool, replaces_link: bool) -> 
     return letter.kind
 
 
-def wording(mailing: Mailing, purpose: str, name: str, link: str, stop: str, replaces_link: bool = False) -> mail.Text:
+def compose_letter(
+    mailing: Mailing, purpose: str, name: str, link: str, stop: str, replaces_link: bool = False
+) -> mail.Text:
     """`purpose` is a kind of letter, or "link" for the link alone."""
     study = mailing.study
     contact = protocol_of(study).definition.contact if study.version_id else ""
@@ -163,5 +180,5 @@ def _queue(study: Study, kind: str, readers: Sequence[tuple[int, int]], **payloa
         for (reader, occasion), job in zip(readers, queued, strict=True)
     )
     if len(queued) <= WOKEN_AT_ONCE:
-        transaction.on_commit(lambda: list(map(jobs.wake, queued)))
+        transaction.on_commit(lambda: list(map(jobs.wake_worker, queued)))
     return len(queued)

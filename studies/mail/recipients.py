@@ -6,12 +6,12 @@ from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Valu
 from django.utils import timezone
 
 from studies.models import Job, Letter, Mailing, Reader, Study
-from studies.models.mail import CURRENT
+from studies.models.mail import CURRENT_LETTER
 from studies.progress.completion import with_answers_left
 from studies.versions.protocols import protocol_of
 
 Kind = Letter.Kind
-REMINDERS = (Kind.NOT_STARTED, Kind.STOPPED, Kind.WASHOUT)
+REMINDER_KINDS = (Kind.NOT_STARTED, Kind.STOPPED, Kind.WASHOUT)
 GROUPS = {
     "mail_failed": "Mail failed",
     "not_mailed": "Not mailed",
@@ -20,9 +20,9 @@ GROUPS = {
     "remind_washout": "Due a reminder after the washout",
 }
 # By hand, too, no one is reminded who read or was written to only just now.
-QUIET_BY_HAND = timedelta(days=1)
+MANUAL_QUIET_PERIOD = timedelta(days=1)
 # A reminder is used up by a letter that went to the present address, or that still can.
-HAD = CURRENT | Q(address_changed_at=None, sent_at__isnull=False)
+HAD = CURRENT_LETTER | Q(address_changed_at=None, sent_at__isnull=False)
 OUTCOME = Case(
     When(sent_at__isnull=False, then=Value("sent")),
     When(job__state__in=Job.PENDING, then=Value("queued")),
@@ -34,14 +34,14 @@ def mailing_of(study: Study) -> Mailing:
     return Mailing.objects.filter(study=study).first() or Mailing(study=study)
 
 
-def reachable(study: Study) -> QuerySet[Reader]:
+def reachable_readers(study: Study) -> QuerySet[Reader]:
     """Those who have an address, a link that works and something left to do."""
     return with_answers_left(study).filter(token__isnull=False, invitation__email__gt="")
 
 
-def uninvited(study: Study) -> QuerySet[Reader]:
+def readers_not_mailed(study: Study) -> QuerySet[Reader]:
     """Those whose present link was never queued for mail to their present address."""
-    return reachable(study).filter(~Exists(_letters(CURRENT)), excluded="")
+    return reachable_readers(study).filter(~Exists(_letters(CURRENT_LETTER)), excluded="")
 
 
 def undelivered(study: Study) -> QuerySet[Reader]:
@@ -50,14 +50,14 @@ def undelivered(study: Study) -> QuerySet[Reader]:
 
 
 def failed(study: Study) -> QuerySet[Letter]:
-    return Letter.objects.filter(CURRENT, job__study=study, job__state=Job.State.FAILED, sent_at=None)
+    return Letter.objects.filter(CURRENT_LETTER, job__study=study, job__state=Job.State.FAILED, sent_at=None)
 
 
-def due(study: Study, quiet: timedelta) -> dict[str, QuerySet[Reader]]:
+def readers_due_reminders(study: Study, quiet: timedelta) -> dict[str, QuerySet[Reader]]:
     """The three groups that get a reminder, less those who have had theirs. No reader is in two."""
     now = timezone.now()
     since, opens = now - quiet, protocol_of(study).definition.schedule.opens
-    willing = reachable(study).filter(invitation__opted_out=False, excluded="")
+    willing = reachable_readers(study).filter(invitation__opted_out=False, excluded="")
     changed = Q(address_changed_at__gt=since) | Q(link_changed_at__gt=since)
     recent = _letters(Q(sent_at__gt=since) | Q(job__state__in=Job.PENDING) | changed)
     left_alone = willing.none() if opens and opens > since else willing.filter(~Exists(recent))
@@ -79,30 +79,32 @@ def due(study: Study, quiet: timedelta) -> dict[str, QuerySet[Reader]]:
     }
 
 
-def among(study: Study, group: str) -> QuerySet[Reader]:
+def readers_in_group(study: Study, group: str) -> QuerySet[Reader]:
     """The readers in one of `GROUPS`."""
     if study.state == Study.State.DRAFT:
         return study.readers.none()
     if group == "mail_failed":
         return undelivered(study)
     if group == "not_mailed":
-        return uninvited(study)
-    return due(study, QUIET_BY_HAND)[group.removeprefix("remind_")]
+        return readers_not_mailed(study)
+    return readers_due_reminders(study, MANUAL_QUIET_PERIOD)[group.removeprefix("remind_")]
 
 
-def tally(study: Study) -> dict[str, int]:
+def count_letters(study: Study) -> dict[str, int]:
     """How many letters are `sent`, `queued` and `failed`. One that no longer can go counts as none."""
-    letters = Letter.objects.filter(CURRENT | Q(sent_at__isnull=False), job__study=study).annotate(outcome=OUTCOME)
+    letters = Letter.objects.filter(CURRENT_LETTER | Q(sent_at__isnull=False), job__study=study).annotate(
+        outcome=OUTCOME
+    )
     return {"sent": 0, "queued": 0, "failed": 0} | dict(letters.values_list("outcome").annotate(Count("pk")))
 
 
-def troubles(study: Study) -> list[str]:
+def delivery_errors(study: Study) -> list[str]:
     """Why mail has not gone."""
-    unsent = Letter.objects.filter(CURRENT, job__study=study, sent_at=None).exclude(job__error="")
+    unsent = Letter.objects.filter(CURRENT_LETTER, job__study=study, sent_at=None).exclude(job__error="")
     return list(unsent.values_list("job__error", flat=True).distinct().order_by("job__error")[:5])
 
 
-def history() -> QuerySet[Letter]:
+def letters_with_outcome() -> QuerySet[Letter]:
     """Letters, newest first, each with its `outcome` and its job."""
     return Letter.objects.annotate(outcome=OUTCOME).select_related("job").order_by("-pk")
 

@@ -21,12 +21,12 @@ class Text(NamedTuple):
     body: str
 
 
-def available() -> bool:
+def is_configured() -> bool:
     return bool(settings.EMAIL_HOST)
 
 
 def require() -> None:
-    if not available():
+    if not is_configured():
         raise Refused("No mail server is set up, so nothing was sent. Copy the links instead.", "no_mail")
 
 

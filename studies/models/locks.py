@@ -7,7 +7,7 @@ from typing import Any
 from django.db import DatabaseError, connection
 
 # A key's first number. Processes of two releases may meet, so none may change.
-ROSTER, JOB, DRAFT, STORAGE, SCHEMA = 1, 2, 3, 4, 0x46495253
+ROSTER, JOB, DRAFT_LOCK_CLASS, STORAGE, SCHEMA_LOCK_CLASS = 1, 2, 3, 4, 0x46495253
 Key = tuple[int, int]
 
 
@@ -16,7 +16,7 @@ def lock_until_commit(key: Key) -> None:
 
 
 @contextmanager
-def holding(key: Key, *, shared: bool = False, wait: bool = True) -> Iterator[bool]:
+def hold_lock(key: Key, *, shared: bool = False, wait: bool = True) -> Iterator[bool]:
     """A lock that outlasts transactions. Yields whether this process got it, as it always does where it waits."""
     mode = "_shared" if shared else ""
     held = bool(_call(f"pg_advisory_lock{mode}" if wait else f"pg_try_advisory_lock{mode}", key)) or wait
@@ -35,7 +35,7 @@ def lock_roster(study: int) -> None:
 
 def holding_job(job: int) -> AbstractContextManager[bool]:
     """Whether this process got the job. False means that a living process is at it."""
-    return holding((JOB, job), wait=False)
+    return hold_lock((JOB, job), wait=False)
 
 
 def _call(function: str, key: Key) -> Any:

@@ -5,7 +5,7 @@ from .readers import Reader
 from .studies import Study
 
 # The letters to a reader's present address, with their present link.
-CURRENT = models.Q(address_changed_at=None, link_changed_at=None)
+CURRENT_LETTER = models.Q(address_changed_at=None, link_changed_at=None)
 
 
 class Mailing(models.Model):
@@ -40,7 +40,9 @@ class Letter(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint("reader", "kind", "occasion", condition=CURRENT, name="one_letter_an_occasion")
+            models.UniqueConstraint(
+                "reader", "kind", "occasion", condition=CURRENT_LETTER, name="one_letter_an_occasion"
+            )
         ]
 
     def __str__(self) -> str:

@@ -53,7 +53,7 @@ def create_account(email: str, password: str, owner: bool = False) -> User:
     return User.objects.create_user(new_token(), email.lower(), password, is_superuser=owner)
 
 
-def account(email: str) -> User:
+def account_by_email(email: str) -> User:
     if not (user := User.objects.filter(email=email.strip().lower()).first()):
         raise Refused(f"There is no account with the address {email}.", "unknown")
     return user

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from studies.audit.recording import record
+from studies.audit.recording import record_action
 from studies.jobs.queue import enqueue
 from studies.mail import sending as mail
 from studies.models import Job, Membership, Offer, Study
@@ -32,8 +32,8 @@ def offer_role(study: Study, email: str, role: str, by: User) -> Offer:
     if study.memberships.filter(user__email=email).exists():
         raise Refused(f"{email} has a role in this study already.")
     study.offers.filter(email=email).delete()
-    job = enqueue("offer", study) if mail.available() else None
-    record(study, by, "role offered", colleague=email, role=Role(role).value)
+    job = enqueue("offer", study) if mail.is_configured() else None
+    record_action(study, by, "role offered", colleague=email, role=Role(role).value)
     return study.offers.create(email=email, role=role, made_by=by, expires_at=timezone.now() + OFFER_LASTS, job=job)
 
 
@@ -45,27 +45,27 @@ def send_offer(job: Job) -> None:
 @transaction.atomic
 def withdraw_offer(offer: Offer, by: User) -> None:
     offer.delete()
-    record(offer.study, by, "offer withdrawn", colleague=offer.email)
+    record_action(offer.study, by, "offer withdrawn", colleague=offer.email)
 
 
-def open_offer(token: str) -> Offer | None:
+def offer_by_token(token: str) -> Offer | None:
     return Offer.objects.select_related("study").filter(token=token, expires_at__gt=timezone.now()).first()
 
 
 @transaction.atomic
-def accept(offer: Offer, user: User) -> None:
+def accept_offer(offer: Offer, user: User) -> None:
     if user.email != offer.email:
         raise Refused(f"This link is for {offer.email}. Sign out, then open it again.")
     if not Offer.objects.filter(pk=offer.pk).delete()[0]:
         raise Refused("This link has been used or withdrawn.", "unknown")
     Membership.objects.get_or_create(study=offer.study, user=user, defaults={"role": offer.role})
-    record(offer.study, user, "joined", role=offer.role)
+    record_action(offer.study, user, "joined", role=offer.role)
 
 
 @transaction.atomic
 def accept_as_newcomer(offer: Offer, password: str) -> User:
     user = create_account(offer.email, password)
-    accept(offer, user)
+    accept_offer(offer, user)
     return user
 
 
@@ -78,7 +78,7 @@ def set_role(study: Study, colleague: User, role: str | None, by: User) -> None:
         raise Refused("That colleague has no role in this study.")
     if not _owners(study).exists():
         raise Refused("A study needs an owner. Make a colleague the owner first.")
-    record(study, by, "role changed" if role else "role ended", colleague=colleague.email, role=role)
+    record_action(study, by, "role changed" if role else "role ended", colleague=colleague.email, role=role)
     if role != Role.OWNER:
         for offer in study.offers.filter(made_by=colleague):
             withdraw_offer(offer, by)

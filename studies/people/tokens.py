@@ -20,7 +20,7 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue(user: User, name: str, read_only: bool = False, days: int | None = None) -> str:
+def issue_token(user: User, name: str, read_only: bool = False, days: int | None = None) -> str:
     """The token itself, which cannot be had again."""
     if user.api_tokens.count() >= MAX_TOKENS:
         raise Refused(f"An account can have {MAX_TOKENS} tokens. Revoke one first.")
@@ -32,11 +32,11 @@ def issue(user: User, name: str, read_only: bool = False, days: int | None = Non
     return secret
 
 
-def revoke(user: User, token: int) -> None:
+def revoke_token(user: User, token: int) -> None:
     user.api_tokens.filter(pk=token).delete()
 
 
-def use(secret: str) -> ApiToken | None:
+def authenticate_token(secret: str) -> ApiToken | None:
     """The token, if it is in force."""
     now = timezone.now()
     found = ApiToken.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True)

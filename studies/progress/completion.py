@@ -91,7 +91,7 @@ def awaited() -> Q:
     return Q(state=Reader.State.STARTED, holds_place=True) & ~gone
 
 
-def readers_left(study: Study) -> QuerySet[Reader]:
+def awaited_readers(study: Study) -> QuerySet[Reader]:
     return study.readers.filter(awaited())
 
 

@@ -23,7 +23,7 @@ class Finishers(NamedTuple):
     surplus: int
 
 
-def finishers_of(studies: Iterable[Study]) -> dict[int, Finishers]:
+def finished_counts(studies: Iterable[Study]) -> dict[int, Finishers]:
     """By the key of each launched study."""
     versions = Version.objects.filter(pk__in=[study.version_id for study in studies if study.version_id])
     current = versions.values_list("study", "digest", "created_at")

@@ -63,7 +63,7 @@ WHERE study_id = %s GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
 
 
 @dataclass
-class Summary:
+class ProgressSummary:
     """`counts` has each key of `FILTERS`. `finished` counts the `included`, as the rule for closing does."""
 
     readers: int
@@ -118,7 +118,7 @@ class Breakdown:
     levels: list[Level] = field(default_factory=list)
 
 
-def readers_of(study: Study, only: str = "") -> QuerySet[Any]:
+def readers_with_status(study: Study, only: str = "") -> QuerySet[Any]:
     """Each reader with `status` and a `flag_NAME` for each flag. `only` is a key of `FILTERS`."""
     closed = study.state == Study.State.CLOSED
     status = Case(
@@ -149,11 +149,11 @@ def flags_of(reader: Reader) -> list[str]:
     return [name for name in FLAGS if getattr(reader, f"flag_{name}")]
 
 
-def summary(study: Study) -> Summary:
+def summarise_progress(study: Study) -> ProgressSummary:
     definition = protocol_of(study).definition if study.version_id else None
     kept = included(definition) if definition else Q(excluded="")
     counting = kept & (FINISHED | Q(state__in=Reader.ACTIVE))
-    readers = readers_of(study)
+    readers = readers_with_status(study)
     found = readers.aggregate(
         **{f"count_{key}": Count("pk", filter=rule) for key, (_, rule) in FILTERS.items()},
         readers=Count("pk"),
@@ -170,7 +170,7 @@ def summary(study: Study) -> Summary:
     )
     target = study.planned_readers or found["candidates"]
     counts = {key: found[f"count_{key}"] for key in FILTERS}
-    progress = Summary(
+    progress = ProgressSummary(
         readers=found["readers"],
         finished=found["counted"],
         left_out_by_checks=found["left_out_by_checks"],
@@ -203,7 +203,7 @@ def _expected_finish(found: dict[str, Any], target: int) -> datetime | None:
     return max(finish, washout)
 
 
-def breakdowns(study: Study) -> list[Breakdown]:
+def progress_breakdowns(study: Study) -> list[Breakdown]:
     """Completion by arm, by each choice of the profile, and by each attribute of the invitations."""
     definition = protocol_of(study).definition
     choices = [question for question in definition.profile if question.type == "choice"]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 
-from studies.audit.recording import record
+from studies.audit.recording import record_action
 from studies.models import Invitation, Reader, Study
 from studies.models.locks import lock_roster
 from studies.progress.completion import all_complete, arm_progress, is_complete
@@ -35,14 +35,14 @@ class Invitee:
 
 
 @transaction.atomic
-def invite(study: Study, invitees: Sequence[Invitee], by: User | None = None) -> list[Reader]:
+def invite_readers(study: Study, invitees: Sequence[Invitee], by: User | None = None) -> list[Reader]:
     """Make a personal link for each. This sends nothing."""
     if study.state == Study.State.CLOSED:
         raise Refused("The study is closed.", "closed")
     if study.state == Study.State.RUNNING and is_complete(study):
         raise Refused("The study has its planned readers, so no one new can begin. Raise their number first.", "full")
     readers = create_readers(study, invitees)
-    record(study, by, "invited", readers=len(readers))
+    record_action(study, by, "invited", readers=len(readers))
     return readers
 
 
@@ -65,7 +65,7 @@ def create_readers(study: Study, invitees: Sequence[Invitee], by_open_link: bool
     return readers
 
 
-def is_full(study: int, protocol: Protocol) -> bool:
+def open_link_is_full(study: int, protocol: Protocol) -> bool:
     """Whether the open link turns newcomers away: at its quota or, without one, once no arm lacks readers."""
     link, arms = protocol.definition.open_link, arm_progress(study, protocol.definition)
     if link and link.quota:
@@ -73,7 +73,7 @@ def is_full(study: int, protocol: Protocol) -> bool:
     return bool(arms) and not any(arm.lacking for arm in arms)
 
 
-def enrol(reader: int, study: int, protocol: Protocol, profile: Values, tasks: Collection[str] | None) -> None:
+def assign_place(reader: int, study: int, protocol: Protocol, profile: Values, tasks: Collection[str] | None) -> None:
     """Give a reader the next free place of their stratum, and store its plan. The caller holds the roster's lock."""
     stratum = json.dumps([profile.get(name, "") for name in protocol.definition.stratify_by], ensure_ascii=False)
     holders = Reader.objects.filter(study_id=study, stratum=stratum, holds_place=True)
@@ -107,7 +107,7 @@ def reopen_place(reader: Reader, by: User | None = None) -> None:
     reader.holds_place = False
     reader.state = Reader.State.REPLACED if reader.state in Reader.ACTIVE else reader.state
     reader.save(update_fields=["holds_place", "state"])
-    record(reader.study, by, "place reopened", reader=reader.pseudonym)
+    record_action(reader.study, by, "place reopened", reader=reader.pseudonym)
 
 
 def reclaim_place(reader: Reader) -> None:

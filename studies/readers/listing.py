@@ -10,7 +10,7 @@ from django.db.models.functions import Length
 
 from studies.mail import recipients
 from studies.models import Reader, Study
-from studies.progress.monitor import STATUSES, readers_of
+from studies.progress.monitor import STATUSES, readers_with_status
 from studies.versions.protocols import frozen_protocol, protocol_of
 
 BY_PSEUDONYM = (Length("pseudonym"), "pseudonym")
@@ -23,11 +23,11 @@ class Consent(NamedTuple):
     text: str
 
 
-def roster(study: Study, only: str = "", search: str = "") -> QuerySet[Any]:
+def readers_with_identities(study: Study, only: str = "", search: str = "") -> QuerySet[Any]:
     """As `monitor.readers_of`, with each reader's invitation. `only` can also be a key of `letters.GROUPS`."""
-    readers = readers_of(study, only).select_related("invitation").order_by(*BY_PSEUDONYM)
+    readers = readers_with_status(study, only).select_related("invitation").order_by(*BY_PSEUDONYM)
     if only in recipients.GROUPS:
-        readers = readers.filter(pk__in=recipients.among(study, only).values("pk"))
+        readers = readers.filter(pk__in=recipients.readers_in_group(study, only).values("pk"))
     if search:
         who = Q(name__icontains=search) | Q(email__icontains=search) | Q(participant__icontains=search)
         return readers.filter(Q(pseudonym__icontains=search) | Q(invitation__in=study.invitations.filter(who)))
@@ -50,12 +50,12 @@ def link_lines(study: Study) -> Iterator[str]:
 
     rows = (
         [r.pseudonym, r.invitation.name, r.invitation.email, r.invitation.participant, r.link, STATUSES[r.status]]
-        for r in roster(study).iterator()
+        for r in readers_with_identities(study).iterator()
     )
     return csv_lines(["reader", "name", "email", "participant", "link", "status"], rows)
 
 
-def open_link(study: Study) -> str:
+def open_link_url(study: Study) -> str:
     """The one link for a crowd platform, which adds the participant's id. Empty if the protocol has none."""
     has_one = study.version_id and protocol_of(study).definition.open_link
     return f"{settings.PUBLIC_URL}/join/{study.join_code}/" if has_one else ""

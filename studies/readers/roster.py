@@ -11,8 +11,8 @@ from django.core.validators import validate_email
 from django.db import transaction
 from django.db.models.functions import Now
 
-from studies.audit.reasons import checked_reason, keep_withheld
-from studies.audit.recording import record
+from studies.audit.reasons import clean_reason, store_withheld_words
+from studies.audit.recording import record_action
 from studies.definition.base import UNSTORABLE
 from studies.jobs.report_jobs import request_report
 from studies.models import Erasure, Invitation, Reader, Study
@@ -20,7 +20,7 @@ from studies.models.locks import lock_roster
 from studies.models.studies import new_token
 from studies.refusals import Refused
 
-from .enrolment import Invitee, invite, reclaim_place
+from .enrolment import Invitee, invite_readers, reclaim_place
 
 MAX_ATTRIBUTES = 50
 MAX_CELL = 200
@@ -62,7 +62,7 @@ def _is_address(text: str) -> bool:
     return len(text) <= 254 and text.isprintable() and text.rpartition("@")[0].isascii()
 
 
-def split_known(study: Study, invitees: Sequence[Invitee]) -> tuple[list[Invitee], list[Invitee]]:
+def split_new_and_known(study: Study, invitees: Sequence[Invitee]) -> tuple[list[Invitee], list[Invitee]]:
     """The new ones, and those whose address is in the study already or earlier in the list."""
     seen = {email.lower() for email in study.invitations.exclude(email="").values_list("email", flat=True)}
     new: list[Invitee] = []
@@ -78,9 +78,9 @@ def add_readers(study: Study, invitees: Sequence[Invitee], by: User | None = Non
     """Make a link for each new address, and for each invitee without one. This sends nothing."""
     check_invitees((f"Reader {number}", invitee) for number, invitee in enumerate(invitees, 1))
     lock_roster(study.pk)
-    new, known = split_known(study, invitees)
+    new, known = split_new_and_known(study, invitees)
     earlier = study.readers.values_list("attributes", flat=True).distinct()
-    return Added(invite(study, list(tidied(new, earlier)), by) if new else [], known)
+    return Added(invite_readers(study, list(tidied(new, earlier)), by) if new else [], known)
 
 
 def tidied(invitees: Iterable[Invitee], earlier: Iterable[Mapping[str, str]] = ()) -> Iterator[Invitee]:
@@ -107,12 +107,12 @@ def change_identity(reader: Reader, name: str, email: str, by: User | None = Non
     _lock_unless_erased(reader)
     if email and reader.study.invitations.filter(email__iexact=email).exclude(reader=reader).exists():
         raise Refused("Another reader of this study has that address.")
-    keep_withheld(reader.study)
+    store_withheld_words(reader.study)
     invitation = Invitation.objects.filter(reader=reader)
     if invitation.exclude(email__iexact=email).update(opted_out=False):
         reader.letters.filter(address_changed_at=None).update(address_changed_at=Now())
     if invitation.exclude(name=name, email=email).update(name=name, email=email):
-        record(reader.study, by, "name or address changed", reader=reader.pseudonym)
+        record_action(reader.study, by, "name or address changed", reader=reader.pseudonym)
 
 
 @transaction.atomic
@@ -133,7 +133,7 @@ def change_attributes(reader: Reader, changes: Mapping[str, str], by: User | Non
     after = dict(next(tidied([wanted], others)).attributes)
     if changed := sorted(name for name in before | after if before.get(name) != after.get(name)):
         Reader.objects.filter(pk=reader.pk).update(attributes=after)
-        record(study, by, "attributes changed", reader=reader.pseudonym, attributes=", ".join(changed))
+        record_action(study, by, "attributes changed", reader=reader.pseudonym, attributes=", ".join(changed))
         if study.state == Study.State.CLOSED:
             request_report(study, by)
     reader.attributes = after
@@ -154,21 +154,21 @@ def _lock_unless_erased(reader: Reader) -> Study:
 
 
 @transaction.atomic
-def revoke(reader: Reader, by: User | None = None) -> None:
+def revoke_link(reader: Reader, by: User | None = None) -> None:
     """The link stops working at once. The answers and the place stay."""
     if Reader.objects.filter(pk=reader.pk, token__isnull=False).update(token=None):
-        record(reader.study, by, "link revoked", reader=reader.pseudonym)
+        record_action(reader.study, by, "link revoked", reader=reader.pseudonym)
     reader.token = None
 
 
 @transaction.atomic
-def reissue(reader: Reader, by: User | None = None) -> None:
+def reissue_link(reader: Reader, by: User | None = None) -> None:
     """A new link takes the old one's place, and leads to where the reader was."""
     _lock_unless_erased(reader)
     reader.token = new_token()
     reader.save(update_fields=["token"])
     reader.letters.filter(link_changed_at=None).update(link_changed_at=Now())
-    record(reader.study, by, "link reissued", reader=reader.pseudonym)
+    record_action(reader.study, by, "link reissued", reader=reader.pseudonym)
 
 
 @transaction.atomic
@@ -176,16 +176,16 @@ def replace_open_link(study: Study, by: User | None = None) -> None:
     """The old open link admits no one more. Those whom it admitted keep their personal links."""
     study.join_code = new_token()
     study.save(update_fields=["join_code"])
-    record(study, by, "open link replaced")
+    record_action(study, by, "open link replaced")
 
 
-def exclude(reader: Reader, reason: str, by: User | None = None) -> None:
+def exclude_reader(reader: Reader, reason: str, by: User | None = None) -> None:
     """Leave a reader out of the analysis. The answers stay, and the reader can go on reading."""
-    reason = checked_reason(reader.study, reason)
+    reason = clean_reason(reader.study, reason)
     _set_exclusion(reader, reason, by, "excluded", reason=reason)
 
 
-def include(reader: Reader, by: User | None = None) -> None:
+def include_reader(reader: Reader, by: User | None = None) -> None:
     _set_exclusion(reader, "", by, "included again")
 
 
@@ -195,7 +195,7 @@ def _set_exclusion(reader: Reader, excluded: str, by: User | None, action: str, 
     if not excluded:
         reclaim_place(reader)
     if Reader.objects.filter(pk=reader.pk).exclude(excluded=excluded).update(excluded=excluded):
-        record(study, by, action, reader=reader.pseudonym, **details)
+        record_action(study, by, action, reader=reader.pseudonym, **details)
         if study.state == Study.State.CLOSED:
             request_report(study, by)
     reader.excluded = excluded

@@ -14,8 +14,8 @@ from studies.definition.base import UNSTORABLE
 from studies.models import Reader, Study
 from studies.models.locks import lock_roster
 from studies.models.studies import new_token
-from studies.readers.enrolment import Invitee, create_readers, is_full
-from studies.readers.erasure_reach import dropping_of_identities
+from studies.readers.enrolment import Invitee, create_readers, open_link_is_full
+from studies.readers.erasure_status import identities_dropped_entry
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
@@ -39,13 +39,13 @@ def find_participant(study: Study, participant: str) -> Reader | None:
 def check_takes_newcomers(study: Study) -> None:
     protocol, now = protocol_of(study), timezone.now()
     schedule = protocol.definition.schedule
-    if study.state == Study.State.CLOSED and dropping_of_identities(study):
+    if study.state == Study.State.CLOSED and identities_dropped_entry(study):
         raise Refused("The study is closed, and no longer knows who took part.", "forgotten")
     if study.state == Study.State.CLOSED or (schedule.closes and schedule.closes <= now):
         raise Refused("The study is closed.", "closed")
     if schedule.opens and schedule.opens > now:
         raise Refused("The study has not opened yet.", "not_open")
-    if is_full(study.pk, protocol):
+    if open_link_is_full(study.pk, protocol):
         raise Refused("The study has all the readers that it needs.", "full")
 
 

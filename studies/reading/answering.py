@@ -9,11 +9,11 @@ from django.db import transaction
 from studies.lifecycle.states import close_complete
 from studies.models import Answer, Reader
 from studies.models.locks import lock_roster
-from studies.models.prepared import first_row
+from studies.models.prepared_statements import first_row
 from studies.protocol.forms import Values, decision_in, errors_in, passes, questions_of
 from studies.protocol.steps import Step, opening
 from studies.protocol.submissions import Submission
-from studies.readers.enrolment import enrol, is_full
+from studies.readers.enrolment import assign_place, open_link_is_full
 from studies.refusals import Refused
 
 from .plays import tally_of
@@ -101,7 +101,7 @@ def _open(at: Whereabouts, sent: Submission) -> None:
         state = Reader.State.DECLINED
     elif step.key == "screening" and not all(passes(question, sent.values) for question in study.screening):
         state = Reader.State.SCREENED_OUT
-    elif last and at.by_open_link and is_full(at.study, at.protocol):
+    elif last and at.by_open_link and open_link_is_full(at.study, at.protocol):
         state = Reader.State.FULL
     else:
         state = Reader.State.STARTED
@@ -113,7 +113,7 @@ def _open(at: Whereabouts, sent: Submission) -> None:
     if last and state == Reader.State.STARTED:
         tasks = sent.values["tasks"] if step.key == "tasks" else None
         profile = sent.values if step.key == "profile" else reader.values_list("profile", flat=True).get()
-        enrol(at.reader, at.study, at.protocol, profile, tasks if isinstance(tasks, list) else None)
+        assign_place(at.reader, at.study, at.protocol, profile, tasks if isinstance(tasks, list) else None)
 
 
 def _store(at: Whereabouts, sent: Submission, state: str, advice: str = "") -> bool:

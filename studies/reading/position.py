@@ -8,7 +8,7 @@ from functools import cached_property
 from studies.definition.study import EndingName
 from studies.models import Reader, Study
 from studies.models.erasures import link_digest
-from studies.models.prepared import first_row
+from studies.models.prepared_statements import first_row
 from studies.progress.washouts import deadline_of
 from studies.protocol.forms import Values
 from studies.protocol.frozen import Protocol

@@ -8,13 +8,13 @@ from django.db import transaction
 
 from studies.definition.checks.check import Checked
 from studies.drafts.storing import written
+from studies.jobs.cleanup import keeping_files
 from studies.lifecycle.freezing import protocol_from
 from studies.lifecycle.states import start
 from studies.media.study import Prepared
 from studies.models import Draft, Medium, Study
-from studies.readers.erasure import discard
+from studies.readers.erasure import delete_study
 from studies.refusals import Refused
-from studies.storage.cleanup import keeping_files
 from studies.versions.protocols import protocol_of
 
 NO_WAITS = {"opens": None, "closes": None, "washout_days": 0, "minimum_seconds": 0}
@@ -44,7 +44,7 @@ def make_copy(
     if earlier := Study.objects.filter(name=name).first():
         if not earlier.disposable:
             raise Refused(f"A real study is called '{name}', so there can be no copy of that name.")
-        discard(earlier)
+        delete_study(earlier)
     changes = {
         "readers": readers,
         "schedule": source.schedule.model_copy(update=NO_WAITS),

@@ -14,7 +14,7 @@ from studies.jobs import queue
 from studies.lifecycle.states import launch
 from studies.media.study import Progress
 from studies.models import Reader, Study
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 
 TO_READ, FINISHED = "xray", "ecg"
 
@@ -30,7 +30,7 @@ def reader_to_try() -> Reader:
     if study.state == Study.State.DRAFT:
         launch(study)
     waiting = study.readers.filter(state__in=Reader.ACTIVE, token__isnull=False, invitation__email="")
-    return waiting.order_by("pk").first() or invite(study, [Invitee()])[0]
+    return waiting.order_by("pk").first() or invite_readers(study, [Invitee()])[0]
 
 
 def finished_study(url: str, progress: Progress) -> Study:
@@ -40,7 +40,7 @@ def finished_study(url: str, progress: Progress) -> Study:
 
         with _example(FINISHED, name) as folder:
             study = rehearse(*import_folder(folder), url, progress=progress)
-        queue.wait(study.reports.latest("pk").job)
+        queue.wait_for_job(study.reports.latest("pk").job)
     return study
 
 

@@ -17,7 +17,7 @@ from studies.models import Reader, Study
 from studies.protocol.frozen import Protocol
 from studies.protocol.steps import Step, opening
 from studies.protocol.visible import Json
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
@@ -106,7 +106,7 @@ def rehearse(
     """Run `NAME-rehearsal` to its close, at the server with this address. Its report is then queued."""
     count = readers or (checked.definition and checked.definition.readers) or DEFAULT_READERS
     copy = make_copy(checked, media, "rehearsal", original=original, readers=count, seed=seed, by=by)
-    invited = invite(copy, [Invitee()] * count, by)
+    invited = invite_readers(copy, [Invitee()] * count, by)
     stopped = Event()
 
     def read(visit: Visit) -> None:

@@ -9,9 +9,9 @@ from django.db import transaction
 from studies.definition.faults import FaultyStudy
 from studies.drafts.storing import check_draft
 from studies.editing.changes import lock_draft
-from studies.jobs.queue import enqueue, progress_of
+from studies.jobs.queue import enqueue, progress_callback
 from studies.models import Job, Reader, Study
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 from studies.refusals import Refused
 
 from .copies import make_copy
@@ -26,7 +26,9 @@ def preview(study: Study, arm: str | None = None, by: User | None = None) -> Rea
     checked, draft = check_draft(study)
     if arm and checked.definition and arm not in [one.name for one in checked.definition.arms]:
         raise Refused(f"There is no arm '{arm}'.")
-    return invite(make_copy(checked, draft.media, "preview", original=study, arm=arm, by=by), [Invitee()], by)[0]
+    return invite_readers(make_copy(checked, draft.media, "preview", original=study, arm=arm, by=by), [Invitee()], by)[
+        0
+    ]
 
 
 @transaction.atomic
@@ -65,7 +67,7 @@ def run_rehearsal(job: Job) -> dict[str, Any]:
             readers=job.payload["readers"],
             original=job.study,
             by=User.objects.filter(pk=job.payload["by"]).first(),
-            progress=progress_of(job),
+            progress=progress_callback(job),
         )
     except FaultyStudy as faulty:
         raise Refused(f"The draft has changed, and now has faults.\n{faulty}") from faulty

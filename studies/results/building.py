@@ -13,7 +13,7 @@ from metrics import bundle
 from metrics.options import Options
 from metrics.table.writing import csv_lines
 from studies.audit.published import published_protocol
-from studies.audit.recording import record
+from studies.audit.recording import record_action
 from studies.definition.case_table.publishing import chosen_columns
 from studies.drafts.storing import fetch_file, store_file
 from studies.exports.analysis_options import counted, options_for
@@ -114,14 +114,14 @@ def _gains(table: Path, options: Options) -> dict[str, float]:
     return {group: float(gains["estimate"][gains["group"] == group].iloc[0]) for group in whole}
 
 
-def export(study: Study, out: Path, by: User | None = None) -> Report:
+def export_report(study: Study, out: Path, by: User | None = None) -> Report:
     """Write a fresh report's files to a folder. While the study runs, it is an interim one, and is logged as that."""
     report = request_report(study, by)
-    jobs.wait(report.job, helping=True)
-    return download(report, out, by)
+    jobs.wait_for_job(report.job, helping=True)
+    return download_report(report, out, by)
 
 
-def download(report: Report, out: Path, by: User | None = None) -> Report:
+def download_report(report: Report, out: Path, by: User | None = None) -> Report:
     report = Report.objects.select_related("job", "study").get(pk=report.pk)
     stale = [
         *out.glob("figures/figure-[0-9][0-9]*-*.svg"),
@@ -132,5 +132,5 @@ def download(report: Report, out: Path, by: User | None = None) -> Report:
         path.unlink(missing_ok=True)
     for name in report.files:
         fetch_file(report.stored_name(name), out / name)
-    record(report.study, by, "exported", report=report.pk, interim=report.interim)
+    record_action(report.study, by, "exported", report=report.pk, interim=report.interim)
     return report

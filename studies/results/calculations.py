@@ -13,11 +13,11 @@ from pydantic import BaseModel
 from metrics.options import Options
 from studies.definition.base import UNSTORABLE
 from studies.drafts.storing import fetch_file, store_file
+from studies.jobs.cleanup import remove_stored
 from studies.jobs.queue import enqueue
 from studies.jobs.report_jobs import warnings_of
 from studies.models import Calculation, Job
 from studies.refusals import Refused
-from studies.storage.cleanup import remove_stored
 from studies.storage.files import read_range
 
 from .outcomes import Download
@@ -28,7 +28,7 @@ TABLE = "input/table"
 
 
 @transaction.atomic
-def request(user: User, kind: str, inputs: BaseModel, table: "File[bytes] | None" = None) -> Calculation:
+def request_calculation(user: User, kind: str, inputs: BaseModel, table: "File[bytes] | None" = None) -> Calculation:
     """`kind` is `analysis`, whose inputs are `Options`, or `plan`."""
     if user.calculations.count() >= MAX_CALCULATIONS:
         raise Refused(f"An account can keep {MAX_CALCULATIONS} plans and analyses. Delete some first.")
@@ -52,7 +52,7 @@ def _texts(data: Any) -> str:
     return "".join(map(_texts, data)) if isinstance(data, list | tuple) else str(data)
 
 
-def table_of(calculation: Calculation) -> "File[bytes]":
+def open_uploaded_table(calculation: Calculation) -> "File[bytes]":
     """To run it again with other options."""
     return File(default_storage.open(calculation.stored_name(TABLE)), calculation.table)
 
@@ -104,7 +104,7 @@ def open_file(calculation: Calculation, name: str) -> Download:
 
 
 @transaction.atomic
-def delete(calculation: Calculation) -> None:
+def delete_calculation(calculation: Calculation) -> None:
     """With its table and all that was made from it."""
     list(Calculation.objects.select_for_update().filter(pk=calculation.pk))
     remove_stored(calculation.stored_name(""))

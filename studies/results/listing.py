@@ -35,7 +35,7 @@ def planned_report(study: Study) -> Report | None:
     return reports_of(study).filter(interim=False, by__isnull=True, with_excluded=False, with_unfinished=False).first()
 
 
-def groupings(study: Study) -> dict[str, str]:
+def grouping_columns(study: Study) -> dict[str, str]:
     """The columns that a report can be grouped by, each with where it comes from."""
     protocol = protocol_of(study)
     definition = protocol.definition

@@ -11,16 +11,16 @@ from django.db import transaction
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from studies.audit.published import is_private, published_protocol
-from studies.audit.reasons import checked_reason
-from studies.audit.recording import record
+from studies.audit.published import holds_private_data, published_protocol
+from studies.audit.reasons import clean_reason
+from studies.audit.recording import record_action
 from studies.jobs.report_jobs import request_report
 from studies.models import Report, Study, Version
 from studies.readers.listing import link_lines
 from studies.refusals import Refused
 from studies.storage.files import read_range
 
-from .listing import Comparison, groupings, side_by_side
+from .listing import Comparison, grouping_columns, side_by_side
 
 MAX_STRATA = 3
 LINES_A_CHUNK = 200
@@ -60,7 +60,7 @@ def ask_for_report(
     # An erasure under way ends first, or finds this report and removes it.
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
     reason = _reason_for_look(study, reason)
-    if unknown := set(strata or ()) - groupings(study).keys():
+    if unknown := set(strata or ()) - grouping_columns(study).keys():
         raise Refused(f"There is no attribute '{min(unknown)}' to group by.", "invalid")
     if len(strata or ()) > MAX_STRATA:
         raise Refused(f"Attributes are crossed, so choose {MAX_STRATA} at most.", "invalid")
@@ -86,25 +86,25 @@ def open_file(report: Report, name: str, by: User | None, on_screen: bool = Fals
     if name not in report.files:
         raise Refused("The report has no such file.", "unknown")
     if is_blind(report.study):
-        record(report.study, by, "interim look", report=report.pk, file=name)
+        record_action(report.study, by, "interim look", report=report.pk, file=name)
     elif not on_screen:
-        record(report.study, by, "exported", report=report.pk, file=name, interim=report.interim)
+        record_action(report.study, by, "exported", report=report.pk, file=name, interim=report.interim)
     return stored_file(report, name)
 
 
-def compare(reports: Sequence[Report], by: User | None) -> list[Comparison]:
+def compare_reports(reports: Sequence[Report], by: User | None) -> list[Comparison]:
     """The results for all readers together, from several reports of one study."""
     if any("results.csv" not in report.files for report in reports):
         raise Refused("Only finished reports can be compared.", "unknown")
     if is_blind(study := reports[0].study):
-        record(study, by, "interim look", compared=", ".join(str(report.pk) for report in reports))
+        record_action(study, by, "interim look", compared=", ".join(str(report.pk) for report in reports))
     return side_by_side(*reports)
 
 
 def stored_file(report: Report, name: str) -> Download:
     size = report.files[name]
-    label = file_name(report.study, report.interim, f"{report.pk}-{name.rpartition('/')[2]}")
-    if is_private(report):
+    label = download_name(report.study, report.interim, f"{report.pk}-{name.rpartition('/')[2]}")
+    if holds_private_data(report):
         label = f"PRIVATE-{label}"
     return Download(label, read_range(report.stored_name(name), 0, size), size)
 
@@ -125,21 +125,21 @@ def open_table(
         raise Refused("There is no such table.", "unknown")
     reason = _reason_for_look(study, reason)
     interim = study.state == Study.State.RUNNING
-    record(study, by, "interim download" if interim else "exported", file=name, reason=reason)
-    return Download(file_name(study, interim, name), in_chunks(stream(study, name, with_excluded, with_unfinished)))
+    record_action(study, by, "interim download" if interim else "exported", file=name, reason=reason)
+    return Download(download_name(study, interim, name), in_chunks(stream(study, name, with_excluded, with_unfinished)))
 
 
 def open_links(study: Study, by: User | None) -> Download:
     """Names, addresses and links. No outcome is in it, but it ties pseudonyms to people, so it is logged too."""
-    record(study, by, "links downloaded")
-    return Download(file_name(study, False, "links.csv"), in_chunks(link_lines(study)))
+    record_action(study, by, "links downloaded")
+    return Download(download_name(study, False, "links.csv"), in_chunks(link_lines(study)))
 
 
 def open_protocol(version: Version) -> Download:
     return Download(f"{version.study.name}-protocol-{version.number}.json", [published_protocol(version)])
 
 
-def file_name(study: Study, interim: bool, name: str) -> str:
+def download_name(study: Study, interim: bool, name: str) -> str:
     parts = [study.name]
     if study.disposable:
         parts.append("SIMULATED")
@@ -160,7 +160,7 @@ def _reason_for_look(study: Study, reason: str) -> str:
     if study.state == Study.State.DRAFT:
         raise Refused("The study is not launched, so it has no answers.")
     if reason.strip():
-        return checked_reason(study, reason)
+        return clean_reason(study, reason)
     if is_blind(study):
         raise Refused("The study is running, so this is an interim look. Give a reason for the audit trail.", "interim")
     return ""

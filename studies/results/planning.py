@@ -10,7 +10,7 @@ from pydantic import Field
 from metrics import sizes
 from metrics.options import Options
 from studies.definition.base import UNSTORABLE, Column, Line, Part, Share
-from studies.jobs.queue import progress_of
+from studies.jobs.queue import progress_callback
 from studies.models import Calculation, Job
 from studies.refusals import Refused
 
@@ -94,7 +94,7 @@ def make_plan(job: Job) -> dict[str, Any]:
             found = plan(
                 assume(pilot.population if pilot else DEFAULT, **given.model_dump(exclude=OF_THE_PLAN | OF_THE_PILOT)),
                 seconds_per_case=given.seconds_per_case or (pilot and pilot.seconds_per_case) or SECONDS_PER_CASE,
-                progress=progress_of(job),
+                progress=progress_callback(job),
                 **given.model_dump(include={"readers", "cases", "margin", "studies", "seed"}),
             )
         except PlanError as error:

@@ -9,7 +9,7 @@ from studies.mail import letters
 
 @app.task(name="studies.tasks.run")
 def run(job: int) -> None:
-    queue.run(job)
+    queue.run_job(job)
 
 
 @app.task(name="studies.tasks.sweep")
@@ -17,5 +17,5 @@ def sweep() -> None:
     """Catch up with whatever a crash, a lost message or the passing of time has left undone."""
     states.close_complete()
     queue.resend_due()
-    letters.remind_due()
+    letters.send_automatic_reminders()
     uploads.clear_finished()

@@ -51,7 +51,7 @@ def real_things(number, owner):
 
 def test_no_request_gets_a_server_error(url, tmp_path):
     owner = new_user(is_superuser=True)
-    headers = {"Authorization": f"Bearer {tokens.issue(owner, 'fuzzing')}"}
+    headers = {"Authorization": f"Bearer {tokens.issue_token(owner, 'fuzzing')}"}
     operations = [
         result.ok() for result in schemathesis.openapi.from_url(f"{url}/api/openapi.json").get_all_operations()
     ]

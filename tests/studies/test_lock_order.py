@@ -6,7 +6,7 @@ from django.db import connection, transaction
 from harness.server import eventually
 from studies.editing import changes
 from studies.models import Study
-from studies.readers.erasure import discard
+from studies.readers.erasure import delete_study
 from tests.making import load_plain
 
 
@@ -17,7 +17,7 @@ def someone_waits():
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("action", [lambda _: load_plain(title="Again"), discard], ids=["load", "discard"])
+@pytest.mark.parametrize("action", [lambda _: load_plain(title="Again"), delete_study], ids=["load", "discard"])
 def test_it_waits_for_an_edit_without_holding_the_study(action):
     def act():
         try:

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from django.apps import apps
 
 from metrics import bundle
-from studies.audit.trail import trail_lines
+from studies.audit.trail import audit_csv_lines
 from studies.cli import main
 from studies.definition.checks.check import check
 from studies.definition.study import Definition
@@ -28,8 +28,8 @@ from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
 from studies.protocol.published import Publication
 from studies.results import outcomes
-from studies.results.building import export
-from studies.results.listing import groupings, planned_report
+from studies.results.building import export_report
+from studies.results.listing import grouping_columns, planned_report
 from tests.colleagues import client_of, new_user
 from tests.drafting import draft_of, drop, picture
 from tests.making import SHORT, case_rows, launch_plain, launch_study, load_study, new_reader
@@ -96,7 +96,7 @@ def test_a_folders_bundle_holds_codes_and_chosen_columns_and_the_key_leads_back(
     assert CliRunner().invoke(main, ["export", "short", "--out", out, "--case-key", key]).exit_code == 0
 
     assert leaks(out) == {}
-    assert not PRIVATE.search("".join(trail_lines(study)).encode())
+    assert not PRIVATE.search("".join(audit_csv_lines(study)).encode())
     assert bundle.verify(out / "bundle.zip") == []
     assert hashlib.sha256((out / "protocol.json").read_bytes()).hexdigest() == study.version.digest
     assert "Case anon-002 is excluded: Mrs [withheld] (anon-p002) withdrew" in (out / "analysis.json").read_text()
@@ -110,7 +110,7 @@ def test_a_folders_bundle_holds_codes_and_chosen_columns_and_the_key_leads_back(
         **{"task": "main", "case": "anon-003", "patient": "anon-p001"},
         **{"own_case": NAMES[2], "own_patient": "8810400", "image": rows[2]["image"]},
     }
-    assert {"site", "a", "b"} & groupings(study).keys() == {"site"}
+    assert {"site", "a", "b"} & grouping_columns(study).keys() == {"site"}
 
 
 def test_a_table_that_is_uploaded_and_never_matched_publishes_none_of_its_other_columns(db):
@@ -136,7 +136,7 @@ def test_an_older_study_keeps_its_digest_and_its_bundle_leaves_those_bytes_out(d
     for _ in range(2):
         new_reader(study).until()
     study = load_study(hospital_rows(), reason="Kinder words", thanks="Thanks.", analysis=QUICK)
-    export(study, tmp_path)
+    export_report(study, tmp_path)
     assert leaks(tmp_path) == {}
     first, second = (json.loads((tmp_path / name).read_text()) for name in ("protocol-1.json", "protocol.json"))
     assert (first["redacted_from"], "redacted_from" in second) == (digest, False)
@@ -147,7 +147,7 @@ def test_the_bundle_of_an_older_study_verifies_under_its_digest(db, tmp_path):
     study = launch_in_format_1(hospital_rows(), analysis=QUICK)
     for _ in range(2):
         new_reader(study).until()
-    export(study, tmp_path)
+    export_report(study, tmp_path)
     verdict = bundle.examine(tmp_path / "bundle.zip")
     assert (verdict.differences, verdict.manifest.protocol_digest) == ([], study.version.digest)
 

@@ -180,7 +180,7 @@ class Sequence:
         if not self.people:
             return
         person = self.random.choice(self.people)
-        roster.exclude(person.visitor.reader, "Too quick")
+        roster.exclude_reader(person.visitor.reader, "Too quick")
         person.excluded = True
 
     def include(self):
@@ -190,10 +190,10 @@ class Sequence:
         if person.finished and not person.holds_place:
             if person.place in self.held_places():
                 with pytest.raises(Refused, match="now holds the place"):
-                    roster.include(person.visitor.reader)
+                    roster.include_reader(person.visitor.reader)
                 return
             person.holds_place = True
-        roster.include(person.visitor.reader)
+        roster.include_reader(person.visitor.reader)
         person.excluded = False
 
     def held_places(self):
@@ -217,14 +217,16 @@ class Sequence:
         person = self.random.choice(holders)
         while not person.finished:
             self.answer(person)
-        roster.exclude(person.visitor.reader, "Too quick")
+        roster.exclude_reader(person.visitor.reader, "Too quick")
         enrolment.reopen_place(person.visitor.reader)
         person.excluded, person.holds_place = True, False
 
     def erase(self):
         if not self.people:
             return
-        erasure.erase(self.people.pop(self.random.randrange(len(self.people))).visitor.reader, None, "Asked for it")
+        erasure.erase_reader(
+            self.people.pop(self.random.randrange(len(self.people))).visitor.reader, None, "Asked for it"
+        )
 
     def close(self):
         if self.closed:

@@ -65,7 +65,9 @@ def _tool(request: HttpRequest, user: User, tool: Tool) -> HttpResponse:
                 given = tool.model.model_validate(data | chosen if table else data)
                 if tool.needs_table and not table:
                     raise Refused("Choose the table first.")
-                return redirect("console:calculation", calculations.request(user, tool.kind, given, table).pk)
+                return redirect(
+                    "console:calculation", calculations.request_calculation(user, tool.kind, given, table).pk
+                )
             except ValidationError as invalid:
                 faults = [Fault(reword(error), key=error["loc"]) for error in invalid.errors()]
             except Refused as refusal:
@@ -86,7 +88,7 @@ def _table(request: HttpRequest, earlier: Calculation | None) -> Iterator["File[
     if sent := request.FILES.getlist("table"):
         yield sent[0]
     elif earlier and earlier.table and "without" not in request.POST:
-        with calculations.table_of(earlier) as table:
+        with calculations.open_uploaded_table(earlier) as table:
             yield table
     else:
         yield None
@@ -127,7 +129,7 @@ def show(request: HttpRequest, user: User, calculation: int) -> HttpResponse:
     found = get_object_or_404(user.calculations.select_related("job"), pk=calculation)
     tool = "console:analyze" if found.job.kind == "analysis" else "console:planner"
     if request.method == "POST":
-        calculations.delete(found)
+        calculations.delete_calculation(found)
         messages.success(
             request, "Deleted, with its table and all that was made from it." if found.table else "Deleted."
         )

@@ -18,7 +18,7 @@ from studies.definition.case_table.matching import is_answer
 from studies.definition.tasks import ADVICE, Explanation, Fact, Task
 from studies.drafts.review import Review, review
 from studies.drafts.thumbnails import medium_of, thumbnail
-from studies.permissions import Access, Can, needs
+from studies.permissions import Access, Permission, needs
 from studies.protocol.markup import cell_html, literal
 
 from .frame import setup_page
@@ -112,7 +112,7 @@ def with_tasks(found: Review) -> list[tuple[Task, Case]]:
     return [(tasks[case.task], case) for case in found.checked.cases if case.task in tasks]
 
 
-@needs(Can.PROTOCOL)
+@needs(Permission.PROTOCOL)
 def index(request: HttpRequest, access: Access) -> HttpResponse:
     found, only = review(access.study), request.GET.get("only", "")
     cases = with_tasks(found)
@@ -130,7 +130,7 @@ def index(request: HttpRequest, access: Access) -> HttpResponse:
     return setup_page(request, access, found, "cases", **context)
 
 
-@needs(Can.PROTOCOL)
+@needs(Permission.PROTOCOL)
 def show(request: HttpRequest, access: Access, row: int) -> HttpResponse:
     found = review(access.study)
     cases = with_tasks(found)
@@ -142,7 +142,7 @@ def show(request: HttpRequest, access: Access, row: int) -> HttpResponse:
     return setup_page(request, access, found, "cases", "case", row=shown, viewed=viewed, **neighbours)
 
 
-@needs(Can.PROTOCOL)
+@needs(Permission.PROTOCOL)
 @require_GET
 def small(request: HttpRequest, access: Access, digest: str) -> HttpResponse:
     media = [medium_of(access.study, one) for one in (digest, *request.GET.getlist("over")[:1])]
@@ -151,7 +151,7 @@ def small(request: HttpRequest, access: Access, digest: str) -> HttpResponse:
     return HttpResponse(thumbnail(*stills), content_type="image/jpeg")
 
 
-@needs(Can.PROTOCOL)
+@needs(Permission.PROTOCOL)
 @require_GET
 def part(request: HttpRequest, access: Access, digest: str, part: str) -> HttpResponseBase:
     medium = medium_of(access.study, digest)

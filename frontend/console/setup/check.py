@@ -21,7 +21,7 @@ from studies.drafts.review import Review, review
 from studies.editing import changes
 from studies.media.inspection import uninspected
 from studies.models import Study
-from studies.permissions import Access, Can, needs
+from studies.permissions import Access, Permission, needs
 from studies.refusals import Refused
 from studies.rehearsal import trials
 
@@ -91,7 +91,7 @@ def _cautions(found: Review) -> Iterator[str]:
         yield "An explanation is the very file that it should explain. Check the columns and their folders."
 
 
-@needs(Can.PROTOCOL)
+@needs(Permission.PROTOCOL)
 def check(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     found = review(study)
@@ -118,7 +118,7 @@ def check(request: HttpRequest, access: Access) -> HttpResponse:
     return setup_page(request, access, found, "setup", "check", **context)
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 @require_POST
 def attempt(request: HttpRequest, access: Access) -> HttpResponse:
     study, user, what = access.study, access.user, request.POST.get("what")

@@ -13,7 +13,7 @@ from studies.drafts.contents import sheet_of
 from studies.drafts.review import Review, review
 from studies.editing.columns import choose_columns
 from studies.models import Study
-from studies.permissions import Access, Can, needs
+from studies.permissions import Access, Permission, needs
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
@@ -40,7 +40,7 @@ class Spare(NamedTuple):
     samples: list[str]
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 def match(request: HttpRequest, access: Access) -> HttpResponse:
     found = review(access.study)
     sheet = sheet_of(found.draft)

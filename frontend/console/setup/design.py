@@ -21,7 +21,7 @@ from studies.definition.tasks import Task
 from studies.drafts.review import Review, review
 from studies.editing import changes
 from studies.models import Draft, Study
-from studies.permissions import Access, Can, needs
+from studies.permissions import Access, Permission, needs
 from studies.protocol.formats import FORMAT, up_to_date
 from studies.protocol.pending import design_differences
 from studies.refusals import Refused
@@ -91,7 +91,7 @@ def _stamp(data: dict[str, Any], section: Section) -> str:
     return hashlib.sha256(json.dumps([data.get(key) for key in section.keys], sort_keys=True).encode()).hexdigest()
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 def edit(request: HttpRequest, access: Access, slug: str) -> HttpResponse:
     section, study = SECTIONS.get(slug), access.study
     if not section or not section.keys:

@@ -19,7 +19,7 @@ from studies.drafts.contents import IMPORTS, entries_of, files_of, latest_jobs, 
 from studies.drafts.review import review
 from studies.editing import archives, changes, uploads
 from studies.models import Job
-from studies.permissions import Access, Can, needs, signed_in
+from studies.permissions import Access, Permission, needs, signed_in
 from studies.refusals import Refused
 from studies.results.outcomes import Download
 
@@ -68,7 +68,7 @@ def new(request: HttpRequest, user: User) -> HttpResponse:
     return render(request, "setup/new.html", {"form": form, "designs": DESIGNS})
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 def files(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     jobs = [job for kind, job in latest_jobs(study).items() if kind in IMPORTS]
@@ -103,7 +103,7 @@ def files(request: HttpRequest, access: Access) -> HttpResponse:
     return setup_page(request, access, found, "files", **context, **questions.asked(found))
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 @require_POST
 def upload(request: HttpRequest, access: Access) -> HttpResponse:
     """One of a batch's requests. The paths come apart from the files, because Django keeps only a file's last name."""
@@ -120,7 +120,7 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
     return JsonResponse({})
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 @require_POST
 def change(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
@@ -134,14 +134,14 @@ def change(request: HttpRequest, access: Access) -> HttpResponse:
     return redirect("console:files", access.study.name)
 
 
-@needs(Can.PROTOCOL)
+@needs(Permission.PROTOCOL)
 @require_GET
 def table(request: HttpRequest, access: Access) -> HttpResponseBase:
     """The case table or, while there is none, one to fill in, with a row for each file."""
     found = review(access.study)
     grid: Any = found.draft.grid
     if not grid:
-        if Can.EDIT not in access.can:
+        if Permission.EDIT not in access.can:
             raise Http404
         wanted = [role for role in roles(found.tasks) if role.needed or role.column == "truth"]
         view = next((role for role in wanted if role.kind == "view"), None)
@@ -153,7 +153,7 @@ def table(request: HttpRequest, access: Access) -> HttpResponseBase:
     return Download(TABLE, [table_file(grid)]).response()
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 @require_GET
 def folder(request: HttpRequest, access: Access) -> HttpResponseBase:
     return uploads.open_folder(access.study, access.user).response()

@@ -14,7 +14,7 @@ from frontend.console.pages import study_page
 from studies.definition.faults import STUDY_FILE, Fault, Key
 from studies.drafts.review import Review, review
 from studies.models import Study
-from studies.permissions import Access, Can
+from studies.permissions import Access, Permission
 from studies.versions.proposed import CLOSED
 
 from .wording import place, plainly
@@ -34,7 +34,7 @@ class Section:
     title: str
     keys: tuple[str, ...] = ()
     intro: str = ""
-    needs: Can = Can.EDIT
+    needs: Permission = Permission.EDIT
     own_keys: tuple[str, ...] = ()
 
     def url(self, study: Study) -> str:
@@ -76,9 +76,9 @@ SECTIONS = {
             ("analysis",),
             "What you state here is frozen at launch, and the report leads with it.",
         ),
-        Section("cases", "Cases", needs=Can.PROTOCOL),
-        Section("setup", "Check and launch", needs=Can.PROTOCOL, own_keys=("inspected_media",)),
-        Section("versions", "Versions", needs=Can.PROTOCOL),
+        Section("cases", "Cases", needs=Permission.PROTOCOL),
+        Section("setup", "Check and launch", needs=Permission.PROTOCOL, own_keys=("inspected_media",)),
+        Section("versions", "Versions", needs=Permission.PROTOCOL),
     )
 }
 SECTION_OF_KEY: dict[Key, str] = {

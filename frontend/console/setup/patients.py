@@ -6,10 +6,10 @@ from django.views.decorators.http import require_GET, require_POST
 
 from frontend.console.pages import number_in, refusals_not_found, refusals_shown
 from studies.editing import patients
-from studies.permissions import Access, Can, needs
+from studies.permissions import Access, Permission, needs
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 @require_POST
 def confirm_inspection(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
@@ -18,14 +18,14 @@ def confirm_inspection(request: HttpRequest, access: Access) -> HttpResponse:
     return redirect("console:setup", access.study.name)
 
 
-@needs(Can.PROTOCOL)
+@needs(Permission.PROTOCOL)
 @require_GET
 def case_key(request: HttpRequest, access: Access) -> HttpResponseBase:
     with refusals_not_found():
         return patients.open_case_key(access.study, access.user).response()
 
 
-@needs(Can.PROTOCOL)
+@needs(Permission.PROTOCOL)
 @require_GET
 def whole_protocol(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
     version = get_object_or_404(access.study.versions, number=number)

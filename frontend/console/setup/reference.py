@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_GET
 
 from studies.api.schema import openapi
-from studies.permissions import CAPABILITIES
+from studies.permissions import PERMISSIONS_BY_ROLE
 from studies.protocol.markup import html
 
 Json = dict[str, Any]
@@ -64,7 +64,7 @@ def _operations(group: str) -> Iterator[Json]:
                     "route": route,
                     "summary": re.sub("</?p>", "", html(one["summary"])),
                     "text": "" if one["description"].rstrip(".") == one["summary"] else html(one["description"]),
-                    "roles": [role for role, can in CAPABILITIES.items() if one.get("x-needs") in can],
+                    "roles": [role for role, can in PERMISSIONS_BY_ROLE.items() if one.get("x-needs") in can],
                     "query": _fields(asked),
                     "body": _content(one.get("requestBody", {})),
                     "answers": [(code, _content(part)) for code, part in one["responses"].items() if code < "300"],

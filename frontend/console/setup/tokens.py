@@ -36,7 +36,7 @@ class NewToken(forms.Form):
 @signed_in
 def index(request: HttpRequest, user: User) -> HttpResponse:
     if "revoke" in request.POST:
-        tokens.revoke(user, number_in(request.POST, "revoke"))
+        tokens.revoke_token(user, number_in(request.POST, "revoke"))
         messages.success(request, "The token no longer works.")
         return redirect("console:tokens")
     form, secret = NewToken(posted(request)), ""
@@ -46,7 +46,7 @@ def index(request: HttpRequest, user: User) -> HttpResponse:
             messages.info(request, "That token was made already, and cannot be shown again. If it is lost, revoke it.")
             return redirect("console:tokens")
         with refusals_in(form):  # No redirect: the token would have to wait in the session.
-            secret, form = tokens.issue(user, **form.cleaned_data), NewToken()
+            secret, form = tokens.issue_token(user, **form.cleaned_data), NewToken()
             cache.set(f"token-form-{once}", True, FORM_REMEMBERED_SECONDS)
     listed = user.api_tokens.order_by("-pk")
     context = {"form": form, "secret": secret, "tokens": listed, "now": timezone.now(), "url": settings.PUBLIC_URL}

@@ -22,7 +22,7 @@ from studies.drafts.review import Review, review
 from studies.editing import changes as editing
 from studies.editing import truth
 from studies.models import Study
-from studies.permissions import Access, Can, needs
+from studies.permissions import Access, Permission, needs
 from studies.protocol.pending import Change
 from studies.refusals import Refused
 from studies.results import outcomes
@@ -110,12 +110,12 @@ def _page(request: HttpRequest, access: Access, form: Correction) -> HttpRespons
     return setup_page(request, access, found, "versions", **context)
 
 
-@needs(Can.PROTOCOL)
+@needs(Permission.PROTOCOL)
 def index(request: HttpRequest, access: Access) -> HttpResponse:
     return _page(request, access, Correction())
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 @require_POST
 def correct(request: HttpRequest, access: Access) -> HttpResponse:
     study, form = access.study, Correction(request.POST)
@@ -138,13 +138,13 @@ def correct(request: HttpRequest, access: Access) -> HttpResponse:
     return _page(request, access, form)
 
 
-@needs(Can.PROTOCOL)
+@needs(Permission.PROTOCOL)
 @require_GET
 def protocol(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
     return outcomes.open_protocol(get_object_or_404(access.study.versions, number=number)).response()
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 def later_truth(request: HttpRequest, access: Access) -> HttpResponse:
     study, found, post = access.study, review(access.study), request.POST
     cases = [(task, case) for task, case in with_tasks(found) if case.use == "study"]

@@ -65,7 +65,7 @@ def welcome(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def forgotten_password(request: HttpRequest) -> HttpResponse:
-    if not sending.available():
+    if not sending.is_configured():
         return render(request, "console/accounts/no_mail.html")
     response: HttpResponse = allauth.password_reset(request)
     return response

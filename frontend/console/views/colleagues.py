@@ -15,7 +15,7 @@ from frontend.console.forms import refusals_in
 from frontend.console.pages import number_in, posted, refusals_shown, study_page
 from studies.models import Membership
 from studies.people import colleagues
-from studies.permissions import Access, Can, needs
+from studies.permissions import Access, Permission, needs
 
 from .accounts import NewAccount, dead_link, sign_in
 
@@ -37,7 +37,7 @@ class OfferForm(forms.Form):
     )
 
 
-@needs(Can.MANAGE)
+@needs(Permission.MANAGE)
 def index(request: HttpRequest, access: Access) -> HttpResponse:
     study, form = access.study, OfferForm(posted(request))
     if form.is_valid():
@@ -61,7 +61,7 @@ def index(request: HttpRequest, access: Access) -> HttpResponse:
     )
 
 
-@needs(Can.MANAGE)
+@needs(Permission.MANAGE)
 @require_POST
 def change(request: HttpRequest, access: Access) -> HttpResponse:
     study, role = access.study, None if "remove" in request.POST else request.POST.get("role", "")
@@ -83,7 +83,7 @@ def change(request: HttpRequest, access: Access) -> HttpResponse:
 @never_cache
 def join(request: HttpRequest, token: str) -> HttpResponse:
     """Opening the link changes nothing."""
-    if not (offer := colleagues.open_offer(token)):
+    if not (offer := colleagues.offer_by_token(token)):
         return dead_link(request)
     then = reverse("console:study", args=[offer.study.name])
     form: forms.Form
@@ -91,7 +91,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         form = forms.Form(posted(request))
         if form.is_valid():
             with refusals_in(form):
-                colleagues.accept(offer, request.user)
+                colleagues.accept_offer(offer, request.user)
                 return redirect(then)
     elif User.objects.filter(email=offer.email).exists():
         return redirect_to_login(request.path)

@@ -13,14 +13,14 @@ from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import posted, refusals_shown, study_page
 from studies.exports.analysis_options import counted
 from studies.mail import letters, opt_outs, sending
-from studies.mail.recipients import QUIET_BY_HAND, REMINDERS, due, mailing_of
+from studies.mail.recipients import MANUAL_QUIET_PERIOD, REMINDER_KINDS, mailing_of, readers_due_reminders
 from studies.models import Letter, Reader
-from studies.permissions import Access, Can, needs
+from studies.permissions import Access, Permission, needs
 from studies.readers.listing import BY_PSEUDONYM
 
 from .readers import can_mail
 
-GROUPS = dict(zip(REMINDERS, ("Have not started", "Stopped half-way", "Washout has ended"), strict=True))
+GROUPS = dict(zip(REMINDER_KINDS, ("Have not started", "Stopped half-way", "Washout has ended"), strict=True))
 NAMED = 5
 
 
@@ -48,7 +48,7 @@ def _group(kind: str, readers: QuerySet[Reader]) -> dict[str, object]:
     return {"kind": kind, "label": GROUPS[Letter.Kind(kind)], "count": readers.count(), "named": named}
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 def settings(request: HttpRequest, access: Access) -> HttpResponse:
     study, mailing = access.study, mailing_of(access.study)
     form = MailingForm(posted(request), initial={name: getattr(mailing, name) for name in MailingForm.base_fields})
@@ -59,7 +59,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
             return redirect("console:mail", study.name)
         # The page now shows the colleague's settings beside what was typed, so the next save is an informed one.
         form.data = {**request.POST.dict(), "revision": mailing.revision}
-    groups = due(study, QUIET_BY_HAND) if can_mail(study) else {}
+    groups = readers_due_reminders(study, MANUAL_QUIET_PERIOD) if can_mail(study) else {}
     return study_page(
         request,
         access,
@@ -67,13 +67,13 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
         "readers",
         form=form,
         mailing=mailing,
-        mail_set_up=sending.available(),
-        sample=letters.wording(mailing, Letter.Kind.INVITATION, "NAME", "PERSONAL LINK", "LINK TO OPT OUT"),
+        mail_set_up=sending.is_configured(),
+        sample=letters.compose_letter(mailing, Letter.Kind.INVITATION, "NAME", "PERSONAL LINK", "LINK TO OPT OUT"),
         groups=[_group(kind, readers) for kind, readers in groups.items()],
     )
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 @require_POST
 def send(request: HttpRequest, access: Access) -> HttpResponse:
     study, what = access.study, request.POST.get("what")
@@ -82,8 +82,8 @@ def send(request: HttpRequest, access: Access) -> HttpResponse:
             queued = letters.send_invitations(study, access.user)
         elif what == "failed":
             queued = letters.retry_failed(study, access.user)
-        elif what in REMINDERS:
-            queued = letters.remind(study, access.user, [what])
+        elif what in REMINDER_KINDS:
+            queued = letters.send_reminders(study, access.user, [what])
         else:
             raise Http404
         messages.success(request, f"Queued {counted(queued, 'mail')}.")

@@ -13,12 +13,12 @@ from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import refusals_shown, study_page
 from studies.mail import letters, recipients
 from studies.models import Reader
-from studies.models.mail import CURRENT
-from studies.permissions import Access, Can, needs
-from studies.progress.monitor import readers_of
+from studies.models.mail import CURRENT_LETTER
+from studies.permissions import Access, Permission, needs
+from studies.progress.monitor import readers_with_status
 from studies.protocol.markup import html
 from studies.readers import enrolment, erasure, roster
-from studies.readers.erasure_reach import out_of_reach
+from studies.readers.erasure_status import backups_warning
 from studies.readers.listing import attribute_names, consent_of
 
 from .readers import can_mail
@@ -68,7 +68,7 @@ class ErasureForm(forms.Form):
 
 
 def _reader(access: Access, pseudonym: str) -> Reader:
-    reader: Reader = get_object_or_404(readers_of(access.study), pseudonym=pseudonym)
+    reader: Reader = get_object_or_404(readers_with_status(access.study), pseudonym=pseudonym)
     return reader
 
 
@@ -86,15 +86,16 @@ def _page(request: HttpRequest, access: Access, reader: Reader, **refused: forms
         "erased": hasattr(reader, "erasure"),
         "live_url": reverse("console:reader", args=[access.study.name, reader.pseudonym]),
     }
-    if Can.MANAGE in access.can:
-        context["out_of_reach"] = out_of_reach()
-    if Can.READERS in access.can:
+    if Permission.MANAGE in access.can:
+        context["out_of_reach"] = backups_warning()
+    if Permission.READERS in access.can:
         who = reader.invitation
         context |= {
             "who": who,
-            "letters": recipients.history().filter(reader=reader),
-            "mailed": reader.letters.filter(CURRENT).exists(),
-            "can_mail": can_mail(access.study) and recipients.reachable(access.study).filter(pk=reader.pk).exists(),
+            "letters": recipients.letters_with_outcome().filter(reader=reader),
+            "mailed": reader.letters.filter(CURRENT_LETTER).exists(),
+            "can_mail": can_mail(access.study)
+            and recipients.reachable_readers(access.study).filter(pk=reader.pk).exists(),
             "identity": IdentityForm(initial={"name": who.name, "email": who.email}),
             "attributes": AttributesForm(reader),
             "exclusion": ExclusionForm(),
@@ -103,22 +104,25 @@ def _page(request: HttpRequest, access: Access, reader: Reader, **refused: forms
     return study_page(request, access, "console/readers/reader.html", "monitor", **context | refused)
 
 
-@needs(Can.PROGRESS)
+@needs(Permission.PROGRESS)
 def show(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
     return _page(request, access, _reader(access, pseudonym))
 
 
 BUTTONS: dict[str, tuple[Any, str]] = {
-    "revoke": (roster.revoke, "The link no longer works."),
-    "reissue": (roster.reissue, "The reader has a new link, and the old one no longer works. No mail was sent."),
+    "revoke": (roster.revoke_link, "The link no longer works."),
+    "reissue": (roster.reissue_link, "The reader has a new link, and the old one no longer works. No mail was sent."),
     "mail": (letters.send_link, "The mail is queued."),
-    "include": (roster.include, "The reader is in the analysis again."),
+    "include": (roster.include_reader, "The reader is in the analysis again."),
     "reopen": (enrolment.reopen_place, "The next reader of this stratum gets the place."),
-    "withdraw": (lambda reader, by: erasure.withdraw(reader, True, by), "The reader has withdrawn. The answers stay."),
+    "withdraw": (
+        lambda reader, by: erasure.withdraw_reader(reader, True, by),
+        "The reader has withdrawn. The answers stay.",
+    ),
 }
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 @require_POST
 def change(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
     reader = _reader(access, pseudonym)
@@ -131,7 +135,7 @@ def change(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse
     return _back(access, reader)
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 @require_POST
 def identity(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
     reader, form = _reader(access, pseudonym), IdentityForm(request.POST)
@@ -143,7 +147,7 @@ def identity(request: HttpRequest, access: Access, pseudonym: str) -> HttpRespon
     return _page(request, access, reader, identity=form)
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 @require_POST
 def attributes(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
     reader = _reader(access, pseudonym)
@@ -156,25 +160,25 @@ def attributes(request: HttpRequest, access: Access, pseudonym: str) -> HttpResp
     return _page(request, access, reader, attributes=form)
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 @require_POST
 def exclude(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
     reader, form = _reader(access, pseudonym), ExclusionForm(request.POST)
     if form.is_valid():
         with refusals_in(form, "reason"):
-            roster.exclude(reader, form.cleaned_data["reason"], access.user)
+            roster.exclude_reader(reader, form.cleaned_data["reason"], access.user)
             messages.success(request, "The reader is excluded from the analysis. The answers stay.")
             return _back(access, reader)
     return _page(request, access, reader, exclusion=form)
 
 
-@needs(Can.MANAGE)
+@needs(Permission.MANAGE)
 @require_POST
 def erase(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
     reader, form = _reader(access, pseudonym), ErasureForm(request.POST)
     if form.is_valid():
         with refusals_in(form, "reason"):
-            erasure.erase(reader, access.user, form.cleaned_data["reason"])
+            erasure.erase_reader(reader, access.user, form.cleaned_data["reason"])
             messages.success(request, "The reader is erased.")
             return _back(access, reader)
     return _page(request, access, reader, erasure=form)

@@ -20,8 +20,8 @@ from studies.definition.base import UNSTORABLE
 from studies.exports.analysis_options import counted
 from studies.mail import letters, recipients, sending
 from studies.models import Study
-from studies.models.mail import CURRENT
-from studies.permissions import Access, Can, needs
+from studies.models.mail import CURRENT_LETTER
+from studies.permissions import Access, Permission, needs
 from studies.progress import monitor
 from studies.readers import listing, roster
 from studies.readers.enrolment import Invitee
@@ -70,27 +70,29 @@ class CountForm(forms.Form):
 
 
 def can_mail(study: Study) -> bool:
-    return sending.available() and study.state == Study.State.RUNNING
+    return sending.is_configured() and study.state == Study.State.RUNNING
 
 
 def _mail_chips(study: Study, only: str) -> list[tuple[str, str, int]]:
     """The filter for failed mail where it would find someone, and the one in use."""
     counts = {
-        group: recipients.among(study, group).count() for group in recipients.GROUPS if group in ("mail_failed", only)
+        group: recipients.readers_in_group(study, group).count()
+        for group in recipients.GROUPS
+        if group in ("mail_failed", only)
     }
     return [(group, recipients.GROUPS[group], count) for group, count in counts.items() if count or group == only]
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 def index(request: HttpRequest, access: Access) -> HttpResponse:
     study, only, search = (
         access.study,
         request.GET.get("only", ""),
         UNSTORABLE.sub("", request.GET.get("q", "")).strip(),
     )
-    summary, open_link = monitor.summary(study), listing.open_link(study)
-    current_mail = Prefetch("letters", recipients.history().filter(CURRENT), "mail")
-    readers = listing.roster(study, only, search).prefetch_related(current_mail)
+    summary, open_link = monitor.summarise_progress(study), listing.open_link_url(study)
+    current_mail = Prefetch("letters", recipients.letters_with_outcome().filter(CURRENT_LETTER), "mail")
+    readers = listing.readers_with_identities(study, only, search).prefetch_related(current_mail)
     return study_page(
         request,
         access,
@@ -103,14 +105,14 @@ def index(request: HttpRequest, access: Access) -> HttpResponse:
         chips=chips(summary, only) + _mail_chips(study, only),
         open_link=open_link,
         crowd=open_link and protocol_of(study).definition.open_link,
-        mail_set_up=sending.available(),
-        uninvited=recipients.uninvited(study).count(),
-        tally=recipients.tally(study),
-        troubles=recipients.troubles(study),
+        mail_set_up=sending.is_configured(),
+        uninvited=recipients.readers_not_mailed(study).count(),
+        tally=recipients.count_letters(study),
+        troubles=recipients.delivery_errors(study),
     )
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 def add(request: HttpRequest, access: Access) -> HttpResponse:
     """A list is only read here. Nothing is stored or mailed before the coordinator has seen how it was understood."""
     by_count = "count" in request.POST
@@ -128,7 +130,7 @@ def add(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def _preview(request: HttpRequest, access: Access, found: ReaderList) -> HttpResponse:
-    new, known = roster.split_known(access.study, found.invitees)
+    new, known = roster.split_new_and_known(access.study, found.invitees)
     columns, suggested = found.columns, found.suggested(listing.attribute_names(access.study))
     context: dict[str, Any] = {
         "new": len(new),
@@ -138,12 +140,12 @@ def _preview(request: HttpRequest, access: Access, found: ReaderList) -> HttpRes
         "columns": [(name, values, name in suggested) for name, values in columns.items()],
         "invitees": INVITEES.dump_json(new).decode(),
         "can_mail": can_mail(access.study),
-        "mail_set_up": sending.available(),
+        "mail_set_up": sending.is_configured(),
     }
     return study_page(request, access, "console/readers/preview.html", "readers", **context)
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 @require_POST
 def confirm(request: HttpRequest, access: Access) -> HttpResponse:
     try:
@@ -160,13 +162,13 @@ def confirm(request: HttpRequest, access: Access) -> HttpResponse:
     return redirect("console:readers", access.study.name)
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 @require_POST
 def links(request: HttpRequest, access: Access) -> HttpResponseBase:
     return outcomes.open_links(access.study, access.user).response()
 
 
-@needs(Can.READERS)
+@needs(Permission.READERS)
 @require_POST
 def replace_open_link(request: HttpRequest, access: Access) -> HttpResponse:
     roster.replace_open_link(access.study, access.user)

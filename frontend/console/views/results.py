@@ -11,11 +11,11 @@ from django.views.decorators.http import require_GET, require_POST
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import framed, number_in, page_of, refusals_not_found, refusals_shown, study_page
 from studies.audit import trail
-from studies.audit.published import is_private
+from studies.audit.published import holds_private_data
 from studies.models import Report, Study
-from studies.permissions import Access, Can, needs
+from studies.permissions import Access, Permission, needs
 from studies.results import outcomes
-from studies.results.listing import groupings, planned_report, reports_of
+from studies.results.listing import grouping_columns, planned_report, reports_of
 
 REPORTS = 10
 FLOW = "participant-flow.svg"
@@ -62,7 +62,7 @@ class ReportForm(LookForm):
 
     def __init__(self, study: Study, *arguments: Any, **options: Any) -> None:
         super().__init__(study, *arguments, **options)
-        choices = [(name, f"{name}: {meaning}") for name, meaning in groupings(study).items()]
+        choices = [(name, f"{name}: {meaning}") for name, meaning in grouping_columns(study).items()]
         self.fields["strata"].choices = choices  # type: ignore[attr-defined]
 
 
@@ -78,14 +78,14 @@ def _page(request: HttpRequest, access: Access, report: Report | None, **refused
     if study.state != Study.State.DRAFT:
         context = {
             "report": report,
-            "private": report is not None and is_private(report),
+            "private": report is not None and holds_private_data(report),
             "planned": planned_report(study),
             "blind": outcomes.is_blind(study),
             "files": [(name, meaning, report.files[name]) for name, meaning in FILES.items() if name in report.files]
             if report
             else [],
             "page": page_of(request, reports_of(study), REPORTS),
-            "looks": trail.trail(study, interim_only=True).exists(),
+            "looks": trail.audit_entries(study, interim_only=True).exists(),
             "form": ReportForm(study),
             "table_form": TableForm(study),
         }
@@ -98,17 +98,17 @@ def _report(access: Access, number: int) -> Report:
     return get_object_or_404(reports_of(access.study), pk=number)
 
 
-@needs(Can.RESULTS)
+@needs(Permission.RESULTS)
 def index(request: HttpRequest, access: Access) -> HttpResponse:
     return _page(request, access, planned_report(access.study))
 
 
-@needs(Can.RESULTS)
+@needs(Permission.RESULTS)
 def show(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     return _page(request, access, _report(access, number))
 
 
-@needs(Can.RESULTS)
+@needs(Permission.RESULTS)
 @require_POST
 def ask(request: HttpRequest, access: Access) -> HttpResponse:
     if access.study.state == Study.State.DRAFT:
@@ -123,7 +123,7 @@ def ask(request: HttpRequest, access: Access) -> HttpResponse:
     return _page(request, access, None, form=form)
 
 
-@needs(Can.RESULTS)
+@needs(Permission.RESULTS)
 @require_POST
 def again(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     report = _report(access, number)
@@ -132,7 +132,7 @@ def again(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     return redirect("console:report", access.study.name, report.pk)
 
 
-@needs(Can.RESULTS)
+@needs(Permission.RESULTS)
 @require_POST
 def table(request: HttpRequest, access: Access) -> HttpResponseBase:
     form = TableForm(access.study, request.POST)
@@ -142,14 +142,14 @@ def table(request: HttpRequest, access: Access) -> HttpResponseBase:
     return _page(request, access, None, table_form=form)
 
 
-@needs(Can.RESULTS)
+@needs(Permission.RESULTS)
 @require_GET
 def file(request: HttpRequest, access: Access, number: int, file: str) -> HttpResponseBase:
     with refusals_not_found():
         return outcomes.open_file(_report(access, number), file, access.user).response()
 
 
-@needs(Can.RESULTS)
+@needs(Permission.RESULTS)
 @require_GET
 def on_screen(request: HttpRequest, access: Access, number: int, file: str) -> HttpResponseBase:
     report = _report(access, number)
@@ -164,10 +164,10 @@ def on_screen(request: HttpRequest, access: Access, number: int, file: str) -> H
     return framed(found.response(attachment=False))
 
 
-@needs(Can.RESULTS)
+@needs(Permission.RESULTS)
 @require_GET
 def compare(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     reports = [_report(access, number), _report(access, number_in(request.GET, "with"))]
     with refusals_not_found():
-        rows = outcomes.compare(reports, access.user)
+        rows = outcomes.compare_reports(reports, access.user)
     return study_page(request, access, "console/results/compare.html", "results", reports=reports, rows=rows)

@@ -18,13 +18,13 @@ from studies.drafts.storing import check_draft
 from studies.editing import changes, reopening
 from studies.lifecycle import states
 from studies.models import Study
-from studies.permissions import Access, Can, needs, signed_in, studies_of
+from studies.permissions import Access, Permission, needs, signed_in, studies_of
 from studies.progress import monitor
 from studies.progress.completion import UNDER_WAY
-from studies.progress.listing import finishers_of
+from studies.progress.listing import finished_counts
 from studies.readers import erasure
 from studies.readers.enrolment import MAX_READERS
-from studies.readers.erasure_reach import dropping_of_identities, out_of_reach
+from studies.readers.erasure_status import backups_warning, identities_dropped_entry
 from studies.readers.listing import holds_identities
 from studies.refusals import Refused
 from studies.results.listing import planned_report
@@ -57,34 +57,34 @@ class ReopeningForm(forms.Form):
 def index(request: HttpRequest, user: User) -> HttpResponse:
     # A copy is listed with its original.
     found = studies_of(user).filter(copy_of=None).order_by("disposable", "-created_at")
-    finishers = finishers_of(found)
+    finishers = finished_counts(found)
     rows = [(study, finishers.get(study.pk)) for study in found]
     return render(request, "console/studies.html", {"studies": rows})
 
 
-@needs(Can.PROGRESS)
+@needs(Permission.PROGRESS)
 def overview(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     context: dict[str, Any] = {"copies": study.copies.order_by("name")}
     if study.state != Study.State.DRAFT:
         protocol = protocol_of(study)
         context |= {
-            "summary": monitor.summary(study),
+            "summary": monitor.summarise_progress(study),
             "under_way": study.readers.filter(UNDER_WAY, holds_place=True).count(),
             "definition": protocol.definition,
             "cases": sum(case.use == "study" for case in protocol.cases.values()),
             "versions": study.versions.defer("canonical", "published").order_by("-number"),
-            "report": planned_report(study) if Can.RESULTS in access.can else None,
+            "report": planned_report(study) if Permission.RESULTS in access.can else None,
             "identified": study.state == Study.State.CLOSED and holds_identities(study),
-            "dropped": dropping_of_identities(study),
+            "dropped": identities_dropped_entry(study),
         }
-    elif Can.EDIT in access.can:
+    elif Permission.EDIT in access.can:
         checked, draft = check_draft(study)
         context |= {"checked": checked, "revision": draft.revision}
     return study_page(request, access, "console/overview.html", "overview", **context)
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 @require_POST
 def launch(request: HttpRequest, access: Access) -> HttpResponse:
     """Only the draft that the page showed is launched."""
@@ -98,7 +98,7 @@ def launch(request: HttpRequest, access: Access) -> HttpResponse:
     return redirect("console:study", study.name)
 
 
-@needs(Can.EDIT)
+@needs(Permission.EDIT)
 @require_POST
 def close(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
@@ -108,7 +108,7 @@ def close(request: HttpRequest, access: Access) -> HttpResponse:
     return redirect("console:study", access.study.name)
 
 
-@needs(Can.MANAGE)
+@needs(Permission.MANAGE)
 def reopen(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     if study.state != Study.State.CLOSED:
@@ -123,21 +123,21 @@ def reopen(request: HttpRequest, access: Access) -> HttpResponse:
     return study_page(request, access, "console/reopen.html", "overview", form=form)
 
 
-@needs(Can.MANAGE)
+@needs(Permission.MANAGE)
 @require_POST
 def delete(request: HttpRequest, access: Access) -> HttpResponse:
     study, original = access.study, access.study.copy_of
     with refusals_shown(request):
-        erasure.discard(study)
+        erasure.delete_study(study)
         messages.success(request, f"{study.name} is deleted.")
         return redirect("console:study", original.name) if original else redirect("console:studies")
     return redirect("console:study", study.name)
 
 
-@needs(Can.MANAGE)
+@needs(Permission.MANAGE)
 @require_POST
 def drop_identities(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
         erasure.drop_identities(access.study, access.user)
-        messages.success(request, f"Names, addresses, participant ids and links are dropped. {out_of_reach()}")
+        messages.success(request, f"Names, addresses, participant ids and links are dropped. {backups_warning()}")
     return redirect("console:study", access.study.name)

@@ -29,5 +29,5 @@ def template() -> Template:
     return environment.get_template("report.html")
 
 
-def page(report: Report) -> str:
+def render_html(report: Report) -> str:
     return template().render(layout(report), policy=POLICY)

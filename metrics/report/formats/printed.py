@@ -10,7 +10,7 @@ from metrics.report.blocks import Report
 from metrics.report.formats.layout import layout
 
 
-def pdf(report: Report) -> bytes:
+def render_pdf(report: Report) -> bytes:
     template = Path(__file__).with_name("report.typ")
     fonts = Path(mpl.get_data_path(), "fonts", "ttf")
     return typst.compile(str(template), font_paths=[str(fonts)], sys_inputs={"report": json.dumps(layout(report))})

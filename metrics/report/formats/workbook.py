@@ -14,7 +14,7 @@ from metrics.report.blocks import Report, Table
 FITTED = 500  # rows that decide the columns' widths
 
 
-def write(report: Report, results: pd.DataFrame, path: Path) -> None:
+def write_workbook(report: Report, results: pd.DataFrame, path: Path) -> None:
     tables = [(part, block) for part in report.parts for block in part.blocks if isinstance(block, Table)]
     about: list[tuple[str, ...]] = [("Title", report.title), ("Data", report.subtitle), *report.marks.items()]
     about += [("Results", "Every figure at full precision. An empty estimate is undefined, and its note says why.")]

@@ -45,14 +45,14 @@ def list_calculations(user: User) -> list[CalculationState]:
 def analyse_table(user: User, body: NewAnalysis) -> CalculationState:
     """Have the worker report on any decision table."""
     options = Options.model_validate_json(body.options)
-    return CalculationState.read(calculations.request(user, "analysis", options, body.file[0]))
+    return CalculationState.read(calculations.request_calculation(user, "analysis", options, body.file[0]))
 
 
 @operation("POST", "calculations/plan", status=202)
 def plan_study(user: User, body: NewPlan) -> CalculationState:
     """Have the worker find the power of studies of several sizes. The job's result holds the figures."""
     expectations = Expectations.model_validate_json(body.expectations)
-    return CalculationState.read(calculations.request(user, "plan", expectations, *body.file))
+    return CalculationState.read(calculations.request_calculation(user, "plan", expectations, *body.file))
 
 
 @operation("GET", "calculations/<int:calculation>/")
@@ -64,7 +64,7 @@ def get_calculation(user: User, calculation: int) -> CalculationState:
 @operation("DELETE", "calculations/<int:calculation>/")
 def delete_calculation(user: User, calculation: int) -> None:
     """Delete a calculation, with its table and files."""
-    calculations.delete(get_object_or_404(user.calculations, pk=calculation))
+    calculations.delete_calculation(get_object_or_404(user.calculations, pk=calculation))
 
 
 @operation("GET", "calculations/<int:calculation>/<path:file>")

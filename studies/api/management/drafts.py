@@ -17,7 +17,7 @@ from studies.drafts.review import review
 from studies.editing import changes as editing
 from studies.editing import settling, truth, uploads
 from studies.models import Draft, Job
-from studies.permissions import Access, Can
+from studies.permissions import Access, Permission
 from studies.refusals import Refused
 from studies.results.outcomes import Download
 
@@ -129,7 +129,7 @@ class Place(In):
     """A file or a folder."""
 
 
-@operation("GET", "draft", Can.PROTOCOL)
+@operation("GET", "draft", Permission.PROTOCOL)
 def get_draft(access: Access) -> DraftState:
     """The draft, with its faults and the AI's accuracy."""
     # Asked first: an import that ends in between must not leave the draft looking idle and unchanged.
@@ -155,49 +155,49 @@ def get_draft(access: Access) -> DraftState:
     )
 
 
-@operation("PUT", "draft", Can.EDIT)
+@operation("PUT", "draft", Permission.EDIT)
 def replace_design(access: Access, body: NewDesign) -> DraftState:
     """Replace the design. Another `name` renames a study that is not launched."""
     editing.edit(access.study, body.design, body.revision)
     return get_draft(access)
 
 
-@operation("POST", "draft/revert", Can.EDIT)
+@operation("POST", "draft/revert", Permission.EDIT)
 def revert_draft(access: Access, body: Reverted) -> DraftState:
     """Take a launched study's draft back to what is in force."""
     editing.revert(access.study, body.revision, body.parts)
     return get_draft(access)
 
 
-@operation("POST", "draft/settle", Can.EDIT)
+@operation("POST", "draft/settle", Permission.EDIT)
 def settle_draft(access: Access, body: Settlement) -> DraftState:
     """Answer what an upload left open: the draft's `loose_files`, `sheets` and `disagreements`."""
     settling.settle(access.study, body.revision, access.user, files=body.files, sheet=body.sheet, truth=body.truth)
     return get_draft(access)
 
 
-@operation("GET", "draft/matching", Can.EDIT)
+@operation("GET", "draft/matching", Permission.EDIT)
 def get_matching(access: Access) -> TableMatching:
     """How the uploaded table is read."""
     sheet = sheet_of(Draft.objects.get(study=access.study))
     return TableMatching(columns=sheet.grid["columns"] if sheet.grid else [], matching=Matching(**sheet.matching))
 
 
-@operation("PUT", "draft/matching", Can.EDIT)
+@operation("PUT", "draft/matching", Permission.EDIT)
 def replace_matching(access: Access, body: NewMatching) -> DraftState:
     """Say which of the table's columns, spellings and folders mean what."""
     editing.match(access.study, body.matching, body.revision)
     return get_draft(access)
 
 
-@operation("POST", "draft/truth", Can.EDIT)
+@operation("POST", "draft/truth", Permission.EDIT)
 def set_truth(access: Access, body: Verdicts) -> DraftState:
     """Enter truth, or exclude cases. After launch it counts once the draft is applied, by a POST to `versions/`."""
     truth.set_truth(access.study, [truth.Verdict(**one.model_dump()) for one in body.cases], body.revision)
     return get_draft(access)
 
 
-@operation("GET", "draft/cases.csv", Can.PROTOCOL)
+@operation("GET", "draft/cases.csv", Permission.PROTOCOL)
 def download_cases(access: Access) -> Download:
     """The case table, as the study reads it."""
     if not (grid := Draft.objects.get(study=access.study).grid):
@@ -205,19 +205,19 @@ def download_cases(access: Access) -> Download:
     return Download(TABLE, [table_file(grid)])
 
 
-@operation("GET", "draft/folder.zip", Can.EDIT)
+@operation("GET", "draft/folder.zip", Permission.EDIT)
 def download_folder(access: Access) -> Download:
     """The whole draft as a study folder."""
     return uploads.open_folder(access.study, access.user)
 
 
-@operation("GET", "draft/files/", Can.EDIT)
+@operation("GET", "draft/files/", Permission.EDIT)
 def list_files(access: Access, query: Window) -> list[StoredFile]:
     """The draft's files, by path."""
     return [StoredFile.read(one) for one in query.of(files_of(access.study).order_by("path"))]
 
 
-@operation("POST", "draft/files/", Can.EDIT, 202)
+@operation("POST", "draft/files/", Permission.EDIT, 202)
 def upload_files(access: Access, body: NewFiles) -> JobState:
     """Add or replace files. The worker unpacks and prepares them: ask for the draft until it is not `busy`."""
     paths, batch = body.path or [file.name or "" for file in body.file], secrets.token_hex(16)
@@ -227,7 +227,7 @@ def upload_files(access: Access, body: NewFiles) -> JobState:
     return JobState.read(uploads.finish(access.study, batch, access.user))
 
 
-@operation("DELETE", "draft/files/", Can.EDIT)
+@operation("DELETE", "draft/files/", Permission.EDIT)
 def remove_files(access: Access, query: Place) -> Count:
     """Remove a file, or a folder with all that it holds."""
     return Count(count=uploads.remove(access.study, query.path, access.user))

@@ -9,7 +9,7 @@ from studies.definition.base import Line
 from studies.drafts.review import review
 from studies.editing import patients
 from studies.media.inspection import uninspected
-from studies.permissions import Access, Can
+from studies.permissions import Access, Permission
 from studies.results.outcomes import Download
 
 
@@ -26,7 +26,7 @@ class Inspection(In):
     """Those of the media that you have looked at."""
 
 
-@operation("GET", "draft/inspection", Can.PROTOCOL)
+@operation("GET", "draft/inspection", Permission.PROTOCOL)
 def list_uninspected(access: Access) -> list[FlaggedMedium]:
     """The media that declare burned-in text or a face, and that no one has looked at yet. They bar the launch."""
     found = review(access.study)
@@ -34,20 +34,20 @@ def list_uninspected(access: Access) -> list[FlaggedMedium]:
     return [FlaggedMedium(code=code, path=use.path, row=use.case.row) for code, use in waiting]
 
 
-@operation("POST", "draft/inspection", Can.EDIT)
+@operation("POST", "draft/inspection", Permission.EDIT)
 def confirm_inspection(access: Access, body: Inspection) -> list[FlaggedMedium]:
     """Say that you have looked at these media, and that nothing in them identifies a patient. The rest is returned."""
     patients.confirm_inspection(access.study, body.codes, body.revision, access.user)
     return list_uninspected(access)
 
 
-@operation("GET", "case-key.csv", Can.PROTOCOL)
+@operation("GET", "case-key.csv", Permission.PROTOCOL)
 def download_case_key(access: Access) -> Download:
     """Each case's published ids, beside your own ids and files. Do not publish it."""
     return patients.open_case_key(access.study, access.user)
 
 
-@operation("GET", "versions/<int:number>/whole", Can.PROTOCOL)
+@operation("GET", "versions/<int:number>/whole", Permission.PROTOCOL)
 def download_whole_protocol(access: Access, number: int) -> Download:
     """A version with its paths, your own ids and every column. Do not publish it."""
     return patients.open_whole_protocol(get_object_or_404(access.study.versions, number=number), access.user)

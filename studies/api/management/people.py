@@ -11,7 +11,7 @@ from studies.api.shapes import In, Out
 from studies.definition.base import Line
 from studies.models import Offer
 from studies.people import colleagues
-from studies.permissions import Access, Can
+from studies.permissions import Access, Permission
 
 Role = Literal["owner", "editor", "analyst", "monitor"]
 
@@ -42,40 +42,40 @@ def _offer(offer: Offer) -> RoleOffer:
     return RoleOffer.read(offer, queued=offer.job_id is not None)
 
 
-@operation("GET", "colleagues/", Can.MANAGE)
+@operation("GET", "colleagues/", Permission.MANAGE)
 def list_colleagues(access: Access) -> list[Colleague]:
     """Everyone with a role in the study."""
     members = access.study.memberships.select_related("user").order_by("user__email")
     return [Colleague.read(member.user, role=member.role) for member in members]
 
 
-@operation("PUT", "colleagues/<int:colleague>", Can.MANAGE)
+@operation("PUT", "colleagues/<int:colleague>", Permission.MANAGE)
 def change_role(access: Access, colleague: int, body: NewRole) -> None:
     """Give a colleague another role. A study always keeps an owner."""
     member = get_object_or_404(access.study.memberships, user=colleague)
     colleagues.set_role(access.study, member.user, body.role, access.user)
 
 
-@operation("DELETE", "colleagues/<int:colleague>", Can.MANAGE)
+@operation("DELETE", "colleagues/<int:colleague>", Permission.MANAGE)
 def end_role(access: Access, colleague: int) -> None:
     """End a colleague's access."""
     member = get_object_or_404(access.study.memberships, user=colleague)
     colleagues.set_role(access.study, member.user, None, access.user)
 
 
-@operation("GET", "offers/", Can.MANAGE)
+@operation("GET", "offers/", Permission.MANAGE)
 def list_offers(access: Access) -> list[RoleOffer]:
     """Roles that wait for a colleague."""
     return [_offer(offer) for offer in access.study.offers.order_by("email")]
 
 
-@operation("POST", "offers/", Can.MANAGE, 201)
+@operation("POST", "offers/", Permission.MANAGE, 201)
 def offer_role(access: Access, body: NewOffer) -> RoleOffer:
     """Invite a colleague."""
     return _offer(colleagues.offer_role(access.study, body.email, body.role, access.user))
 
 
-@operation("DELETE", "offers/<int:offer>", Can.MANAGE)
+@operation("DELETE", "offers/<int:offer>", Permission.MANAGE)
 def withdraw_offer(access: Access, offer: int) -> None:
     """Withdraw an invitation."""
     colleagues.withdraw_offer(get_object_or_404(access.study.offers, pk=offer), access.user)

@@ -12,7 +12,7 @@ from studies.api.shapes import Count, In, Out, Reason, Window
 from studies.definition.base import Line, Markdown
 from studies.mail import letters, recipients
 from studies.models import Reader, Study
-from studies.permissions import Access, Can
+from studies.permissions import Access, Permission
 from studies.progress import monitor
 from studies.readers import enrolment as readers
 from studies.readers import erasure, listing, roster
@@ -167,29 +167,30 @@ def _invitation(reader: Any) -> Invitation:
     return Invitation.read(reader, name=who.name, email=who.email, participant=who.participant)
 
 
-@operation("GET", "progress", Can.PROGRESS)
+@operation("GET", "progress", Permission.PROGRESS)
 def get_progress(access: Access) -> Progress:
     """How far the study is, by arm, profile and attribute."""
     study = access.study
     return Progress.read(
-        monitor.summary(study), breakdowns=monitor.breakdowns(study) if study.state != Study.State.DRAFT else []
+        monitor.summarise_progress(study),
+        breakdowns=monitor.progress_breakdowns(study) if study.state != Study.State.DRAFT else [],
     )
 
 
-@operation("GET", "progress/readers/", Can.PROGRESS)
+@operation("GET", "progress/readers/", Permission.PROGRESS)
 def list_progress(access: Access, query: Among) -> list[ReaderProgress]:
     """How far each reader is, by pseudonym."""
-    found = query.of(monitor.readers_of(access.study, query.only).order_by(*listing.BY_PSEUDONYM))
+    found = query.of(monitor.readers_with_status(access.study, query.only).order_by(*listing.BY_PSEUDONYM))
     return [ReaderProgress.read(one, flags=monitor.flags_of(one), excluded=bool(one.excluded)) for one in found]
 
 
-@operation("GET", "readers/", Can.READERS)
+@operation("GET", "readers/", Permission.READERS)
 def list_readers(access: Access, query: AmongInvited) -> list[Invitation]:
     """Names, addresses and links."""
-    return [_invitation(reader) for reader in query.of(listing.roster(access.study, query.only))]
+    return [_invitation(reader) for reader in query.of(listing.readers_with_identities(access.study, query.only))]
 
 
-@operation("POST", "readers/", Can.READERS, 201)
+@operation("POST", "readers/", Permission.READERS, 201)
 @transaction.atomic
 def add_readers(access: Access, body: NewReaders) -> AddedReaders:
     """Make a link for each new address, and for each reader without one."""
@@ -199,7 +200,7 @@ def add_readers(access: Access, body: NewReaders) -> AddedReaders:
     return AddedReaders(readers=invitations, skipped=[one.email for one in added.skipped], queued=queued)
 
 
-@operation("PUT", "readers/<slug:pseudonym>/", Can.READERS)
+@operation("PUT", "readers/<slug:pseudonym>/", Permission.READERS)
 @transaction.atomic
 def change_identity(access: Access, pseudonym: str, body: Identity) -> Invitation:
     """Mend a name, an address or attributes."""
@@ -211,16 +212,16 @@ def change_identity(access: Access, pseudonym: str, body: Identity) -> Invitatio
     return _invitation(_reader(access, pseudonym))
 
 
-@operation("POST", "readers/<slug:pseudonym>/", Can.READERS)
+@operation("POST", "readers/<slug:pseudonym>/", Permission.READERS)
 def act_on_reader(access: Access, pseudonym: str, body: Deed) -> Invitation:
     """Revoke, reissue or mail a link, note a withdrawal, or reopen a place."""
     reader = _reader(access, pseudonym)
     if body.action == "withdraw":
-        erasure.withdraw(reader, True, access.user)
+        erasure.withdraw_reader(reader, True, access.user)
     else:
         deeds = {
-            "revoke": roster.revoke,
-            "reissue": roster.reissue,
+            "revoke": roster.revoke_link,
+            "reissue": roster.reissue_link,
             "mail": letters.send_link,
             "reopen": readers.reopen_place,
         }
@@ -228,55 +229,55 @@ def act_on_reader(access: Access, pseudonym: str, body: Deed) -> Invitation:
     return _invitation(_reader(access, pseudonym))
 
 
-@operation("PUT", "readers/<slug:pseudonym>/exclusion", Can.READERS)
+@operation("PUT", "readers/<slug:pseudonym>/exclusion", Permission.READERS)
 def exclude_reader(access: Access, pseudonym: str, body: Reason) -> None:
     """Leave a reader out of the analysis. The answers stay."""
-    roster.exclude(_reader(access, pseudonym), body.reason, access.user)
+    roster.exclude_reader(_reader(access, pseudonym), body.reason, access.user)
 
 
-@operation("DELETE", "readers/<slug:pseudonym>/exclusion", Can.READERS)
+@operation("DELETE", "readers/<slug:pseudonym>/exclusion", Permission.READERS)
 def include_reader(access: Access, pseudonym: str) -> None:
     """Take a reader into the analysis again."""
-    roster.include(_reader(access, pseudonym), access.user)
+    roster.include_reader(_reader(access, pseudonym), access.user)
 
 
-@operation("POST", "readers/<slug:pseudonym>/erasure", Can.MANAGE)
+@operation("POST", "readers/<slug:pseudonym>/erasure", Permission.MANAGE)
 def erase_reader(access: Access, pseudonym: str, body: Reason) -> None:
     """Erase a reader's answers, identity and link, and the study's reports, for good. Backups are not reached."""
-    erasure.erase(_reader(access, pseudonym), access.user, body.reason)
+    erasure.erase_reader(_reader(access, pseudonym), access.user, body.reason)
 
 
-@operation("GET", "open-link", Can.READERS)
+@operation("GET", "open-link", Permission.READERS)
 def get_open_link(access: Access) -> OpenLink:
     """The one link for a crowd platform."""
-    return OpenLink(link=listing.open_link(access.study))
+    return OpenLink(link=listing.open_link_url(access.study))
 
 
-@operation("POST", "open-link", Can.READERS)
+@operation("POST", "open-link", Permission.READERS)
 def replace_open_link(access: Access) -> OpenLink:
     """Replace the open link. Those whom the old one admitted keep their personal links."""
     roster.replace_open_link(access.study, access.user)
     return get_open_link(access)
 
 
-@operation("GET", "mail", Can.READERS)
+@operation("GET", "mail", Permission.READERS)
 def get_mail(access: Access) -> MailState:
     """The mail's settings, and how much of it has gone."""
-    return MailState.read(recipients.mailing_of(access.study), letters=recipients.tally(access.study))
+    return MailState.read(recipients.mailing_of(access.study), letters=recipients.count_letters(access.study))
 
 
-@operation("PUT", "mail", Can.READERS)
+@operation("PUT", "mail", Permission.READERS)
 def change_mail(access: Access, body: MailSettings) -> MailState:
     """Set your own words in the invitation, the address for replies, and when reminders go."""
     letters.set_mailing(access.study, access.user, **body.model_dump())
     return get_mail(access)
 
 
-@operation("POST", "mail", Can.READERS, 202)
+@operation("POST", "mail", Permission.READERS, 202)
 def send_mail(access: Access, body: Post) -> Count:
     """Queue invitations or reminders. The count is of mails queued, not of mails sent."""
     if body.what == "invitations":
         return Count(count=letters.send_invitations(access.study, access.user))
     if body.what == "failed":
         return Count(count=letters.retry_failed(access.study, access.user))
-    return Count(count=letters.remind(access.study, access.user, [body.what]))
+    return Count(count=letters.send_reminders(access.study, access.user, [body.what]))

@@ -9,7 +9,7 @@ from studies.api.operations import operation
 from studies.api.shapes import In, JobState, Out, Window
 from studies.definition.base import Line
 from studies.models import Report
-from studies.permissions import Access, Can
+from studies.permissions import Access, Permission
 from studies.results import outcomes
 from studies.results.listing import reports_of
 from studies.results.outcomes import Download
@@ -43,32 +43,32 @@ def _state(report: Report) -> ReportState:
     return ReportState.read(report, strata=report.by)
 
 
-@operation("GET", "tables/<str:table>", Can.RESULTS)
+@operation("GET", "tables/<str:table>", Permission.RESULTS)
 def download_table(access: Access, table: str, query: Look) -> Download:
     """A table as it is now. One of `decisions.csv`, `left_out.csv`, `readers.csv`, `questionnaires.csv`, `steps.csv`,
     `events.csv` and `codebook.csv`."""
     return outcomes.open_table(access.study, table, access.user, **query.model_dump())
 
 
-@operation("GET", "reports/", Can.RESULTS)
+@operation("GET", "reports/", Permission.RESULTS)
 def list_reports(access: Access, query: Window) -> list[ReportState]:
     """The reports, newest first."""
     return [_state(report) for report in query.of(reports_of(access.study))]
 
 
-@operation("POST", "reports/", Can.RESULTS, 202)
+@operation("POST", "reports/", Permission.RESULTS, 202)
 def request_report(access: Access, body: NewReport) -> ReportState:
     """Have the worker make a report."""
     return _state(outcomes.ask_for_report(access.study, access.user, **body.model_dump()))
 
 
-@operation("GET", "reports/<int:number>/", Can.RESULTS)
+@operation("GET", "reports/<int:number>/", Permission.RESULTS)
 def get_report(access: Access, number: int) -> ReportState:
     """A report's state and files."""
     return _state(get_object_or_404(reports_of(access.study), pk=number))
 
 
-@operation("GET", "reports/<int:number>/<path:file>", Can.RESULTS)
+@operation("GET", "reports/<int:number>/<path:file>", Permission.RESULTS)
 def download_report_file(access: Access, number: int, file: str) -> Download:
     """One of a report's files, such as `bundle.zip` or `results.csv`."""
     return outcomes.open_file(get_object_or_404(reports_of(access.study), pk=number), file, access.user)

@@ -15,7 +15,7 @@ from studies.definition.base import Line, Value
 from studies.drafts.contents import IMPORTS
 from studies.editing import changes, reopening
 from studies.lifecycle import states
-from studies.permissions import Access, Can, access_to, studies_of
+from studies.permissions import Access, Permission, access_to, studies_of
 from studies.readers import erasure
 from studies.readers.enrolment import MAX_READERS
 from studies.rehearsal import trials
@@ -108,7 +108,7 @@ class AuditRow(Out):
 
 
 def _state(user: User, name: str) -> StudyState:
-    return StudyState.read(access_to(user, name, Can.PROGRESS).study)
+    return StudyState.read(access_to(user, name, Permission.PROGRESS).study)
 
 
 @operation("GET", "studies/")
@@ -123,65 +123,65 @@ def create_study(user: User, body: NewStudy) -> StudyState:
     return _state(user, changes.create(user, **body.model_dump()).name)
 
 
-@operation("GET", "", Can.PROGRESS)
+@operation("GET", "", Permission.PROGRESS)
 def get_study(access: Access) -> StudyState:
     """One study."""
     return StudyState.read(access.study)
 
 
-@operation("DELETE", "", Can.MANAGE)
+@operation("DELETE", "", Permission.MANAGE)
 def delete_study(access: Access) -> None:
     """Delete a draft or a copy. A launched study cannot be deleted."""
-    erasure.discard(access.study)
+    erasure.delete_study(access.study)
 
 
-@operation("POST", "preview", Can.EDIT, 201)
+@operation("POST", "preview", Permission.EDIT, 201)
 def preview_study(access: Access, body: Preview) -> Link:
     """Get a reader's link to a copy of the draft. It replaces the last preview."""
     return Link.read(trials.preview(access.study, body.arm, access.user))
 
 
-@operation("POST", "pilot", Can.EDIT, 201)
+@operation("POST", "pilot", Permission.EDIT, 201)
 def pilot_study(access: Access) -> StudyState:
     """Launch a copy of the draft to invite a few readers to. It replaces the last pilot, with its answers."""
     return _state(access.user, trials.pilot(access.study, access.user).name)
 
 
-@operation("POST", "rehearsal", Can.EDIT, 202)
+@operation("POST", "rehearsal", Permission.EDIT, 202)
 def rehearse_study(access: Access, body: Rehearsal) -> JobState:
     """Have simulated readers take a copy of the draft. The job's result names the copy, which gets a report."""
     return JobState.read(trials.request_rehearsal(access.study, body.readers, access.user))
 
 
-@operation("GET", "jobs/", Can.EDIT)
+@operation("GET", "jobs/", Permission.EDIT)
 def list_jobs(access: Access, query: Window) -> list[JobState]:
     """Imports, preparations of media and rehearsals, newest first."""
     jobs = access.study.jobs.filter(kind__in=(*IMPORTS, "rehearsal")).order_by("-pk")
     return [JobState.read(job) for job in query.of(jobs)]
 
 
-@operation("POST", "launch", Can.EDIT)
+@operation("POST", "launch", Permission.EDIT)
 def launch_study(access: Access, body: Launch) -> StudyState:
     """Freeze the draft and open the study."""
     changes.launch(access.study, body.revision, access.user)
     return _state(access.user, access.study.name)
 
 
-@operation("POST", "close", Can.EDIT)
+@operation("POST", "close", Permission.EDIT)
 def close_study(access: Access) -> StudyState:
     """End all reading. The report is then made."""
     states.close(access.study, access.user)
     return _state(access.user, access.study.name)
 
 
-@operation("POST", "reopen", Can.MANAGE)
+@operation("POST", "reopen", Permission.MANAGE)
 def reopen_study(access: Access, body: Reopening) -> StudyState:
     """Open a closed study again. Readers go on where they were, and the reports so far become interim ones."""
     reopening.reopen(access.study, by=access.user, **body.model_dump())
     return _state(access.user, access.study.name)
 
 
-@operation("GET", "versions/", Can.PROTOCOL)
+@operation("GET", "versions/", Permission.PROTOCOL)
 def list_versions(access: Access) -> list[ProtocolVersion]:
     """The frozen protocols, oldest first."""
     return [
@@ -189,31 +189,31 @@ def list_versions(access: Access) -> list[ProtocolVersion]:
     ]
 
 
-@operation("POST", "versions/", Can.EDIT)
+@operation("POST", "versions/", Permission.EDIT)
 def correct_study(access: Access, body: Correction) -> Corrected:
     """Apply the draft to a launched study. New wording becomes a version, and new truth a revision of the truth."""
     return Corrected(changed=changes.apply(access.study, body.reason, body.revision, access.user))
 
 
-@operation("GET", "versions/<int:number>", Can.PROTOCOL)
+@operation("GET", "versions/<int:number>", Permission.PROTOCOL)
 def download_protocol(access: Access, number: int) -> Download:
     """A version as it may be published. Its SHA-256 is the digest, unless it has the key `redacted_from`."""
     return outcomes.open_protocol(get_object_or_404(access.study.versions, number=number))
 
 
-@operation("GET", "truths/", Can.PROTOCOL)
+@operation("GET", "truths/", Permission.PROTOCOL)
 def list_truths(access: Access) -> list[TruthRevision]:
     """Each revision of the truth and the excluded cases, oldest first."""
     return [TruthRevision.read(one) for one in access.study.truths.order_by("number")]
 
 
-@operation("GET", "audit/", Can.PROTOCOL)
+@operation("GET", "audit/", Permission.PROTOCOL)
 def list_audit_trail(access: Access, query: Window) -> list[AuditRow]:
     """Who did what, newest first."""
-    return [AuditRow.read(entry) for entry in query.of(trail.trail(access.study))]
+    return [AuditRow.read(entry) for entry in query.of(trail.audit_entries(access.study))]
 
 
-@operation("POST", "drop-identities", Can.MANAGE)
+@operation("POST", "drop-identities", Permission.MANAGE)
 def drop_identities(access: Access) -> None:
     """Remove a closed study's names, addresses, participant ids and links. The answers stay."""
     erasure.drop_identities(access.study, access.user)

@@ -115,7 +115,7 @@ def test_every_other_page_passes_axe_and_fits_a_phone(server, console, axe):
 
     look("/", "/account/password/reset/", "/nowhere/", offer.link, opt_outs.opt_out_link(reader.reader.pk))
     sign_in(console, server.url, owner)
-    tokens.issue(owner, "The analysis script on the laptop of the department", days=30)
+    tokens.issue_token(owner, "The analysis script on the laptop of the department", days=30)
     look("/tokens/")
     console.set_viewport_size({"width": 375, "height": 700})
     revoke = console.get_by_role("button", name="Revoke").bounding_box()

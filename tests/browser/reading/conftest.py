@@ -28,10 +28,10 @@ def study_of(server, tmp_path):
 @pytest.fixture
 def enter(study_of, page):
     """Opens a new study as its reader, `room.reader`, and goes on to the first step with the key `at`."""
-    from studies.readers.enrolment import Invitee, invite
+    from studies.readers.enrolment import Invitee, invite_readers
 
     def make(at="initial", page=page, **study):
-        (reader,) = invite(study_of(**study), [Invitee()])
+        (reader,) = invite_readers(study_of(**study), [Invitee()])
         room = Room(page, reader.link)
         room.reader = reader
         room.go_on(until=at)

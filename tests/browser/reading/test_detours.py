@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from harness.server import eventually
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 from tests.browser.reading.test_crowd import come_from, go_in, platform, return_with  # noqa: F401
 from tests.browser.room import Room
 from tests.studies.media.samples import clip
@@ -124,7 +124,7 @@ def test_the_traffic_before_the_first_decision_tells_neither_advice_nor_arm(stud
         page.unroute_all(behavior="wait")
         return {json.dumps(exchange).replace(reader.token, "") for exchange in seen}
 
-    first, second = map(traffic, invite(study, [Invitee()] * 2))
+    first, second = map(traffic, invite_readers(study, [Invitee()] * 2))
     assert set(study.readers.values_list("arm", flat=True)) == {"aided", "control"}
     assert first == second
     assert not re.search(r"fracture|/aided/|\bcontrol\b", "".join(first))

@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 from tests.browser.room import Room
 
 
@@ -37,6 +37,6 @@ def test_the_next_person_on_a_shared_computer_finds_nothing_of_the_last(enter, p
     assert room.reader.token not in json.dumps(kept) + page.evaluate("JSON.stringify(sessionStorage)")
     assert not [referrer for referrer in referrers if room.reader.token in referrer]
 
-    (second,) = invite(room.reader.study, [Invitee()])
+    (second,) = invite_readers(room.reader.study, [Invitee()])
     assert Room(page, second.link).go_on(until="initial") == ["consent"]
     assert (room.reader.answers.count(), second.answers.count()) == (2, 1)

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from harness.server import eventually
 from studies.models import Reader
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 from studies.reading.admission import admit
 from tests.browser.room import Room
 from tests.making import Visitor
@@ -66,7 +66,7 @@ def test_declining_and_being_screened_out(enter, audit):
     expect(room.heading).to_have_text("Thank you for your interest")
     audit(room.page)
 
-    (reader,) = invite(room.reader.study, [Invitee()])
+    (reader,) = invite_readers(room.reader.study, [Invitee()])
     Room(room.page, reader.link).press(["2", "Enter"])
     expect(room.heading).to_have_text("You chose not to take part")
     assert not reader.events.exists()
@@ -96,7 +96,7 @@ def test_a_washout_shows_when_to_return_in_the_readers_time_zone(enter, new_cont
 
 
 def test_a_small_screen_is_turned_away_and_a_large_one_recorded(study_of, new_context, audit):
-    (reader,) = invite(study_of(screen={"width": 1000, "height": 700}), [Invitee()])
+    (reader,) = invite_readers(study_of(screen={"width": 1000, "height": 700}), [Invitee()])
     phone = Room(new_context(viewport={"width": 320, "height": 640}).new_page(), reader.link)
     expect(phone.main).to_contain_text("at least 1000 × 700 pixels, and this one has 320 × 640")
     expect(phone.button).to_have_count(0)

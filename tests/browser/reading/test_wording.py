@@ -7,7 +7,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from studies.models import Reader
-from studies.readers.erasure import erase
+from studies.readers.erasure import erase_reader
 from tests.browser.reading.test_phone import PHONE
 from tests.browser.room import Room
 
@@ -26,7 +26,7 @@ def test_a_fact_wraps_on_a_phone_only_where_it_was_typed(enter, new_context):
 )
 def test_a_reader_whom_the_coordinator_erased_is_not_told_that_they_left(enter, language, left, erased):
     room = enter(cases=1, language=language)
-    erase(room.reader, None, "A test entry")
+    erase_reader(room.reader, None, "A test entry")
     room.page.reload()
     expect(room.main).to_contain_text(erased)
     expect(room.main).not_to_contain_text(left)

@@ -2,7 +2,7 @@
 
 from studies.editing.loading import load
 from studies.lifecycle.states import launch
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 from tests.browser.room import Room
 from tests.making import write_study
 from tests.studies.media import samples
@@ -14,7 +14,7 @@ def test_a_clip_seeks_by_byte_ranges_and_each_step_records_what_was_seen(server,
     samples.clip(tmp_path / "a.webm")
     study, _ = load(tmp_path)
     launch(study)
-    (reader,) = invite(study, [Invitee()])
+    (reader,) = invite_readers(study, [Invitee()])
     responses = []
     page.on("response", lambda response: responses.append(response) if response.url.endswith(".webm") else None)
 

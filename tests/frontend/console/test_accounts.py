@@ -148,7 +148,7 @@ def test_what_is_done_for_a_lost_phone_ends_that_accounts_sessions_and_tokens(pr
     user, colleague, root = new_user(password=PASSWORD), new_user("other"), new_user("root", is_superuser=True)
 
     def ways_in(account):
-        return client_of(account), Client(headers={"Authorization": f"Bearer {tokens.issue(account, 'phone')}"})
+        return client_of(account), Client(headers={"Authorization": f"Bearer {tokens.issue_token(account, 'phone')}"})
 
     def statuses(session, script):
         return session.get("/").status_code, script.get("/api/studies/").status_code

@@ -10,8 +10,8 @@ from django.utils.html import strip_tags
 
 from studies.lifecycle.states import close
 from studies.progress import monitor
-from studies.readers.enrolment import is_full, reopen_place
-from studies.readers.erasure import erase
+from studies.readers.enrolment import open_link_is_full, reopen_place
+from studies.readers.erasure import erase_reader
 from studies.versions.protocols import protocol_of
 from tests.making import case_rows, launch_plain, new_reader
 
@@ -61,7 +61,7 @@ def test_the_overview_accounts_for_those_whose_part_ended_early(client, owner):
     replaced.until("final")
     reopen_place(replaced.reader)
     erased.until()
-    erase(erased.reader, owner, "A test entry")
+    erase_reader(erased.reader, owner, "A test entry")
     declined.send(consent="no")
     told = "Ended early: 1 declined, 1 withdrawn, 1 replaced."
     assert told in words_on(client, "/studies/short/")
@@ -74,8 +74,8 @@ def test_a_reader_whom_failed_checks_leave_out_does_not_fill_a_share(client, own
     new_reader(study).until(decide=answering("no"))
     study.refresh_from_db()
     assert study.state == "running"
-    assert not is_full(study.pk, protocol_of(study))
-    assert monitor.summary(study).finished == 0
+    assert not open_link_is_full(study.pk, protocol_of(study))
+    assert monitor.summarise_progress(study).finished == 0
     assert "0 of 1" in words_on(client, "/")
     assert "1 more finished, but failed attention checks" in words_on(client, "/studies/short/")
 

@@ -55,7 +55,7 @@ def world(settings):
         user.save()
     visitor = new_reader(study, name="Zqname", email="zqaddress@example.org")
     visitor.until()
-    roster.exclude(visitor.reader, "zqoutcome was poor", owner)
+    roster.exclude_reader(visitor.reader, "zqoutcome was poor", owner)
     report = request_report(study, owner)
     report.files = {name: len(content) for name, content in FILES.items()}
     report.save()

@@ -175,7 +175,7 @@ def test_attributes_are_mended_with_an_audit_entry_that_holds_no_value(console, 
 
 def test_the_api_mends_attributes_and_leaves_the_identity(owner, study):
     new_reader(study, name="Zqname", attributes={"site": "Nroth", "ward": "7"})
-    api = Client(headers={"Authorization": f"Bearer {tokens.issue(owner, 'script')}"})
+    api = Client(headers={"Authorization": f"Bearer {tokens.issue_token(owner, 'script')}"})
     reply = api.put("/api/studies/short/readers/R001/", {"attributes": {"Site": "North"}}, "application/json").json()
     assert (reply["name"], reply["attributes"]) == ("Zqname", {"site": "North", "ward": "7"})
     assert not study.audit.filter(action="name or address changed").exists()

@@ -52,7 +52,7 @@ def study(owner):
         )
     excluded = new_reader(study)
     excluded.until(decide=stubborn)
-    roster.exclude(excluded.reader, "Not a clinician")
+    roster.exclude_reader(excluded.reader, "Not a clinician")
     new_reader(study).until("initial")
     return study
 

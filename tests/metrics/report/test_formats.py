@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook
 
 from metrics import analyze
 from metrics.report.blocks import Part, Report, Table
-from metrics.report.formats.page import page
+from metrics.report.formats.page import render_html
 from metrics.simulation import simulate
 
 FORMULA, SCRIPT, MARKUP = "=1+1", "<script>alert(1)</script>", '#panic("x") $a_{$'
@@ -94,6 +94,6 @@ def test_a_notebook_shows_the_report_in_a_frame(analysis):
 
 def test_a_long_table_is_cut_on_the_page_and_says_so():
     table = Table("Readers.", ["Reader"], [[f"R{n}"] for n in range(500)])
-    html = page(Report("Title", "", {}, [Part("Part", [table])]))
+    html = render_html(Report("Title", "", {}, [Part("Part", [table])]))
     assert "The first 120 of 500 rows" in html
     assert "R120" not in html

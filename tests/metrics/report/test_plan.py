@@ -6,7 +6,8 @@ from pydantic import ValidationError
 
 from metrics import Analysis, Options, analyze
 from metrics.influence.details import Details
-from metrics.report import answer, plan
+from metrics.report import analysis_plan as plan
+from metrics.report import answer
 from metrics.results import Findings, Result
 from metrics.simulation import simulate
 

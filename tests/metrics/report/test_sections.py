@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from metrics import Options, analyze
 from metrics.endpoints import ROBUST
-from metrics.report import influence, plan
+from metrics.report import analysis_plan as plan
+from metrics.report import influence
 from metrics.results import Findings, Result
 from metrics.simulation import simulate
 from metrics.table import read

@@ -35,7 +35,7 @@ class Api:
 
     def __init__(self, user, **how):
         self.client = Client(
-            headers={"Authorization": f"Bearer {tokens.issue(user, 'test', **how)}"}, enforce_csrf_checks=True
+            headers={"Authorization": f"Bearer {tokens.issue_token(user, 'test', **how)}"}, enforce_csrf_checks=True
         )
 
     def __call__(self, method, path, status=200, files=None, **body):

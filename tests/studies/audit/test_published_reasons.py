@@ -2,7 +2,7 @@
 
 import pytest
 
-from studies.audit.trail import trail_lines
+from studies.audit.trail import audit_csv_lines
 from studies.definition.case_table.matching import Matching
 from studies.editing import changes
 from studies.editing.columns import choose_columns
@@ -61,7 +61,7 @@ def all_that_is_published(study):
     with snapshot(study) as moment:
         remarks = options_for(Decisions(moment), None, interim=False).remarks
     protocols = [b"".join(outcomes.open_protocol(version).chunks).decode() for version in study.versions.all()]
-    return "\n".join([*remarks, *protocols, *trail_lines(study), *stream(study, "readers.csv")])
+    return "\n".join([*remarks, *protocols, *audit_csv_lines(study), *stream(study, "readers.csv")])
 
 
 @pytest.mark.parametrize("blanked", ["never", "before launch", "after launch"])
@@ -111,7 +111,7 @@ def test_reasons_that_release_0_2_stored_are_withheld_on_their_way_out(db, reade
     if reader_is == "renamed":
         roster.change_identity(Reader.objects.get(), "Bo Berg", "bo@example.org")
     if reader_is == "erased":
-        erasure.erase(Reader.objects.get(), None, "Asked for it")
+        erasure.erase_reader(Reader.objects.get(), None, "Asked for it")
     published = all_that_is_published(study)
     assert "Dr [withheld] ([withheld]) saw the one born [withheld]" in published
     assert ("zq" in published.lower(), "1.3.1951" in published) == (False, False)

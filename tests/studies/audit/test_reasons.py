@@ -1,8 +1,8 @@
 import pytest
 
-from studies.audit.reasons import checked_reason
+from studies.audit.reasons import clean_reason
 from studies.readers import erasure, roster
-from studies.readers.enrolment import Invitee, invite
+from studies.readers.enrolment import Invitee, invite_readers
 from studies.refusals import Refused
 from studies.results import outcomes
 from tests.making import launch_plain
@@ -18,8 +18,8 @@ PEOPLE = [
     Invitee(participant="12"),
 ]
 KEEPERS = {
-    "exclusion": lambda reader, reason: roster.exclude(reader, reason),
-    "erasure": lambda reader, reason: erasure.erase(reader, None, reason),
+    "exclusion": lambda reader, reason: roster.exclude_reader(reader, reason),
+    "erasure": lambda reader, reason: erasure.erase_reader(reader, None, reason),
     "interim report": lambda reader, reason: outcomes.ask_for_report(reader.study, None, reason=reason),
     "interim table": lambda reader, reason: outcomes.open_table(reader.study, "readers.csv", None, reason=reason),
 }
@@ -28,7 +28,7 @@ KEEPERS = {
 @pytest.fixture
 def study():
     study = launch_plain()
-    invite(study, PEOPLE)
+    invite_readers(study, PEOPLE)
     return study
 
 
@@ -48,12 +48,12 @@ def test_a_name_address_id_or_link_is_refused_however_it_is_written(study):
     }
     for reason, word in found_in.items():
         with pytest.raises(Refused, match=f"without a name or address: “{word}"):
-            checked_reason(study, reason)
+            clean_reason(study, reason)
 
 
 def test_everyday_words_and_pseudonyms_are_no_names(study):
     for reason in ("It took too long", "Reader R004 will not go on", "The Dr left", "Case 12 @ 3 T", "Zqnameless"):
-        assert checked_reason(study, f" {reason}\n") == reason
+        assert clean_reason(study, f" {reason}\n") == reason
 
 
 @pytest.mark.parametrize("keeper", KEEPERS)
@@ -72,6 +72,6 @@ def test_no_kept_reason_names_any_reader_of_the_study(study, keeper):
     "name", ["damico", "D’Amico", "BeaVerdi", "VerdiBea", "niccolodamico", "Mueller", "Soren", "Verdis", "DrVerdi"]
 )
 def test_a_name_is_refused_when_it_is_run_together_or_spelt_without_its_marks(study, name):
-    invite(study, [Invitee("Bea Verdi"), Invitee("Niccolò D'Amico"), Invitee("Søren Zq")])
+    invite_readers(study, [Invitee("Bea Verdi"), Invitee("Niccolò D'Amico"), Invitee("Søren Zq")])
     with pytest.raises(Refused, match="could tell who"):
-        checked_reason(study, f"{name} was slow")
+        clean_reason(study, f"{name} was slow")

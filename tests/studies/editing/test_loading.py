@@ -8,7 +8,7 @@ from studies.drafts.storing import check_draft
 from studies.editing.loading import load
 from studies.lifecycle.states import launch
 from studies.models import Answer, Medium, Source, Study
-from studies.readers.erasure import discard
+from studies.readers.erasure import delete_study
 from studies.refusals import Refused
 from studies.rehearsal.copies import make_copy
 from studies.versions.protocols import protocol_of
@@ -63,7 +63,7 @@ def test_launch_freezes_the_protocol_under_the_digest_of_its_bytes():
     with pytest.raises(Refused, match="already launched"):
         launch(study)
     with pytest.raises(Refused, match="cannot be deleted"):
-        discard(study)
+        delete_study(study)
 
 
 def test_a_study_without_a_seed_gets_its_own():

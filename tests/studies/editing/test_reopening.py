@@ -33,7 +33,7 @@ def test_a_complete_study_reopens_only_with_room_for_someone():
         reopen(study, "One more")
     assert (swept(study), study.audit.filter(action="reopened").count()) == ("closed", 0)
     assert planned_report(study)
-    roster.exclude(first.reader, "Not a clinician")
+    roster.exclude_reader(first.reader, "Not a clinician")
     reopen(study, "To replace an excluded reader")
     assert swept(study) == "running"
 

@@ -14,12 +14,12 @@ from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import paths_of
 from studies.drafts.review import review
 from studies.editing import archives, changes, uploads
+from studies.jobs import cleanup
 from studies.local.backups import stored_files
 from studies.models import Job, Medium, Upload
 from studies.readers import erasure
 from studies.refusals import Refused
 from studies.rehearsal import trials
-from studies.storage import cleanup
 from studies.versions.protocols import protocol_of
 from tests.colleagues import new_user
 from tests.drafting import TABLE, draft_of, drop, picture, zipped
@@ -107,7 +107,7 @@ def test_readers_get_a_medium_whole_that_was_deleted_and_then_prepared_otherwise
 
     drop(study, {"cases.csv": TABLE, **IMAGES}, prepare=True)
     width, _ = seen()
-    erasure.discard(study.copies.get())
+    erasure.delete_study(study.copies.get())
     anew = b"x" * 5000
     for medium in Medium.objects.all():
         default_storage.save(medium.stored_name("0"), io.BytesIO(anew))
@@ -255,7 +255,7 @@ def test_no_file_stays_on_the_server_once_nothing_names_it(study):
     uploads.receive(other, "underway", [("a", io.BytesIO(b"1"))])
     names = {one.path: one.stored_name for one in study.sources.all()}
     names |= {one.pk: one.stored_name for one in Upload.objects.all()}
-    erasure.discard(study)
+    erasure.delete_study(study)
     work("release")
     uploads.clear_finished()
     assert {key for key, name in names.items() if default_storage.exists(name)} == {"shared", Upload.objects.get().pk}
@@ -285,7 +285,7 @@ def test_prepared_media_go_with_the_last_draft_or_copy_that_uses_them(study):
     uploads.remove(study, ".")
     work("release")
     assert stored("media") == {shared, own}
-    erasure.discard(study)
+    erasure.delete_study(study)
     work("release")
     assert (stored("media"), Medium.objects.get().digest) == ({shared}, shared)
     assert default_storage.listdir("media") == ([shared], [])
@@ -293,7 +293,7 @@ def test_prepared_media_go_with_the_last_draft_or_copy_that_uses_them(study):
 
 def test_nothing_is_deleted_while_another_process_keeps_the_files(study):
     drop(study, {"a": b"1"})
-    erasure.discard(study)
+    erasure.delete_study(study)
     backup = connections.create_connection("default")
     backup.cursor().execute("SELECT pg_advisory_lock_shared(%s, %s)", cleanup.STORAGE_LOCK)
     work("release")
@@ -308,7 +308,7 @@ def test_nothing_is_deleted_while_another_process_keeps_the_files(study):
 
 def test_an_upload_to_a_study_that_is_deleted_meanwhile_leaves_nothing(study, monkeypatch):
     store = uploads.store_sources
-    monkeypatch.setattr(uploads, "store_sources", lambda files: (store(files), erasure.discard(study))[0])
+    monkeypatch.setattr(uploads, "store_sources", lambda files: (store(files), erasure.delete_study(study))[0])
     uploads.receive(study, "batch", [("a", io.BytesIO(b"1"))])
     uploads.finish(study, "batch")
     work("import")

@@ -40,21 +40,21 @@ def job(monkeypatch):
     ],
 )
 def test_a_job_ends_with_its_state_and_reason(job, end, state, error):
-    queue.run(job(end).pk)
+    queue.run_job(job(end).pk)
     assert Job.objects.values_list("state", "error").get() == (state, error)
 
 
 def test_a_job_that_has_ended_does_not_run_again(job):
     pk = job("well").pk
-    queue.run(pk)
-    queue.run(pk)
+    queue.run_job(pk)
+    queue.run_job(pk)
     assert Job.objects.values_list("attempts", "result").get() == (1, 1)
 
 
 def test_old_messages_do_not_use_up_the_attempts_of_a_job_that_is_put_off(job):
     pk = job("later").pk
     for _ in range(queue.MAX_ATTEMPTS + 1):
-        queue.run(pk)
+        queue.run_job(pk)
     assert Job.objects.get().state == "queued"
     assert Job.objects.get().attempts < 10
 
@@ -74,7 +74,7 @@ def test_messages_do_not_pile_up_behind_a_busy_worker(job, monkeypatch):
 @pytest.mark.django_db(transaction=True)
 def test_a_job_is_left_to_a_living_worker_and_taken_from_a_dead_one(job):
     def elsewhere():
-        queue.run(pk)
+        queue.run_job(pk)
         connection.close()
         return pk
 
@@ -102,7 +102,7 @@ def test_a_study_closes_when_its_planned_readers_have_finished_or_its_time_is_up
 
 
 def test_the_worker_gets_a_job_whose_message_was_lost(server, monkeypatch):
-    monkeypatch.setattr(queue, "wake", lambda job: None)
+    monkeypatch.setattr(queue, "wake_worker", lambda job: None)
     close(launch_study())
     eventually(lambda: Job.objects.get().state == "failed")
     assert Job.objects.get().error.startswith("There are no decisions to analyse.")

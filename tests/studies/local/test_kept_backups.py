@@ -14,10 +14,9 @@ from django.core.files.storage import default_storage
 from studies.cli import main
 from studies.drafts.review import review
 from studies.editing import changes
-from studies.jobs import queue
+from studies.jobs import cleanup, queue
 from studies.local.stack import keep_setting
 from studies.models import Answer, Invitation, Reader, Report, Source, Study
-from studies.storage import cleanup
 from tests.colleagues import PASSWORD
 from tests.making import Visitor
 from tests.post import work
@@ -53,14 +52,14 @@ def test_it_opens_whole_and_the_study_goes_on(kept):
     assert [digest == version.digest for digest, version in zip(digests, versions, strict=True)] == [True, True]
 
     report = Report.objects.get()
-    queue.run(report.job_id)
+    queue.run_job(report.job_id)
     then = rows((kept / "decisions.csv").read_text("utf-8-sig"))
     now = rows(default_storage.open(report.stored_name("decisions.csv")).read().decode("utf-8-sig"))
     assert len(then) == 8
     assert [{column: row[column] for column in then[0]} for row in now] == then
 
     changes.revert(report.study)
-    cleanup.release(Source.objects.all())
+    cleanup.schedule_cleanup(Source.objects.all())
     work("release")
     assert (review(report.study).changes, review(report.study).ready) == ([], True)
     assert [default_storage.exists(source.stored_name) for source in report.study.sources.all()] == [True] * 8

@@ -11,10 +11,10 @@ from studies.jobs import queue
 from studies.lifecycle.states import close
 from studies.local.stack import free_port
 from studies.mail import letters, opt_outs
-from studies.mail.recipients import tally, troubles, uninvited
+from studies.mail.recipients import count_letters, delivery_errors, readers_not_mailed
 from studies.models import Answer, AuditEntry, Event, Invitation, Job, Letter, Reader
 from studies.readers import roster
-from studies.readers.erasure import drop_identities, erase
+from studies.readers.erasure import drop_identities, erase_reader
 from studies.refusals import Refused
 from tests.making import launch_plain, load_plain, new_reader
 from tests.post import links_in, post_office, smtp_at, work
@@ -50,7 +50,7 @@ def sweep(mail):
     """Whom the sweep now writes to, and what about."""
     mail.clear()
     cache.clear()
-    letters.remind_due()
+    letters.send_automatic_reminders()
     work()
     return sorted((message["To"].partition("@")[0], message["Subject"].partition(":")[0]) for message in mail)
 
@@ -63,11 +63,11 @@ def test_an_invitation_goes_once_with_the_link_and_is_sent_only_when_the_server_
     reader = new_reader(study, name="Zoë O'Reader", email="first@example.org").reader
     new_reader(study)
     assert (letters.send_invitations(study), letters.send_invitations(study)) == (1, 0)
-    assert tally(study) == {"sent": 0, "queued": 1, "failed": 0}
+    assert count_letters(study) == {"sent": 0, "queued": 1, "failed": 0}
     work()
     letters.send_letter(Job.objects.get(kind="letter"))
     (message,) = mail
-    assert tally(study) == {"sent": 1, "queued": 0, "failed": 0}
+    assert count_letters(study) == {"sent": 1, "queued": 0, "failed": 0}
     assert message["Subject"].strip() == "Invitation: Røntgen & <b> Bcc: other@example.org"
     assert (message["To"], message["Reply-To"], message["Bcc"]) == ("first@example.org", "pi@example.org", None)
     assert all(text in message.get_content() for text in ("Dear Zoë O'Reader,", "It takes <10 minutes.", reader.link))
@@ -98,8 +98,8 @@ def test_reminders_reach_those_who_did_not_start_who_stopped_and_whose_washout_e
     waiting = invited(study, "waiting")
     assert waiting.until()["kind"] == "wait"
     invited(study, "declined").send(consent="no")
-    roster.revoke(invited(study, "revoked").reader)
-    roster.exclude(invited(study, "excluded").reader, "Not a clinician")
+    roster.revoke_link(invited(study, "revoked").reader)
+    roster.exclude_reader(invited(study, "excluded").reader, "Not a clinician")
     new_reader(study, email="unmailed@example.org")
     days_pass(6)
     assert sweep(mail) == []
@@ -115,17 +115,21 @@ def test_reminders_reach_those_who_did_not_start_who_stopped_and_whose_washout_e
     days_pass(8)
     assert sweep(mail) == [("waiting", "Reminder")]
     days_pass(100)
-    assert (sweep(mail), letters.remind(study)) == ([], 0)
+    assert (sweep(mail), letters.send_reminders(study)) == ([], 0)
 
 
 def test_reminders_can_be_left_to_the_coordinator(mail):
     study = launch_plain()
     letters.set_mailing(study, None, revision=0, message="", reply_to="", remind_after_days=None)
     invited(study, "idle")
-    assert letters.remind(study) == 0
+    assert letters.send_reminders(study) == 0
     days_pass(30)
     assert sweep(mail) == []
-    assert (letters.remind(study, groups=["stopped"]), letters.remind(study), letters.remind(study)) == (0, 1, 0)
+    assert (
+        letters.send_reminders(study, groups=["stopped"]),
+        letters.send_reminders(study),
+        letters.send_reminders(study),
+    ) == (0, 1, 0)
 
 
 def test_a_reader_opts_out_with_a_button_and_back_in(mail):
@@ -146,14 +150,14 @@ def test_a_queued_reminder_is_dropped_when_it_has_lost_its_point(mail, meanwhile
     study = launch_plain()
     visitor = invited(study, "idle")
     days_pass(8)
-    assert letters.remind(study) == 1
+    assert letters.send_reminders(study) == 1
     {
         "answers": visitor.send,
         "opts out": lambda: opt_outs.opt_out(visitor.reader.invitation),
-        "is excluded": lambda: roster.exclude(visitor.reader, "Not a clinician"),
+        "is excluded": lambda: roster.exclude_reader(visitor.reader, "Not a clinician"),
         "moves": lambda: roster.change_identity(visitor.reader, "", "elsewhere@example.org"),
-        "is revoked": lambda: roster.revoke(visitor.reader),
-        "is erased": lambda: erase(visitor.reader, None, "Asked for it"),
+        "is revoked": lambda: roster.revoke_link(visitor.reader),
+        "is erased": lambda: erase_reader(visitor.reader, None, "Asked for it"),
         "closes": lambda: close(study),
     }[meanwhile]()
     work()
@@ -164,10 +168,10 @@ def test_a_new_link_or_address_counts_as_not_mailed(mail):
     study = launch_plain()
     reader = invited(study, "frist").reader
     roster.change_identity(reader, "", "first@example.org")
-    assert list(uninvited(study)) == [reader]
+    assert list(readers_not_mailed(study)) == [reader]
     letters.send_link(reader)
     work()
-    roster.reissue(reader)
+    roster.reissue_link(reader)
     assert letters.send_invitations(study) == 1
     work()
     assert [(message["To"], reader.link in links_in(message)) for message in mail[1:]] == [
@@ -180,7 +184,7 @@ def test_an_excluded_reader_is_mailed_their_link_only_when_asked_for_singly(mail
     study = launch_plain()
     reader = new_reader(study, email="first@example.org").reader
     letters.send_invitations(study)
-    roster.exclude(reader, "Not a clinician")
+    roster.exclude_reader(reader, "Not a clinician")
     work()
     assert mail == []
     letters.send_link(reader)
@@ -197,8 +201,8 @@ def test_a_mended_address_gets_its_own_reminder_and_the_record_stays(mail, maile
     opt_outs.opt_out(reader.invitation)
     days_pass(8)
     roster.change_identity(reader, "", "first@example.org")
-    roster.reissue(reader)
-    assert (sweep(mail), tally(study)["sent"]) == ([], 2)
+    roster.reissue_link(reader)
+    assert (sweep(mail), count_letters(study)["sent"]) == ([], 2)
     if mailed_again:
         letters.send_link(reader)
         assert sweep(mail) == [("first", "Invitation")]
@@ -206,14 +210,14 @@ def test_a_mended_address_gets_its_own_reminder_and_the_record_stays(mail, maile
     assert sweep(mail) == [("first", subject)]
     assert reader.link in links_in(mail[0])
     days_pass(8)
-    assert (sweep(mail), uninvited(study).count()) == ([], 0)
+    assert (sweep(mail), readers_not_mailed(study).count()) == ([], 0)
 
 
 def test_a_new_link_brings_no_second_reminder_to_the_same_address(mail):
     reader = invited(launch_plain(), "idle").reader
     days_pass(8)
     assert sweep(mail) == [("idle", "Reminder")]
-    roster.reissue(reader)
+    roster.reissue_link(reader)
     days_pass(8)
     assert sweep(mail) == []
 
@@ -224,7 +228,7 @@ def test_a_new_link_brings_no_second_reminder_to_the_same_address(mail):
 )
 def test_a_reissued_link_comes_as_a_new_link(mail, language, subject, warning):
     reader = invited(launch_plain(language=language), "first").reader
-    roster.reissue(reader)
+    roster.reissue_link(reader)
     letters.send_link(reader)
     assert sweep(mail) == [("first", subject)]
     assert warning in mail[0].get_content()
@@ -245,7 +249,7 @@ def test_the_opt_out_and_its_link_end_with_the_address(mail, end):
     stop = links_in(mail[0])[1]
     Client().post(stop, {"reminders": "off"})
     if end == "erased":
-        erase(reader, None, "Asked for it")
+        erase_reader(reader, None, "Asked for it")
     elif end == "identities dropped":
         close(study)
         drop_identities(study)
@@ -287,19 +291,19 @@ def test_mail_waits_for_a_server_that_is_down_and_a_refusal_is_shown_without_the
     with smtp_at(port):
         letters.send_invitations(study)
         work()
-        assert (tally(study)["queued"], "cannot be reached" in troubles(study)[0]) == (3, True)
+        assert (count_letters(study)["queued"], "cannot be reached" in delivery_errors(study)[0]) == (3, True)
         server = Controller(Choosy(), "127.0.0.1", port, server_hostname="localhost", ready_timeout=60)
         server.start()
         try:
             work()
         finally:
             server.stop()
-        assert (accepted, tally(study)) == (["first@example.org"], {"sent": 1, "queued": 1, "failed": 1})
-        assert troubles(study) == [
+        assert (accepted, count_letters(study)) == (["first@example.org"], {"sent": 1, "queued": 1, "failed": 1})
+        assert delivery_errors(study) == [
             "The mail server put off the address (code 451).",
             "The mail server refused the address (code 550).",
         ]
-        assert (letters.retry_failed(study), tally(study)["queued"]) == (1, 2)
+        assert (letters.retry_failed(study), count_letters(study)["queued"]) == (1, 2)
 
 
 def test_a_worker_without_a_mail_server_claims_nothing():
@@ -307,5 +311,5 @@ def test_a_worker_without_a_mail_server_claims_nothing():
     new_reader(study, email="first@example.org")
     with smtp_at(free_port()):
         letters.send_invitations(study)
-    queue.run(Job.objects.get(kind="letter").pk)
-    assert tally(study) == {"sent": 0, "queued": 0, "failed": 1}
+    queue.run_job(Job.objects.get(kind="letter").pk)
+    assert count_letters(study) == {"sent": 0, "queued": 0, "failed": 1}

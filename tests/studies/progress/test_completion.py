@@ -13,12 +13,12 @@ from studies.definition.shares import arm_shares
 from studies.exports.participant_flow import participant_flow
 from studies.exports.tables import stream
 from studies.lifecycle.states import close, close_complete
-from studies.mail.recipients import reachable
+from studies.mail.recipients import reachable_readers
 from studies.models import Job, Reader
 from studies.progress import monitor
 from studies.readers import roster
-from studies.readers.enrolment import is_full, reopen_place
-from studies.readers.erasure import withdraw
+from studies.readers.enrolment import open_link_is_full, reopen_place
+from studies.readers.erasure import withdraw_reader
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 from tests.colleagues import new_user
@@ -41,7 +41,7 @@ def test_a_fast_arm_does_not_close_the_study_on_a_slow_one():
     for visitor in visitors:
         if visitor not in slow:
             visitor.until()
-    assert (monitor.summary(study).finished, swept(study)) == (4, "running")
+    assert (monitor.summarise_progress(study).finished, swept(study)) == (4, "running")
     states = []
     for visitor in slow:
         assert visitor.until()["key"] == "finished"
@@ -56,22 +56,22 @@ def test_no_one_new_begins_in_a_complete_study_until_an_exclusion_makes_room():
     first.until()
     assert swept(study) == "complete"
     assert (newcomer.step["key"], newcomer.send({"index": 0, "questions": []}).status_code) == ("full", 409)
-    assert is_full(study.pk, protocol_of(study))
-    assert not reachable(study).exists()
+    assert open_link_is_full(study.pk, protocol_of(study))
+    assert not reachable_readers(study).exists()
     with pytest.raises(Refused, match="no one new can begin"):
         new_reader(study)
-    roster.exclude(first.reader, "Not a clinician")
+    roster.exclude_reader(first.reader, "Not a clinician")
     assert (swept(study), newcomer.step["key"]) == ("running", "consent")
 
 
 def test_including_a_reader_again_does_not_close_the_study_on_another():
     study = launched(cases=2, readers=2)
     first = finished(study)
-    roster.exclude(first.reader, "Not a clinician")
+    roster.exclude_reader(first.reader, "Not a clinician")
     finished(study)
     last = begun(study)
     last.until("final")
-    roster.include(first.reader)
+    roster.include_reader(first.reader)
     assert swept(study) == "complete"
     assert (last.until()["key"], swept(study)) == ("finished", "closed")
 
@@ -80,9 +80,9 @@ def test_including_a_reader_again_does_not_close_the_study_on_another():
 def test_a_study_does_not_close_on_a_reader_who_takes_a_place_at_that_moment():
     study = launched(readers=1)
     first, newcomer = begun(study), new_reader(study)
-    roster.exclude(first.reader, "Not a clinician")
+    roster.exclude_reader(first.reader, "Not a clinician")
     first.until()
-    roster.include(first.reader)
+    roster.include_reader(first.reader)
 
     def sweep_elsewhere():
         close_complete()
@@ -111,7 +111,9 @@ def test_a_complete_study_waits_out_a_washout():
     assert (swept(study), waiting.step["kind"]) == ("complete", "wait")
 
 
-@pytest.mark.parametrize("give_up", [roster.revoke, lambda reader: roster.exclude(reader, "Left"), reopen_place])
+@pytest.mark.parametrize(
+    "give_up", [roster.revoke_link, lambda reader: roster.exclude_reader(reader, "Left"), reopen_place]
+)
 def test_a_stalled_reader_is_waited_for_until_the_owner_gives_them_up(give_up):
     study = launched(readers=1)
     stalled = begun(study)
@@ -124,7 +126,7 @@ def test_a_stalled_reader_is_waited_for_until_the_owner_gives_them_up(give_up):
 
 def test_an_excluded_reader_who_is_reading_is_not_cut_off():
     study = launched(readers=1)
-    roster.exclude(begun(study).reader, "Not a clinician")
+    roster.exclude_reader(begun(study).reader, "Not a clinician")
     finished(study)
     assert swept(study) == "complete"
 
@@ -162,30 +164,30 @@ def test_ten_readers_in_two_arms_are_five_and_five():
 def test_a_study_of_format_1_draws_as_before_and_admits_until_each_arm_has_its_share():
     study = launched(format=1, readers=10, arms=TWO_ARMS, seed=5, open_link={})
     visitors = [begun(study) for _ in range(10)]
-    assert (arms_of(visitors), is_full(study.pk, protocol_of(study))) == ("abbabbaaaa", False)
-    assert (begun(study).reader.arm, is_full(study.pk, protocol_of(study))) == ("b", True)
+    assert (arms_of(visitors), open_link_is_full(study.pk, protocol_of(study))) == ("abbabbaaaa", False)
+    assert (begun(study).reader.arm, open_link_is_full(study.pk, protocol_of(study))) == ("b", True)
 
 
 def test_the_next_reader_goes_to_the_arm_that_lost_one():
     study = launched(readers=4, arms=TWO_ARMS)
     visitors = [begun(study) for _ in range(4)]
     for leaver in visitors:
-        withdraw(leaver.reader, keep_answers=True)
+        withdraw_reader(leaver.reader, keep_answers=True)
         assert begun(study).reader.arm == leaver.reader.arm
 
 
 def test_a_place_is_analysed_once():
     study = launched(readers=3)
     first = finished(study).reader
-    roster.exclude(first, "Not a clinician")
+    roster.exclude_reader(first, "Not a clinician")
     reopen_place(first)
     second = finished(study).reader
     with pytest.raises(Refused, match="R002 now holds the place of R001"):
-        roster.include(first)
+        roster.include_reader(first)
     assert decisions_of(study).readers() == {"R002"}
-    roster.exclude(second, "Came in by mistake")
+    roster.exclude_reader(second, "Came in by mistake")
     reopen_place(second)
-    roster.include(first)
+    roster.include_reader(first)
     assert (decisions_of(study).readers(), begun(study).reader.place) == ({"R001"}, 1)
 
 
@@ -194,8 +196,11 @@ def test_a_reader_who_leaves_the_debrief_open_has_finished_everywhere():
     visitor = new_reader(study, email="one@example.org")
     visitor.until("debrief")
     go_quiet(visitor, days=8)
-    assert (monitor.readers_of(study).get().status, monitor.summary(study).finished) == ("finished", 1)
-    assert not reachable(study).exists()
+    assert (monitor.readers_with_status(study).get().status, monitor.summarise_progress(study).finished) == (
+        "finished",
+        1,
+    )
+    assert not reachable_readers(study).exists()
     assert next(csv.DictReader(stream(study, "readers.csv")))["state"] == "finished"
     assert participant_flow(decisions_of(study)).arms[0].kept == 1
     finished(study)
@@ -222,8 +227,12 @@ def test_a_finished_reader_has_time_for_the_closing_pages(closing_page, changes,
 def test_an_unanswered_questionnaire_is_flagged_and_can_be_reminded_of():
     study = launched(after=QUESTIONNAIRE)
     new_reader(study, email="one@example.org").until("questionnaire")
-    reader = monitor.readers_of(study).get()
-    assert (reader.status, monitor.flags_of(reader), reachable(study).count()) == ("finished", ["questionnaire"], 1)
+    reader = monitor.readers_with_status(study).get()
+    assert (reader.status, monitor.flags_of(reader), reachable_readers(study).count()) == (
+        "finished",
+        ["questionnaire"],
+        1,
+    )
 
 
 def test_the_report_says_which_arm_fell_short():
@@ -267,17 +276,17 @@ def test_any_run_of_arrivals_and_drop_outs_ends_with_every_share_and_cuts_no_one
 
     def exclude():
         excluded.append(taken_from(done))
-        roster.exclude(excluded[-1].reader, "By chance")
+        roster.exclude_reader(excluded[-1].reader, "By chance")
 
     def include():
         done.append(taken_from(excluded))
-        roster.include(done[-1].reader)
+        roster.include_reader(done[-1].reader)
 
     while study.state == "running":
         events = [arrive] * 5
         if reading:
             events += [finish] * 6
-            events += [lambda: withdraw(taken_from(reading).reader, keep_answers=chance.random() < 0.5)]
+            events += [lambda: withdraw_reader(taken_from(reading).reader, keep_answers=chance.random() < 0.5)]
             events += [lambda: reopen_place(taken_from(reading).reader)]
             events += [lambda: go_quiet(chance.choice(reading), days=9)]
         if done:

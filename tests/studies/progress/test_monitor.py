@@ -13,7 +13,7 @@ from studies.models import Reader
 from studies.progress import monitor
 from studies.readers import roster
 from studies.readers.enrolment import reopen_place
-from studies.readers.erasure import erase, withdraw
+from studies.readers.erasure import erase_reader, withdraw_reader
 from tests.making import case_rows, launch_plain, new_reader
 
 pytestmark = pytest.mark.django_db
@@ -31,7 +31,7 @@ def varying(step):
 
 
 def statuses(study):
-    return [reader.status for reader in monitor.readers_of(study).order_by("pk")]
+    return [reader.status for reader in monitor.readers_with_status(study).order_by("pk")]
 
 
 def test_each_reader_has_one_status_and_a_washout_is_no_stall():
@@ -47,7 +47,7 @@ def test_each_reader_has_one_status_and_a_washout_is_no_stall():
     backdate(back, last_answer_at=15, resume_at=1)
     backdate(overdue, last_answer_at=18, resume_at=4)
     assert statuses(study) == ["not_started", "reading", "stalled", "washout", "reading", "stalled", "declined"]
-    assert {key: count for key, count in monitor.summary(study).counts.items() if count} == {
+    assert {key: count for key, count in monitor.summarise_progress(study).counts.items() if count} == {
         "not_started": 1, "reading": 2, "stalled": 2, "washout": 1, "declined": 1,
     }  # fmt: skip
     close(study)
@@ -67,9 +67,9 @@ def test_flags_mark_speed_sameness_failed_checks_and_media_failures():
     new_reader(study).until(decide=varying)
     unlucky = new_reader(study)
     unlucky.post("events", {"index": unlucky.until("initial", careful)["index"], "events": [{"type": "media_failure"}]})
-    found = [monitor.flags_of(reader) for reader in monitor.readers_of(study).order_by("pk")]
+    found = [monitor.flags_of(reader) for reader in monitor.readers_with_status(study).order_by("pk")]
     assert found == [[], ["fast"], ["uniform"], ["checks"], ["media"]]
-    assert [reader.pseudonym for reader in monitor.readers_of(study, "uniform")] == ["R003"]
+    assert [reader.pseudonym for reader in monitor.readers_with_status(study, "uniform")] == ["R003"]
 
 
 def test_completion_is_counted_by_arm_profile_and_attribute_without_the_excluded():
@@ -77,22 +77,22 @@ def test_completion_is_counted_by_arm_profile_and_attribute_without_the_excluded
     visitors = [new_reader(study, attributes={"study_site": "North"}) for _ in range(4)]
     for visitor, key in zip(visitors, (None, None, "initial"), strict=False):
         visitor.until(key)
-    roster.exclude(visitors[0].reader, "Not a clinician")
-    arms, role, site = monitor.breakdowns(study)
+    roster.exclude_reader(visitors[0].reader, "Not a clinician")
+    arms, role, site = monitor.progress_breakdowns(study)
     assert [(level.label, level.readers, level.target) for level in arms.levels] == [("a", 2, 6), ("b", 1, 3)]
     assert role == monitor.Breakdown("Your role?", [monitor.Level("Resident", 1, 1, 3), monitor.Level("other")])
     assert site == monitor.Breakdown("Study site", [monitor.Level("North", 1, 1, 4)])
-    assert (monitor.summary(study).finished, monitor.summary(study).target) == (1, 9)
+    assert (monitor.summarise_progress(study).finished, monitor.summarise_progress(study).target) == (1, 9)
 
 
 def days_to_finish(study):
-    return (monitor.summary(study).expected_finish - timezone.now()) / timedelta(days=1)
+    return (monitor.summarise_progress(study).expected_finish - timezone.now()) / timedelta(days=1)
 
 
 def test_the_expected_finish_follows_the_pace_so_far():
     study = launch_plain(readers=4)
     first = new_reader(study)
-    assert monitor.summary(study).expected_finish is None
+    assert monitor.summarise_progress(study).expected_finish is None
     first.until()
     backdate(first, started_at=2)
     assert days_to_finish(study) == pytest.approx(6, abs=0.05)
@@ -121,10 +121,10 @@ def test_the_flow_accounts_for_everyone_and_agrees_with_the_decision_table(arms)
     for visitor in (erased, excluded, good):
         visitor.until()
     fast.until(visible_ms=300)
-    withdraw(left.reader, keep_answers=True)
+    withdraw_reader(left.reader, keep_answers=True)
     reopen_place(replaced.reader)
-    erase(erased.reader, None, "Asked for it")
-    roster.exclude(excluded.reader, "Not a clinician")
+    erase_reader(erased.reader, None, "Asked for it")
+    roster.exclude_reader(excluded.reader, "Not a clinician")
     with snapshot(study) as moment:
         table = Decisions(moment)
         rows = [one for record in moment.records() for one in table.rows(record)]

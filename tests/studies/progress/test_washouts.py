@@ -30,7 +30,7 @@ def test_each_round_needs_one_washout_before_the_closing(schedule, days):
     read_by = study.closes_at - timedelta(days=days)
     assert deadline(study, visitor) == (study.closes_at, read_by, False)
     assert [deadline(study, visitor, on).too_late for on in (39 - days, 41 - days)] == [False, True]
-    assert monitor.summary(study).last_start == read_by
+    assert monitor.summarise_progress(study).last_start == read_by
 
 
 def test_a_washout_that_has_begun_counts_from_its_beginning():
@@ -38,7 +38,7 @@ def test_a_washout_that_has_begun_counts_from_its_beginning():
     visitor = begun(study)
     visitor.until()
     assert deadline(study, visitor, days_on=10) == (study.closes_at, None, False)
-    assert monitor.summary(study).counts["too_late"] == 0
+    assert monitor.summarise_progress(study).counts["too_late"] == 0
 
 
 def test_the_monitor_flags_a_reader_who_cannot_finish_before_and_during_the_washout():
@@ -46,7 +46,7 @@ def test_the_monitor_flags_a_reader_who_cannot_finish_before_and_during_the_wash
     begun(study)
     begun(study).until()
     study.closes_at = in_days(8)
-    assert [monitor.flags_of(reader) for reader in monitor.readers_of(study)] == [["too_late"]] * 2
+    assert [monitor.flags_of(reader) for reader in monitor.readers_with_status(study)] == [["too_late"]] * 2
 
 
 def test_without_a_closing_date_there_is_no_deadline_and_no_query(django_assert_num_queries):

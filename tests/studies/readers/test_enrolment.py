@@ -1,7 +1,7 @@
 import pytest
 
 from studies.lifecycle.states import close
-from studies.readers.enrolment import Invitee, invite, reopen_place
+from studies.readers.enrolment import Invitee, invite_readers, reopen_place
 from studies.reading.admission import admit
 from studies.refusals import Refused
 from tests.making import Visitor, case_rows, launch_study, new_reader
@@ -17,7 +17,7 @@ def code_of(study, query):
 
 
 def test_pseudonyms_do_not_follow_the_list_of_names():
-    readers = invite(launch_study(), [Invitee(name=f"Reader {n}") for n in range(30)])
+    readers = invite_readers(launch_study(), [Invitee(name=f"Reader {n}") for n in range(30)])
     pseudonyms = [reader.pseudonym for reader in readers]
     assert pseudonyms != sorted(pseudonyms) == [f"R{n:03}" for n in range(1, 31)]
 

@@ -7,16 +7,16 @@ from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection, transaction
 
 from studies import folders
-from studies.audit.recording import record
+from studies.audit.recording import record_action
 from studies.jobs.report_jobs import request_report
 from studies.lifecycle.states import close
 from studies.mail import letters
-from studies.mail.recipients import uninvited
+from studies.mail.recipients import readers_not_mailed
 from studies.models import Answer, AuditEntry, Erasure, Invitation, Letter, Offer, Reader
 from studies.models.erasures import link_digest
 from studies.people import colleagues
 from studies.readers import roster
-from studies.readers.erasure import drop_identities, erase
+from studies.readers.erasure import drop_identities, erase_reader
 from studies.readers.listing import holds_identities
 from studies.refusals import Refused
 from tests.colleagues import client_of, new_user
@@ -42,7 +42,7 @@ def known():
     visitor.until("final", decide=lambda step: {"about": "xqtyped"} if step["key"] == "profile" else {})
     visitor.post("events", {"index": 2, "events": [{"type": "slip", "note": "xqslip"}]})
     roster.change_identity(visitor.reader, WHO["name"], WHO["email"])
-    roster.exclude(visitor.reader, "Not a clinician")
+    roster.exclude_reader(visitor.reader, "Not a clinician")
     return visitor
 
 
@@ -57,7 +57,7 @@ def test_erasure_leaves_nothing_of_the_reader_and_all_of_the_others(known):
     stray = request_report(study).stored_name("figures/stray.svg")
     default_storage.save(stray, ContentFile(b"answers"))
     assert tables_with("xq") == {"Reader", "Answer", "Event"}
-    erase(known.reader, None, "Asked for it")
+    erase_reader(known.reader, None, "Asked for it")
     assert tables_with("zq") | tables_with("xq") == set()
     assert (default_storage.exists(stray), study.reports.exists(), known.step["key"]) == (False, False, "withdrawn")
     assert Answer.objects.count() == other.reader.position
@@ -69,14 +69,14 @@ def test_erasure_leaves_nothing_of_the_reader_and_all_of_the_others(known):
 def test_an_erased_reader_has_no_link_and_cannot_be_given_one(known):
     reader, study = known.reader, known.reader.study
     token, console = reader.token, client_of(new_user("owner", study))
-    erase(reader, None, "Asked for it")
+    erase_reader(reader, None, "Asked for it")
     assert tables_with(token) == set()
     pages = [console.get(f"/studies/short/{page}").text for page in ("readers/", "monitor/R001/")]
     pages.append(console.post("/studies/short/readers/links/").getvalue().decode())
     assert not any("/read/" in page for page in pages)
     assert known.step["kind"] == "end"
     for change in (
-        lambda: roster.reissue(reader),
+        lambda: roster.reissue_link(reader),
         lambda: roster.change_identity(reader, "Zqname", ""),
         lambda: roster.change_attributes(reader, {"site": "North"}),
     ):
@@ -113,8 +113,8 @@ def test_the_upgrade_finishes_what_release_0_2_left_undone():
         work()
     Invitation.objects.filter(reader=erased).update(email="", opted_out=True)
     Invitation.objects.filter(reader=untouched).update(opted_out=True)
-    record(study, None, "erased", reader=erased.pseudonym)
-    record(study, None, "link reissued", reader=reissued.pseudonym)
+    record_action(study, None, "erased", reader=erased.pseudonym)
+    record_action(study, None, "link reissued", reader=reissued.pseudonym)
     stays, leaves = new_user("stays", study, "owner"), new_user("leaves", study, "owner")
     for owner in (stays, leaves):
         colleagues.offer_role(study, f"friend.{owner.email}", "owner", owner)
@@ -129,7 +129,7 @@ def test_the_upgrade_finishes_what_release_0_2_left_undone():
     assert list(Erasure.objects.values_list("reader", "link_digest")) == [(erased.pk, link_digest(erased.token))]
     assert list(Reader.objects.filter(token=None)) == [erased]
     assert list(Reader.objects.filter(invitation__opted_out=True)) == [untouched]
-    assert list(uninvited(study)) == [reissued]
+    assert list(readers_not_mailed(study)) == [reissued]
     assert list(Offer.objects.values_list("email", "made_by")) == [("friend.stays@example.org", stays.pk)]
 
 
@@ -137,7 +137,7 @@ def test_erasing_a_reader_who_never_answered_also_removes_the_reports_that_list_
     reader = new_reader(study := launch_plain(), attributes={"site": "North"}).reader
     for reports_left in (0, 1):  # The second time there is nothing to erase.
         request_report(study)
-        erase(reader, None, "Asked for it")
+        erase_reader(reader, None, "Asked for it")
         assert study.reports.count() == reports_left
 
 

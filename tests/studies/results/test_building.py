@@ -7,9 +7,9 @@ from studies.cli.export import announce
 from studies.jobs import queue
 from studies.lifecycle.states import close
 from studies.models import Report
-from studies.readers.erasure import erase
+from studies.readers.erasure import erase_reader
 from studies.results import building
-from studies.results.building import export
+from studies.results.building import export_report
 from tests.making import case_rows, launch_plain, launch_study, load_study, new_reader
 
 pytestmark = pytest.mark.django_db
@@ -29,7 +29,7 @@ def test_an_interim_report_is_logged_counts_the_unfinished_and_says_what_the_tru
     new_reader(study).until("final")
     rows = [row | {"truth": "yes"} if row["case"] == "c3" else row for row in case_rows()]
     study = load_study(rows, TASK, reason="Histology came back.", analysis=QUICK)
-    report = export(study, tmp_path)
+    report = export_report(study, tmp_path)
     assert (report.job.state, report.interim, study.audit.filter(action="interim report").count()) == ("done", True, 1)
     results = pd.read_csv(tmp_path / "results.csv").query("group.isna()").set_index("metric")
     assert results.loc["accuracy_gain", "estimate"] == pytest.approx(0.75)
@@ -52,7 +52,7 @@ def test_the_command_warns_of_a_plan_that_could_not_be_carried_out(tmp_path, cap
     arms = [{"name": "aided"}, {"name": "alone", "flow": "unaided"}]
     study = launch_plain(arms=arms, analysis=QUICK | {"primary": "accuracy_final_difference"})
     new_reader(study).until()
-    announce(export(study, tmp_path), tmp_path)
+    announce(export_report(study, tmp_path), tmp_path)
     assert "the plan could not be carried out" in capsys.readouterr().err
 
 
@@ -60,7 +60,7 @@ def test_without_a_truth_the_tables_are_exported_and_the_reason_given(tmp_path):
     study = launch_study([row | {"truth": ""} for row in case_rows()])
     new_reader(study).until()
     (tmp_path / "results.csv").write_text("from an earlier export")
-    report = export(study, tmp_path)
+    report = export_report(study, tmp_path)
     assert (report.job.state, "truth" in report.job.error) == ("failed", True)
     assert (len(pd.read_csv(tmp_path / "decisions.csv")), (tmp_path / "results.csv").exists()) == (4, False)
 
@@ -72,8 +72,8 @@ def test_answers_erased_while_a_report_is_made_are_not_stored_with_it(monkeypatc
     close(study)
     report, stored = Report.objects.get(), []
     monkeypatch.setattr(
-        building.metrics, "analyze", lambda *_, **__: erase(reader.reader, None, "Asked") or 1 / 0, raising=False
+        building.metrics, "analyze", lambda *_, **__: erase_reader(reader.reader, None, "Asked") or 1 / 0, raising=False
     )
     monkeypatch.setattr(building, "store_file", lambda name, path: stored.append(name))
-    queue.run(report.job_id)
+    queue.run_job(report.job_id)
     assert (stored, Report.objects.filter(pk=report.pk).exists()) == ([], False)

@@ -310,7 +310,7 @@ def test_a_threshold_outside_the_scores_bars_the_launch(draft):
 
 
 def test_the_api_lists_what_an_upload_left_open_and_settles_it(owner, draft):
-    api = Client(headers={"Authorization": f"Bearer {tokens.issue(owner, 'Script')}"})
+    api = Client(headers={"Authorization": f"Bearer {tokens.issue_token(owner, 'Script')}"})
     set_truth(draft, [Verdict("C", truth="yes")])
     drop(draft, {"own.csv": OWN.replace(",,0.7", ",0,0.7"), "04.png": b"mended"})
     state = api.get("/api/studies/mine/draft").json()

@@ -53,7 +53,7 @@ def blocks(analysis: Analysis) -> list[Block]:
     return [Paragraph(" ".join(said)), *(Paragraph(text, "warning") for text in margin_warnings(analysis)), *found]
 
 
-def warnings(analysis: Analysis) -> list[str]:
+def plan_warnings(analysis: Analysis) -> list[str]:
     """What of the plan could not be carried out, for whoever has not yet opened the report."""
     given = {each.endpoint for each in analysis.judgements}
     absent = [missing(analysis, endpoint) for endpoint in stated_endpoints(analysis.options) if endpoint not in given]

@@ -4,7 +4,7 @@ from studies import folders
 from studies.models import AuditEntry, Study
 
 
-def dropping_of_identities(study: Study) -> AuditEntry | None:
+def identities_dropped_entry(study: Study) -> AuditEntry | None:
     return study.audit.filter(action="identities dropped").last()
 
 
@@ -13,7 +13,7 @@ def own_backups() -> list[str]:
     return sorted(f"backups/{path.name}" for path in (folders.home() / "backups").glob("*.zip"))
 
 
-def out_of_reach() -> str:
+def backups_warning() -> str:
     """What to tell an owner who erases a reader or drops identities."""
     general = "Earlier downloads and backups are yours to see to."
     if backups := own_backups():

@@ -10,9 +10,10 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
 
-from studies.jobs.queue import TryLater, enqueue
 from studies.models import Job, Medium, Source
-from studies.models.locks import STORAGE, holding
+from studies.models.locks import STORAGE, hold_lock
+
+from .queue import TryLater, enqueue
 
 STORAGE_LOCK = (STORAGE, 0)
 # Each is one statement, because a name can move from one table to the other.
@@ -33,27 +34,27 @@ DELETE FROM studies_medium WHERE digest IN (
 @contextmanager
 def keeping_files() -> Iterator[None]:
     """Nothing is deleted meanwhile. Hold it from storing files until their rows are committed, and for a backup."""
-    with holding(STORAGE_LOCK, shared=True):
+    with hold_lock(STORAGE_LOCK, shared=True):
         yield
 
 
 def deleting_files() -> AbstractContextManager[bool]:
     """Whether files may be deleted now. It never waits, for a backup can take hours."""
-    return holding(STORAGE_LOCK, wait=False)
+    return hold_lock(STORAGE_LOCK, wait=False)
 
 
-def release(sources: Iterable[Source]) -> None:
+def schedule_cleanup(sources: Iterable[Source]) -> None:
     """Have the worker delete these sources' files, if nothing else uses them, and all media that nothing uses."""
     enqueue("release", digests=sorted({source.digest for source in sources}))
 
 
 @contextmanager
-def released_on_failure(sources: Iterable[Source]) -> Iterator[None]:
+def cleanup_on_failure(sources: Iterable[Source]) -> Iterator[None]:
     """For sources that are stored, and that no row names yet. Use it outside the transaction."""
     try:
         yield
     except Exception:
-        release(sources)
+        schedule_cleanup(sources)
         raise
 
 
