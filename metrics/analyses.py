@@ -2,25 +2,21 @@
 
 import html
 import logging
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
+from metrics.analysed import AnalysedTable
 from metrics.endpoints import endpoints
 from metrics.options import Options
-from metrics.results import Findings, Result
-from metrics.table import DecisionTable, TableError, read
+from metrics.results import Findings
+from metrics.table import TableError, read
 from metrics.table.columns import grouping, unknown
 from metrics.table.errors import some
 from metrics.table.reading import Source
 from metrics.table.writing import write_csv
-from metrics.tidy import tidy
-from metrics.verdicts import Judgement, judge
 from metrics.ways import refuse_strays, with_allocation
 
 if TYPE_CHECKING:
@@ -39,20 +35,8 @@ NEEDS = {
 }
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Analysis:
-    """What `analyze` found. In a notebook it shows as the report."""
-
-    table: DecisionTable
-    options: Options
-    findings: dict[str, Findings]
-    failures: dict[str, str]
-    """Why an analysis that applied gave no results."""
-
-    @property
-    def marks(self) -> list[str]:
-        """What must be said wherever these figures appear."""
-        return ["simulated"] * self.table.simulated + ["interim"] * self.options.interim
+class Analysis(AnalysedTable):
+    """What `analyze` found, with its report. In a notebook it shows as the report."""
 
     @property
     def warnings(self) -> list[str]:
@@ -62,28 +46,6 @@ class Analysis:
         from metrics.report import analysis_plan as plan
 
         return [*self.table.warnings, *plan.plan_warnings(self)]
-
-    @property
-    def problems(self) -> list[str]:
-        """`failures`, as sentences."""
-        return [f"The {name} analysis gave no results. {reason}" for name, reason in self.failures.items()]
-
-    @cached_property
-    def judgements(self) -> list[Judgement]:
-        """The verdicts on the stated plan. The results and the report both take theirs from here."""
-        return judge(self.findings, self.table, self.options)
-
-    @cached_property
-    def unmarked_results(self) -> pd.DataFrame:
-        """`results`, for whoever shows the `marks` in a place of their own."""
-        failed = {name: Findings([Result("failed", note=reason)]) for name, reason in self.failures.items()}
-        return tidy(self.findings | failed, self.judgements)
-
-    @cached_property
-    def results(self) -> pd.DataFrame:
-        """One row for each figure. An analysis that failed has the one row `failed`, with the reason as its note."""
-        marks, results = [f"{mark} data" for mark in self.marks], self.unmarked_results
-        return results.assign(note=["; ".join(filter(None, [*marks, note])) for note in results["note"]])
 
     @cached_property
     def report(self) -> "Report":

@@ -12,6 +12,7 @@ from metrics.endpoints.hybrid import own_margin
 from metrics.family import Member, family
 from metrics.options import Options
 from metrics.results import Findings, Result
+from metrics.statistics.multiplicity import holm
 from metrics.table import DecisionTable
 
 ALPHA = 0.05
@@ -209,8 +210,6 @@ def _judge_family(
     endpoint: Endpoint, members: Sequence[Member], evidence: Sequence[Result], options: Options
 ) -> list[Judgement]:
     """A difference needs Holm's correction over the family. Non-inferiority needs every member within the margin."""
-    from metrics.influence.comparisons import holm  # It brings SciPy, which an analysis without a plan may not need.
-
     margin = own_margin(endpoint.metric, options)
     results = [member.result for member in members]
     barred = [_barred(endpoint, shown, options) for shown in evidence]

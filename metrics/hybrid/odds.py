@@ -12,10 +12,9 @@ from metrics.endpoints import ROBUST
 from metrics.endpoints.hybrid import SAFETY, own_margin
 from metrics.hybrid.reads import Reads
 from metrics.hybrid.robust import over_readers_and_cases, unseen_in_accuracy
-from metrics.influence.estimates import finite, joined
 from metrics.options import Options
 from metrics.results import Result
-from metrics.statistics import Mask, NoEstimate, codes, exact
+from metrics.statistics import Mask, NoEstimate, codes, exact, finite_or_none, join_notes
 from metrics.statistics.logistic import fit_logistic
 from metrics.statistics.resampling.limits import Z
 
@@ -81,7 +80,7 @@ def odds_ratio(reads: Reads, endpoint: Endpoint, options: Options) -> tuple[Resu
         why = (replace(NO_MODEL, text=note),)
         p_value, how = float(exact.at_least(gained, lost, null)), f"{EXACT}; {test}"
         return (
-            Result(metric, ratio if gained and lost else None, low, finite(high), p_value, n, how, caveats=why),
+            Result(metric, ratio if gained and lost else None, low, finite_or_none(high), p_value, n, how, caveats=why),
             Result(
                 bound, float(exact.discordant_ratio(gained, lost, 1 - 2 * ALPHA)[1]), n=n, method=EXACT, caveats=why
             ),
@@ -89,7 +88,7 @@ def odds_ratio(reads: Reads, endpoint: Endpoint, options: Options) -> tuple[Resu
         )
 
     beta, error = fit.log_odds_ratio, fit.standard_error
-    note = joined(
+    note = join_notes(
         "cases vary no more than chance: their variance is zero" * (fit.case_variance == 0),
         f"under {FEW_CASES} cases a reader: the model overstates the effect" * bool(n < FEW_CASES * (reader.max() + 1)),
     )
@@ -99,7 +98,7 @@ def odds_ratio(reads: Reads, endpoint: Endpoint, options: Options) -> tuple[Resu
 
     unseen = unseen_in_accuracy(reads, fit) if endpoint is ACCURACY else []
     over = over_readers_and_cases(robust, fit, reader, reads.unit[rows], null, unseen)
-    over = replace(over, note=joined(over.note, note))
+    over = replace(over, note=join_notes(over.note, note))
     return model, Result(bound, math.exp(beta + ndtri(ALPHA) * error), n=n, method=f"{MODEL}; one-sided 95%"), over
 
 

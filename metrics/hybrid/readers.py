@@ -7,9 +7,8 @@ import pandas as pd
 
 from metrics.hybrid.odds import EXACT, ORDERED
 from metrics.hybrid.reads import READS, Reads
-from metrics.influence.estimates import finite
 from metrics.results import Result
-from metrics.statistics import Floats, Mask, exact, roc, totals
+from metrics.statistics import Floats, Mask, exact, finite_or_none, roc, totals
 
 
 def tabulate(reads: Reads, names: Sequence[str]) -> pd.DataFrame:
@@ -50,7 +49,7 @@ def results(readers: pd.DataFrame) -> Iterator[Result]:
         for metric in (endpoint.metric for endpoint in ORDERED):
             n, gained, lost = (int(row[f"{metric}_{part}"]) for part in ("n", "gained", "lost"))
             if gained + lost:
-                figures = row[metric], row[f"{metric}_low"], finite(row[f"{metric}_high"]), row[f"{metric}_p"]
+                figures = row[metric], row[f"{metric}_low"], finite_or_none(row[f"{metric}_high"]), row[f"{metric}_p"]
                 yield Result(f"reader_{metric}", *figures, n, method, f"{gained} to {lost} changes", group)
             else:
                 yield Result(f"reader_{metric}", n=n, note="undefined: no outcome changed", group=group)
