@@ -1,0 +1,1 @@
+"""Simulated decision tables whose true effects are known, for tests and benchmarks of the analyses."""
