@@ -42,11 +42,11 @@ def measure() -> Iterator[Figure]:
         from studies.lifecycle.states import launch
         from studies.protocol.submissions import Submission
         from studies.readers.enrolment import Invitee, invite_readers
-        from studies.reading.answering import answer
+        from studies.reading.answering import store_answer
 
         def step(token: str, index: int, **values: str) -> float:
             started = time.perf_counter()
-            answer(token, Submission(index=index, values=dict(values))).content()
+            store_answer(token, Submission(index=index, values=dict(values))).content()
             return time.perf_counter() - started
 
         def set_up(name: str, cases: int) -> tuple[float, list[str]]:

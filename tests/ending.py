@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from studies.drafts.storing import check_draft
 from studies.exports.analysis_options import options_for
-from studies.exports.decisions import Decisions
-from studies.exports.snapshot import snapshot
+from studies.exports.decisions import DecisionTable
+from studies.exports.snapshot import take_snapshot
 from studies.lifecycle.freezing import freeze, protocol_from
 from studies.lifecycle.states import close_complete, start
 from studies.models import Reader
@@ -64,8 +64,8 @@ def in_days(days):
 
 def decisions_of(study):
     """The decision table, with its rows read."""
-    with snapshot(study) as moment:
-        table = Decisions(moment)
+    with take_snapshot(study) as moment:
+        table = DecisionTable(moment)
         for record in moment.records():
             table.rows(record)
     return table

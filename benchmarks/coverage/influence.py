@@ -13,8 +13,8 @@ import click
 
 from benchmarks.coverage.bands import coverage_figure
 from benchmarks.coverage.trials import METHOD, PAPER_SPLIT, Counts, Outcome, run
-from benchmarks.coverage.worlds import DESIGNS, WORLDS, Design
 from benchmarks.targets import Figure
+from harness.simulated.influence import DESIGNS, WORLDS, Design
 
 STUDIES = int(os.environ.get("COVERAGE_STUDIES", 1000))
 SEED = 2026

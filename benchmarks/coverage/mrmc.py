@@ -12,8 +12,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from benchmarks.coverage.bands import coverage_figure
-from benchmarks.models.tables import latent_ratings
 from benchmarks.targets import Figure
+from harness.simulated.tables import latent_ratings
 from metrics import Options
 from metrics.hybrid import odds
 from metrics.hybrid.reads import read as variables

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.coverage.worlds import Design
+from harness.simulated.influence import Design
 from metrics.influence.catalogue import PROFILE
 from metrics.influence.comparisons import compare
 from metrics.influence.estimates import EXACT, Method, estimate

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.models.tables import polyps
 from benchmarks.targets import Figure
+from harness.simulated.tables import polyps
 from metrics import Options, analyze
 from metrics.hybrid.odds import ordered_tests
 from metrics.hybrid.reads import read as variables

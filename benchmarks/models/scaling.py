@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from benchmarks.models import tables
 from benchmarks.models.lme4 import cpu_seconds
 from benchmarks.targets import Figure
+from harness.simulated import tables
 from metrics import analyze
 
 # An analysis, its table, the paper's readers and cases, and the positive class.

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.verdicts import designs
-from benchmarks.verdicts.designs import Change
 from benchmarks.verdicts.trials import Cell, differed, helped, learned, plan
-from benchmarks.verdicts.worlds import Answers, Estimates, Ratings
+from harness.simulated import designs
+from harness.simulated.designs import Change
+from harness.simulated.worlds import Answers, Estimates, Ratings
 from metrics.statistics.logistic import fit_logistic
 
 MARGIN, SECONDS_MARGIN = 0.05, 5.0

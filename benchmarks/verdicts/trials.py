@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.coverage.bands import coverage_figure
 from benchmarks.targets import Figure
-from benchmarks.verdicts.designs import Change
+from harness.simulated.designs import Change
 from metrics import analyze
 from metrics.analyses import Analysis
 from metrics.endpoints import endpoint_of

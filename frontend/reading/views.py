@@ -16,8 +16,14 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django.views.i18n import JSONCatalog
 
 from studies.models import Study
-from studies.reading.admission import admit, check_takes_newcomers, find_participant, participant_in, token_for_return
-from studies.reading.position import find_open_study, find_reader, locate
+from studies.reading.admission import (
+    admit_participant,
+    check_takes_newcomers,
+    find_participant,
+    participant_in,
+    token_for_return,
+)
+from studies.reading.position import find_open_study, find_position, find_reader
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
@@ -101,7 +107,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         if request.method != "POST":
             return _welcome(request, study, participant)
         key = request.POST.get("key", "")
-        token = token_for_return(study, participant, key) or admit(code, request.GET, key).token
+        token = token_for_return(study, participant, key) or admit_participant(code, request.GET, key).token
     except Refused as refusal:
         return _turned_away(request, study, refusal.code)
     return _private(redirect("reading:room", token))
@@ -121,7 +127,7 @@ def _welcome(request: HttpRequest, study: Study, participant: str) -> HttpRespon
     reader = find_participant(study, participant)
     if reader is None:
         check_takes_newcomers(study)
-    at = locate(reader.token) if reader and reader.token else None
+    at = find_position(reader.token) if reader and reader.token else None
     context = {"title": study.title, "returning": reader is not None, "ended": bool(at and at.ending)}
     return _page(request, "join", study.language, context)
 

@@ -15,10 +15,10 @@ from studies.definition.base import UNSTORABLE
 from studies.models import Medium, Reader
 from studies.protocol.submissions import EventReport, Play, Sent, Submission, Withdrawal
 from studies.readers.erasure import withdraw_reader
-from studies.reading.answering import Invalid, answer, located
+from studies.reading.answering import InvalidAnswers, position_for_token, store_answer
 from studies.reading.events import count_play, note_events
-from studies.reading.plays import tally_of
-from studies.reading.position import locate
+from studies.reading.plays import plays_so_far
+from studies.reading.position import find_position
 from studies.refusals import Refused
 from studies.storage.files import read_range
 from studies.versions.protocols import medium
@@ -47,28 +47,28 @@ class ReaderView(APIView):
             return form.model_validate(self.request.data)
         except ValidationError as invalid:
             names = (".".join(map(str, error["loc"][:2])) for error in invalid.errors())
-            raise Invalid({UNSTORABLE.sub("", name): "malformed" for name in names}) from invalid
+            raise InvalidAnswers({UNSTORABLE.sub("", name): "malformed" for name in names}) from invalid
 
     def handle_exception(self, exc: Exception) -> Response:
         if not isinstance(exc, Refused):
             return super().handle_exception(exc)
         refusal = {"code": exc.code, "detail": str(exc)}
-        if isinstance(exc, Invalid):
+        if isinstance(exc, InvalidAnswers):
             return Response({**refusal, "errors": exc.errors}, 400)
-        at = locate(self.kwargs["token"])
+        at = find_position(self.kwargs["token"])
         return Response({**refusal, "step": at.content()}, 409) if at else Response(refusal, 404)
 
 
 class CurrentStep(ReaderView):
     def get(self, request: Request, token: str) -> Response:
         """The step that the reader is at. This changes nothing."""
-        return Response(located(token).content())
+        return Response(position_for_token(token).content())
 
 
 class Answers(ReaderView):
     def post(self, request: Request, token: str) -> Response:
         """Store the answer to the current step, and return the next step."""
-        return Response(answer(token, self.body(Submission)).content())
+        return Response(store_answer(token, self.body(Submission)).content())
 
 
 class Events(ReaderView):
@@ -81,14 +81,14 @@ class Events(ReaderView):
 class Withdraw(ReaderView):
     def post(self, request: Request, token: str) -> Response:
         """Stop taking part, and leave or erase the answers."""
-        withdraw_reader(Reader.objects.get(pk=located(token).reader), self.body(Withdrawal).keep_answers)
-        return Response(located(token).content())
+        withdraw_reader(Reader.objects.get(pk=position_for_token(token).reader), self.body(Withdrawal).keep_answers)
+        return Response(position_for_token(token).content())
 
 
 class Plays(ReaderView):
     def get(self, request: Request, token: str, turn: str, slot: str) -> Response:
         """How far the reader's plays of a limited clip have got."""
-        return Response(tally_of(located(token).reader, f"{turn}/{slot}/")._asdict())
+        return Response(plays_so_far(position_for_token(token).reader, f"{turn}/{slot}/")._asdict())
 
     def post(self, request: Request, token: str, turn: str, slot: str) -> Response:
         """Begin a play, or note how far it has got. The reply is the furthest that any of the reader's windows got."""
@@ -98,7 +98,7 @@ class Plays(ReaderView):
 class Media(ReaderView):
     def get(self, request: Request, token: str, turn: str, slot: str, part: str) -> HttpResponseBase:
         """A part of a medium that is on the current screen. All else is not found, whether or not it exists."""
-        shown, address = located(token).screen(), f"{turn}/{slot}/"
+        shown, address = position_for_token(token).screen(), f"{turn}/{slot}/"
         found = medium(shown.protocol, shown.media[address]) if shown and address in shown.media else None
         if not found or part not in found.sizes:
             raise NotFound

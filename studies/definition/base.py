@@ -28,7 +28,7 @@ Value = Annotated[str, StringConstraints(min_length=1, max_length=200), AfterVal
 Code = Annotated[Value, WithJsonSchema({"anyOf": [{"type": "string", "minLength": 1}, {"type": "number"}]})]
 Markdown = Annotated[str, StringConstraints(max_length=100_000), AfterValidator(storable)]
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$", max_length=50)]
-Column = Annotated[Value, AfterValidator(str.lower)]
+ColumnName = Annotated[Value, AfterValidator(str.lower)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 

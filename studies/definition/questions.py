@@ -45,7 +45,7 @@ class Scale(Part):
         return [Option(value=str(step), label=label) for step, label in enumerate(labels, 1)]
 
 
-class Condition(Part):
+class ShowIf(Part):
     """Show a question only for some answers to an earlier question of the same step."""
 
     question: Name
@@ -79,7 +79,7 @@ class Question(Scale):
     """Whether it must be answered."""
     dont_know: Line | None = None
     """The label of a way out, such as "I don't know". It is stored as `uncertain`."""
-    show_if: Condition | None = None
+    show_if: ShowIf | None = None
     """Ask only for some answers to an earlier question."""
     only_with: Literal["advice", "explanation"] | None = None
     """On a case: ask only where that is on screen."""

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from .base import Column, Line, Markdown, Name, Part, Value
+from .base import ColumnName, Line, Markdown, Name, Part, Value
 from .questions import Question, Questionnaire
 from .tasks import Task
 
@@ -101,7 +101,7 @@ class OpenLink(Part):
         return OpenLink(parameter=self.parameter, quota=self.quota, completion_code=code)
 
 
-class Screen(Part):
+class ScreenSize(Part):
     """The smallest screen allowed, in CSS pixels."""
 
     width: int = Field(0, ge=0)
@@ -134,7 +134,7 @@ class AnalysisPlan(Part):
     """Its non-inferiority margin, in the metric's own unit: 0.05 is 5 points of accuracy."""
     safety_margin: float | None = Field(None, gt=0)
     """The margin for `safety_or`."""
-    by: list[Column] | None = None
+    by: list[ColumnName] | None = None
     """The strata, crossed. By default: the first `choice` question of the profile, and the arm and support where they
     vary."""
     exclude: Exclusions = Exclusions()
@@ -192,11 +192,11 @@ class Definition(Part):
     """`choice` questions of the profile. Each combination of answers has its own blocks."""
     schedule: Schedule = Schedule()
     """When and at what pace cases are read."""
-    screen: Screen | None = None
+    screen: ScreenSize | None = None
     """The smallest screen allowed."""
     open_link: OpenLink | None = None
     """One link for everyone, beside personal links."""
-    keep_columns: list[Column] = []
+    keep_columns: list[ColumnName] = []
     """Further columns of the case table to publish in the exports, the report and the bundle. By default only those
     that the design reads, or that `analysis.by` names. `case` keeps your own case ids. See [patients](patients.md)."""
     inspected_media: list[Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{10}$")]] = []

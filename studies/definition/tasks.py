@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from .answer import Answer
-from .base import UNCERTAIN, Column, Line, Markdown, Name, Part, Share, shorthand
+from .base import UNCERTAIN, ColumnName, Line, Markdown, Name, Part, Share, shorthand
 from .questions import Question, Scale
 
 Stage = Literal["initial", "intermediate", "final"]
@@ -17,7 +17,7 @@ ADVICE = "{advice}"
 class View(Part):
     """An image, series or clip of each case. A bare text stands for its `column`."""
 
-    column: Column
+    column: ColumnName
     """The column of the case table with the path of a file, or of a folder that holds a series."""
     label: Line = ""
     """Its caption."""
@@ -28,7 +28,7 @@ class View(Part):
 class Fact(Part):
     """A column of the case table that readers see. A bare text stands for its `column`."""
 
-    column: Column
+    column: ColumnName
     """The column."""
     label: Line = ""
     """Its caption, where that differs."""
@@ -42,9 +42,9 @@ class Advice(Part):
     source: Literal["table", "simulated", "relative"] = "table"
     """The case table's `advice` column (`uncertain` where the AI abstained); drawn from the truth at an exact rate; or
     the reader's own number, moved up on half of the cases and down on the others."""
-    confidence: Column | None = None
+    confidence: ColumnName | None = None
     """The column with the AI's confidence, shown as it is written."""
-    text: Column | None = None
+    text: ColumnName | None = None
     """The column with the advice as a sentence, shown as typed in the place of the bare answer. `{advice}` in a cell
     becomes the advice. The column's name may hold it too, as an explanation's may."""
     accuracy: Share | None = None
@@ -61,7 +61,7 @@ class Advice(Part):
     """The decimals that the advice is rounded to."""
     withhold: Share = 0
     """The share of each reader's cases on which no advice comes."""
-    media: Column | None = None
+    media: ColumnName | None = None
     """The column of a clip or image that takes the first view's place with the advice. Its name may hold `{advice}`,
     as an explanation's may."""
     in_words: bool = True
@@ -78,7 +78,7 @@ class Explanation(Part):
     `text` and `counterfactual`, where `{advice}` becomes the advice. `Size: 0.4 | Age: -0.2` for `features`.
     `a.png: caption | b.png` for `similar`. `x y width height [slice]: label | ...` in pixels for `boxes`. `none` for
     nothing."""
-    column: Column
+    column: ColumnName
     """The column of the case table. `heatmap_{advice}` reads `heatmap_yes` where the advice shown is `yes`; for
     relative advice it reads `heatmap_up` or `heatmap_down`. Simulated advice is drawn among the answers whose cells are
     filled."""
@@ -142,7 +142,7 @@ class Task(Part):
     """Further questions on each case."""
     order: Literal["random", "fixed", "listed"] = "random"
     """Drawn for each reader; as in the case table; or by `order_lists`."""
-    order_lists: list[Column] = []
+    order_lists: list[ColumnName] = []
     """Columns that each number the cases. Readers take them in turn; an aided sitting takes the next."""
     cases_per_reader: int | None = Field(None, ge=1)
     """Split-plot: each reader gets this many cases, balanced over truth and over right and wrong advice."""

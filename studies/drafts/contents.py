@@ -7,10 +7,10 @@ from zipfile import ZipFile
 
 from django.db.models import QuerySet
 
-from studies.definition.case_table.cases import Grid
 from studies.definition.case_table.entries import Entry
 from studies.definition.case_table.matching import TABLE
 from studies.definition.case_table.namesakes import LOOSE
+from studies.definition.cases import Grid
 from studies.definition.faults import STUDY_FILE
 from studies.definition.study_file import yaml_text
 from studies.definition.study_file.fields import STUDY, in_order

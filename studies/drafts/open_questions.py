@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from studies.definition.case_table.cases import Grid
 from studies.definition.case_table.entries import Entry
 from studies.definition.case_table.namesakes import LOOSE, holders, namesakes
+from studies.definition.cases import Grid
 from studies.definition.faults import Fault
 from studies.models import Sheet, Study
 

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from studies.definition.base import UNSTORABLE
-from studies.definition.case_table.cases import Grid
+from studies.definition.cases import Grid
 from studies.definition.checks.case_rules import MAX_CASES
 from studies.definition.checks.check import TABLE_FILES, read_table
 from studies.definition.faults import FaultyStudy

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from studies.definition.base import UNCERTAIN, UNSTORABLE
-from studies.definition.case_table.cases import Case, Grid, read_cases, spelt
 from studies.definition.case_table.entries import COLUMNS, Entry, value_of
 from studies.definition.case_table.matching import ROW_NUMBER, Matching, column_of, is_answer
 from studies.definition.case_table.rounding import with_all_digits
+from studies.definition.cases import Case, Grid, read_cases, spelt
 from studies.definition.checks.check import read_table
 from studies.definition.faults import FaultyStudy
 from studies.definition.study_file import parsing

@@ -18,8 +18,8 @@ from django.db.models.functions import Now
 
 from studies import examples
 from studies.audit.recording import record_action
-from studies.definition.case_table.cases import Grid
 from studies.definition.case_table.namesakes import LOOSE, holders, namesakes
+from studies.definition.cases import Grid
 from studies.definition.checks.check import check, files_in
 from studies.definition.checks.draft_shape import as_draft
 from studies.definition.faults import STUDY_FILE, FaultyStudy

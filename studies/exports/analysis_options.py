@@ -9,10 +9,10 @@ from studies.definition.questions import Instrument
 from studies.definition.study import Definition
 from studies.progress.completion import arm_progress
 
-from .decisions import UNFINISHED, Decisions
+from .decisions import UNFINISHED, DecisionTable
 
 
-def options_for(table: Decisions, by: Sequence[str] | None, interim: bool) -> Options:
+def options_for(table: DecisionTable, by: Sequence[str] | None, interim: bool) -> Options:
     """Call it once the table's rows have been read, so that it can say what was left out."""
     study, plan = table.study, table.study.analysis
     scoring = {task.name: _scoring(task.answer) for task in study.tasks}
@@ -64,7 +64,7 @@ def _scale(name: str, scale: Instrument) -> Scale:
     )
 
 
-def _remarks(table: Decisions) -> Iterator[str]:
+def _remarks(table: DecisionTable) -> Iterator[str]:
     readers = table.snapshot.readers
     started, placed = sum(r.position > 0 for r in readers), sum(r.place is not None for r in readers)
     analysed = len(table.readers())
@@ -87,7 +87,7 @@ def _remarks(table: Decisions) -> Iterator[str]:
     yield from _corrections(table)
 
 
-def _corrections(table: Decisions) -> Iterator[str]:
+def _corrections(table: DecisionTable) -> Iterator[str]:
     moment, published = table.snapshot, table.published
     for version in moment.study.versions.filter(number__gt=1).defer("canonical", "published").order_by("number"):
         reason = table.published_reason(version.reason)
@@ -100,7 +100,7 @@ def _corrections(table: Decisions) -> Iterator[str]:
             yield f"Case {published.case_ids[task, case]} is excluded: {table.published_reason(reason)}"
 
 
-def _how_it_ended(table: Decisions) -> Iterator[str]:
+def _how_it_ended(table: DecisionTable) -> Iterator[str]:
     study = table.snapshot.study
     if study.closed_at:
         arms = arm_progress(study.pk, table.study)

@@ -15,7 +15,7 @@ from studies.protocol.published import Publication, publication_of
 from studies.protocol.steps import Step
 
 from .columns import case_attributes, decision_columns, further_name, invitation_columns
-from .snapshot import Given, Record, Snapshot, parsed
+from .snapshot import ReaderRecord, Snapshot, StoredAnswer, parsed
 
 Row = dict[str, Any]
 BY_HAND = "the reader was excluded"
@@ -31,7 +31,7 @@ def cell(value: str | float | list[str]) -> str:
 
 
 @dataclass
-class Decisions:
+class DecisionTable:
     """`counts` has the decisions of each reader and task so far, by the reason for leaving them out, or by nothing."""
 
     snapshot: Snapshot
@@ -57,7 +57,7 @@ class Decisions:
     def published_reason(self, reason: str) -> str:
         return self._for_reasons.without_patients(reason) if reason else ""
 
-    def _rows(self, record: Record) -> list[tuple[list[Any], str]]:
+    def _rows(self, record: ReaderRecord) -> list[tuple[list[Any], str]]:
         """A reader's rows, each with the reason if it is left out."""
         truth = self.truth or self.snapshot.truths[-1]
         about, excluded = self._about(record), "" if self.with_excluded else self.exclusion(record)
@@ -85,7 +85,7 @@ class Decisions:
         """Who has a row that is left out for this reason or, without one, analysed."""
         return {reader for reader, _ in self.counts.get(reason, ())}
 
-    def exclusion(self, record: Record) -> str:
+    def exclusion(self, record: ReaderRecord) -> str:
         """Why the whole reader is left out, if so."""
         rules, reader = self.study.analysis.exclude, record.reader
         if reader.excluded:
@@ -98,17 +98,17 @@ class Decisions:
             return TOO_FAST if times and median(times) < rules.faster_than_seconds * 1000 else ""
         return ""
 
-    def _reads(self, record: Record) -> dict[tuple[str, str], tuple[Step, list[Given]]]:
+    def _reads(self, record: ReaderRecord) -> dict[tuple[str, str], tuple[Step, list[StoredAnswer]]]:
         """For each study case that the reader has begun: its last planned step, and its answers."""
         cases = self.snapshot.protocol.cases
         last = {(step.task, step.case): step for step in record.steps if step.is_read}
-        reads: dict[tuple[str, str], list[Given]] = {}
+        reads: dict[tuple[str, str], list[StoredAnswer]] = {}
         for given in record.given:
             if given.step.is_read:
                 reads.setdefault((given.step.task, given.step.case), []).append(given)
         return {key: (last[key], given) for key, given in reads.items() if cases[key].use == "study"}
 
-    def _about(self, record: Record) -> Row:
+    def _about(self, record: ReaderRecord) -> Row:
         reader = record.reader
         flow = next((arm.flow for arm in self.study.arms if arm.name == reader.arm), "")
         return {
@@ -120,7 +120,7 @@ class Decisions:
             "simulated": self.snapshot.study.disposable,
         }
 
-    def _case(self, last: Step, answers: list[Given]) -> Row:
+    def _case(self, last: Step, answers: list[StoredAnswer]) -> Row:
         protocol, advice = self.snapshot.protocol, answers[-1].advice
         case = protocol.cases[last.task, last.case]
         published = self.published.cells[last.task, last.case]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from studies.models import Reader
 
-from .decisions import BY_HAND, CHECKS, TOO_FAST, Decisions
+from .decisions import BY_HAND, CHECKS, TOO_FAST, DecisionTable
 
 State = Reader.State
 EXCLUDED = {BY_HAND: "Excluded with a reason", CHECKS: "Failed attention checks", TOO_FAST: "Answered too fast"}
@@ -51,7 +51,7 @@ class Flow:
         yield "Analysed", "", sum(arm.kept for arm in self.arms)
 
 
-def participant_flow(table: Decisions) -> Flow:
+def participant_flow(table: DecisionTable) -> Flow:
     """Call it once the table's rows have been read, so that "analysed" means what it means in the report."""
     readers = {reason: table.readers(reason) for reason in table.counts}
     invited, consented, allocated = stages = [Stage("Invited"), Stage("Consented"), Stage("Allocated")]

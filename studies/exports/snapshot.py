@@ -12,7 +12,7 @@ from django.db import connection, transaction
 from studies.models import Reader, Study, Truth
 from studies.protocol.forms import Values
 from studies.protocol.frozen import Protocol
-from studies.protocol.steps import Step, opening
+from studies.protocol.steps import Step, opening_steps
 from studies.versions.protocols import protocol_of
 
 STEPS = """
@@ -40,7 +40,7 @@ FROM studies_event WHERE reader_id = %s ORDER BY index, at, id
 parsed = lru_cache(maxsize=4096)(json.loads)
 
 
-class Given(NamedTuple):
+class StoredAnswer(NamedTuple):
     """An answer with its step. `stored` is its values as JSON."""
 
     step: Step
@@ -53,7 +53,7 @@ class Given(NamedTuple):
 
 
 @dataclass(eq=False)
-class Record:
+class ReaderRecord:
     """What is stored of one reader. Each part is read when a table first asks for it."""
 
     reader: Reader
@@ -66,9 +66,9 @@ class Record:
         return [*self.opening, *(Step(*row[:-1], parsed(row[-1])) for row in planned)]  # type: ignore[call-arg]
 
     @cached_property
-    def given(self) -> list[Given]:
+    def given(self) -> list[StoredAnswer]:
         answers = zip(self.steps, _rows(ANSWERS, self.reader.pk), strict=False)
-        return [Given(step, row[0], self.versions[row[1]], *row[2:]) for step, row in answers]
+        return [StoredAnswer(step, row[0], self.versions[row[1]], *row[2:]) for step, row in answers]
 
     @cached_property
     def _pages(self) -> list[tuple[Any, ...]]:
@@ -107,13 +107,13 @@ class Snapshot:
     truths: list[Truth]
     readers: list[Reader]
 
-    def records(self) -> Iterator[Record]:
-        first, versions = opening(self.protocol.definition), dict(self.study.versions.values_list("id", "number"))
-        return (Record(reader, first, versions) for reader in self.readers)
+    def records(self) -> Iterator[ReaderRecord]:
+        first, versions = opening_steps(self.protocol.definition), dict(self.study.versions.values_list("id", "number"))
+        return (ReaderRecord(reader, first, versions) for reader in self.readers)
 
 
 @contextmanager
-def snapshot(study: Study) -> Iterator[Snapshot]:
+def take_snapshot(study: Study) -> Iterator[Snapshot]:
     """All that is read inside sees the same moment, however many readers answer meanwhile."""
     outermost = not connection.in_atomic_block
     with transaction.atomic():

@@ -10,8 +10,8 @@ from metrics.table.writing import csv_lines, csv_rows
 from studies.models import Study
 
 from .columns import ARM, READER, SIMULATED, Column, question_column
-from .decisions import Decisions, cell
-from .snapshot import Record, snapshot
+from .decisions import DecisionTable, cell
+from .snapshot import ReaderRecord, take_snapshot
 
 Rows = Iterable[Iterable[Any]]
 INDEX = Column("index", "The step's number in the reader's plan, from 0")
@@ -21,23 +21,23 @@ class Table(NamedTuple):
     """`rows` gives those of one reader, and `fixed` has those of none."""
 
     columns: list[Column]
-    rows: Callable[[Record], Rows] = lambda _: ()
+    rows: Callable[[ReaderRecord], Rows] = lambda _: ()
     fixed: Rows = ()
 
     def head(self) -> Iterator[str]:
         return csv_lines([column.name for column in self.columns], self.fixed)
 
 
-def decisions(table: Decisions) -> Table:
+def decisions(table: DecisionTable) -> Table:
     return Table(table.columns, lambda record: (row for row, reason in table.rows(record) if not reason))
 
 
-def left_out(table: Decisions) -> Table:
+def left_out(table: DecisionTable) -> Table:
     why = Column("left_out", "Why the analysis leaves the row out. The other columns are the decision table's")
     return Table([why, *table.columns], lambda record: ([reason, *row] for row, reason in table.rows(record) if reason))
 
 
-def readers(table: Decisions) -> Table:
+def readers(table: DecisionTable) -> Table:
     """Everyone who was invited."""
     columns = [
         READER,
@@ -54,7 +54,7 @@ def readers(table: Decisions) -> Table:
         SIMULATED,
     ]
 
-    def rows(record: Record) -> Rows:
+    def rows(record: ReaderRecord) -> Rows:
         r = record.reader
         reason = ": ".join(filter(None, (table.exclusion(record), table.published_reason(r.excluded))))
         progress = [r.outcome, r.arm, r.stratum, r.place, r.cases_done, r.cases_total, r.failed_checks, reason]
@@ -64,11 +64,11 @@ def readers(table: Decisions) -> Table:
     return Table(columns, rows)
 
 
-def questionnaires(table: Decisions) -> Table:
+def questionnaires(table: DecisionTable) -> Table:
     """Screening, profile and questionnaires: one row for each reader who answered any."""
     asked = table.study.reader_questions
 
-    def rows(record: Record) -> Rows:
+    def rows(record: ReaderRecord) -> Rows:
         if record.about:
             answers = (cell(record.about.get(question.name, "")) for question in asked)
             yield [record.reader.pseudonym, record.reader.arm, table.snapshot.study.disposable, *answers]
@@ -76,7 +76,7 @@ def questionnaires(table: Decisions) -> Table:
     return Table([READER, ARM, SIMULATED, *map(question_column, asked)], rows)
 
 
-def steps(table: Decisions) -> Table:
+def steps(table: DecisionTable) -> Table:
     """Every stored answer as it is, practice and attention checks included."""
     columns = [
         READER,
@@ -98,7 +98,7 @@ def steps(table: Decisions) -> Table:
     ]
     cases, simulated = table.snapshot.protocol.cases, table.snapshot.study.disposable
 
-    def rows(record: Record) -> Rows:
+    def rows(record: ReaderRecord) -> Rows:
         reader, reached = record.reader.pseudonym, None
         for step, stored, version, advice, visible_ms, hidden_ms, answered in record.given:
             use = cases[step.task, step.case].use if step.case else ""
@@ -111,7 +111,7 @@ def steps(table: Decisions) -> Table:
     return Table(columns, rows)
 
 
-def events(table: Decisions) -> Table:
+def events(table: DecisionTable) -> Table:
     columns = [
         READER,
         INDEX,
@@ -122,7 +122,7 @@ def events(table: Decisions) -> Table:
         SIMULATED,
     ]
 
-    def rows(record: Record) -> Rows:
+    def rows(record: ReaderRecord) -> Rows:
         for index, received, event in record.events():
             what = [event.pop("type", ""), event.pop("at_ms", None), received]
             details = json.dumps(event, ensure_ascii=False)
@@ -131,14 +131,14 @@ def events(table: Decisions) -> Table:
     return Table(columns, rows)
 
 
-def codebook(table: Decisions) -> Table:
+def codebook(table: DecisionTable) -> Table:
     header = [Column(name, "") for name in ("table", "column", "meaning", "values")]
     described = {name: make(table).columns for name, make in TABLES.items() if make is not codebook}
     described["left_out.csv"] = described["left_out.csv"][:1]
     return Table(header, fixed=[[name, *column] for name, columns in described.items() for column in columns])
 
 
-TABLES: dict[str, Callable[[Decisions], Table]] = {
+TABLES: dict[str, Callable[[DecisionTable], Table]] = {
     "decisions.csv": decisions,
     "left_out.csv": left_out,
     "readers.csv": readers,
@@ -149,16 +149,16 @@ TABLES: dict[str, Callable[[Decisions], Table]] = {
 }
 
 
-def stream(study: Study, name: str, with_excluded: bool = False, with_unfinished: bool = False) -> Iterator[str]:
+def stream_table(study: Study, name: str, with_excluded: bool = False, with_unfinished: bool = False) -> Iterator[str]:
     """One of `TABLES` as lines of CSV, from a snapshot of its own."""
-    with snapshot(study) as moment:
-        table = TABLES[name](Decisions(moment, with_excluded, with_unfinished))
+    with take_snapshot(study) as moment:
+        table = TABLES[name](DecisionTable(moment, with_excluded, with_unfinished))
         yield from table.head()
         for record in moment.records():
             yield from csv_rows(table.rows(record))
 
 
-def write_tables(tables: Mapping[Path, Table], records: Iterable[Record]) -> None:
+def write_tables(tables: Mapping[Path, Table], records: Iterable[ReaderRecord]) -> None:
     """Side by side, so that each reader's answers are read once."""
     with ExitStack() as stack:
         files = [

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 
 from studies.audit.withholding import publication_for
-from studies.definition.case_table.cases import Case
+from studies.definition.cases import Case
 from studies.definition.checks.check import Checked
 from studies.definition.faults import FaultyStudy
 from studies.drafts.storing import describe

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from studies.definition import cells
-from studies.definition.case_table.cases import Case, advised_cells
+from studies.definition.cases import Case, advised_cells
 from studies.definition.checks.case_rules import Use
 from studies.definition.checks.check import Checked
 from studies.definition.faults import Fault

@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.cases import Case, rate_groups, share_of, wrong_advice
+from studies.definition.cases import Case, rate_groups, share_of, wrong_advice
+from studies.definition.draws import Draws, evenly
 from studies.definition.study import Arm
 from studies.definition.tasks import Task
 
-from .draws import Draws, evenly
 from .frozen import Protocol
 from .steps import Reveals
 
@@ -18,7 +18,7 @@ BLOCK_REPEATS = 2
 
 
 @dataclass(frozen=True)
-class Seat:
+class ArmPlace:
     """A place as its arm sees it: `rank` counts the earlier places of that arm in the stratum."""
 
     arm: Arm
@@ -32,13 +32,13 @@ class Seat:
         return self.rank // len(self.arm.support)
 
 
-def seat_for(protocol: Protocol, stratum: str, place: int) -> Seat:
+def arm_place_for(protocol: Protocol, stratum: str, place: int) -> ArmPlace:
     """Permuted blocks: each block holds every arm in proportion to its weight."""
     block = [arm for arm in protocol.definition.arms for _ in range(arm.weight * BLOCK_REPEATS)]
     number, position = divmod(place, len(block))
     block = Draws((protocol.seed, "arms", stratum, number)).shuffled(block)
     arm = block[position]
-    return Seat(arm, stratum, place, number * arm.weight * BLOCK_REPEATS + sum(a is arm for a in block[:position]))
+    return ArmPlace(arm, stratum, place, number * arm.weight * BLOCK_REPEATS + sum(a is arm for a in block[:position]))
 
 
 def next_place(protocol: Protocol, stratum: str, held: Collection[int], lacking: Collection[str]) -> int:
@@ -50,10 +50,10 @@ def next_place(protocol: Protocol, stratum: str, held: Collection[int], lacking:
     free = (place for place in itertools.count() if place not in held)
     if protocol.whole_blocks or not lacking:
         return next(free)
-    return next(place for place in free if seat_for(protocol, stratum, place).arm.name in lacking)
+    return next(place for place in free if arm_place_for(protocol, stratum, place).arm.name in lacking)
 
 
-def allocate(protocol: Protocol, task: Task, seat: Seat) -> dict[Case, Reveals]:
+def allocate(protocol: Protocol, task: Task, seat: ArmPlace) -> dict[Case, Reveals]:
     """The reader's cases in one task, each with all that its last step reveals."""
     study = Draws((protocol.seed, task.name))
     pair = study.about(seat.stratum, seat.arm.name, seat.pair)

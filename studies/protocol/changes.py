@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from studies.definition import cells
-from studies.definition.case_table.cases import Case, advised_cells
+from studies.definition.cases import Case, advised_cells
 from studies.definition.faults import Fault, Key
 from studies.definition.study import EARLY_ENDINGS
 from studies.definition.tasks import Task
@@ -19,7 +19,7 @@ CONDUCT |= {"keep_columns", "inspected_media"}
 VERSIONED_APART = {"truth", "excluded"}
 
 
-def refusals(old: Protocol, new: Protocol, seen: Collection[tuple[str, str]]) -> list[Fault]:
+def impossible_changes(old: Protocol, new: Protocol, seen: Collection[tuple[str, str]]) -> list[Fault]:
     """Why `new` cannot correct `old`. `seen` holds the task and id of each case that someone has answered."""
     faults = list(_definition(old.definition.model_dump(), new.definition.model_dump(), ()))
     return faults or list(_cases(old, new, seen))

@@ -6,7 +6,7 @@ from typing import Any
 
 from studies.definition.answer import YES_NO, Answer
 from studies.definition.base import UNCERTAIN, UNSTORABLE
-from studies.definition.questions import Condition, Option, Question
+from studies.definition.questions import Option, Question, ShowIf
 from studies.definition.study import Definition
 
 from .frozen import Protocol
@@ -52,7 +52,7 @@ def _form(protocol: Protocol, key: str, name: str, is_read: bool, advised: bool,
     if task.confidence:
         unsure = [o.value for o in task.answer.choices if task.answer.classify(o.value) == UNCERTAIN]
         unsure += [UNCERTAIN] if task.answer.uncertain else []
-        condition = Condition(question="answer", is_not=unsure) if unsure else None
+        condition = ShowIf(question="answer", is_not=unsure) if unsure else None
         scale = task.confidence.model_dump()
         decision.append(_field(Question(name="confidence", text="", type="scale", show_if=condition, **scale)))
     return decision + fields

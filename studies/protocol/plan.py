@@ -4,19 +4,19 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from studies.definition import cells
-from studies.definition.case_table.cases import Case
+from studies.definition.cases import Case
+from studies.definition.draws import Draws
 from studies.definition.questions import Questionnaire
 from studies.definition.study import Schedule
 from studies.definition.tasks import Task
 
-from .allocation import Seat, allocate, seat_for
-from .draws import Draws
+from .allocation import ArmPlace, allocate, arm_place_for
 from .frozen import Protocol
-from .steps import Reveals, Step, opening
+from .steps import Reveals, Step, opening_steps
 
 
 @dataclass
-class Plan:
+class ReadingPlan:
     """The steps after the opening ones. `cases` counts reads, practice aside."""
 
     arm: str
@@ -51,15 +51,15 @@ class Plan:
             self.add("feedback", task.name, case.id)
 
 
-def draw_plan(protocol: Protocol, stratum: str, place: int, chosen: Collection[str] | None = None) -> Plan:
+def draw_plan(protocol: Protocol, stratum: str, place: int, chosen: Collection[str] | None = None) -> ReadingPlan:
     study = protocol.definition
-    seat = seat_for(protocol, stratum, place)
+    seat = arm_place_for(protocol, stratum, place)
     tasks = [task for task in study.tasks if chosen is None or task.name in chosen]
     given = {task.name: allocate(protocol, task, seat) for task in tasks}
     batches = {task.name: _batches(protocol, task, seat, given[task.name]) for task in tasks}
     sittings = [(flow, at) for flow, at in _sittings(study.schedule, seat) if any(b[at] for b in batches.values())]
 
-    plan = Plan(seat.arm.name, len(opening(study)), sitting=int(len(sittings) == 1))
+    plan = ReadingPlan(seat.arm.name, len(opening_steps(study)), sitting=int(len(sittings) == 1))
     if study.instructions:
         plan.add("instructions")
     plan.ask(study.before)
@@ -91,7 +91,7 @@ def draw_plan(protocol: Protocol, stratum: str, place: int, chosen: Collection[s
     return plan
 
 
-def _sittings(schedule: Schedule, seat: Seat) -> Iterator[tuple[str, int]]:
+def _sittings(schedule: Schedule, seat: ArmPlace) -> Iterator[tuple[str, int]]:
     """The flow and batch of each sitting. A separate design is unaided sittings, then ones with the advice at once."""
     flows = ("unaided", "ai_first") if seat.arm.flow == "separate" else (seat.arm.flow,)
     size = schedule.batches_per_round or schedule.batches
@@ -99,7 +99,7 @@ def _sittings(schedule: Schedule, seat: Seat) -> Iterator[tuple[str, int]]:
         yield from ((flow, batch) for flow in flows for batch in range(start, min(start + size, schedule.batches)))
 
 
-def _batches(protocol: Protocol, task: Task, seat: Seat, given: Collection[Case]) -> list[list[Case]]:
+def _batches(protocol: Protocol, task: Task, seat: ArmPlace, given: Collection[Case]) -> list[list[Case]]:
     count = protocol.definition.schedule.batches
     cases = _ordered(protocol, task, seat, [case for case in given if case.use != "practice"])
     batches: list[list[Case]] = [[] for _ in range(count)]
@@ -109,7 +109,7 @@ def _batches(protocol: Protocol, task: Task, seat: Seat, given: Collection[Case]
     return batches
 
 
-def _ordered(protocol: Protocol, task: Task, seat: Seat, cases: Sequence[Case], again: bool = False) -> list[Case]:
+def _ordered(protocol: Protocol, task: Task, seat: ArmPlace, cases: Sequence[Case], again: bool = False) -> list[Case]:
     """The order depends on no truth and no advice. Attention checks that no list numbers fall anywhere."""
     draws = Draws((protocol.seed, task.name, "order", seat.stratum, seat.place, int(again), len(cases)))
     cases = sorted(cases, key=lambda case: case.row)

@@ -11,7 +11,6 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from studies.definition import cells
-from studies.definition.case_table.cases import Case, Grid
 from studies.definition.case_table.finder import EXTENSION, folder_of
 from studies.definition.case_table.matching import TABLE
 from studies.definition.case_table.publishing import (
@@ -22,6 +21,7 @@ from studies.definition.case_table.publishing import (
     roles_in,
     with_safe_draw_names,
 )
+from studies.definition.cases import Case, Grid
 
 from .frozen import Protocol
 from .redaction import WITHHELD, replace_names, stand_ins_by_words, telling_values

@@ -40,7 +40,7 @@ class Step:
         return self.key in STAGES
 
 
-def opening(study: Definition) -> list[Step]:
+def opening_steps(study: Definition) -> list[Step]:
     """The steps that are the same for everyone, and come before allocation."""
     asked = {"consent": True, "screening": study.screening, "profile": study.profile, "tasks": study.choose_tasks}
     return [Step(index, key) for index, key in enumerate(key for key, given in asked.items() if given)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from studies.definition import cells
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.cases import Case
+from studies.definition.cases import Case
 from studies.definition.tasks import ADVICE, Explanation, Fact, Task, column_for
 
 from .forms import Values, decision_in, form
@@ -25,7 +25,7 @@ def blank(index: int, kind: str, key: str) -> Json:
 
 
 @dataclass
-class Screen:
+class Visible:
     """`media` holds the hash behind each address in `content`, and nothing else can be fetched."""
 
     protocol: Protocol
@@ -66,10 +66,10 @@ class Screen:
         return f"{written_number(float(value), self.protocol.definition.language)} {answer.unit}".strip()
 
 
-def screen(protocol: Protocol, step: Step, earlier: Mapping[str, Values], base: str = "") -> Screen:
+def visible_at(protocol: Protocol, step: Step, earlier: Mapping[str, Values], base: str = "") -> Visible:
     """`earlier` has the answers already given in this turn, by step key; `base` starts each media address."""
     kind = "read" if step.is_read else "feedback" if step.key == "feedback" else "page"
-    shown = Screen(protocol, base, blank(step.index, kind, step.key))
+    shown = Visible(protocol, base, blank(step.index, kind, step.key))
     if step.case:
         _case(shown, step, earlier)
     else:
@@ -94,7 +94,7 @@ def _page(protocol: Protocol, step: Step) -> Json:
     return {"html": html(getattr(study, step.key))} if step.key in ("consent", "instructions", "debrief") else {}
 
 
-def _case(shown: Screen, step: Step, earlier: Mapping[str, Values]) -> None:
+def _case(shown: Visible, step: Step, earlier: Mapping[str, Values]) -> None:
     study, content = shown.protocol.definition, shown.content
     task, case = study.task(step.task), shown.protocol.cases[step.task, step.case]
     facts = [_fact(fact, case) for fact in task.facts]
@@ -115,7 +115,7 @@ def _fact(fact: Fact, case: Case) -> Json:
     return {"label": fact.label or fact.column.capitalize(), "value": cell, "html": cell_html(cell, fact.markdown)}
 
 
-def _advise(shown: Screen, step: Step, task: Task, case: Case, earlier: Mapping[str, Values]) -> None:
+def _advise(shown: Visible, step: Step, task: Task, case: Case, earlier: Mapping[str, Values]) -> None:
     planned, content = step.reveals["advice"], shown.content
     if not planned:
         content["advice"] = {"status": "none", "label": "", "text": "", "confidence": ""}
@@ -144,7 +144,7 @@ def _cell(case: Case, template: str, advice: str) -> str:
     return "" if cell.lower() == cells.NOTHING else cell
 
 
-def _explain(shown: Screen, turn: int, slot: str, explanation: Explanation, cell: str, advice: str) -> Json:
+def _explain(shown: Visible, turn: int, slot: str, explanation: Explanation, cell: str, advice: str) -> Json:
     if explanation.kind in cells.MEDIA_KINDS:
         return {"view": explanation.view - 1, "medium": shown.offer(turn, slot, cell, explanation.label)}
     if explanation.kind == "boxes":
@@ -171,14 +171,14 @@ def advice_shown(task: Task, step: Step, initial: Values) -> str:
     return answer.classify(advice if answer.max is None else min(advice, answer.max))
 
 
-def _reminder(shown: Screen, task: Task, key: str, values: Values) -> Json:
+def _reminder(shown: Visible, task: Task, key: str, values: Values) -> Json:
     steps = task.confidence.steps if task.confidence else []
     level = next((step for step in steps if step.value == values.get("confidence")), None)
     confidence = " ".join(filter(None, (f"{level.value}/{len(steps)}", level.label))) if level else ""
     return {"key": key, "answer": shown.label(task, decision_in(values)), "confidence": confidence}
 
 
-def _feedback(shown: Screen, task: Task, case: Case, values: Values) -> Json:
+def _feedback(shown: Visible, task: Task, case: Case, values: Values) -> Json:
     answer, decision = task.answer, decision_in(values)
     return {
         "truth": case.truth and shown.label(task, case.truth),

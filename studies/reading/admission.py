@@ -56,7 +56,7 @@ def token_for_return(study: Study, participant: str, browser_key: str) -> str | 
 
 
 @transaction.atomic
-def admit(code: str, query: Mapping[str, str], browser_key: str = "") -> Reader:
+def admit_participant(code: str, query: Mapping[str, str], browser_key: str = "") -> Reader:
     """Give a participant a personal link. Until the first answer, another browser may take over, with a new link."""
     if not (study := find_open_study(code)):
         raise Refused("There is no such study.", "unknown")

@@ -11,13 +11,13 @@ from studies.models import Answer, Reader
 from studies.models.locks import lock_roster
 from studies.models.prepared_statements import first_row
 from studies.protocol.forms import Values, decision_in, errors_in, passes, questions_of
-from studies.protocol.steps import Step, opening
+from studies.protocol.steps import Step, opening_steps
 from studies.protocol.submissions import Submission
 from studies.readers.enrolment import assign_place, open_link_is_full
 from studies.refusals import Refused
 
-from .plays import tally_of
-from .position import Whereabouts, locate
+from .plays import plays_so_far
+from .position import ReaderPosition, find_position
 
 FAST_MS = 1_000
 # One statement, so the answer and the position move together or not at all. The share lock makes closing wait for it.
@@ -45,21 +45,21 @@ RETURNING answered_at, (SELECT resume_at FROM moved)
 """
 
 
-class Invalid(Refused):
+class InvalidAnswers(Refused):
     def __init__(self, errors: dict[str, str]) -> None:
         super().__init__("Some answers cannot be accepted.", "invalid")
         self.errors = errors
 
 
-def located(token: str) -> Whereabouts:
-    if not (at := locate(token)):
+def position_for_token(token: str) -> ReaderPosition:
+    if not (at := find_position(token)):
         raise Refused("This link is not valid.", "unknown")
     return at
 
 
-def answer(token: str, sent: Submission) -> Whereabouts:
+def store_answer(token: str, sent: Submission) -> ReaderPosition:
     """Store an answer to the current step, and return where the reader then is. Sending it again is harmless."""
-    at = located(token)
+    at = position_for_token(token)
     if sent.index < at.position:
         stored = Answer.objects.filter(reader_id=at.reader, index=sent.index).values_list("values", flat=True).first()
         if stored != sent.values:
@@ -73,28 +73,28 @@ def answer(token: str, sent: Submission) -> Whereabouts:
     since = at.now - (at.last_answer_at or at.now)
     if not shown or since < timedelta(seconds=shown.content["minimum_seconds"]):
         raise Refused("It is too early to answer this step.", "early")
-    if not all(tally_of(at.reader, clip).play for clip in shown.clips_to_play):
+    if not all(plays_so_far(at.reader, clip).play for clip in shown.clips_to_play):
         raise Refused("A clip of this step has not been played.", "unplayed")
     if errors := errors_in(shown.content["questions"], sent.values):
-        raise Invalid(errors)
+        raise InvalidAnswers(errors)
     if at.steps_total is None:
         _open(at, sent)
     elif _store(at, sent, _state_after(at), shown.advice):
         if at.state == Reader.State.FINISHED:
             close_complete(at.study)
         return at
-    return answer(token, sent)  # Another tab or the coordinator may have come first: see how things stand now.
+    return store_answer(token, sent)  # Another tab or the coordinator may have come first: see how things stand now.
 
 
-def _state_after(at: Whereabouts) -> str:
+def _state_after(at: ReaderPosition) -> str:
     return Reader.State.FINISHED if at.position + 1 == at.steps_total else Reader.State.STARTED
 
 
 @transaction.atomic
-def _open(at: Whereabouts, sent: Submission) -> None:
+def _open(at: ReaderPosition, sent: Submission) -> None:
     """An opening step may end the reader's part, and the last one allocates."""
     study, step = at.protocol.definition, at.step
-    last = step.index + 1 == len(opening(study))
+    last = step.index + 1 == len(opening_steps(study))
     if last:
         lock_roster(at.study)
     if step.key == "consent" and sent.values["consent"] == "no":
@@ -116,7 +116,7 @@ def _open(at: Whereabouts, sent: Submission) -> None:
         assign_place(at.reader, at.study, at.protocol, profile, tasks if isinstance(tasks, list) else None)
 
 
-def _store(at: Whereabouts, sent: Submission, state: str, advice: str = "") -> bool:
+def _store(at: ReaderPosition, sent: Submission, state: str, advice: str = "") -> bool:
     """Store the answer and move `at` on, unless the reader or the study has moved since it was read."""
     step, following = at.step, at.steps.get(at.position + 1)
     before = at.steps.get(at.position - 1)
@@ -150,7 +150,7 @@ def _store(at: Whereabouts, sent: Submission, state: str, advice: str = "") -> b
     return bool(stored)
 
 
-def _failed_checks(at: Whereabouts, step: Step, values: Values, first_look: bool) -> int:
+def _failed_checks(at: ReaderPosition, step: Step, values: Values, first_look: bool) -> int:
     study = at.protocol.definition
     failed = 0 if step.key == "screening" else sum(not passes(asked, values) for asked in questions_of(study, step))
     if first_look and (case := at.protocol.cases[step.task, step.case]).use == "check":

@@ -9,8 +9,8 @@ from studies.models import Event, Reader
 from studies.protocol.submissions import EventReport, Play
 from studies.refusals import Refused
 
-from .answering import located
-from .plays import PLAY_EVENT, Tally, tally_of
+from .answering import position_for_token
+from .plays import PLAY_EVENT, PlaysSoFar, plays_so_far
 
 MAX_EVENTS_A_READER = 50_000
 
@@ -18,7 +18,7 @@ MAX_EVENTS_A_READER = 50_000
 @transaction.atomic
 def note_events(token: str, sent: EventReport) -> None:
     """Store what no answer carries."""
-    at = located(token)
+    at = position_for_token(token)
     if sent.index > at.position:
         raise Refused("This step has not been reached.", "ahead")
     events = [Event(index=sent.index, type=str(event.pop("type", "")), details=event) for event in sent.events]
@@ -26,14 +26,14 @@ def note_events(token: str, sent: EventReport) -> None:
 
 
 @transaction.atomic
-def count_play(token: str, clip: str, sent: Play) -> Tally:
+def count_play(token: str, clip: str, sent: Play) -> PlaysSoFar:
     """Begin a play of a limited clip on the current step, or note how far it has got. Sending it again is harmless."""
-    at = located(token)
+    at = position_for_token(token)
     shown = at.screen()
     limit = shown and shown.play_limits.get(clip)
     if not limit:
         raise Refused("This step has no such clip with a limit on plays.", "not_shown")
-    before, after = tally_of(at.reader, clip), Tally(sent.play, sent.ended, sent.seconds)
+    before, after = plays_so_far(at.reader, clip), PlaysSoFar(sent.play, sent.ended, sent.seconds)
     if after.play > limit:
         raise Refused("No plays are left.", "no_plays")
     if after <= before:

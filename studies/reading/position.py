@@ -13,8 +13,8 @@ from studies.progress.washouts import deadline_of
 from studies.protocol.forms import Values
 from studies.protocol.frozen import Protocol
 from studies.protocol.markup import html
-from studies.protocol.steps import Step, opening
-from studies.protocol.visible import Json, Screen, blank, screen
+from studies.protocol.steps import Step, opening_steps
+from studies.protocol.visible import Json, Visible, blank, visible_at
 from studies.versions.protocols import frozen_protocol, protocol_of
 
 # A case has at most three decisions and a feedback, so this window holds its earlier answers and the next step.
@@ -43,7 +43,7 @@ ENDING_NAMES: dict[str, EndingName] = {
 
 
 @dataclass
-class Whereabouts:
+class ReaderPosition:
     """A reader, their study and the steps around their position, as of `now` on the database's clock."""
 
     token: str
@@ -76,7 +76,7 @@ class Whereabouts:
 
     @property
     def step(self) -> Step:
-        return self.steps.get(self.position) or opening(self.protocol.definition)[self.position]
+        return self.steps.get(self.position) or opening_steps(self.protocol.definition)[self.position]
 
     @property
     def ending(self) -> str | None:
@@ -97,14 +97,14 @@ class Whereabouts:
         waits = (("opening", opens), ("sitting", self.resume_at))
         return next(((key, until) for key, until in waits if until and until > self.now), None)
 
-    def screen(self) -> Screen | None:
+    def screen(self) -> Visible | None:
         """The current step's screen, unless the reader is at an end or must wait."""
         if self.ending or self.wait:
             return None
         step = self.step
         turn = (other for other in self.steps.values() if other.is_read and other.turn == step.turn)
         earlier = {other.key: self.answers[other.index] for other in turn if other.index < step.index}
-        return screen(self.protocol, step, earlier, f"/api/read/{self.token}/media/")
+        return visible_at(self.protocol, step, earlier, f"/api/read/{self.token}/media/")
 
     def content(self) -> Json:
         """All that the reader's page gets."""
@@ -173,14 +173,14 @@ class Whereabouts:
         return ending.model_dump() if ending else None
 
 
-def locate(token: str) -> Whereabouts | None:
+def find_position(token: str) -> ReaderPosition | None:
     row = first_row(BY_TOKEN, [token]) or first_row(BY_ERASED_LINK, [link_digest(token)])
     if row is None:
         return None
     window = json.loads(row[-1] or "[]")
     steps = {step[0]: Step(*step) for _, *step in window}
     answers = {step[0]: values for values, *step in window if values is not None}
-    return Whereabouts(token, *row[:-1], steps, answers)  # type: ignore[call-arg]
+    return ReaderPosition(token, *row[:-1], steps, answers)  # type: ignore[call-arg]
 
 
 def find_reader(token: str) -> Reader | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from metrics.simulation import Decision, SimulatedCase, SimulatedReader, draw_case
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.cases import Case
+from studies.definition.cases import Case
 from studies.definition.questions import Question
 from studies.definition.tasks import Task
 from studies.protocol.forms import Field, Values, is_asked, questions_of

@@ -22,7 +22,7 @@ NO_WAITS = {"opens": None, "closes": None, "washout_days": 0, "minimum_seconds":
 
 @keeping_files()
 @transaction.atomic
-def make_copy(
+def make_disposable_copy(
     checked: Checked,
     media: Mapping[str, Prepared],
     purpose: str,

@@ -15,14 +15,14 @@ from studies.lifecycle.states import close
 from studies.media.study import Prepared, Progress, quietly
 from studies.models import Reader, Study
 from studies.protocol.frozen import Protocol
-from studies.protocol.steps import Step, opening
+from studies.protocol.steps import Step, opening_steps
 from studies.protocol.visible import Json
 from studies.readers.enrolment import Invitee, invite_readers
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
 from .bots import Bot
-from .copies import make_copy
+from .copies import make_disposable_copy
 
 DEFAULT_READERS = 12
 AT_ONCE = 6
@@ -51,7 +51,7 @@ class Visit:
 
     def enrol(self) -> None:
         """Take the opening steps, and then look up the plan."""
-        self.bot.steps = {step.index: step for step in opening(self.bot.protocol.definition)}
+        self.bot.steps = {step.index: step for step in opening_steps(self.bot.protocol.definition)}
         while not self.ended and self.screen["index"] in self.bot.steps:
             self.step()
         self.bot.steps = {row[0]: Step(*row) for row in self.reader.steps.values_list(*STEP_FIELDS)}
@@ -105,7 +105,7 @@ def rehearse(
 ) -> Study:
     """Run `NAME-rehearsal` to its close, at the server with this address. Its report is then queued."""
     count = readers or (checked.definition and checked.definition.readers) or DEFAULT_READERS
-    copy = make_copy(checked, media, "rehearsal", original=original, readers=count, seed=seed, by=by)
+    copy = make_disposable_copy(checked, media, "rehearsal", original=original, readers=count, seed=seed, by=by)
     invited = invite_readers(copy, [Invitee()] * count, by)
     stopped = Event()
 

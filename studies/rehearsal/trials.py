@@ -14,29 +14,29 @@ from studies.models import Job, Reader, Study
 from studies.readers.enrolment import Invitee, invite_readers
 from studies.refusals import Refused
 
-from .copies import make_copy
+from .copies import make_disposable_copy
 
 MAX_SIMULATED = 1_000
 
 
 @transaction.atomic
-def preview(study: Study, arm: str | None = None, by: User | None = None) -> Reader:
+def start_preview(study: Study, arm: str | None = None, by: User | None = None) -> Reader:
     """A reader of this arm, in the place of the arm's last preview."""
     lock_draft(study)
     checked, draft = check_draft(study)
     if arm and checked.definition and arm not in [one.name for one in checked.definition.arms]:
         raise Refused(f"There is no arm '{arm}'.")
-    return invite_readers(make_copy(checked, draft.media, "preview", original=study, arm=arm, by=by), [Invitee()], by)[
-        0
-    ]
+    return invite_readers(
+        make_disposable_copy(checked, draft.media, "preview", original=study, arm=arm, by=by), [Invitee()], by
+    )[0]
 
 
 @transaction.atomic
-def pilot(study: Study, by: User | None = None) -> Study:
+def start_pilot(study: Study, by: User | None = None) -> Study:
     """A copy to invite real readers to, in the place of the last pilot."""
     lock_draft(study)
     checked, draft = check_draft(study)
-    return make_copy(checked, draft.media, "pilot", original=study, by=by)
+    return make_disposable_copy(checked, draft.media, "pilot", original=study, by=by)
 
 
 @transaction.atomic

@@ -17,10 +17,10 @@ from studies.audit.recording import record_action
 from studies.definition.case_table.publishing import chosen_columns
 from studies.drafts.storing import fetch_file, store_file
 from studies.exports.analysis_options import counted, options_for
-from studies.exports.decisions import Decisions
+from studies.exports.decisions import DecisionTable
 from studies.exports.flow_diagram import flow_svg
 from studies.exports.participant_flow import participant_flow
-from studies.exports.snapshot import snapshot
+from studies.exports.snapshot import take_snapshot
 from studies.exports.tables import TABLES, decisions, write_tables
 from studies.jobs import queue as jobs
 from studies.jobs.report_jobs import request_report, warnings_of
@@ -37,8 +37,8 @@ def build_report(job: Job) -> dict[str, list[str]]:
     with TemporaryDirectory() as scratch:
         folder, launch_table = Path(scratch) / "report", Path(scratch) / "launch.csv"
         folder.mkdir()
-        with snapshot(report.study) as moment:
-            table = Decisions(moment, report.with_excluded, report.with_unfinished)
+        with take_snapshot(report.study) as moment:
+            table = DecisionTable(moment, report.with_excluded, report.with_unfinished)
             tables = {folder / name: make(table) for name, make in TABLES.items()}
             if len(moment.truths) > 1:
                 tables[launch_table] = decisions(replace(table, truth=moment.truths[0]))
@@ -69,7 +69,7 @@ def _write(path: Path, content: Iterable[str]) -> None:
         file.writelines(content)
 
 
-def _write_flow(folder: Path, table: Decisions, report: Report) -> None:
+def _write_flow(folder: Path, table: DecisionTable, report: Report) -> None:
     flow, simulated = participant_flow(table), report.study.disposable
     marks = ", ".join(["SIMULATED"] * simulated + ["INTERIM"] * report.interim)
     rows = ([*row, simulated] for row in flow.rows())

@@ -119,14 +119,16 @@ def open_table(
     with_unfinished: bool = False,
 ) -> Download:
     """One of `queries.tables.TABLES` as it is now, a few rows at a time."""
-    from studies.exports.tables import TABLES, stream  # It brings pandas, which few web requests need.
+    from studies.exports.tables import TABLES, stream_table  # It brings pandas, which few web requests need.
 
     if name not in TABLES:
         raise Refused("There is no such table.", "unknown")
     reason = _reason_for_look(study, reason)
     interim = study.state == Study.State.RUNNING
     record_action(study, by, "interim download" if interim else "exported", file=name, reason=reason)
-    return Download(download_name(study, interim, name), in_chunks(stream(study, name, with_excluded, with_unfinished)))
+    return Download(
+        download_name(study, interim, name), in_chunks(stream_table(study, name, with_excluded, with_unfinished))
+    )
 
 
 def open_links(study: Study, by: User | None) -> Download:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from metrics import sizes
 from metrics.options import Options
-from studies.definition.base import UNSTORABLE, Column, Line, Part, Share
+from studies.definition.base import UNSTORABLE, ColumnName, Line, Part, Share
 from studies.jobs.queue import progress_callback
 from studies.models import Calculation, Job
 from studies.refusals import Refused
@@ -73,7 +73,7 @@ class Expectations(Part):
     """The pilot's task, where it has several."""
     sheet: Line | None = None
     """The pilot's sheet, in a workbook with several."""
-    columns: dict[Column, Line] = {}
+    columns: dict[ColumnName, Line] = {}
     """For each role, the pilot's column that holds it, if named otherwise."""
 
 

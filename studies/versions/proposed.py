@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from django.db.models import F
 
-from studies.definition.case_table.cases import Grid
+from studies.definition.cases import Grid
 from studies.definition.checks.check import Checked, check
 from studies.definition.checks.ignored import ignored_keys
 from studies.definition.faults import Fault, Key
 from studies.media.study import Prepared, add_media_faults
 from studies.models import Medium, PlannedStep, Study
-from studies.protocol.changes import VERSIONED_APART, refusals
+from studies.protocol.changes import VERSIONED_APART, impossible_changes
 from studies.protocol.frozen import Protocol
 
 from .protocols import protocol_of
@@ -22,10 +22,10 @@ CLOSED = "The study is closed. Only its truth, its excluded cases and the column
 
 def correction_faults(study: Study, old: Protocol, new: Protocol) -> list[Fault]:
     """What `new` changes that no correction may. What a case shows can change until someone has answered on it."""
-    if not refusals(old, new, seen=old.cases):
+    if not impossible_changes(old, new, seen=old.cases):
         return []
     answered = PlannedStep.objects.filter(reader__study=study, index__lt=F("reader__position")).exclude(case="")
-    return refusals(old, new, set(answered.values_list("task", "case").distinct()))
+    return impossible_changes(old, new, set(answered.values_list("task", "case").distinct()))
 
 
 def next_version(old: Protocol, new: Protocol) -> Protocol:

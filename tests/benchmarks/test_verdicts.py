@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.verdicts.cells import CELLS
 from benchmarks.verdicts.trials import figures
-from benchmarks.verdicts.worlds import Answers, Ratings
+from harness.simulated.worlds import Answers, Ratings
 from metrics.endpoints import endpoints
 from metrics.statistics import roc
 

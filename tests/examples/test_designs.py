@@ -3,7 +3,7 @@
 from collections import Counter
 
 from metrics.options import Options
-from studies.definition.case_table.cases import rate_groups, wrong_advice
+from studies.definition.cases import rate_groups, wrong_advice
 
 
 def design(whole, name):

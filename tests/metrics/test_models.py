@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from benchmarks.models import tables
+from harness.simulated import tables
 from metrics import TableError, analyze
 from metrics.endpoints import advice, hybrid, mrmc
 from metrics.report.blocks import Bullets, Paragraph, Table

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.verdicts import designs
-from benchmarks.verdicts.worlds import Answers, Ratings
+from harness.simulated import designs
+from harness.simulated.worlds import Answers, Ratings
 from metrics import analyze
 from metrics.statistics.resampling import limits, unseen
 from metrics.statistics.resampling.spread import effective_df

@@ -20,7 +20,7 @@ from studies.definition.study import Definition
 from studies.drafts.review import review
 from studies.drafts.storing import check_draft
 from studies.editing import changes as editing
-from studies.exports.tables import TABLES, stream
+from studies.exports.tables import TABLES, stream_table
 from studies.lifecycle.freezing import protocol_from, truth_from
 from studies.lifecycle.states import close
 from studies.models import Report, Version
@@ -188,7 +188,7 @@ def test_an_unaided_arms_further_questions_share_its_answers_prefix(db):
     further = {"initial": [{"name": "quality", "text": "Quality?", "options": ["good", "poor"]}]}
     study = launch_plain(task={"questions": further}, arms=[{"name": "alone", "flow": "unaided"}])
     new_reader(study).until()
-    row = rows_of("".join(stream(study, "decisions.csv")))[0]
+    row = rows_of("".join(stream_table(study, "decisions.csv")))[0]
     assert (row["initial"], row["initial_quality"], row["final"], row["final_quality"]) == ("", "", "yes", "good")
 
 

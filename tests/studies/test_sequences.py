@@ -16,7 +16,7 @@ from studies.drafts.review import review
 from studies.editing import changes as editing
 from studies.editing import reopening, settling
 from studies.editing.truth import Verdict, set_truth
-from studies.exports.tables import stream
+from studies.exports.tables import stream_table
 from studies.lifecycle import states
 from studies.models import Sheet
 from studies.readers import enrolment, erasure, roster
@@ -256,7 +256,7 @@ class Sequence:
         assert (self.study.title, self.study.state == "closed") == (self.in_force.title, self.closed)
         cells, protocol = self.in_force.cells, protocol_of(self.study)
         assert protocol.media == {f"Films/{case}.png": medium_of(film) for case, film in self.in_force.films.items()}
-        rows = csv.DictReader(stream(self.study, "decisions.csv"))
+        rows = csv.DictReader(stream_table(self.study, "decisions.csv"))
         assert {(row["reader"], self.order[int(row["position"]) - 1], row["truth"], row["final"]) for row in rows} == {
             (person.visitor.reader.pseudonym, case, cells[case, "truth"], answer)
             for person in self.people

@@ -13,8 +13,8 @@ from studies.api.reading import part_response
 from studies.definition import cells
 from studies.definition.base import UNCERTAIN
 from studies.definition.case_table.accuracy import verdict
-from studies.definition.case_table.cases import Case, advised_cells, possible_advice
 from studies.definition.case_table.matching import is_answer
+from studies.definition.cases import Case, advised_cells, possible_advice
 from studies.definition.tasks import ADVICE, Explanation, Fact, Task
 from studies.drafts.review import Review, review
 from studies.drafts.thumbnails import medium_of, thumbnail

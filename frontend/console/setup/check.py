@@ -125,9 +125,9 @@ def attempt(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
         try:
             if what == "preview":
-                return redirect("reading:room", trials.preview(study, request.POST.get("arm"), user).token)
+                return redirect("reading:room", trials.start_preview(study, request.POST.get("arm"), user).token)
             if what == "pilot":
-                return redirect("console:readers", trials.pilot(study, user).name)
+                return redirect("console:readers", trials.start_pilot(study, user).name)
             if what != "rehearsal":
                 raise Http404
             if not (form := Rehearsal(request.POST)).is_valid():

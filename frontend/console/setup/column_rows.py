@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from studies.definition import cells
-from studies.definition.case_table.cases import Grid
 from studies.definition.case_table.finder import Finder, folder_of
 from studies.definition.case_table.matching import (
     ADVICE_SENTENCE,
@@ -15,6 +14,7 @@ from studies.definition.case_table.matching import (
     renamed,
     roles,
 )
+from studies.definition.cases import Grid
 from studies.drafts.review import Review
 from studies.media.study import OVERLAYS
 from studies.models import Study

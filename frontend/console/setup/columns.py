@@ -7,8 +7,8 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from pydantic import ValidationError
 
 from frontend.console.pages import number_in
-from studies.definition.case_table.cases import Grid
 from studies.definition.case_table.matching import Matching, as_meant, column_of, score_in, spare_columns
+from studies.definition.cases import Grid
 from studies.drafts.contents import sheet_of
 from studies.drafts.review import Review, review
 from studies.editing.columns import choose_columns

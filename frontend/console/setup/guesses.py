@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from studies.definition.answer import Answer
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.cases import Grid
 from studies.definition.case_table.finder import Finder, folder_of
 from studies.definition.case_table.matching import ROW_NUMBER, Role, column_of
+from studies.definition.cases import Grid
 
 SAMPLE = 20
 WORDS_IN_A_SENTENCE = 3

@@ -8,7 +8,7 @@ from studies.definition.study import Arm, Definition
 from studies.drafts.review import Review
 from studies.exports.analysis_options import counted
 from studies.protocol.plan import draw_plan
-from studies.protocol.steps import Step, opening
+from studies.protocol.steps import Step, opening_steps
 
 PAGES = {"tasks": "Choice of tasks", "task": "Task instructions"}
 
@@ -37,7 +37,7 @@ def outlines(found: Review) -> list[Outline]:
     drawn = []
     for arm in study.arms:
         alone = replace(found.protocol, definition=study.model_copy(update={"arms": [arm]}))
-        steps = [*opening(study), *draw_plan(alone, "[]", 0).steps]
+        steps = [*opening_steps(study), *draw_plan(alone, "[]", 0).steps]
         practice = {key for key, case in alone.cases.items() if case.use == "practice"}
         share = 100 * arm.weight / sum(one.weight for one in study.arms)
         drawn.append(Outline(arm, share, list(_boxes(study, steps, practice))))

@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.cases import Grid, spelt
 from studies.definition.case_table.matching import Matching, advice_scores, column_of, is_answer, tasks_of
+from studies.definition.cases import Grid, spelt
 from studies.definition.tasks import Task
 
 from .guesses import guess_answer

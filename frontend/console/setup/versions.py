@@ -15,7 +15,7 @@ from django.views.decorators.http import require_GET, require_POST
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import number_in, refusals_shown
 from studies.audit.withholding import publication_for
-from studies.definition.case_table.cases import Case
+from studies.definition.cases import Case
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import ASIDE, DRAFT_PARTS, sheet_of
 from studies.drafts.review import Review, review

@@ -158,7 +158,7 @@ Question:
   only_with: {label: "On a case, ask only with", help: "", more: true, empty: Always ask, choices: {advice: The advice, explanation: An explanation}}
   show_if: {label: Condition, switch: Ask only after certain answers to an earlier question, help: "", more: true}
 
-Condition:
+ShowIf:
   question: {label: That question’s column name, help: "On a case, the decision is “answer” and its confidence “confidence”."}
   is: {label: Ask after these values, help: One a line., short: true}
   is_not: {label: "Or: after all values but these", help: One a line., short: true}
@@ -222,7 +222,7 @@ Ending:
   code: {label: Code, help: "", short: true}
   url: {label: Address to return to, help: "", short: true}
 
-Screen:
+ScreenSize:
   width: {label: Width in pixels, help: "", short: true}
   height: {label: Height in pixels, help: "", short: true}
 

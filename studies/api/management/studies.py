@@ -138,13 +138,13 @@ def delete_study(access: Access) -> None:
 @operation("POST", "preview", Permission.EDIT, 201)
 def preview_study(access: Access, body: Preview) -> Link:
     """Get a reader's link to a copy of the draft. It replaces the last preview."""
-    return Link.read(trials.preview(access.study, body.arm, access.user))
+    return Link.read(trials.start_preview(access.study, body.arm, access.user))
 
 
 @operation("POST", "pilot", Permission.EDIT, 201)
 def pilot_study(access: Access) -> StudyState:
     """Launch a copy of the draft to invite a few readers to. It replaces the last pilot, with its answers."""
-    return _state(access.user, trials.pilot(access.study, access.user).name)
+    return _state(access.user, trials.start_pilot(access.study, access.user).name)
 
 
 @operation("POST", "rehearsal", Permission.EDIT, 202)

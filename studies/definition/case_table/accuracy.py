@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from studies.definition.base import UNCERTAIN
+from studies.definition.cases import Case, rate_groups
 from studies.definition.tasks import Task
 
-from .cases import Case, rate_groups
 from .matching import is_answer
 
 

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from studies.definition.cases import Case, Grid
 from studies.definition.tasks import Task
-
-from .cases import Case, Grid
 
 COLUMNS = ("truth", "excluded")
 

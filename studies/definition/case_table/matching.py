@@ -6,11 +6,11 @@ from decimal import Decimal
 
 from studies.definition import cells
 from studies.definition.answer import Answer
-from studies.definition.base import UNCERTAIN, Column, Line, Name, Part, Value
+from studies.definition.base import UNCERTAIN, ColumnName, Line, Name, Part, Value
+from studies.definition.cases import Grid, spelt
 from studies.definition.faults import Fault
 from studies.definition.tasks import ADVICE, Task, column_for
 
-from .cases import Grid, spelt
 from .finder import Finder
 from .rounding import with_all_digits
 
@@ -22,15 +22,15 @@ ANSWERS = ("truth", "advice")
 class Matching(Part):
     """How to read an uploaded table. It also applies to the next upload that has the same columns."""
 
-    columns: dict[Column, Line] = {}
+    columns: dict[ColumnName, Line] = {}
     """For each column that the study needs, the table's column that holds it. `#` numbers the rows."""
     left_out: list[Line] = []
     """Columns that stay out of the study altogether. To publish one of the others, list it in `keep_columns`."""
-    spellings: dict[Name, dict[Column, dict[Line, Value]]] = {}
+    spellings: dict[Name, dict[ColumnName, dict[Line, Value]]] = {}
     """By task, for `truth` and for `advice`: the answer that each unknown spelling means."""
     thresholds: dict[Name, float] = {}
     """By task: advice that is a score counts as the positive answer from this number on. `62%` is 0.62."""
-    folders: dict[Column, Line] = {}
+    folders: dict[ColumnName, Line] = {}
     """For a column of bare file names: the folder to look in."""
 
 

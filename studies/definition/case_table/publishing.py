@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from studies.definition import cells
+from studies.definition.cases import Case, Grid
 from studies.definition.faults import Fault, suggest
 from studies.definition.study import Definition
 from studies.definition.tasks import Task
 
-from .cases import Case, Grid
 from .finder import EXTENSION
 from .matching import Role, roles
 

@@ -4,8 +4,7 @@ import re
 from decimal import Decimal
 
 from studies.definition import cells
-
-from .cases import Grid
+from studies.definition.cases import Grid
 
 # As a workbook's formats write it: with a point, and with spaces between thousands.
 FIGURES = re.compile(r"\d+(?:\s\d{3})*(?:\.\d+)?(?:E[-+]\d+)?")

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from studies.definition import cells
 from studies.definition.base import UNCERTAIN, UNSTORABLE
-from studies.definition.case_table.cases import USES, Case, Grid, advised_cells, rate_groups, share_of, wrong_advice
 from studies.definition.case_table.finder import Finder
 from studies.definition.case_table.publishing import attributes
+from studies.definition.cases import USES, Case, Grid, advised_cells, rate_groups, share_of, wrong_advice
 from studies.definition.faults import Fault, closest, suggest
 from studies.definition.study import Definition
 from studies.definition.tasks import ADVICE, Task

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from studies.definition.case_table.cases import Case, Grid, read_cases
 from studies.definition.case_table.matching import Matching, as_meant
 from studies.definition.case_table.publishing import kept_column_faults
 from studies.definition.case_table.rounding import unrounded
+from studies.definition.cases import Case, Grid, read_cases
 from studies.definition.faults import STUDY_FILE, Fault, FaultyStudy, Key
 from studies.definition.study import Definition
 from studies.definition.study_file import parsing, yaml_text

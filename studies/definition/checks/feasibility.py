@@ -10,7 +10,7 @@ from metrics.options import Options
 from metrics.results import VERSUS
 from metrics.sizes import FEW_READERS
 from studies.definition import cells
-from studies.definition.case_table.cases import Case
+from studies.definition.cases import Case
 from studies.definition.faults import Fault
 from studies.definition.shares import arm_shares
 from studies.definition.study import Definition, Schedule

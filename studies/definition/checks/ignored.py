@@ -7,7 +7,7 @@ that already runs.
 from collections.abc import Iterator, Sequence
 
 from studies.definition.base import UNCERTAIN, Part
-from studies.definition.case_table.cases import Case
+from studies.definition.cases import Case
 from studies.definition.faults import Fault, Key
 from studies.definition.questions import Question, Scale
 from studies.definition.study import Arm, Definition

@@ -8,7 +8,7 @@ from metrics.endpoints import endpoints
 from metrics.endpoints.hybrid import unusable_margin
 from metrics.options import Options
 from metrics.results import VERSUS
-from studies.definition.case_table.cases import Grid
+from studies.definition.cases import Grid
 from studies.definition.faults import Fault, suggest
 from studies.definition.study import Definition
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from studies import examples
 from studies.editing.loading import import_folder
 from studies.readers.enrolment import Invitee, invite_readers
-from studies.rehearsal.copies import make_copy
+from studies.rehearsal.copies import make_disposable_copy
 from tests.browser.room import Room
 
 
@@ -14,7 +14,7 @@ from tests.browser.room import Room
 def example(server, page, tmp_path):
     def make(name, cases, arm=None):
         examples.write(name, tmp_path, cases)
-        study = make_copy(*import_folder(tmp_path), "pilot", arm=arm)
+        study = make_disposable_copy(*import_folder(tmp_path), "pilot", arm=arm)
         (reader,) = invite_readers(study, [Invitee()])
         room = Room(page, reader.link)
         room.reader = reader

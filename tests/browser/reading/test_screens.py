@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from harness.server import eventually
 from studies.models import Reader
 from studies.readers.enrolment import Invitee, invite_readers
-from studies.reading.admission import admit
+from studies.reading.admission import admit_participant
 from tests.browser.room import Room
 from tests.making import Visitor
 
@@ -142,7 +142,7 @@ def test_the_open_link_admits_by_its_button_until_the_study_is_full(study_of, se
     page.wait_for_selector("[data-state=ready]")
     assert page.url == study.readers.get().link
 
-    Visitor(admit(study.join_code, {"PID": "quicker"})).until("initial")
+    Visitor(admit_participant(study.join_code, {"PID": "quicker"})).until("initial")
     page.keyboard.type("1\n")
     expect(page.get_by_role("heading")).to_have_text("This study is full")
     audit(page)

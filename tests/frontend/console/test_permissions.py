@@ -14,7 +14,7 @@ from studies.drafts.storing import check_draft
 from studies.jobs.report_jobs import request_report
 from studies.models import Job
 from studies.readers import roster
-from studies.rehearsal.copies import make_copy
+from studies.rehearsal.copies import make_disposable_copy
 from tests.colleagues import client_of, new_user
 from tests.making import case_rows, launch_study, load_plain, new_reader
 from tests.walk import ANALYSTS, ANYONE, EDITORS, MEMBERS, ROWS
@@ -154,7 +154,7 @@ def test_a_study_without_access_looks_like_one_that_does_not_exist(world):
 
 def test_a_copy_follows_its_original_and_is_marked_on_every_page(world):
     checked, draft = check_draft(world.study)
-    copy = make_copy(checked, draft.media, "pilot", original=world.study)
+    copy = make_disposable_copy(checked, draft.media, "pilot", original=world.study)
     for page, allowed in (("", MEMBERS), ("monitor/", MEMBERS), ("results/", ANALYSTS), ("readers/", EDITORS)):
         responses = {name: client.get(f"/studies/{copy.name}/{page}") for name, client in world.clients.items()}
         assert {name for name, response in responses.items() if response.status_code == 200} == allowed

@@ -10,7 +10,7 @@ from studies.drafts.storing import check_draft
 from studies.lifecycle.states import close
 from studies.models import Report
 from studies.readers import roster
-from studies.rehearsal.copies import make_copy
+from studies.rehearsal.copies import make_disposable_copy
 from tests.making import launch_plain, new_reader
 from tests.post import work
 
@@ -138,6 +138,6 @@ def test_only_known_attributes_group_a_report(console, study):
 
 def test_a_copys_files_are_named_as_simulated(console, study):
     checked, draft = check_draft(study)
-    close(make_copy(checked, draft.media, "pilot", original=study))
+    close(make_disposable_copy(checked, draft.media, "pilot", original=study))
     response = console.post("/studies/short-pilot/results/table/", {"table-name": "readers.csv"})
     assert "short-pilot-SIMULATED-readers.csv" in response["Content-Disposition"]

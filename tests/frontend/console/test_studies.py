@@ -2,7 +2,7 @@ import pytest
 
 from studies.drafts.storing import check_draft
 from studies.models import Draft, Study
-from studies.rehearsal.copies import make_copy
+from studies.rehearsal.copies import make_disposable_copy
 from tests.making import load_plain, new_reader
 
 pytestmark = pytest.mark.django_db
@@ -37,7 +37,7 @@ def test_a_draft_is_deleted_with_its_copies_and_a_launched_study_never(console, 
     assert "cannot be deleted" in console.post(f"{STUDY}delete/", follow=True).text
     draft = load_plain(by=owner, name="draft")
     checked, stored = check_draft(draft)
-    new_reader(make_copy(checked, stored.media, "pilot", original=draft)).until()
+    new_reader(make_disposable_copy(checked, stored.media, "pilot", original=draft)).until()
     console.post("/studies/draft/delete/")
     assert list(Study.objects.all()) == [study]
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.models import tables
+from harness.simulated import tables
 from metrics import analyze
 from metrics.simulation import simulate
 

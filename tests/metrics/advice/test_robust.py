@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.verdicts.worlds import Estimates
+from harness.simulated.worlds import Estimates
 from metrics import analyze
 from metrics.verdicts import agreed_side, side
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from benchmarks.models.tables import polyps
+from harness.simulated.tables import polyps
 from metrics import analyze
 from metrics.hybrid.frames import steadiness
 from metrics.hybrid.odds import passes

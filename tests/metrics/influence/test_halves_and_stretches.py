@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.verdicts import designs
-from benchmarks.verdicts.worlds import Answers
+from harness.simulated import designs
+from harness.simulated.worlds import Answers
 from metrics.influence.strata import halves
 from metrics.simulation import simulate
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.coverage.worlds import Design
+from harness.simulated.influence import Design
 from metrics.influence.catalogue import PROFILE
 from metrics.influence.estimates import Method
 from metrics.influence.tallies import OWN, traits

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.coverage.mrmc import truths
-from benchmarks.models.tables import ratings
+from harness.simulated.tables import ratings
 from metrics import analyze
 from metrics.simulation import simulate
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from studies.lifecycle.states import close
 from studies.models import Reader, Study
 from studies.readers.enrolment import reopen_place
-from studies.reading.admission import admit
+from studies.reading.admission import admit_participant
 from tests.making import Visitor, launch_plain, new_reader
 
 pytestmark = pytest.mark.django_db
@@ -22,7 +22,7 @@ def test_each_ending_has_its_own_code_and_address():
     study = launch_plain(open_link=LINK, screening=SCREENING, debrief="The debrief.")
 
     def joins(name, at):
-        visitor = Visitor(admit(study.join_code, {"PID": name}))
+        visitor = Visitor(admit_participant(study.join_code, {"PID": name}))
         visitor.until(at)
         return visitor
 

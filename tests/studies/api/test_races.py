@@ -10,7 +10,7 @@ from django.db import connection
 
 from studies.lifecycle.states import close
 from studies.models import Answer, Reader, Report
-from studies.reading.admission import admit
+from studies.reading.admission import admit_participant
 from studies.refusals import Refused
 from tests.making import Visitor, launch_study, new_reader
 
@@ -67,7 +67,7 @@ def test_readers_who_enrol_at_the_same_moment_fill_balanced_blocks():
 
 def test_a_quota_holds_against_a_rush():
     study = launch_study(open_link={"parameter": "id", "quota": 3})
-    admitted = at_once(*(partial(admit, study.join_code, {"id": str(n // 2)}, "key") for n in range(12)))
+    admitted = at_once(*(partial(admit_participant, study.join_code, {"id": str(n // 2)}, "key") for n in range(12)))
     readers = [Visitor(reader) for reader in set(admitted)]
     responses = at_once(*(partial(reader.send, reader.step) for reader in readers))
     assert Counter(response.json()["key"] for response in responses) == {"initial": 3, "full": 3}

@@ -8,9 +8,9 @@ from studies.editing import changes
 from studies.editing.columns import choose_columns
 from studies.editing.truth import Verdict, set_truth
 from studies.exports.analysis_options import options_for
-from studies.exports.decisions import Decisions
-from studies.exports.snapshot import snapshot
-from studies.exports.tables import stream
+from studies.exports.decisions import DecisionTable
+from studies.exports.snapshot import take_snapshot
+from studies.exports.tables import stream_table
 from studies.models import AuditEntry, Reader, Truth
 from studies.protocol.published import Publication
 from studies.readers import erasure, roster
@@ -58,10 +58,10 @@ def test_what_names_no_patient_stays_and_an_id_becomes_its_code():
 
 def all_that_is_published(study):
     study.refresh_from_db()
-    with snapshot(study) as moment:
-        remarks = options_for(Decisions(moment), None, interim=False).remarks
+    with take_snapshot(study) as moment:
+        remarks = options_for(DecisionTable(moment), None, interim=False).remarks
     protocols = [b"".join(outcomes.open_protocol(version).chunks).decode() for version in study.versions.all()]
-    return "\n".join([*remarks, *protocols, *audit_csv_lines(study), *stream(study, "readers.csv")])
+    return "\n".join([*remarks, *protocols, *audit_csv_lines(study), *stream_table(study, "readers.csv")])
 
 
 @pytest.mark.parametrize("blanked", ["never", "before launch", "after launch"])

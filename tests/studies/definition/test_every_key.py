@@ -14,16 +14,16 @@ from studies.definition.checks.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
 from studies.definition.questions import class_of
 from studies.definition.tasks import STAGES
 from studies.exports.analysis_options import options_for
-from studies.exports.decisions import Decisions
-from studies.exports.snapshot import snapshot
+from studies.exports.decisions import DecisionTable
+from studies.exports.snapshot import take_snapshot
 from studies.lifecycle.freezing import freeze
 from studies.models import Reader
 from studies.protocol.forms import passes, questions_of
 from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
-from studies.protocol.steps import opening
+from studies.protocol.steps import opening_steps
 from studies.readers.enrolment import reopen_place
-from studies.reading.admission import admit
+from studies.reading.admission import admit_participant
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 from tests.making import Visitor, case_rows, launch_plain
@@ -65,7 +65,7 @@ def read_by_readers(checked):
         plans.setdefault(plan.arm, plan)
         yield plan
     for plan in plans.values():
-        for step, shown, _ in walk(protocol, [*opening(study), *plan.steps]):
+        for step, shown, _ in walk(protocol, [*opening_steps(study), *plan.steps]):
             yield _as_drawn(shown.content)
             for question in questions_of(study, step):
                 yield [passes(question, {question.name: value}) for value in ("a", "b", "c", "1", "other2")]
@@ -155,7 +155,7 @@ SERVED = {
 def participants(study):
     """One for each ending, and one who is still reading."""
     ends = ("finished", "declined", "screened_out", "withdrawn", "cut_off", "full", "reading", "new")
-    by_end = {end: Visitor(admit(study.join_code, {"PROLIFIC_PID": end})) for end in ends}
+    by_end = {end: Visitor(admit_participant(study.join_code, {"PROLIFIC_PID": end})) for end in ends}
     by_end["finished"].until(decide=lambda step: {"role": "c"} if step["key"] == "profile" else {}, visible_ms=500)
     by_end["declined"].send(consent="no")
     by_end["screened_out"].until(decide=lambda step: {"licensed": "c"} if step["key"] == "screening" else {})
@@ -171,14 +171,14 @@ def participants(study):
 
 def served(study, visitors):
     """What the report is made from, what each participant sees, and what becomes of a newcomer."""
-    with snapshot(study) as moment:
-        table = Decisions(moment)
+    with take_snapshot(study) as moment:
+        table = DecisionTable(moment)
         rows = [table.rows(record) for record in moment.records()]
         yield options_for(table, None, interim=True).model_dump(exclude={"protocol_digest"}), table.header, rows
     yield study.closes_at, study.planned_readers
     yield from (visitor.step for visitor in visitors.values())
     try:
-        newcomer = Visitor(admit(study.join_code, {"PROLIFIC_PID": "late"}))
+        newcomer = Visitor(admit_participant(study.join_code, {"PROLIFIC_PID": "late"}))
     except Refused as refusal:
         yield str(refusal)
     else:

@@ -80,7 +80,7 @@ FITTING_VALUES = {
     "Questionnaire.arms": [["arm0"]],
     "Answer.positive": ["no", "low", "4"],
     "Advice.change": [[0.3, 0.4]],
-    "Condition.question": ["some"],
+    "ShowIf.question": ["some"],
     "Scale.labels": [list("ABCDE")],
     "Question.labels": [list("ABC")],
     "Instrument.labels": [list("AB")],

@@ -10,7 +10,7 @@ from studies.lifecycle.states import launch
 from studies.models import Answer, Medium, Source, Study
 from studies.readers.erasure import delete_study
 from studies.refusals import Refused
-from studies.rehearsal.copies import make_copy
+from studies.rehearsal.copies import make_disposable_copy
 from studies.versions.protocols import protocol_of
 from tests.making import case_rows, launch_study, load_study, new_reader, write_study
 
@@ -76,7 +76,7 @@ def test_a_copy_is_marked_has_no_waits_and_replaces_the_last_copy():
     study = load_study(arms=[{"name": "a", "flow": "separate"}], schedule=schedule, open_link=link)
     for _ in range(2):
         checked, draft = check_draft(study)
-        end = new_reader(make_copy(checked, draft.media, "pilot", original=study)).until()
+        end = new_reader(make_disposable_copy(checked, draft.media, "pilot", original=study)).until()
         assert (end["key"], end["study"]["rehearsal"], end["completion"]) == (
             "finished",
             True,
@@ -89,4 +89,4 @@ def test_a_copy_never_replaces_a_real_study():
     checked, draft = check_draft(load_study())
     load_study(name="short-rehearsal")
     with pytest.raises(Refused, match="A real study"):
-        make_copy(checked, draft.media, "rehearsal")
+        make_disposable_copy(checked, draft.media, "rehearsal")

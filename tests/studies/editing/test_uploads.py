@@ -101,7 +101,7 @@ def test_readers_get_a_medium_whole_that_was_deleted_and_then_prepared_otherwise
     """As by a later release. The preview's protocol has the same digest both times."""
 
     def seen():
-        visitor = Visitor(trials.preview(study))
+        visitor = Visitor(trials.start_preview(study))
         view = visitor.until("initial")["case"]["views"][0]
         return view["manifest"]["width"], visitor.get(view["url"] + "0").getvalue()
 
@@ -281,7 +281,7 @@ def test_prepared_media_go_with_the_last_draft_or_copy_that_uses_them(study):
     drop(other, {"cases.csv": TABLE, "a.png": IMAGES["a.png"]}, prepare=True)
     drop(study, {"cases.csv": TABLE, **IMAGES}, prepare=True)
     shared, own = (draft_of(study).media[name]["digest"] for name in IMAGES)
-    trials.pilot(study)
+    trials.start_pilot(study)
     uploads.remove(study, ".")
     work("release")
     assert stored("media") == {shared, own}
@@ -326,6 +326,6 @@ def test_a_folder_that_is_refused_leaves_nothing(study):
 
 def test_copies_take_a_drafts_new_name_so_that_no_other_study_replaces_them(study):
     drop(study, {"cases.csv": TABLE, **IMAGES}, prepare=True)
-    trials.pilot(study)
+    trials.start_pilot(study)
     changes.edit(study, draft_of(study).data | {"name": "renamed"}, draft_of(study).revision)
     assert study.copies.get().name == "renamed-pilot"

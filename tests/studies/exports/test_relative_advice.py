@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from studies.exports.tables import stream
+from studies.exports.tables import stream_table
 from tests.making import launch_plain, new_reader
 
 pytestmark = pytest.mark.django_db
@@ -15,6 +15,6 @@ def test_the_row_says_where_a_bound_made_the_advice_equal_the_estimate(estimate,
     task = {"answer": {"type": "number", "min": 0, "max": 100}, "advice": {"source": "relative"}}
     study = launch_plain([{"case": case, "image": "text"} for case in "ab"], task, debrief="It followed your number.")
     new_reader(study).until(decide=lambda step: {"answer": estimate} if step["case"] else {})
-    rows = list(csv.DictReader(stream(study, "decisions.csv")))
+    rows = list(csv.DictReader(stream_table(study, "decisions.csv")))
     assert {row["direction"] for row in rows} == directions
     assert all((row["advice"] == row["initial"]) == (row["direction"] == "none") for row in rows)

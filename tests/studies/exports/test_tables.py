@@ -6,9 +6,9 @@ from datetime import UTC
 import pytest
 from django.db import connection
 
-from studies.exports.decisions import UNFINISHED, Decisions
-from studies.exports.snapshot import snapshot
-from studies.exports.tables import TABLES, stream, write_tables
+from studies.exports.decisions import UNFINISHED, DecisionTable
+from studies.exports.snapshot import take_snapshot
+from studies.exports.tables import TABLES, stream_table, write_tables
 from studies.models import Reader
 from tests.making import case_rows, first_values, launch_plain, launch_study, new_reader
 
@@ -17,7 +17,7 @@ FIXED = {"order": "fixed"}
 
 
 def table(study, name="decisions.csv", **include):
-    return list(csv.DictReader(stream(study, name, **include)))
+    return list(csv.DictReader(stream_table(study, name, **include)))
 
 
 def pick(rows, *columns):
@@ -51,7 +51,7 @@ def test_a_row_holds_what_the_reader_saw_and_said():
             **{"invited_site": "south", "years": "3"},
         }
     ]
-    everything = "".join(line for name in TABLES for line in stream(study, name))
+    everything = "".join(line for name in TABLES for line in stream_table(study, name))
     assert not any(secret in everything for secret in ("Reader one", "example.org", reader.reader.token))
 
 
@@ -140,7 +140,7 @@ def test_typed_text_stays_text_and_the_codebook_names_every_column():
     ]
     described = pick([row for row in table(study, "codebook.csv") if row["meaning"]], "table", "column")
     for name in TABLES.keys() - {"codebook.csv", "left_out.csv"}:
-        assert [column for file, column in described if file == name] == next(csv.reader(stream(study, name)))
+        assert [column for file, column in described if file == name] == next(csv.reader(stream_table(study, name)))
 
 
 def test_times_are_in_utc_and_events_in_their_order(settings):
@@ -167,12 +167,12 @@ def test_times_are_in_utc_and_events_in_their_order(settings):
 def test_tables_written_side_by_side_are_those_streamed_one_by_one(tmp_path):
     study = launch_plain(profile=[{"name": "role", "text": "Role?", "options": ["nurse", "doctor"]}])
     new_reader(study).until(), new_reader(study).until("final"), new_reader(study)
-    with snapshot(study) as moment:
-        decisions = Decisions(moment)
+    with take_snapshot(study) as moment:
+        decisions = DecisionTable(moment)
         write_tables({tmp_path / name: make(decisions) for name, make in TABLES.items()}, moment.records())
     assert decisions.counts == {"": {("R001", "main"): 4}, UNFINISHED: {("R002", "main"): 1}}
     for name in TABLES:
-        assert (tmp_path / name).read_bytes().decode() == "".join(stream(study, name))
+        assert (tmp_path / name).read_bytes().decode() == "".join(stream_table(study, name))
 
 
 @pytest.mark.django_db(transaction=True)
@@ -184,7 +184,7 @@ def test_a_table_is_of_one_moment_while_readers_go_on():
     study = launch_study()
     first, second = new_reader(study), new_reader(study)
     first.until(), second.until("final")
-    lines = stream(study, "steps.csv")
+    lines = stream_table(study, "steps.csv")
     header = next(lines)
     with ThreadPoolExecutor(1) as thread:
         thread.submit(finish).result()

@@ -11,7 +11,7 @@ from django.db import connection, transaction
 from harness.server import eventually
 from studies.definition.shares import arm_shares
 from studies.exports.participant_flow import participant_flow
-from studies.exports.tables import stream
+from studies.exports.tables import stream_table
 from studies.lifecycle.states import close, close_complete
 from studies.mail.recipients import reachable_readers
 from studies.models import Job, Reader
@@ -201,7 +201,7 @@ def test_a_reader_who_leaves_the_debrief_open_has_finished_everywhere():
         1,
     )
     assert not reachable_readers(study).exists()
-    assert next(csv.DictReader(stream(study, "readers.csv")))["state"] == "finished"
+    assert next(csv.DictReader(stream_table(study, "readers.csv")))["state"] == "finished"
     assert participant_flow(decisions_of(study)).arms[0].kept == 1
     finished(study)
     assert (swept(study), visitor.step["key"]) == ("closed", "finished")

@@ -4,10 +4,10 @@ from xml.etree import ElementTree
 import pytest
 from django.utils import timezone
 
-from studies.exports.decisions import Decisions
+from studies.exports.decisions import DecisionTable
 from studies.exports.flow_diagram import flow_svg
 from studies.exports.participant_flow import participant_flow
-from studies.exports.snapshot import snapshot
+from studies.exports.snapshot import take_snapshot
 from studies.lifecycle.states import close
 from studies.models import Reader
 from studies.progress import monitor
@@ -125,8 +125,8 @@ def test_the_flow_accounts_for_everyone_and_agrees_with_the_decision_table(arms)
     reopen_place(replaced.reader)
     erase_reader(erased.reader, None, "Asked for it")
     roster.exclude_reader(excluded.reader, "Not a clinician")
-    with snapshot(study) as moment:
-        table = Decisions(moment)
+    with take_snapshot(study) as moment:
+        table = DecisionTable(moment)
         rows = [one for record in moment.records() for one in table.rows(record)]
         assert {row[0] for row, reason in rows if not reason} == {"R011"}
         flow = participant_flow(table)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from studies.definition.checks.check import check
 from studies.protocol.frozen import Protocol
-from studies.protocol.visible import screen
+from studies.protocol.visible import visible_at
 from tests.making import first_values
 
 ANSWERS = {
@@ -95,7 +95,7 @@ def walk(protocol, steps):
     turns = {}
     for step in steps:
         earlier = turns.setdefault(step.turn, {})
-        shown = screen(protocol, step, dict(earlier))
+        shown = visible_at(protocol, step, dict(earlier))
         values = first_values(shown.content)
         yield step, shown, values
         if step.is_read:

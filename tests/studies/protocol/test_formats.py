@@ -73,7 +73,7 @@ def test_an_earlier_study_keeps_its_look_and_its_draws_through_a_correction_and_
     assert load_plain(ROWS, TASK).versions.count() == 1
 
     corrected = load_plain(ROWS, TASK, consent="I do agree.", reason="A word was missing.")
-    preview = trials.preview(corrected)
+    preview = trials.start_preview(corrected)
     assert corrected.version.number == 2
     assert look(new_reader(corrected)) == look(Visitor(preview)) == (True, False)
     assert [protocol_of(study).whole_blocks for study in (corrected, preview.study)] == [True, True]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from studies.definition.shares import arm_shares
 from studies.definition.study import Arm
-from studies.protocol.allocation import next_place, seat_for
+from studies.protocol.allocation import arm_place_for, next_place
 from tests.studies.protocol.designs import protocol_of
 
 BASE = protocol_of(
@@ -29,7 +29,7 @@ def seats(protocol, strata):
     for stratum in strata:
         held = {seat.place for seat in taken if seat.stratum == stratum}
         lacking = shares - Counter(seat.arm.name for seat in taken)
-        taken.append(seat_for(protocol, stratum, next_place(protocol, stratum, held, lacking)))
+        taken.append(arm_place_for(protocol, stratum, next_place(protocol, stratum, held, lacking)))
     return taken
 
 

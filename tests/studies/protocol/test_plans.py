@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from studies.protocol.allocation import allocate, seat_for
+from studies.protocol.allocation import allocate, arm_place_for
 from studies.protocol.forms import errors_in
 from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
@@ -62,7 +62,7 @@ def test_another_seed_stratum_or_place_gives_another_order():
 def test_each_block_holds_the_arms_in_proportion(protocol):
     arms = protocol.definition.arms
     size = 2 * sum(arm.weight for arm in arms)
-    seats = [seat_for(protocol, "x", place) for place in range(3 * size)]
+    seats = [arm_place_for(protocol, "x", place) for place in range(3 * size)]
     for start in range(0, len(seats), size):
         assert Counter(seat.arm.name for seat in seats[start : start + size]) == {a.name: 2 * a.weight for a in arms}
     for arm in arms:
@@ -76,7 +76,7 @@ def test_rates_are_exact(protocol, place):
         return int(count * Fraction(str(share)) + Fraction(1, 2))
 
     seat = replace(
-        seat_for(protocol, "", place), arm=protocol.definition.arms[0].model_copy(update={"flow": "sequential"})
+        arm_place_for(protocol, "", place), arm=protocol.definition.arms[0].model_copy(update={"flow": "sequential"})
     )
     for task in protocol.definition.tasks if protocol.definition.gives_advice else ():
         given = study_cases(protocol, task, seat)
@@ -110,7 +110,9 @@ def test_support_is_balanced_within_a_reader_and_reversed_in_the_next(pairs, wit
     task = {"question": "?", "answer": {"type": "choice", "options": list("abcd")}, "advice": {"withhold": withhold}}
     task["explanations"] = [{"kind": "text", "column": "why"}]
     protocol = protocol_of({**BASE, "tasks": [task], "arms": [{"name": "a", "support": ["AI", "XAI"]}]}, rows)
-    one, other = (allocate(protocol, protocol.definition.tasks[0], seat_for(protocol, "", place)) for place in (2, 3))
+    one, other = (
+        allocate(protocol, protocol.definition.tasks[0], arm_place_for(protocol, "", place)) for place in (2, 3)
+    )
     lean = Counter()
     for case, given_ in one.items():
         assert {given_["support"], other[case]["support"]} in ({"AI", "XAI"}, {"none"})
@@ -132,7 +134,7 @@ def test_split_plot_subsets_are_balanced_and_cover_the_cases_evenly(truths, data
     protocol = protocol_of({**BASE, "tasks": [{"question": "?", "cases_per_reader": size}]}, rows)
     reads = Counter(dict.fromkeys(protocol.cases.values(), 0))
     for place in range(len(truths)):
-        cases = allocate(protocol, protocol.definition.tasks[0], seat_for(protocol, "", place))
+        cases = allocate(protocol, protocol.definition.tasks[0], arm_place_for(protocol, "", place))
         assert len(cases) == size
         assert abs(sum(case.truth == "yes" for case in cases) - size * truths.count("yes") / len(truths)) < 1
         assert abs(sum(case.advice != case.truth for case in cases) - size * wrong / len(truths)) < 1
@@ -184,7 +186,7 @@ def test_plans_stay_the_same_from_release_to_release(format, reads):
     task = {"question": "?", "advice": {"source": "simulated", "accuracy": 0.5}}
     protocol = protocol_of({**BASE, "debrief": "d", "tasks": [task], "arms": [{"name": "p"}, {"name": "q"}]}, rows)
     protocol = protocol.in_format(format)
-    assert "".join(seat_for(protocol, "", place).arm.name for place in range(8)) == "pqqpqppq"
+    assert "".join(arm_place_for(protocol, "", place).arm.name for place in range(8)) == "pqqpqppq"
     assert (
         " ".join(s.case + s.reveals["advice"][0] for s in draw_plan(protocol, "", 0).steps if s.key == "final") == reads
     )

@@ -2,7 +2,7 @@ import pytest
 
 from studies.lifecycle.states import close
 from studies.readers.enrolment import Invitee, invite_readers, reopen_place
-from studies.reading.admission import admit
+from studies.reading.admission import admit_participant
 from studies.refusals import Refused
 from tests.making import Visitor, case_rows, launch_study, new_reader
 
@@ -12,7 +12,7 @@ LINK = {"parameter": "PID", "quota": 2, "completion_code": "DONE-1"}
 
 def code_of(study, query):
     with pytest.raises(Refused) as refused:
-        admit(study.join_code, query)
+        admit_participant(study.join_code, query)
     return refused.value.code
 
 
@@ -24,8 +24,8 @@ def test_pseudonyms_do_not_follow_the_list_of_names():
 
 def test_an_open_link_admits_an_id_once_and_ends_with_the_code():
     study = launch_study(open_link=LINK)
-    reader = admit(study.join_code, {"PID": "abc"})
-    again = admit(study.join_code, {"PID": " ABC"})
+    reader = admit_participant(study.join_code, {"PID": "abc"})
+    again = admit_participant(study.join_code, {"PID": " ABC"})
     assert again == reader
     assert Visitor(again).until()["completion"] == {"code": "DONE-1", "url": ""}
     assert code_of(study, {"PID": "abc"}) == "used"
@@ -35,7 +35,7 @@ def test_an_open_link_refuses_with_the_cause():
     study = launch_study(open_link=LINK)
     assert [code_of(study, query) for query in ({}, {"PID": "{{%PROLIFIC_PID%}}"})] == ["missing_id"] * 2
     for participant in "ab":
-        Visitor(admit(study.join_code, {"PID": participant})).send()
+        Visitor(admit_participant(study.join_code, {"PID": participant})).send()
     assert code_of(study, {"PID": "c"}) == "full"
     close(study)
     assert code_of(study, {"PID": "c"}) == "closed"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from metrics.options import Options
 from metrics.table import read
-from studies.exports.tables import stream
+from studies.exports.tables import stream_table
 from studies.readers.enrolment import Invitee
 from studies.readers.reader_lists import read_file, read_text
 from studies.readers.roster import add_readers
@@ -103,7 +103,7 @@ def test_nothing_accepted_as_an_attribute_blocks_or_bends_the_export(tmp_path):
     visitor.until()
 
     def exported():
-        (tmp_path / "decisions.csv").write_text("".join(stream(study, "decisions.csv")), "utf-8", newline="")
+        (tmp_path / "decisions.csv").write_text("".join(stream_table(study, "decisions.csv")), "utf-8", newline="")
         return read(tmp_path / "decisions.csv", Options(exact=True))
 
     plain = exported()

@@ -4,7 +4,7 @@ from hypothesis import HealthCheck, given, settings
 from studies.protocol.forms import errors_in
 from studies.protocol.plan import draw_plan
 from studies.protocol.submissions import Submission
-from studies.protocol.visible import screen
+from studies.protocol.visible import visible_at
 from studies.rehearsal.running import bots_for
 from tests.studies.protocol.designs import protocol_of, protocols
 
@@ -15,7 +15,7 @@ def take(protocol, bot):
     bot.steps = {step.index: step for step in steps}
     for step in steps:
         earlier = turns.setdefault(step.turn, {})
-        content = screen(protocol, step, dict(earlier)).content
+        content = visible_at(protocol, step, dict(earlier)).content
         values = Submission.model_validate(bot.submission(content)).values
         assert errors_in(content["questions"], values) == {}
         if step.is_read:

@@ -4,7 +4,7 @@ import pytest
 
 from studies.drafts.review import review
 from studies.editing import changes
-from studies.exports.tables import stream
+from studies.exports.tables import stream_table
 from studies.lifecycle.states import close
 from tests.drafting import draft_of, drop, form_in, picture, save
 from tests.frontend.console.setup.test_pages import text_of
@@ -68,7 +68,7 @@ def test_a_closed_study_can_still_choose_a_column_and_changes_in_nothing_else(co
     save(console, "/studies/short/setup/columns/", {"keep": "site"})
     assert [change.key for change in review(study).changes] == [("keep_columns",)]
     changes.apply(study, "To group by it")
-    assert next(stream(study, "decisions.csv")).strip().endswith(",image,site")
+    assert next(stream_table(study, "decisions.csv")).strip().endswith(",image,site")
 
 
 def test_a_threshold_on_another_scale_is_a_fault_also_after_a_new_table(console, draft):

@@ -8,8 +8,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from studies.definition.case_table.cases import read_cases
 from studies.definition.case_table.matching import Matching
+from studies.definition.cases import read_cases
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import paths_of
 from studies.drafts.review import review
@@ -293,7 +293,7 @@ def test_versions_shows_what_each_correction_changed(console, study):
 
 def test_a_preview_of_one_arm_goes_on_while_another_is_previewed(owner):
     study = load_plain(by=owner, arms=[{"name": "aided"}, {"name": "alone", "flow": "unaided"}])
-    visitors = [Visitor(trials.preview(study, arm)) for arm in ("aided", "alone", "alone")]
+    visitors = [Visitor(trials.start_preview(study, arm)) for arm in ("aided", "alone", "alone")]
     assert [visitor.get().status_code for visitor in visitors] == [200, 404, 200]
 
 

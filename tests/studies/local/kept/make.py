@@ -12,7 +12,7 @@ from studies import local
 
 
 def fill(folder):
-    from studies.exports.tables import stream
+    from studies.exports.tables import stream_table
     from studies.jobs.report_jobs import request_report
     from tests.colleagues import PASSWORD, new_user
     from tests.drafting import drop, picture
@@ -30,7 +30,7 @@ def fill(folder):
     load_study(by=owner, name="kept", consent="I do agree.", reason="A word was missing.")
     drop(study, {"map0.png": picture("not yet in force")}, prepare=True)
     request_report(study, owner)
-    (folder / "decisions.csv").write_text("".join(stream(study, "decisions.csv")), "utf-8")
+    (folder / "decisions.csv").write_text("".join(stream_table(study, "decisions.csv")), "utf-8")
 
 
 if __name__ == "__main__":

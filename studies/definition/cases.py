@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import NotRequired, TypedDict
 
-from studies.definition import cells
-from studies.definition.answer import Answer
-from studies.definition.base import UNCERTAIN
-from studies.definition.tasks import ADVICE, Explanation, Task, column_for
+from . import cells
+from .answer import Answer
+from .base import UNCERTAIN
+from .tasks import ADVICE, Explanation, Task, column_for
 
 USES = ("study", "practice", "check")
 
