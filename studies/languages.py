@@ -11,6 +11,7 @@ The header of the first must give `X-Language-Name` and `X-Decimal-Sign`.
 
 import gettext
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 
 # The repository, or the folder into which the wheel was installed.
@@ -69,3 +70,10 @@ _FOUND = _find_languages()
 LANGUAGES = tuple(language.code for language in _FOUND)
 LANGUAGE_NAMES = {language.code: language.name for language in _FOUND}
 DECIMAL_SIGNS = {language.code: language.decimal_sign for language in _FOUND}
+
+
+def written_number(number: float, language: str) -> str:
+    """A number with the language's decimal sign, and with neither thousands separators nor an exponent."""
+    # Fifteen digits hide the error of binary fractions, so that 0.1 + 0.2 is written as 0.3.
+    rounded = Decimal(f"{number:.15g}")
+    return format(rounded, "f").replace(".", DECIMAL_SIGNS[language])

@@ -1,13 +1,12 @@
-"""A study's texts and numbers, as readers see them."""
+"""A study's texts, as readers see them."""
 
 import re
-from decimal import Decimal
 from functools import lru_cache
 from html import escape
 
 from markdown_it import MarkdownIt
 
-from studies.languages import DECIMAL_SIGNS
+from studies.languages import written_number as written_number
 
 # No raw HTML, and no images: either could run code or reach another host.
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -30,10 +29,3 @@ def cell_html(cell: str, markdown: bool) -> str:
 def literal(text: str) -> str:
     """Markdown that shows this very text: `2*3` becomes `2\\*3`."""
     return ASCII_PUNCTUATION.sub(r"\\\1", text)
-
-
-def written_number(number: float, language: str) -> str:
-    """A number with the language's decimal sign, and with neither thousands separators nor an exponent."""
-    # Fifteen digits hide the error of binary fractions, so that 0.1 + 0.2 is written as 0.3.
-    rounded = Decimal(f"{number:.15g}")
-    return format(rounded, "f").replace(".", DECIMAL_SIGNS[language])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from studies.protocol.markup import written_number
+from studies.languages import written_number
 from studies.protocol.plan import draw_plan
 from tests.studies.protocol.designs import protocol_of, walk
 
