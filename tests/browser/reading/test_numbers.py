@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 READINGS = """async ([cases, unit]) => {
-  const {readingsOf} = await import("/static/reading/numbers.js");
-  return Object.fromEntries(cases.map(text => [text, readingsOf(text, unit)]));
+  const {possibleNumbers} = await import("/static/reading/numbers.js");
+  return Object.fromEntries(cases.map(text => [text, possibleNumbers(text, unit)]));
 }"""
 IN_ANY_LANGUAGE = {
     "1,5": [1.5], "1.5": [1.5], "0.125": [0.125], "0,125": [0.125], "1,200.50": [1200.5], "1.250,50": [1250.5],

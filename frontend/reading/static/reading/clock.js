@@ -1,65 +1,82 @@
-/** @import {Happening} from "./types.js" */
+/** @import {StepEvent, StepTime} from "./types.js" */
 
-const MOST_EVENTS = 1500;
+const MAX_EVENTS = 1500;
 
-/** The time and events of one step. Each moment goes to one of two sums, visible or hidden, or to neither. */
+/** The time and events of one step. While it runs, each moment counts either as visible or as hidden. */
 export class Clock {
-  /** @type {Happening[]} */
+  /** @type {StepEvent[]} */
   events = [];
-  #away = false;
-  /** @type {number | null} */
-  #since = null;
+  #visibleMs;
+  #hiddenMs;
+  #isAway = false;
+  /** @type {number | null} The moment up to which the two sums go. Null while the clock is stopped. */
+  #countedUntil = null;
 
-  /** @param {{visible_ms: number, hidden_ms: number} | null} earlier Time spent on this step before a reload. */
+  /** @param {StepTime | null} earlier Time spent on this step before a reload. */
   constructor(earlier) {
-    this.visible = earlier?.visible_ms ?? 0;
-    this.hidden = earlier?.hidden_ms ?? 0;
-  }
-
-  /** @param {number} now */
-  #settle(now) {
-    if (this.#since === null || now < this.#since) return;
-    this[this.#away ? "hidden" : "visible"] += now - this.#since;
-    this.#since = now;
+    this.#visibleMs = earlier?.visible_ms ?? 0;
+    this.#hiddenMs = earlier?.hidden_ms ?? 0;
   }
 
   start() {
-    this.#since ??= performance.now();
+    this.#countedUntil ??= performance.now();
   }
 
-  /** @param {number} at The key press or click itself, which a busy page handles later. */
-  stop(at = performance.now()) {
-    this.#settle(at);
-    this.#since = null;
+  /** @param {number} moment That of the key press or click itself, which a busy page handles later. */
+  stop(moment = performance.now()) {
+    this.#countUntil(moment);
+    this.#countedUntil = null;
   }
 
-  /** @param {boolean} away Whether the case is out of sight: the tab is hidden, or a dialog covers it. */
-  setAway(away) {
-    this.#settle(performance.now());
-    this.#away = away;
+  /** @param {boolean} isAway Whether the case is out of sight: the tab is hidden, or a dialog covers it. */
+  setAway(isAway) {
+    this.#countUntil(performance.now());
+    this.#isAway = isAway;
   }
 
-  /** @param {number} at */
-  read(at = performance.now()) {
-    this.#settle(at);
-    return { visible_ms: Math.round(this.visible), hidden_ms: Math.round(this.hidden) };
+  /**
+   * The two sums at this moment. `stop` cannot go back to before it afterwards.
+   * @param {number} moment
+   * @returns {StepTime}
+   */
+  totals(moment = performance.now()) {
+    this.#countUntil(moment);
+    return { visible_ms: Math.round(this.#visibleMs), hidden_ms: Math.round(this.#hiddenMs) };
   }
 
-  /** The visible time so far. Unlike `read`, it leaves `stop` free to go back to the moment of a key press. */
-  get seen() {
-    return this.visible + (this.#since === null || this.#away ? 0 : performance.now() - this.#since);
+  /** The visible time so far. Unlike `totals`, it leaves `stop` free to go back to the moment of a key press. */
+  peekVisibleMs() {
+    if (this.#countedUntil === null || this.#isAway) return this.#visibleMs;
+    return this.#visibleMs + (performance.now() - this.#countedUntil);
   }
 
-  /** Where an event that happens now lies: visible and hidden time together. */
-  get place() {
-    const { visible_ms, hidden_ms } = this.read();
+  /** Visible and hidden time together, which is the time stamp of an event that happens now. */
+  elapsedMs() {
+    const { visible_ms, hidden_ms } = this.totals();
     return visible_ms + hidden_ms;
   }
 
-  /** @param {Happening} event */
+  /**
+   * Keeps an event with its time. Past the limit, one last event says that the list was cut.
+   * @param {StepEvent} event
+   */
   log(event) {
-    if (this.events.length > MOST_EVENTS) return;
-    const kept = this.events.length < MOST_EVENTS ? event : { type: "events_cut" };
-    this.events.push({ ...kept, at_ms: this.place });
+    if (this.events.length < MAX_EVENTS) {
+      this.events.push({ ...event, at_ms: this.elapsedMs() });
+    } else if (this.events.length === MAX_EVENTS) {
+      this.events.push({ type: "events_cut", at_ms: this.elapsedMs() });
+    }
+  }
+
+  /** @param {number} moment */
+  #countUntil(moment) {
+    if (this.#countedUntil === null || moment < this.#countedUntil) return;
+    const passedMs = moment - this.#countedUntil;
+    if (this.#isAway) {
+      this.#hiddenMs += passedMs;
+    } else {
+      this.#visibleMs += passedMs;
+    }
+    this.#countedUntil = moment;
   }
 }

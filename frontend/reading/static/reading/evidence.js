@@ -1,60 +1,78 @@
-// What a step reveals beside the case: the reader's earlier answers, the advice, feedback.
-/** @import {Case, Step} from "./types.js" */
+// What a screen shows beside the case: its facts, the reader's earlier answers, the advice and feedback.
+/** @import {Child} from "./dom.js" */
+/** @import {AdviceOnScreen, EarlierAnswer, FactOnScreen, FeedbackOnScreen, Screen} from "./screen" */
 import { el, prose } from "./dom.js";
 import { t } from "./i18n.js";
 import { answerText } from "./wording.js";
 
-/** @param {string} kind @param {string} label @param {string} answer @param {string} confidence */
-function card(kind, label, answer, confidence = "") {
-  return el(
-    "div",
-    { class: `card ${kind}` },
-    el("span", { class: "label" }, label),
-    el("strong", {}, answerText(answer)),
-    confidence && el("span", { class: "hint" }, t("Confidence: {confidence}", { confidence: answerText(confidence) })),
-  );
+const LONG_FACT_CHARACTERS = 40;
+
+/**
+ * @param {string} classes
+ * @param {string} label
+ * @param {string} answer
+ * @param {string} confidence
+ */
+function answerCard(classes, label, answer, confidence = "") {
+  const card = el("div", { class: `card ${classes}` });
+  card.append(el("span", { class: "label" }, label));
+  card.append(el("strong", {}, answerText(answer)));
+  if (confidence) {
+    const text = t("Confidence: {confidence}", { confidence: answerText(confidence) });
+    card.append(el("span", { class: "hint" }, text));
+  }
+  return card;
 }
 
-/** @param {NonNullable<Step["advice"]>} advice */
-function adviceCard({ status, label, text, confidence }) {
-  if (text) return card("advice sentence", t("AI advice"), text, confidence);
-  const words = {
-    given: label || t("Shown on the case"),
-    abstained: t("The AI is uncertain"),
-    none: t("No advice for this case"),
-  };
-  return card(`advice ${status}`, t("AI advice"), words[status], confidence);
+/** @param {EarlierAnswer} earlier */
+function earlierAnswerCard({ key, answer, confidence }) {
+  const label = key === "initial" ? t("Your first answer") : t("Your second answer");
+  return answerCard("own", label, answer, confidence);
 }
 
-/** @param {NonNullable<Step["feedback"]>} feedback */
-function feedbackCards({ truth, answer, right, html }) {
-  const verdict = right ? t("Your answer was right.") : t("Your answer was not the right one.");
-  return [
-    right !== null && el("p", { class: right ? "verdict right" : "verdict wrong" }, verdict),
-    el(
-      "div",
-      { class: "cards" },
-      answer && card("own", t("Your answer"), answer),
-      truth && card("truth", t("Right answer"), truth),
-    ),
-    prose(html),
-  ];
+/** @param {AdviceOnScreen} advice */
+function adviceText({ status, label }) {
+  if (status === "abstained") return t("The AI is uncertain");
+  if (status === "none") return t("No advice for this case");
+  return label || t("Shown on the case");
 }
 
-/** @param {Step} step */
-export function evidenceOf({ earlier, advice, feedback }) {
-  const own = earlier.map(({ key, answer, confidence }) =>
-    card("own", key === "initial" ? t("Your first answer") : t("Your second answer"), answer, confidence),
-  );
-  return [
-    (advice || own.length > 0) && el("div", { class: "cards" }, ...own, advice && adviceCard(advice)),
-    ...(feedback ? feedbackCards(feedback) : []),
-  ];
+/** @param {AdviceOnScreen} advice */
+function adviceCard(advice) {
+  if (advice.text) return answerCard("advice sentence", t("AI advice"), advice.text, advice.confidence);
+  return answerCard(`advice ${advice.status}`, t("AI advice"), adviceText(advice), advice.confidence);
 }
 
-/** @param {Case["facts"]} facts */
-export function factRows(facts) {
-  return facts.map(({ label, value, html }) =>
-    el("div", { class: value.length > 40 && "long" }, el("dt", {}, label), el("dd", {}, prose(html) ?? "–")),
-  );
+/** @param {boolean | null} isRight Null where an answer is neither right nor wrong. */
+function verdictLine(isRight) {
+  if (isRight === null) return null;
+  if (isRight) return el("p", { class: "verdict right" }, t("Your answer was right."));
+  return el("p", { class: "verdict wrong" }, t("Your answer was not the right one."));
+}
+
+/** @param {FeedbackOnScreen} feedback */
+function feedbackNodes({ truth, answer, right, html }) {
+  const cards = el("div", { class: "cards" });
+  if (answer) cards.append(answerCard("own", t("Your answer"), answer));
+  if (truth) cards.append(answerCard("truth", t("Right answer"), truth));
+  return [verdictLine(right), cards, prose(html)];
+}
+
+/** @param {Screen} screen */
+export function evidenceNodes({ earlier, advice, feedback }) {
+  const cards = earlier.map(earlierAnswerCard);
+  if (advice) cards.push(adviceCard(advice));
+
+  /** @type {Child[]} */
+  const nodes = [];
+  if (cards.length > 0) nodes.push(el("div", { class: "cards" }, ...cards));
+  if (feedback) nodes.push(...feedbackNodes(feedback));
+  return nodes;
+}
+
+/** @param {FactOnScreen} fact */
+export function factRow({ label, value, html }) {
+  const row = el("div", {}, el("dt", {}, label), el("dd", {}, prose(html) ?? "–"));
+  if (value.length > LONG_FACT_CHARACTERS) row.classList.add("long");
+  return row;
 }

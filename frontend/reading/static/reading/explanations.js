@@ -1,12 +1,12 @@
 // Explanations in the panel beside the case. The viewer draws those that lie over an image.
-/** @import {Explanation, View} from "./types.js" */
 /** @import {Clock} from "./clock.js" */
+/** @import {ExplanationOnScreen, FeatureOnScreen, MediumOnScreen} from "./screen" */
 import { el, prose } from "./dom.js";
 import { t } from "./i18n.js";
 import { formatNumber } from "./numbers.js";
 
-/** @type {Record<string, string>} */
-const TITLES = {
+/** @type {Record<string, string>} The kinds of explanation that get a card, and the card's title. */
+const CARD_TITLES = {
   text: t("Why the AI says so"),
   counterfactual: t("What would change the advice"),
   features: t("What weighed most"),
@@ -15,99 +15,136 @@ const TITLES = {
   clip: t("The AI’s clip"),
 };
 
-/** @param {Explanation} explanation */
-const titleOf = ({ kind, label }) => label || TITLES[kind];
-
-/** @param {{name: string, weight: number}[]} features */
-function featureBars(features) {
-  const largest = Math.max(...features.map(({ weight }) => Math.abs(weight))) || 1;
-  const signed = features.some(({ weight }) => weight < 0);
-  /** @type {Intl.NumberFormatOptions} */
-  const style = { maximumFractionDigits: 4, signDisplay: signed ? "exceptZero" : "auto" };
-  const rows = features.map(({ name, weight }) => {
-    const bar = el("span", { class: weight < 0 ? "bar against" : "bar" });
-    bar.style.setProperty("--share", String(Math.abs(weight) / largest));
-    const track = el("div", { class: "track" }, bar);
-    const figure = formatNumber(weight, style);
-    return el("tr", {}, el("th", { scope: "row" }, name), el("td", {}, track), el("td", {}, figure));
-  });
-  return el("table", { class: signed ? "features signed" : "features" }, el("tbody", {}, ...rows));
+/** @param {ExplanationOnScreen} explanation */
+function cardTitle({ kind, label }) {
+  return label || CARD_TITLES[kind];
 }
 
-/** The pictures or clip that it puts on the stage. @param {Explanation} explanation @returns {View[]} */
+/**
+ * @param {FeatureOnScreen} feature
+ * @param {number} largestWeight It gets the longest bar.
+ * @param {boolean} showSign
+ */
+function featureRow({ name, weight }, largestWeight, showSign) {
+  const bar = el("span", { class: "bar" });
+  if (weight < 0) bar.classList.add("against");
+  bar.style.setProperty("--share", String(Math.abs(weight) / largestWeight));
+  const track = el("div", { class: "track" }, bar);
+  const signDisplay = showSign ? "exceptZero" : "auto";
+  const figure = formatNumber(weight, { maximumFractionDigits: 4, signDisplay });
+  return el("tr", {}, el("th", { scope: "row" }, name), el("td", {}, track), el("td", {}, figure));
+}
+
+/** @param {FeatureOnScreen[]} features */
+function featureTable(features) {
+  const sizes = features.map((feature) => Math.abs(feature.weight));
+  const largestWeight = Math.max(...sizes) || 1;
+  const hasNegative = features.some((feature) => feature.weight < 0);
+  const rows = features.map((feature) => featureRow(feature, largestWeight, hasNegative));
+  const table = el("table", { class: "features" }, el("tbody", {}, ...rows));
+  if (hasNegative) table.classList.add("signed");
+  return table;
+}
+
+/**
+ * @param {MediumOnScreen} similarCase
+ * @param {number} index
+ */
+function numberSimilarCase(similarCase, index) {
+  let label = t("Similar case {number}", { number: index + 1 });
+  if (similarCase.label) label += `: ${similarCase.label}`;
+  return { ...similarCase, label };
+}
+
+/**
+ * The pictures or the clip that an explanation puts on the stage.
+ * @param {ExplanationOnScreen} explanation
+ * @returns {MediumOnScreen[]}
+ */
 function viewsOf(explanation) {
-  const { cases, medium } = explanation;
-  if (medium) return [{ ...medium, label: medium.label || titleOf(explanation) }];
-  return (cases ?? []).map((view, place) => ({
-    ...view,
-    label: [t("Similar case {number}", { number: place + 1 }), view.label].filter(Boolean).join(": "),
-  }));
+  const { cases = [], medium } = explanation;
+  if (medium) return [{ ...medium, label: medium.label || cardTitle(explanation) }];
+  return cases.map(numberSimilarCase);
 }
 
-/** Cards that start open and can be folded. Each stretch that one is really in view is logged. */
-export class Cards {
-  /** @type {Map<Element, number>} The visible time at which each open card came into view. */
-  #opened = new Map();
-  #observer = new IntersectionObserver((changes) => {
-    for (const { target, isIntersecting } of changes) this.#note(target, isIntersecting);
+/** One explanation. It starts open and can be folded. Each stretch for which it is really in view is logged. */
+class ExplanationCard {
+  #explanation;
+  #clock;
+  #views;
+  #body;
+  #wasOpen = true;
+  /** @type {number | null} The step's visible time at which it came into view. Null while it is out of view. */
+  #inViewSinceMs = null;
+  #scrollObserver = new IntersectionObserver((changes) => {
+    for (const change of changes) this.#setInView(change.isIntersecting && this.node.open);
   });
 
-  /** @param {Explanation[]} explanations @param {Clock} clock @param {() => void} onViewsChanged */
-  constructor(explanations, clock, onViewsChanged) {
-    this.clock = clock;
-    const beside = explanations.filter(({ kind }) => kind in TITLES);
-    this.cards = beside.map((explanation) => {
-      const views = viewsOf(explanation);
-      const body = el(
-        "div",
-        {},
-        prose(explanation.html),
-        explanation.features && featureBars(explanation.features),
-        views.length > 0 && el("p", { class: "hint" }, t("Shown beside the case.")),
-      );
-      const node = el("details", { class: "explanation", open: true }, el("summary", {}, titleOf(explanation)), body);
-      const card = { explanation, views, body, node, open: true };
-      node.addEventListener("toggle", () => {
-        // Chromium also announces the initial state.
-        if (card.open === node.open) return;
-        card.open = node.open;
-        this.#note(body, node.open);
-        if (views.length) onViewsChanged();
-      });
-      return card;
+  /**
+   * @param {ExplanationOnScreen} explanation
+   * @param {Clock} clock
+   * @param {() => void} onViewsChanged
+   */
+  constructor(explanation, clock, onViewsChanged) {
+    this.#explanation = explanation;
+    this.#clock = clock;
+    this.#views = viewsOf(explanation);
+
+    this.#body = el("div", {}, prose(explanation.html));
+    if (explanation.features) this.#body.append(featureTable(explanation.features));
+    if (this.#views.length > 0) this.#body.append(el("p", { class: "hint" }, t("Shown beside the case.")));
+    const title = el("summary", {}, cardTitle(explanation));
+    this.node = el("details", { class: "explanation", open: true }, title, this.#body);
+
+    this.node.addEventListener("toggle", () => {
+      // Chromium also announces the initial state.
+      if (this.node.open === this.#wasOpen) return;
+      this.#wasOpen = this.node.open;
+      this.#setInView(this.node.open);
+      if (this.#views.length > 0) onViewsChanged();
     });
   }
 
-  get views() {
-    return this.cards.flatMap(({ node, views }) => (node.open ? views : []));
+  /** What it has on the stage now. */
+  get openViews() {
+    return this.node.open ? this.#views : [];
   }
 
-  watch() {
-    for (const { body, node, views } of this.cards) {
+  startLogging() {
+    if (this.#views.length > 0) {
       // Pictures are on the stage, wherever the panel is scrolled to.
-      if (views.length) this.#note(body, node.open);
-      else this.#observer.observe(body);
-    }
-  }
-
-  finish() {
-    this.#observer.disconnect();
-    for (const body of this.#opened.keys()) this.#note(body, false);
-  }
-
-  /** @param {Element} body @param {boolean} inView */
-  #note(body, inView) {
-    const card = this.cards.find((card) => card.body === body);
-    const since = this.#opened.get(body);
-    if (!card || (inView && card.node.open) === (since !== undefined)) return;
-    const { kind, label } = card.explanation;
-    const now = this.clock.read().visible_ms;
-    if (since === undefined) {
-      this.#opened.set(body, now);
-      this.clock.log({ type: "explanation_opened", kind, label });
+      this.#setInView(this.node.open);
     } else {
-      this.#opened.delete(body);
-      this.clock.log({ type: "explanation_closed", kind, label, duration_ms: now - since });
+      this.#scrollObserver.observe(this.#body);
     }
   }
+
+  stopLogging() {
+    this.#scrollObserver.disconnect();
+    this.#setInView(false);
+  }
+
+  /** @param {boolean} isInView */
+  #setInView(isInView) {
+    const { kind, label } = this.#explanation;
+    if (isInView && this.#inViewSinceMs === null) {
+      this.#inViewSinceMs = this.#clock.totals().visible_ms;
+      this.#clock.log({ type: "explanation_opened", kind, label });
+    } else if (!isInView && this.#inViewSinceMs !== null) {
+      const durationMs = this.#clock.totals().visible_ms - this.#inViewSinceMs;
+      this.#inViewSinceMs = null;
+      this.#clock.log({ type: "explanation_closed", kind, label, duration_ms: durationMs });
+    }
+  }
+}
+
+/**
+ * A card for each explanation that is not drawn over an image.
+ * @param {ExplanationOnScreen[]} explanations
+ * @param {Clock} clock
+ * @param {() => void} onViewsChanged Called when a card with pictures is folded or unfolded.
+ */
+export function explanationCards(explanations, clock, onViewsChanged) {
+  const inPanel = explanations.filter((explanation) => explanation.kind in CARD_TITLES);
+  return inPanel.map((explanation) => new ExplanationCard(explanation, clock, onViewsChanged));
 }

@@ -1,64 +1,91 @@
-// The bar above every screen: marks, progress, time left, and the line for notices.
-/** @import {Step} from "./types.js" */
-import { own } from "./device.js";
-import { byId, say } from "./dom.js";
+// The bar above every screen: the study's marks, progress and the time left.
+/** @import {ProgressOnScreen, Screen} from "./screen" */
+import { byId, setText } from "./dom.js";
 import { t } from "./i18n.js";
+import { readerStorage } from "./storage.js";
 
 const RECENT_CASES = 15;
-const NOTICE_MS = 20_000;
+const MINUTE_MS = 60_000;
 
-/** @type {number[]} Milliseconds that this reader took for each recent case. */
-let pace = own.get("pace") ?? [];
-let spent = 0;
-let fading = 0;
+/** @type {number[]} The milliseconds that this reader took for each recent case. */
+let recentCaseTimes = readerStorage.get("pace") ?? [];
+let currentCaseMs = 0;
 
-/** @param {Step} answered @param {Step} next @param {number} visible_ms */
-export function notePace(answered, next, visible_ms) {
+/**
+ * Adds an answered step's time to that of its case. Practice cases do not count.
+ * @param {Screen} answered
+ * @param {Screen} next
+ * @param {number} visibleMs
+ */
+export function recordPace(answered, next, visibleMs) {
   if (!answered.case || answered.case.practice) return;
-  spent += visible_ms;
-  if (next.progress?.done === answered.progress?.done) return;
-  pace = [...pace, spent].slice(-RECENT_CASES);
-  spent = 0;
-  own.set("pace", pace);
+  currentCaseMs += visibleMs;
+  const caseIsDone = next.progress?.done !== answered.progress?.done;
+  if (!caseIsDone) return;
+  recentCaseTimes = [...recentCaseTimes, currentCaseMs].slice(-RECENT_CASES);
+  currentCaseMs = 0;
+  readerStorage.set("pace", recentCaseTimes);
 }
 
-/** From the median, which one interruption does not move. @param {number} cases */
-function timeLeft(cases) {
-  if (pace.length < 2 || !cases) return "";
-  const median = [...pace].sort((a, b) => a - b)[Math.floor((pace.length - 1) / 2)];
-  const minutes = Math.ceil((cases * median) / 60_000);
+export function forgetPace() {
+  readerStorage.remove("pace");
+}
+
+/**
+ * Of two middle values, this is the lower.
+ * @param {number[]} numbers
+ */
+function median(numbers) {
+  const sorted = [...numbers].sort((a, b) => a - b);
+  return sorted[Math.floor((sorted.length - 1) / 2)];
+}
+
+/**
+ * The estimate uses the median time of a case, which one interruption does not move.
+ * @param {number} casesLeft
+ */
+function timeLeftText(casesLeft) {
+  if (recentCaseTimes.length < 2 || casesLeft === 0) return "";
+  let minutes = Math.ceil((casesLeft * median(recentCaseTimes)) / MINUTE_MS);
   if (minutes >= 90) return t("about {hours} h left", { hours: Math.round(minutes / 60) });
-  return t("about {minutes} min left", { minutes: minutes > 20 ? Math.round(minutes / 5) * 5 : minutes });
+  if (minutes > 20) minutes = Math.round(minutes / 5) * 5;
+  return t("about {minutes} min left", { minutes });
 }
 
-/** @param {Step} step */
-function place({ case: current, progress, sitting }) {
-  if (!progress) return "";
-  const { done, total } = progress;
-  const cases = current?.practice
-    ? t("Practice")
-    : current
-      ? t("Case {number} of {total}", { number: Math.min(done + 1, total), total })
-      : t("{done} of {total} cases done", progress);
-  return sitting && sitting.total > 1 ? `${t("Sitting {number} of {total}", sitting)} · ${cases}` : cases;
+/**
+ * @param {Screen} screen
+ * @param {ProgressOnScreen} progress
+ */
+function caseCountText(screen, { done, total }) {
+  if (!screen.case) return t("{done} of {total} cases done", { done, total });
+  if (screen.case.practice) return t("Practice");
+  return t("Case {number} of {total}", { number: Math.min(done + 1, total), total });
 }
 
-/** @param {Step} step */
-export function showProgress(step) {
-  const { study, progress, kind } = step;
+/**
+ * Such as "Sitting 1 of 2 · Case 3 of 12".
+ * @param {Screen} screen
+ * @param {ProgressOnScreen} progress
+ */
+function progressText(screen, progress) {
+  const cases = caseCountText(screen, progress);
+  if (!screen.sitting || screen.sitting.total <= 1) return cases;
+  const sitting = t("Sitting {number} of {total}", screen.sitting);
+  return `${sitting} · ${cases}`;
+}
+
+/** @param {Screen} screen */
+export function updateHeader(screen) {
+  const { study, progress, kind } = screen;
   byId("synthetic").hidden = !study.synthetic;
   byId("rehearsal").hidden = !study.rehearsal;
   byId("pause").hidden = kind === "end" || kind === "wait";
   byId("progress").hidden = !progress?.total || kind === "end";
   if (!progress) return;
-  say(byId("place"), place(step));
-  say(byId("time-left"), timeLeft(progress.total - progress.done));
-  Object.assign(byId("meter"), { max: progress.total || 1, value: progress.done });
-}
 
-/** @param {string} text Empty to take the notice away. @param {boolean} lasting Whether it tells of a state. */
-export function notify(text, lasting = false) {
-  clearTimeout(fading);
-  if (text && !lasting) fading = setTimeout(() => notify(""), NOTICE_MS);
-  say(byId("notice"), text);
+  setText(byId("place"), progressText(screen, progress));
+  setText(byId("time-left"), timeLeftText(progress.total - progress.done));
+  const meter = /** @type {HTMLProgressElement} */ (byId("meter"));
+  meter.max = progress.total || 1;
+  meter.value = progress.done;
 }

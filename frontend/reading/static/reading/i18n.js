@@ -1,15 +1,26 @@
-/** @type {Map<string, string>} The console shows the viewer without a catalogue, in English. */
-const catalog = new Map(Object.entries(JSON.parse(document.getElementById("catalog")?.textContent ?? "{}")));
+// The study's language, and the translation of the room's own words into it.
+
+/** @returns {Map<string, string>} */
+function readCatalog() {
+  const json = document.getElementById("catalog")?.textContent;
+  // The console shows the viewer without a catalogue, in English.
+  if (!json) return new Map();
+  return new Map(Object.entries(JSON.parse(json)));
+}
+
+const catalog = readCatalog();
+
 export const language = document.documentElement.lang;
 
-/** For dates: the study's language, in the reader's own variety where they have one (en-US, en-GB). */
-export const locale = navigator.languages.find((own) => own.split("-")[0] === language) ?? language;
+/** For dates: the study's language, in the reader's own variety where they have one, such as en-US or en-GB. */
+export const locale = navigator.languages.find((tag) => tag.split("-")[0] === language) ?? language;
 
 /**
- * Translate, then fill `{name}` places.
+ * Translates a message, then fills in each `{name}` from the values.
  * @param {string} message
  * @param {Record<string, string | number>} values
  */
 export function t(message, values = {}) {
-  return (catalog.get(message) || message).replace(/\{(\w+)\}/g, (place, name) => String(values[name] ?? place));
+  const translated = catalog.get(message) || message;
+  return translated.replace(/\{(\w+)\}/g, (placeholder, name) => String(values[name] ?? placeholder));
 }

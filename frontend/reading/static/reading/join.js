@@ -1,10 +1,14 @@
-// The open link's page. The browser's key, which is no link, lets a participant back in here and nobody else.
-import { preferences } from "./device.js";
+// The open link's page. The browser keeps a random key, which lets a participant back in from here, and nobody else.
 import { byId } from "./dom.js";
+import { browserStorage } from "./storage.js";
 
-const randomKey = () => crypto.getRandomValues(new Uint32Array(5)).join("-");
+function randomKey() {
+  return crypto.getRandomValues(new Uint32Array(5)).join("-");
+}
 
-const value = preferences.get("key") ?? randomKey();
-preferences.set("key", value);
-Object.assign(byId("browser-key"), { value });
+const browserKey = browserStorage.get("key") ?? randomKey();
+browserStorage.set("key", browserKey);
+
+const keyInput = /** @type {HTMLInputElement} */ (byId("browser-key"));
+keyInput.value = browserKey;
 byId("start").removeAttribute("disabled");

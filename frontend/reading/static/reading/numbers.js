@@ -1,33 +1,48 @@
 // Numbers are shown in one convention, that of the study's language, and read in whichever the reader uses.
 import { language } from "./i18n.js";
 
-const PLAIN = { useGrouping: false, maximumFractionDigits: 12 };
+const PLAIN_STYLE = { useGrouping: false, maximumFractionDigits: 12 };
 // Made once, because the viewer writes numbers on every frame.
-const plainFormat = new Intl.NumberFormat(language, PLAIN);
+const plainFormat = new Intl.NumberFormat(language, PLAIN_STYLE);
 const CURRENCY_CODES = new Set(Intl.supportedValuesOf("currency"));
-// The digits and their separators, with any words before and after: "$1,250", "-$5", "1250 USD".
+
+// A sign, a word, a sign, the digits with their separators, and a word: "$1,250", "-$5", "$-5", "1250 USD".
 const AMOUNT = /^([+-]?)([^\d.,+-]*)([+-]?)([.,]?\d(?:[\d.,'’\s]*\d)?[.,]?)(.*)$/;
+// What may stand before the decimal sign: "1250", or groups of three as in "1,250" and "12 000".
+const WHOLE_PART = /^(\d{0,15}|[1-9]\d{0,2}([.,'’\s]\d{3}){1,4})$/;
+const ONLY_DIGITS = /^\d*$/;
+const ONE_COMMA_BEFORE_THREE_DIGITS = /^[1-9]\d{0,2},\d{3}$/;
+const CURRENCY_SYMBOL = /^\p{Sc}$/u;
 
 /**
- * Without thousands separators, so that it cannot be misread.
+ * Writes a number without thousands separators, so that it cannot be misread.
  * @param {number} number
  * @param {Intl.NumberFormatOptions} [options]
  */
 export function formatNumber(number, options) {
-  return (options ? new Intl.NumberFormat(language, { ...PLAIN, ...options }) : plainFormat).format(number);
+  if (!options) return plainFormat.format(number);
+  return new Intl.NumberFormat(language, { ...PLAIN_STYLE, ...options }).format(number);
 }
 
 /** @param {string} locale */
-const decimalSignOf = (locale) => ((1.5).toLocaleString(locale).includes(",") ? "," : ".");
+function decimalSignOf(locale) {
+  const example = (1.5).toLocaleString(locale);
+  return example.includes(",") ? "," : ".";
+}
+
 export const decimalSign = decimalSignOf(language);
 
-/** "$" for both "$" and "usd", and undefined for what is no currency. @param {string} word */
+/**
+ * Gives "$" for both "$" and "usd", and undefined for a word that is no currency.
+ * @param {string} word
+ */
 function currencySymbol(word) {
-  if (/^\p{Sc}$/u.test(word)) return word;
+  if (CURRENCY_SYMBOL.test(word)) return word;
   const currency = word.toUpperCase();
   if (!CURRENCY_CODES.has(currency)) return undefined;
   const format = new Intl.NumberFormat("en", { style: "currency", currency, currencyDisplay: "narrowSymbol" });
-  return format.formatToParts(0).find(({ type }) => type === "currency")?.value;
+  const symbolPart = format.formatToParts(0).find((part) => part.type === "currency");
+  return symbolPart?.value;
 }
 
 /**
@@ -37,28 +52,47 @@ function currencySymbol(word) {
  */
 function repeatsUnit(word, unit) {
   if (!word || word.toLowerCase() === unit.toLowerCase()) return true;
-  const typed = currencySymbol(word);
-  const asked = unit.split(/[\s/]/).map(currencySymbol).find(Boolean);
-  return Boolean(typed) && typed === (asked ?? typed);
+  const typedCurrency = currencySymbol(word);
+  if (!typedCurrency) return false;
+  const unitWords = unit.split(/[\s/]/);
+  const askedCurrency = unitWords.map(currencySymbol).find(Boolean);
+  return askedCurrency === undefined || askedCurrency === typedCurrency;
 }
 
-/** The number that these digits are under one decimal sign, or NaN. @param {string} digits @param {string} sign */
-function readWith(digits, sign) {
-  const [whole, fraction = "", ...more] = digits.split(sign);
-  const wellFormed = /^(\d{0,15}|[1-9]\d{0,2}([.,'’\s]\d{3}){1,4})$/.test(whole) && /^\d*$/.test(fraction);
-  return wellFormed && !more.length ? Number(`${whole.replace(/\D/g, "")}.${fraction}`) : Number.NaN;
+/**
+ * The number that these digits are under one decimal sign, or NaN.
+ * @param {string} digits
+ * @param {string} sign
+ */
+function parseWithDecimalSign(digits, sign) {
+  const parts = digits.split(sign);
+  if (parts.length > 2) return Number.NaN;
+  const [whole, fraction = ""] = parts;
+  if (!WHOLE_PART.test(whole) || !ONLY_DIGITS.test(fraction)) return Number.NaN;
+  const ungrouped = whole.replace(/\D/g, "");
+  return Number(`${ungrouped}.${fraction}`);
+}
+
+/**
+ * Whether the comma in "1,250" can be taken to mean what it does in the study's language.
+ * @param {boolean} isMoney
+ */
+function commaIsUnambiguous(isMoney) {
+  // Money seldom has three decimals.
+  if (decimalSign === ",") return !isMoney;
+  return decimalSignOf(navigator.language) === ".";
 }
 
 /**
  * The decimal signs that a reader may have meant, the language's own first. They matter only for a single separator
  * before three digits. A point is always in doubt there: it groups thousands for many, yet is on every number pad.
  * @param {string} digits
- * @param {boolean} isMoney Money seldom has three decimals.
+ * @param {boolean} isMoney
  */
-function plausibleSigns(digits, isMoney) {
-  const other = decimalSign === "." ? "," : ".";
-  const commaIsClear = decimalSign === "," ? !isMoney : decimalSignOf(navigator.language) === ".";
-  return /^[1-9]\d{0,2},\d{3}$/.test(digits) && commaIsClear ? [decimalSign] : [decimalSign, other];
+function plausibleDecimalSigns(digits, isMoney) {
+  if (ONE_COMMA_BEFORE_THREE_DIGITS.test(digits) && commaIsUnambiguous(isMoney)) return [decimalSign];
+  const otherSign = decimalSign === "." ? "," : ".";
+  return [decimalSign, otherSign];
 }
 
 /**
@@ -66,13 +100,21 @@ function plausibleSigns(digits, isMoney) {
  * @param {string} text
  * @param {string} unit
  */
-export function readingsOf(text, unit) {
-  const parts = AMOUNT.exec(text.trim().replace("−", "-"));
-  if (!parts) return [];
-  const [, outerSign, before, innerSign, digits, after] = parts;
-  const words = [before.trim(), after.trim()];
-  if ((outerSign && innerSign) || !words.every((word) => repeatsUnit(word, unit))) return [];
-  const direction = (outerSign || innerSign) === "-" ? -1 : 1;
-  const numbers = plausibleSigns(digits, words.some(currencySymbol)).map((sign) => direction * readWith(digits, sign));
-  return [...new Set(numbers.filter(Number.isFinite))];
+export function possibleNumbers(text, unit) {
+  const match = AMOUNT.exec(text.trim().replace("−", "-"));
+  if (!match) return [];
+  const [, outerSign, wordBefore, innerSign, digits, wordAfter] = match;
+  if (outerSign && innerSign) return [];
+  const words = [wordBefore.trim(), wordAfter.trim()];
+  if (!words.every((word) => repeatsUnit(word, unit))) return [];
+
+  const isNegative = outerSign === "-" || innerSign === "-";
+  const isMoney = words.some(currencySymbol);
+  /** @type {Set<number>} */
+  const numbers = new Set();
+  for (const sign of plausibleDecimalSigns(digits, isMoney)) {
+    const size = parseWithDecimalSign(digits, sign);
+    if (Number.isFinite(size)) numbers.add(isNegative ? -size : size);
+  }
+  return [...numbers];
 }

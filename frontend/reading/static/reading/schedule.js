@@ -1,48 +1,56 @@
 // What a reader is told about dates: when to come back, and whether the sittings fit before the study closes.
-/** @import {Step} from "./types.js" */
+/** @import {Screen} from "./screen" */
 import { el } from "./dom.js";
 import { locale, t } from "./i18n.js";
 
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
+const SECOND_MS = 1000;
+const MINUTE_MS = 60 * SECOND_MS;
 
-/** Whole minutes, unless rounding could put the opening after a limit that it comes before. @param {Step} step */
-function unitOf({ opens_at, deadline }) {
-  const opening = Date.parse(opens_at ?? "");
-  const gaps = [deadline?.read_by, deadline?.closes].map((limit) => Date.parse(limit ?? "") - opening);
-  return gaps.some((gap) => gap < 2 * MINUTE) ? SECOND : MINUTE;
+/**
+ * Times are rounded to minutes, unless that could put the opening after a limit that it comes before.
+ * @param {Screen} screen
+ */
+function roundingUnitMs({ opens_at, deadline }) {
+  if (!opens_at || !deadline) return MINUTE_MS;
+  for (const limit of [deadline.read_by, deadline.closes]) {
+    if (limit && Date.parse(limit) - Date.parse(opens_at) < 2 * MINUTE_MS) return SECOND_MS;
+  }
+  return MINUTE_MS;
 }
 
 /**
  * @param {string} label
- * @param {string} moment
- * @param {(units: number) => number} round To the safe side.
- * @param {number} unit
+ * @param {string} timestamp
+ * @param {(units: number) => number} round To the safe side: up for an opening, down for a limit.
+ * @param {number} unitMs
  */
-function dateCard(label, moment, round, unit) {
-  const date = new Date(round(Date.parse(moment) / unit) * unit);
-  const second = unit === SECOND ? "2-digit" : undefined;
-  const day = date.toLocaleDateString(locale, { dateStyle: "full" });
-  const time = date.toLocaleTimeString(locale, { hour: "numeric", minute: "2-digit", second, timeZoneName: "long" });
-  return el(
-    "p",
-    { class: "card" },
-    el("span", { class: "label" }, label),
-    el("time", { datetime: moment }, el("strong", {}, day), " ", el("span", {}, time)),
-  );
+function dateCard(label, timestamp, round, unitMs) {
+  const date = new Date(round(Date.parse(timestamp) / unitMs) * unitMs);
+  /** @type {Intl.DateTimeFormatOptions} */
+  const timeStyle = { hour: "numeric", minute: "2-digit", timeZoneName: "long" };
+  if (unitMs === SECOND_MS) timeStyle.second = "2-digit";
+
+  const day = el("strong", {}, date.toLocaleDateString(locale, { dateStyle: "full" }));
+  const timeOfDay = el("span", {}, date.toLocaleTimeString(locale, timeStyle));
+  const time = el("time", { datetime: timestamp }, day, " ", timeOfDay);
+  return el("p", { class: "card" }, el("span", { class: "label" }, label), time);
 }
 
-/** @param {Step} step */
-export function scheduleOf(step) {
-  const { opens_at, deadline } = step;
-  const unit = unitOf(step);
-  const opening = opens_at && dateCard(t("You can go on from"), opens_at, Math.ceil, unit);
-  if (!deadline) return [opening];
-  const closing = dateCard(t("The study closes on"), deadline.closes, Math.floor, unit);
+/** @param {Screen} screen */
+export function scheduleNodes(screen) {
+  const { opens_at, deadline } = screen;
+  const unitMs = roundingUnitMs(screen);
+  const nodes = [];
+  if (opens_at) nodes.push(dateCard(t("You can go on from"), opens_at, Math.ceil, unitMs));
+  if (!deadline) return nodes;
+
   if (deadline.too_late) {
     const warning = t("The study closes before your last sitting can open. Only the researchers can move that date.");
-    return [opening, el("p", { class: "prose" }, warning), closing];
+    nodes.push(el("p", { class: "prose" }, warning));
+  } else if (deadline.read_by) {
+    const label = t("For the later sittings to open in time, finish this one by");
+    nodes.push(dateCard(label, deadline.read_by, Math.floor, unitMs));
   }
-  const label = t("For the later sittings to open in time, finish this one by");
-  return [opening, deadline.read_by && dateCard(label, deadline.read_by, Math.floor, unit), closing];
+  nodes.push(dateCard(t("The study closes on"), deadline.closes, Math.floor, unitMs));
+  return nodes;
 }

@@ -1,8 +1,8 @@
 // Built-in wording, for what the study leaves empty.
-/** @import {Option, Question, Step} from "./types.js" */
+/** @import {Choice, QuestionOnScreen, Screen} from "./screen" */
 import { t } from "./i18n.js";
 
-/** @type {Record<string, string>} */
+/** @type {Record<string, string>} By a screen's kind and key. */
 const TITLES = {
   "page consent": t("Consent"),
   "page screening": t("Before you start"),
@@ -53,44 +53,68 @@ const QUESTIONS = new Map([
   ["tasks", t("Which tasks will you do?")],
 ]);
 
-const VALUES = new Map([
+const ANSWERS = new Map([
   ["yes", t("Yes")],
   ["no", t("No")],
   ["uncertain", t("Uncertain")],
 ]);
 
-/** Erasing, by the reader or the researchers, takes a reader back to before the first answer. @param {Step} step */
-const nameOf = ({ kind, key, index }) => (key === "withdrawn" && index === 0 ? "end erased" : `${kind} ${key}`);
+const ENDINGS_THAT_KEEP_ANSWERS = ["finished", "closed", "replaced"];
 
-/** @param {Step} step */
-export const titleOf = (step) => step.title || TITLES[nameOf(step)] || step.study.title;
-
-/** @param {Step} step */
-export function textOf(step) {
-  const name = nameOf(step);
-  if (name === "wait sitting" && !step.opens_at) return TEXTS["wait no_sitting"];
-  return TEXTS[name] ?? "";
+/**
+ * A screen's entry in `TITLES` and `TEXTS`.
+ * @param {Screen} screen
+ */
+function wordingKey({ kind, key, index }) {
+  // Erasing, by the reader or the researchers, takes a reader back to before the first answer.
+  if (key === "withdrawn" && index === 0) return "end erased";
+  return `${kind} ${key}`;
 }
 
-/** Why it ends, what became of the answers, and what is left to do. @param {Step} end @param {boolean} lastRefused */
-export function endingText(end, lastRefused) {
-  const { key, index, html, completion } = end;
-  const hasOwnThanks = key === "finished" && html;
-  if (hasOwnThanks && !lastRefused) return "";
-  const sentences = [textOf(end)];
-  if (lastRefused) sentences.push(t("Your last answer arrived too late, and was not stored."));
-  if (index > 0 && ["finished", "closed", "replaced"].includes(key)) {
-    sentences.push(lastRefused ? t("The earlier ones are saved.") : t("The answers that reached us are saved."));
+/** @param {Screen} screen */
+export function screenTitle(screen) {
+  return screen.title || TITLES[wordingKey(screen)] || screen.study.title;
+}
+
+/** @param {Screen} screen */
+export function builtInText(screen) {
+  const key = wordingKey(screen);
+  if (key === "wait sitting" && !screen.opens_at) return TEXTS["wait no_sitting"];
+  return TEXTS[key] ?? "";
+}
+
+/**
+ * Why the study ends, what became of the answers, and what is left to do.
+ * @param {Screen} ending
+ * @param {boolean} lastAnswerWasLate
+ */
+export function endingText(ending, lastAnswerWasLate) {
+  const hasOwnThanks = ending.key === "finished" && ending.html !== "";
+  if (hasOwnThanks && !lastAnswerWasLate) return "";
+
+  const hasSavedAnswers = ending.index > 0 && ENDINGS_THAT_KEEP_ANSWERS.includes(ending.key);
+  const sentences = [builtInText(ending)];
+  if (lastAnswerWasLate) {
+    sentences.push(t("Your last answer arrived too late, and was not stored."));
+    if (hasSavedAnswers) sentences.push(t("The earlier ones are saved."));
+  } else if (hasSavedAnswers) {
+    sentences.push(t("The answers that reached us are saved."));
   }
-  if (!completion) sentences.push(t("You can close this page."));
+  if (!ending.completion) sentences.push(t("You can close this page."));
   return sentences.join(" ");
 }
 
-/** @param {Question} question */
-export const questionText = (question) => question.text || QUESTIONS.get(question.name) || question.name;
+/** @param {QuestionOnScreen} question */
+export function questionText(question) {
+  return question.text || QUESTIONS.get(question.name) || question.name;
+}
 
 /** @param {string} label An answer's label, or the bare value of a built-in one. */
-export const answerText = (label) => VALUES.get(label) ?? label;
+export function answerText(label) {
+  return ANSWERS.get(label) ?? label;
+}
 
-/** @param {Option} option */
-export const optionText = (option) => option.label || answerText(option.value);
+/** @param {Choice} option */
+export function optionText(option) {
+  return option.label || answerText(option.value);
+}

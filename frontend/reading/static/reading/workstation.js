@@ -1,135 +1,179 @@
 // The screen of a case: the viewer's stage, the facts, and the panel with the evidence and the questions.
-/** @import {Case, Happening, Step, View} from "./types.js" */
+/** @import {ActiveStep} from "./active-step.js" */
 /** @import {Child} from "./dom.js" */
-/** @import {Clock} from "./clock.js" */
-import { shortcutsOn } from "./dialogs.js";
-import { el, fill, prose } from "./dom.js";
-import { evidenceOf, factRows } from "./evidence.js";
-import { Cards } from "./explanations.js";
+/** @import {CaseOnScreen, MediumOnScreen, Screen} from "./screen" */
+/** @import {StepEvent} from "./types.js" */
+/** @import {Clip} from "./viewer/clip.js" */
+/** @import {Explanation, View} from "./viewer/types" */
+import { areShortcutsOn } from "./dialogs.js";
+import { el, prose, setChildren } from "./dom.js";
+import { evidenceNodes, factRow } from "./evidence.js";
+import { explanationCards } from "./explanations.js";
 import { t } from "./i18n.js";
-import { Clip } from "./viewer/clip.js";
-import { prefetch, release, Stage } from "./viewer/index.js";
-import { titleOf } from "./wording.js";
+import { capabilitiesOf, prefetch, release, Stage } from "./viewer/index.js";
+import { screenTitle } from "./wording.js";
+
+/**
+ * A screen leaves the shape of a manifest open. The viewer knows it.
+ * @param {MediumOnScreen[]} media
+ */
+function asViews(media) {
+  return /** @type {View[]} */ (media);
+}
 
 /** It lives as long as the page, so that a view stays as the reader left it from step to step. */
 export class Workstation {
-  #media = el("div", { class: "stage-host" });
-  #trouble = el("div", { class: "trouble", role: "status" });
+  #stageHost = el("div", { class: "stage-host" });
+  #mediaStatus = el("div", { class: "trouble", role: "status" });
   #facts = el("dl", { class: "facts", tabindex: 0 });
+  #case = el("section", { class: "case", "aria-label": t("The case") });
   #panel = el("div", { class: "panel" });
-  #case = el("section", { class: "case", "aria-label": t("The case") }, this.#media, this.#trouble, this.#facts);
   node = el("div", { class: "workstation" }, this.#case, this.#panel);
-  /** @type {Step | undefined} */
-  #step;
-  /** @type {Cards | undefined} */
-  #cards;
-  #sameCase = false;
-  #watched = false;
+  /** @type {Screen | undefined} */
+  #screen;
+  /** @type {ReturnType<typeof explanationCards>} */
+  #cards = [];
+  #isSameCase = false;
+  #isLogging = false;
 
-  /** @param {(event: Happening) => void} onEvent @param {() => number} now The step's visible time. */
-  constructor(onEvent, now) {
-    const report = (/** @type {Happening} */ event) =>
-      (this.#watched || !event.type.endsWith("viewed")) && onEvent(event);
-    this.stage = new Stage(this.#media, { onEvent: report, now, keysEnabled: shortcutsOn });
+  /**
+   * @param {(event: StepEvent) => void} onEvent Gets what the reader does in the viewer.
+   * @param {() => number} visibleMs The step's visible time so far.
+   */
+  constructor(onEvent, visibleMs) {
+    this.#case.append(this.#stageHost, this.#mediaStatus, this.#facts);
+    /** @param {StepEvent} event */
+    const passOn = (event) => {
+      const isViewingTime = event.type.endsWith("viewed");
+      if (this.#isLogging || !isViewingTime) onEvent(event);
+    };
+    this.stage = new Stage(this.#stageHost, { onEvent: passOn, now: visibleMs, keysEnabled: areShortcutsOn });
   }
 
   /**
-   * @param {Step} step
-   * @param {Clock} clock
+   * Shows all of a step but its media, which `paint` brings.
+   * @param {ActiveStep} step
+   * @param {CaseOnScreen} shownCase
    * @param {() => void} repaint Called when the reader asks for other views.
-   * @param {Child} questions
-   * @param {Child} footer
    */
-  lay(step, clock, repaint, questions, footer) {
-    const { views, facts, practice } = /** @type {Case} */ (step.case);
-    this.#sameCase = this.#step?.case?.number === step.case?.number;
-    this.#step = step;
-    this.#cards = new Cards(step.explanations, clock, repaint);
-    const cards = this.#cards.cards.map(({ node }) => node);
-    fill(this.#facts, ...factRows(facts));
-    this.#facts.hidden = !facts.length;
-    this.#media.hidden = !views.length && !this.#cards.views.length;
-    this.#shapeFor([...views, ...this.#cards.views]);
-    const heading = el("h1", { tabindex: -1 }, titleOf(step));
-    const scroller = el(
-      "div",
-      { class: "scroller" },
-      el("header", {}, heading, practice && el("span", { class: "mark" }, t("Practice"))),
-      prose(step.html),
-      el("div", { class: "evidence" }, ...evidenceOf(step), ...cards),
-      questions,
-    );
-    fill(this.#panel, scroller, footer);
-    if (!this.#sameCase) this.#facts.scrollTop = 0;
-    // On a phone, the advice would else arrive above where the reader had scrolled to.
+  layOut(step, shownCase, repaint) {
+    this.#isSameCase = this.#screen?.case?.number === shownCase.number;
+    this.#screen = step.screen;
+    this.#cards = explanationCards(step.screen.explanations, step.clock, repaint);
+
+    setChildren(this.#facts, ...shownCase.facts.map(factRow));
+    this.#facts.hidden = shownCase.facts.length === 0;
+    this.#fitStageTo(this.#viewsOnStage());
+    this.#fillPanel(step, shownCase);
+
+    if (!this.#isSameCase) this.#facts.scrollTop = 0;
+    // Otherwise, on a phone, the advice would arrive above where the reader had scrolled to.
     this.node.scrollTop = 0;
   }
 
-  /** On a phone, a lone picture takes no more height than it needs. @param {View[]} views */
-  #shapeFor(views) {
-    const picture = views.length === 1 && views[0].manifest.kind === "image" ? views[0].manifest : undefined;
-    this.#media.classList.toggle("lone-picture", Boolean(picture));
-    if (!picture) return;
-    this.#media.style.setProperty(
-      "--height-over-width",
-      String((picture.height * (picture.aspect ?? 1)) / picture.width),
-    );
+  /**
+   * @param {ActiveStep} step
+   * @param {CaseOnScreen} shownCase
+   */
+  #fillPanel({ screen, form, footer }, shownCase) {
+    const header = el("header", {}, el("h1", { tabindex: -1 }, screenTitle(screen)));
+    if (shownCase.practice) header.append(el("span", { class: "mark" }, t("Practice")));
+    const cardNodes = this.#cards.map((card) => card.node);
+    const evidence = el("div", { class: "evidence" }, ...evidenceNodes(screen), ...cardNodes);
+    const scroller = el("div", { class: "scroller" }, header, prose(screen.html), evidence, form.node);
+    setChildren(this.#panel, scroller, footer);
+  }
+
+  /** The case's own views, then those of the open explanations. */
+  #viewsOnStage() {
+    const caseViews = this.#screen?.case?.views ?? [];
+    const explanationViews = this.#cards.flatMap((card) => card.openViews);
+    return asViews([...caseViews, ...explanationViews]);
+  }
+
+  /** @param {View[]} views */
+  #fitStageTo(views) {
+    this.#stageHost.hidden = views.length === 0;
+    // On a phone, a lone picture takes no more height than it needs.
+    const isLonePicture = views.length === 1 && !capabilitiesOf(views[0].manifest).hasFrames;
+    this.#stageHost.classList.toggle("lone-picture", isLonePicture);
+    if (!isLonePicture) return;
+    const { width, height, aspect } = views[0].manifest;
+    const heightOverWidth = (height * (aspect ?? 1)) / width;
+    this.#stageHost.style.setProperty("--height-over-width", String(heightOverWidth));
   }
 
   /** Resolves once everything that the step shows is painted. */
   async paint() {
-    const step = this.#step;
-    if (!step?.case) return;
-    fill(this.#trouble, el("p", { class: "loading" }, t("Loading the case…")));
-    const views = [...step.case.views, ...(this.#cards?.views ?? [])];
-    await this.stage.show(views, { explanations: step.explanations, sameCase: this.#sameCase });
-    if (step === this.#step) fill(this.#trouble);
+    const screen = this.#screen;
+    if (!screen) return;
+    setChildren(this.#mediaStatus, el("p", { class: "loading" }, t("Loading the case…")));
+    const explanations = /** @type {Explanation[]} */ (screen.explanations);
+    await this.stage.show(this.#viewsOnStage(), { explanations, sameCase: this.#isSameCase });
+    if (screen === this.#screen) this.#mediaStatus.replaceChildren();
   }
 
-  /** A clip of the case that has not been shown yet. Its view is brought to the front. */
-  unseenClip() {
-    const panes = this.stage.panes.slice(0, this.#step?.case?.views.length);
-    const pane = panes.find(({ medium }) => medium instanceof Clip && !medium.seen);
-    if (!pane) return undefined;
-    this.stage.activate(pane);
-    pane.element.scrollIntoView({ block: "nearest" });
-    return /** @type {Clip} */ (pane.medium);
+  /** Brings to the front a clip of the case that has not been shown yet, and returns it. */
+  revealUnseenClip() {
+    const casePanes = this.stage.panes.slice(0, this.#screen?.case?.views.length);
+    for (const pane of casePanes) {
+      if (!capabilitiesOf(pane.manifest).plays) continue;
+      const clip = /** @type {Clip} */ (pane.medium);
+      if (clip.seen) continue;
+      this.stage.activate(pane);
+      pane.element.scrollIntoView({ block: "nearest" });
+      return clip;
+    }
+    return undefined;
   }
 
-  /** Starts the logs of what is looked at, together with the step's clock. */
-  watch() {
-    this.#cards?.watch();
-    // What the viewer has summed since the last confirmation belongs to no step.
+  /** Starts to time what is looked at, together with the step's clock. */
+  startLogging() {
+    for (const card of this.#cards) card.startLogging();
+    // What the viewer has summed since the last confirmation belongs to no step, so it is dropped.
     this.stage.flush();
-    this.#watched = true;
+    this.#isLogging = true;
   }
 
   /** Logs for how long each view and explanation was looked at. */
-  finish() {
-    this.#cards?.finish();
+  stopLogging() {
+    for (const card of this.#cards) card.stopLogging();
     this.stage.flush();
-    this.#watched = false;
+    this.#isLogging = false;
   }
 
-  /** @param {Child} contact @param {() => void} retry */
+  /**
+   * @param {Child} contact
+   * @param {() => void} retry
+   */
   showFailure(contact, retry) {
     const button = el("button", { type: "button", class: "primary" }, t("Try again"));
     button.addEventListener("click", retry);
     const heading = el("strong", {}, t("This case could not be shown"));
-    const advice = el("p", {}, t("You cannot answer until it is on screen. Check your connection."));
-    fill(this.#trouble, el("div", { class: "card" }, heading, advice, contact, button));
+    const remedy = el("p", {}, t("You cannot answer until it is on screen. Check your connection."));
+    setChildren(this.#mediaStatus, el("div", { class: "card" }, heading, remedy, contact, button));
   }
 
-  /** Lets go of past cases and fetches the next. @param {Step} step */
-  lookAhead(step) {
-    const explaining = step.explanations.flatMap(({ medium, cases }) => medium ?? cases ?? []);
-    release([...(step.case?.views ?? []), ...explaining, ...step.next]);
-    prefetch(step.next);
+  /**
+   * Lets go of the media of past cases, and fetches those of the next.
+   * @param {Screen} screen
+   */
+  prefetchNextCase(screen) {
+    const caseViews = screen.case?.views ?? [];
+    const explanationViews = screen.explanations.flatMap(({ medium, cases }) => medium ?? cases ?? []);
+    const stillNeeded = asViews([...caseViews, ...explanationViews, ...screen.next]);
+    release(stillNeeded);
+    prefetch(asViews(screen.next));
+  }
+
+  forgetFetchedMedia() {
+    release();
   }
 
   /** Empties the stage, so that no clip plays on behind a page. */
   clear() {
-    this.#step = this.#cards = undefined;
+    this.#screen = undefined;
+    this.#cards = [];
     this.stage.show([]);
   }
 }

@@ -1,117 +1,159 @@
-/** @import {Question, Value} from "../types.js" */
-import { el, say } from "../dom.js";
+/** @import {Choice, QuestionOnScreen} from "../screen" */
+/** @import {Stage} from "../viewer/index.js" */
+import { createControl } from "../controls/index.js";
+import { el, setText } from "../dom.js";
 import { t } from "../i18n.js";
 import { questionText } from "../wording.js";
-import { ratingControl, textControl, withWayOut } from "./entries.js";
-import { numberControl } from "./number.js";
-import { optionsControl } from "./options.js";
+import { escapeRow } from "./options.js";
 
-/**
- * @typedef {object} Control
- * @property {HTMLElement} node
- * @property {() => Value | undefined} value
- * @property {() => string} [fault]
- * @property {HTMLInputElement | HTMLTextAreaElement} [entry] Where the answer is typed.
- * @property {() => HTMLElement | undefined} [openChoice] What must still be chosen about the typed answer.
- */
+export const DIGIT_KEYS = "1234567890";
+// The keys below the digits.
+export const LETTER_KEYS = "QWERTYUIOP";
 
-export const DIGITS = "1234567890";
-export const LETTERS = "QWERTYUIOP";
-const ENTRIES = { number: numberControl, rating: ratingControl, text: textControl };
-
-/** One question on screen. */
+/** One question on screen: its text, its control, and a line for what is wrong with the answer. */
 export class Field {
-  /** @param {Question} question @param {boolean} besideCase */
-  constructor(question, besideCase) {
-    const { type, name } = question;
-    const typed = type === "number" || type === "rating" || type === "text";
-    this.question = question;
+  /** @type {HTMLInputElement | null} The checkbox of the way out, unless the control draws its own. */
+  #escapeBox = null;
+  #faultLine;
+
+  /**
+   * @param {QuestionOnScreen} question
+   * @param {Stage | null} viewer Null on a page, which has no case.
+   */
+  constructor(question, viewer) {
+    const { name } = question;
+    const besideCase = viewer !== null;
     // Confidence has keys of its own, so that it can be picked while the focus stays on the decision.
-    this.lettered = besideCase && name === "confidence" && !typed;
-    this.control = typed
-      ? withWayOut(question, ENTRIES[type](question))
-      : optionsControl(question, this.lettered ? LETTERS : DIGITS, besideCase);
-    this.message = el("p", { class: "fault", id: `fault-${name}`, "aria-live": "polite" });
-    const optional = !question.required && el("span", { class: "hint" }, ` ${t("(optional)")}`);
-    const clear = !question.required && !typed && type !== "multiple" && this.#clearButton();
-    this.node = el(
-      "div",
-      {
-        class: this.lettered ? "question lettered" : "question",
-        role: "group",
-        tabindex: -1,
-        "data-name": name,
-        "aria-labelledby": `text-${name}`,
-        "aria-describedby": `help-${name} fault-${name}`,
-      },
-      el(
-        "div",
-        { class: "asks" },
-        el("p", { id: `text-${name}` }, questionText(question), optional),
-        el(
-          "p",
-          { class: "hint", id: `help-${name}` },
-          question.help || (type === "multiple" && t("Pick all that apply.")),
-        ),
-        clear,
-      ),
-      this.control.node,
-      this.message,
-    );
-    this.node.addEventListener("input", () => this.complain(""));
-    this.node.addEventListener("keydown", ({ key, shiftKey, target }) => {
-      if (key !== "Tab" || shiftKey || target !== this.node || this.open) return;
-      // Tab leaves an answered question, because the browser then moves on from its last stop.
-      const stops = [...this.node.querySelectorAll("input")].filter((input) => input.checked || type === "multiple");
-      stops.at(-1)?.focus();
+    const isConfidence = besideCase && name === "confidence";
+    const keys = isConfidence ? LETTER_KEYS : DIGIT_KEYS;
+
+    this.question = question;
+    this.isDecision = besideCase && name === "answer";
+    this.control = createControl(question, { besideCase, viewer, keys, announceChange: () => this.#announceChange() });
+    this.usesLetterKeys = isConfidence && !this.control.textBox;
+    if (question.escape && !this.control.drawsEscape) this.#addEscape(question.escape);
+
+    this.#faultLine = el("p", { class: "fault", id: `fault-${name}`, "aria-live": "polite" });
+    this.node = el("div", {
+      class: this.usesLetterKeys ? "question lettered" : "question",
+      role: "group",
+      tabindex: -1,
+      "data-name": name,
+      "aria-labelledby": `text-${name}`,
+      "aria-describedby": `help-${name} fault-${name}`,
     });
-    for (const input of this.node.querySelectorAll("[data-key]")) {
-      input.setAttribute("aria-keyshortcuts", input.getAttribute("data-key") ?? "");
+    this.node.append(this.#heading(), this.control.node, this.#faultLine);
+    this.node.addEventListener("input", () => this.showFault(""));
+    this.node.addEventListener("keydown", (event) => this.#skipAnsweredOnTab(event));
+    for (const input of this.#inputs()) {
+      if (input.dataset.key) input.setAttribute("aria-keyshortcuts", input.dataset.key);
     }
   }
 
-  /** A radio button cannot be unticked, and an optional question must stay optional. */
+  /** Undefined for a question that is hidden or has no answer. */
+  get value() {
+    if (this.node.hidden) return undefined;
+    if (this.#escapeBox?.checked) return this.#escapeBox.value;
+    return this.control.value();
+  }
+
+  get awaitsAnswer() {
+    return !this.node.hidden && this.value === undefined;
+  }
+
+  /** Why the answer cannot be confirmed, or "" if it can. */
+  get fault() {
+    if (this.node.hidden || this.#escapeBox?.checked) return "";
+    if (!this.awaitsAnswer) return this.control.fault?.() ?? "";
+    if (this.question.required) return t("Please answer this question.");
+    return "";
+  }
+
+  /** @param {string} text Empty to take the last one away. */
+  showFault(text) {
+    setText(this.#faultLine, text);
+    this.control.textBox?.setAttribute("aria-invalid", String(text !== ""));
+  }
+
+  /** The focus never goes to a radio button: there, the arrow keys that scroll a series would change the answer. */
+  focus() {
+    const target = this.control.pendingFocus?.() ?? this.control.textBox ?? this.node;
+    target.focus({ preventScroll: true });
+    this.node.scrollIntoView({ block: "nearest" });
+  }
+
+  /**
+   * Picks the option that has this key. Where the options have letters, a digit stands for the letter below it.
+   * @param {string} pressedKey
+   * @returns {boolean} Whether there was one.
+   */
+  pickByKey(pressedKey) {
+    let key = pressedKey;
+    if (this.usesLetterKeys && DIGIT_KEYS.includes(key)) key = LETTER_KEYS[DIGIT_KEYS.indexOf(key)];
+    const input = this.#inputs().find((input) => input.dataset.key === key);
+    if (!input || input.closest("[hidden]")) return false;
+    input.click();
+    return true;
+  }
+
+  #inputs() {
+    return [...this.node.querySelectorAll("input")];
+  }
+
+  #announceChange() {
+    // Until the control is made, there is no node to announce it from, and no answer.
+    this.control?.node.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  #heading() {
+    const { name, required, help } = this.question;
+    const text = el("p", { id: `text-${name}` }, questionText(this.question));
+    const helpLine = el("p", { class: "hint", id: `help-${name}` }, help || this.control.defaultHelp);
+    const heading = el("div", { class: "asks" }, text, helpLine);
+    if (!required) {
+      text.append(el("span", { class: "hint" }, ` ${t("(optional)")}`));
+      if (this.control.needsClearButton) heading.append(this.#clearButton());
+    }
+    return heading;
+  }
+
   #clearButton() {
     const button = el("button", { type: "button", class: "link clear" }, t("Clear"));
     button.addEventListener("click", () => {
-      for (const input of this.node.querySelectorAll("input")) input.checked = false;
-      this.node.dispatchEvent(new Event("input", { bubbles: true }));
+      this.control.clear();
+      if (this.#escapeBox) this.#escapeBox.checked = false;
+      this.#announceChange();
       this.focus();
     });
     return button;
   }
 
-  get value() {
-    return this.node.hidden ? undefined : this.control.value();
+  /**
+   * Adds the question's way out, such as "Uncertain". It and an answer exclude each other.
+   * @param {Choice} option
+   */
+  #addEscape(option) {
+    const { control } = this;
+    const row = escapeRow(this.question.name, option, "checkbox");
+    const box = /** @type {HTMLInputElement} */ (row.querySelector("input"));
+    this.#escapeBox = box;
+    control.node.append(row);
+    control.node.addEventListener("input", ({ target }) => {
+      if (target === box) {
+        control.clear();
+      } else if (control.textBox?.value || control.value() !== undefined) {
+        box.checked = false;
+      }
+    });
   }
 
-  get open() {
-    return !this.node.hidden && this.value === undefined;
-  }
-
-  get fault() {
-    if (this.open) return this.question.required ? t("Please answer this question.") : "";
-    return this.node.hidden ? "" : (this.control.fault?.() ?? "");
-  }
-
-  /** @param {string} text */
-  complain(text) {
-    say(this.message, text);
-    this.control.entry?.setAttribute("aria-invalid", String(Boolean(text)));
-  }
-
-  /** Not on a radio button: there, the arrow keys that scroll a series would change the answer. */
-  focus() {
-    (this.control.openChoice?.() ?? this.control.entry ?? this.node).focus({ preventScroll: true });
-    this.node.scrollIntoView({ block: "nearest" });
-  }
-
-  /** Picks the option that has this key, if there is one. A digit stands for the letter below it. @param {string} key */
-  pick(key) {
-    const own = this.lettered && DIGITS.includes(key) ? LETTERS[DIGITS.indexOf(key)] : key;
-    const input = [...this.node.querySelectorAll("input")].find((input) => input.dataset.key === own);
-    if (this.node.hidden || !input || input.closest("[hidden]")) return false;
-    input.click();
-    return true;
+  /**
+   * Tab leaves an answered question: its last stop gets the focus, and the browser then moves on from there.
+   * @param {KeyboardEvent} event
+   */
+  #skipAnsweredOnTab({ key, shiftKey, target }) {
+    if (key !== "Tab" || shiftKey || target !== this.node || this.awaitsAnswer) return;
+    const stops = this.#inputs().filter((input) => input.checked || this.control.picksSeveral);
+    stops.at(-1)?.focus();
   }
 }

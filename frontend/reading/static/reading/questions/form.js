@@ -1,103 +1,147 @@
-/** @import {Question, Step, Value, Values} from "../types.js" */
+/** @import {Screen} from "../screen" */
+/** @import {Values} from "../types.js" */
+/** @import {Stage} from "../viewer/index.js" */
 import { el } from "../dom.js";
 import { t } from "../i18n.js";
-import { DIGITS, Field } from "./field.js";
-import { layOut } from "./matrix.js";
+import { meetsCondition } from "./conditions.js";
+import { DIGIT_KEYS, Field } from "./field.js";
+import { groupIntoMatrices } from "./matrix.js";
 
-/** @param {NonNullable<Question["show_if"]>} condition @param {Value | undefined} value */
-function holds(condition, value) {
-  if (value === undefined) return false;
-  const among = (/** @type {string[]} */ listed) => [value].flat().some((one) => listed.includes(String(one)));
-  return condition.is?.length ? among(condition.is) : !among(condition.is_not ?? []);
+/**
+ * After a click on an option, moves the focus off its radio button, where the arrow keys would change the answer.
+ * @param {Field} field
+ */
+function keepFocusOffOptions(field) {
+  field.node.addEventListener("pointerup", ({ target }) => {
+    if (!(target instanceof Element) || !target.closest(".option")) return;
+    // It is the click that follows which puts the focus on the radio button.
+    setTimeout(() => {
+      if (field.node.querySelector(".option :focus")) field.node.focus({ preventScroll: true });
+    });
+  });
 }
 
-/** The questions of one step. Digits answer the question that has the focus, or had it last; letters, the confidence. */
+/** The questions of one step. Digits answer the current question, and letters pick the confidence. */
 export class Form {
-  /** @type {Field | undefined} */
-  #current;
+  #fields;
+  /** @type {Field | undefined} The question that has the focus, or had it last. */
+  #currentField;
 
-  /** @param {Step} step */
-  constructor(step) {
-    this.besideCase = Boolean(step.case);
-    this.fields = step.questions.map((question) => new Field(question, this.besideCase));
-    const nodes = this.besideCase ? this.fields.map((field) => field.node) : layOut(this.fields);
-    this.node = el("fieldset", { class: "questions", disabled: true }, ...nodes);
+  /**
+   * @param {Screen} screen
+   * @param {Stage} viewer
+   */
+  constructor(screen, viewer) {
+    this.node = el("fieldset", { class: "questions", disabled: true });
+    if (screen.case) {
+      this.#fields = screen.questions.map((question) => new Field(question, viewer));
+      this.node.append(...this.#fields.map((field) => field.node));
+    } else {
+      this.#fields = screen.questions.map((question) => new Field(question, null));
+      this.node.append(...groupIntoMatrices(this.#fields));
+    }
+
     this.node.addEventListener("input", () => this.#applyConditions());
-    for (const field of this.fields) {
+    for (const field of this.#fields) {
       field.node.addEventListener("focusin", () => this.#makeCurrent(field));
-      field.node.addEventListener("pointerup", ({ target }) => {
-        // After the click that follows, which puts the focus on the radio button.
-        if (target instanceof Element && target.closest(".option")) setTimeout(() => this.#leaveButton(field));
-      });
+      keepFocusOffOptions(field);
     }
     this.#applyConditions();
-    this.#makeCurrent(this.fields[0]);
-  }
-
-  /** @param {Field} field */
-  #leaveButton(field) {
-    if (field.node.querySelector(".option :focus")) field.node.focus({ preventScroll: true });
-  }
-
-  #applyConditions() {
-    for (const { question, node } of this.fields) {
-      const { show_if: condition } = question;
-      if (condition) node.hidden = !holds(condition, this.#named(condition.question)?.value);
-    }
-    if (this.#current?.node.hidden) this.#makeCurrent(this.fields[0]);
-  }
-
-  /** @param {string} name */
-  #named(name) {
-    return this.fields.find((field) => field.question.name === name);
-  }
-
-  /** @param {Field | undefined} field */
-  #makeCurrent(field) {
-    this.#current = field;
-    for (const other of this.fields) other.node.classList.toggle("current", other === field);
+    this.#makeCurrent(this.#fields[0]);
   }
 
   /** @param {boolean} enabled */
-  enable(enabled) {
+  setEnabled(enabled) {
     this.node.disabled = !enabled;
+    for (const field of this.#fields) field.control.setEnabled?.(enabled);
   }
 
-  /** Whether the key picked an option. @param {string} key */
-  press(key) {
-    const field = DIGITS.includes(key) ? this.#current : this.fields.find(({ lettered }) => lettered);
+  /**
+   * @param {string} key A digit, or a letter in upper case.
+   * @returns {boolean} Whether it picked an option.
+   */
+  pickByKey(key) {
+    const field = this.#fieldForKey(key);
     if (!field || this.node.disabled) return false;
-    if (field.control.entry) field.focus();
-    if (!field.pick(key)) return false;
-    const stays = field.question.type === "multiple" || (this.besideCase && field.question.name === "answer");
-    const later = this.fields.slice(this.fields.indexOf(field) + 1);
-    const next = !stays && !this.fields[0].open && later.find((other) => other.open && !other.lettered);
-    // A letter leaves the focus where it was, so that a further digit still corrects the decision.
-    (next || this.#current)?.focus();
-    const confidence = [field, later[0]].find((near) => near?.lettered);
-    if (!next) confidence?.node.scrollIntoView({ block: "nearest" });
+    if (field.control.textBox) field.focus();
+    if (!field.pickByKey(key)) return false;
+    this.#moveFocusAfterPick(field);
     return true;
   }
 
-  beginNumber() {
-    if (this.#current?.open && this.#current.control.entry?.dataset.number === "") this.#current.focus();
+  /** If the current question still awaits a number, lets the key being pressed go into its box. */
+  focusEmptyNumberBox() {
+    const field = this.#currentField;
+    if (field?.awaitsAnswer && field.control.textBox?.matches("[data-number]")) field.focus();
   }
 
-  /** The answers, or null after pointing to what is missing or wrong. @returns {Values | null} */
-  collect() {
-    for (const field of this.fields) field.complain(field.fault);
-    const faulty = this.fields.find((field) => field.fault);
-    faulty?.focus();
-    if (faulty) return null;
-    return Object.fromEntries(
-      this.fields.flatMap(({ question, value }) => (value === undefined ? [] : [[question.name, value]])),
-    );
+  /**
+   * Shows what is missing or wrong, and moves the focus to the first such question.
+   * @returns {boolean} Whether the answers can be sent.
+   */
+  validate() {
+    for (const field of this.#fields) field.showFault(field.fault);
+    const firstFaulty = this.#fields.find((field) => field.fault);
+    if (!firstFaulty) return true;
+    firstFaulty.focus();
+    return false;
+  }
+
+  /** The answers, as a copy: what is sent again must be the same, whatever a control does with its own list later. */
+  values() {
+    const answered = this.#fields.filter((field) => field.value !== undefined);
+    const entries = answered.map((field) => [field.question.name, field.value]);
+    return /** @type {Values} */ (structuredClone(Object.fromEntries(entries)));
   }
 
   /** @param {string[]} names The questions whose answers the server refused. */
-  reject(names) {
-    const fields = names.flatMap((name) => this.#named(name) ?? []);
-    for (const field of fields) field.complain(t("This answer was not accepted. Please check it."));
-    fields[0]?.focus();
+  markRefused(names) {
+    const refused = names.map((name) => this.#fieldNamed(name)).filter((field) => field !== undefined);
+    for (const field of refused) field.showFault(t("This answer was not accepted. Please check it."));
+    refused[0]?.focus();
+  }
+
+  /** @param {string} name */
+  #fieldNamed(name) {
+    return this.#fields.find((field) => field.question.name === name);
+  }
+
+  /** @param {string} key */
+  #fieldForKey(key) {
+    if (DIGIT_KEYS.includes(key)) return this.#currentField;
+    return this.#fields.find((field) => field.usesLetterKeys);
+  }
+
+  /** @param {Field | undefined} current */
+  #makeCurrent(current) {
+    this.#currentField = current;
+    for (const field of this.#fields) field.node.classList.toggle("current", field === current);
+  }
+
+  #applyConditions() {
+    for (const field of this.#fields) {
+      const condition = field.question.show_if;
+      if (!condition) continue;
+      const earlierValue = this.#fieldNamed(condition.question)?.value;
+      field.node.hidden = !meetsCondition(condition, earlierValue);
+    }
+    if (this.#currentField?.node.hidden) this.#makeCurrent(this.#fields[0]);
+  }
+
+  /** @param {Field} picked */
+  #moveFocusAfterPick(picked) {
+    const laterFields = this.#fields.slice(this.#fields.indexOf(picked) + 1);
+    const mayPickAgain = picked.control.picksSeveral || picked.isDecision;
+    if (!mayPickAgain && !this.#fields[0].awaitsAnswer) {
+      const next = laterFields.find((field) => field.awaitsAnswer && !field.usesLetterKeys);
+      if (next) {
+        next.focus();
+        return;
+      }
+    }
+    // A letter leaves the focus where it was, so that a further digit still corrects the decision.
+    this.#currentField?.focus();
+    const nearbyConfidence = [picked, laterFields[0]].find((field) => field?.usesLetterKeys);
+    nearbyConfidence?.node.scrollIntoView({ block: "nearest" });
   }
 }

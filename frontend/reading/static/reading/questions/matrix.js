@@ -1,36 +1,43 @@
-// Consecutive items on the same scale stand as rows under one set of column headings.
+// Consecutive questions on the same scale stand as rows under one set of column headings.
 /** @import {Field} from "./field.js" */
 import { el } from "../dom.js";
-import { optionText } from "../wording.js";
 
-/** @param {Field} field */
-function scaleOf({ question }) {
-  return question.type === "scale" && JSON.stringify([question.options, question.escape]);
+/**
+ * @param {Field} first
+ * @param {Field} second
+ */
+function shareScale(first, second) {
+  const scaleId = first.control.matrixRow?.scaleId;
+  return scaleId !== undefined && scaleId === second.control.matrixRow?.scaleId;
 }
 
 /** @param {Field[]} rows */
-function matrix(rows) {
-  const { options, escape: wayOut } = rows[0].question;
-  const labels = [...options.map(({ label }) => label), ...(wayOut ? [optionText(wayOut)] : [])];
-  const headings = el("div", {}, ...labels.map((label) => el("span", {}, label)));
-  const node = el(
-    "div",
-    { class: "matrix" },
-    el("div", { class: "headings", "aria-hidden": "true" }, headings),
-    ...rows.map((row) => row.node),
-  );
-  node.style.setProperty("--columns", String(labels.length));
-  return node;
+function matrixNode(rows) {
+  const headings = rows[0].control.matrixRow?.headings ?? [];
+  const headingCells = headings.map((heading) => el("span", {}, heading));
+  const headingRow = el("div", { class: "headings", "aria-hidden": "true" }, el("div", {}, ...headingCells));
+  const matrix = el("div", { class: "matrix" }, headingRow, ...rows.map((row) => row.node));
+  matrix.style.setProperty("--columns", String(headings.length));
+  return matrix;
 }
 
-/** @param {Field[]} fields */
-export function layOut(fields) {
+/**
+ * The nodes of a page's questions: a matrix for each run on one scale, and each other question by itself.
+ * @param {Field[]} fields
+ */
+export function groupIntoMatrices(fields) {
   /** @type {Field[][]} */
   const runs = [];
   for (const field of fields) {
-    const run = runs.at(-1);
-    if (run && scaleOf(field) && scaleOf(field) === scaleOf(run[0])) run.push(field);
-    else runs.push([field]);
+    const lastRun = runs.at(-1);
+    if (lastRun && shareScale(lastRun[0], field)) {
+      lastRun.push(field);
+    } else {
+      runs.push([field]);
+    }
   }
-  return runs.map((run) => (run.length > 1 ? matrix(run) : run[0].node));
+  return runs.map((run) => {
+    if (run.length === 1) return run[0].node;
+    return matrixNode(run);
+  });
 }

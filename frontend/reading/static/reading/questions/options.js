@@ -1,119 +1,194 @@
-// Questions answered by picking: choice, multiple and scale.
-/** @import {Option, Question} from "../types.js" */
-/** @import {Control} from "./field.js" */
+// The parts of controls that are answered by picking from a list.
+/** @import {Control} from "../controls/contract" */
+/** @import {Choice, QuestionOnScreen} from "../screen" */
 import { el, keycap } from "../dom.js";
 import { t } from "../i18n.js";
 import { optionText } from "../wording.js";
 
-const LONG_LIST = 15;
+/** @typedef {"radio" | "checkbox"} InputType */
+/** @typedef {"cells" | "options" | "options pair" | "options columns"} Layout The list's classes in questions.css. */
 
-/** @param {Question} question @param {Option} option @param {string} type @param {string | undefined} key */
-export function optionRow(question, option, type, key) {
-  return el(
-    "label",
-    { class: option === question.escape ? "option escape" : "option" },
-    el("input", { type, name: question.name, value: option.value, "data-key": key }),
-    el("span", { class: "words" }, optionText(option)),
-    key && keycap(key),
-  );
-}
+const MOST_OPTIONS_WITHOUT_SEARCH = 15;
+const LONGEST_LABEL_IN_PAIR = 12;
+const LONGEST_LABEL_IN_COLUMNS = 30;
+const FEWEST_OPTIONS_IN_COLUMNS = 6;
+// The 3 of "3" or "3: likely", but not of "30" or "3.5".
+const LEADING_DIGIT = /^\d(?![.,]?\d)/;
 
-/** @param {Question} question @param {Option} option @param {string | undefined} key */
-function cell(question, option, key) {
-  const numbered = isNumbered(question);
-  const words = numbered ? option.value : optionText(option);
-  const name = numbered && `${option.value} ${option.label}`.trim();
-  return el(
-    "label",
-    { class: "option" },
-    el("input", { type: "radio", name: question.name, value: option.value, "data-key": key, "aria-label": name }),
-    el("span", { class: /^\d+$/.test(words) ? "words step" : "words" }, words),
-    key && key !== words && keycap(key),
-  );
-}
-
-/** A scale whose steps show as numbers, with words at its ends at most. @param {Question} question */
-function isNumbered({ type, options }) {
-  return type === "scale" && options.some(({ label }) => !label);
+/**
+ * An option with its input before its words.
+ * @param {string} inputName
+ * @param {Choice} option
+ * @param {InputType} inputType
+ * @param {string} [key]
+ */
+export function optionRow(inputName, option, inputType, key) {
+  const input = el("input", { type: inputType, name: inputName, value: option.value, "data-key": key });
+  const row = el("label", { class: "option" }, input, el("span", { class: "words" }, optionText(option)));
+  if (key) row.append(keycap(key));
+  return row;
 }
 
 /**
- * Each option's key, then that of the way out. Options that begin with a digit get that digit: on a score from 0 to 8,
- * the key 5 must not pick the fifth option, which is 4.
- * @param {Option[]} options
- * @param {string} keys
+ * The row of a question's way out, such as "I don't know".
+ * @param {string} inputName
+ * @param {Choice} option
+ * @param {InputType} inputType
+ * @param {string} [key]
  */
-function keysOf(options, keys) {
-  const own = options.map((option) => /^\d(?![.,]?\d)/.exec(optionText(option))?.[0]);
-  const digits = own.filter((digit) => digit && keys.includes(digit));
-  const suits = digits.length * 2 > options.length && new Set(digits).size === digits.length;
-  const taken = suits ? own : options.map((_, place) => keys[place]);
-  return [...taken, [...keys].findLast((key) => !taken.includes(key))];
+export function escapeRow(inputName, option, inputType, key) {
+  const row = optionRow(inputName, option, inputType, key);
+  row.classList.add("escape");
+  return row;
 }
 
-/** @param {string} low @param {string} high */
+/**
+ * An option that stands side by side with the others. The whole cell is its radio button.
+ * @param {string} inputName
+ * @param {Choice} option
+ * @param {boolean} isNumbered Whether it shows its value in place of its label.
+ * @param {string} [key]
+ */
+function optionCell(inputName, option, isNumbered, key) {
+  const input = el("input", { type: "radio", name: inputName, value: option.value, "data-key": key });
+  if (isNumbered) input.setAttribute("aria-label", `${option.value} ${option.label}`.trim());
+
+  const text = isNumbered ? option.value : optionText(option);
+  const words = el("span", { class: "words" }, text);
+  if (/^\d+$/.test(text)) words.classList.add("step");
+
+  const cell = el("label", { class: "option" }, input, words);
+  if (key && key !== text) cell.append(keycap(key));
+  return cell;
+}
+
+/**
+ * The words under the two ends of a scale or slider.
+ * @param {string} low
+ * @param {string} high
+ */
 export function endLabels(low, high) {
-  return (low || high) && el("div", { class: "ends" }, el("span", {}, low), el("span", {}, high));
+  if (!low && !high) return null;
+  return el("div", { class: "ends" }, el("span", {}, low), el("span", {}, high));
 }
 
-/** Whether a scale's labels fit side by side in the narrow panel next to a case. @param {Option[]} options */
-function fitsAcross(options) {
-  const longest = Math.max(...options.flatMap(({ label }) => label.split(" ")).map((word) => word.length));
-  return longest * options.length <= 44;
+/** @param {Choice[]} options */
+export function longestLabelLength(options) {
+  return Math.max(...options.map((option) => optionText(option).length));
 }
 
-/** @param {HTMLElement[]} rows */
-function filterOf(rows) {
+/** @param {Choice[]} options */
+export function isShortPair(options) {
+  return options.length === 2 && longestLabelLength(options) <= LONGEST_LABEL_IN_PAIR;
+}
+
+/**
+ * Rows stand one under another, but short ones share a line where that saves scrolling.
+ * @param {Choice[]} options
+ * @param {boolean} besideCase
+ * @returns {Layout}
+ */
+export function rowLayout(options, besideCase) {
+  if (isShortPair(options)) return "options pair";
+  const areMany = options.length >= FEWEST_OPTIONS_IN_COLUMNS;
+  if (besideCase && areMany && longestLabelLength(options) <= LONGEST_LABEL_IN_COLUMNS) return "options columns";
+  return "options";
+}
+
+/**
+ * Each option's key, in the order of `keys`. But where most options begin with a digit of their own, they get that
+ * digit: on a score from 0 to 8, the key 5 must not pick the fifth option, which is 4.
+ * @param {Choice[]} options
+ * @param {string} keys
+ * @returns {(string | undefined)[]}
+ */
+export function assignKeys(options, keys) {
+  const leadingDigits = options.map((option) => LEADING_DIGIT.exec(optionText(option))?.[0]);
+  const usable = leadingDigits.filter((digit) => digit && keys.includes(digit));
+  const mostHaveOne = usable.length * 2 > options.length;
+  const areDistinct = new Set(usable).size === usable.length;
+  if (mostHaveOne && areDistinct) return leadingDigits;
+  return options.map((_, index) => keys[index]);
+}
+
+/**
+ * A box that hides the options that lack its text. One that is picked stays.
+ * @param {HTMLElement[]} rows
+ */
+function searchBox(rows) {
   const box = el("input", { type: "search", "aria-label": t("Search the options"), placeholder: t("Search") });
   box.addEventListener("input", () => {
     const wanted = box.value.trim().toLowerCase();
     for (const row of rows) {
       const words = row.querySelector(".words")?.textContent ?? "";
-      row.hidden = !words.toLowerCase().includes(wanted) && !row.querySelector(":checked");
+      const isMatch = words.toLowerCase().includes(wanted);
+      row.hidden = !isMatch && !row.querySelector(":checked");
     }
   });
   return box;
 }
 
+/** @param {HTMLElement} node */
+function checkedInputs(node) {
+  return [...node.querySelectorAll("input")].filter((input) => input.checked);
+}
+
 /**
- * @param {Question} question
- * @param {string} keys
- * @param {boolean} narrow
- * @returns {Control}
+ * "I don't know" and real answers exclude each other, also among checkboxes.
+ * @param {HTMLElement} node
+ * @param {string} escapeValue
  */
-export function optionsControl(question, keys, narrow) {
-  const { options, escape: wayOut } = question;
-  const type = question.type === "multiple" ? "checkbox" : "radio";
-  const longest = Math.max(...options.map((option) => optionText(option).length));
-  const score = question.type === "choice" && options.length > 2 && options.length <= 11 && longest <= 2;
-  const across = score || (question.type === "scale" && (!narrow || isNumbered(question) || fitsAcross(options)));
-  const pair = options.length === 2 && longest <= 12;
-  const columns = narrow && question.type !== "scale" && options.length >= 6 && longest <= 30;
-  const assigned = keysOf(options, keys);
-  const rows = options.map((option, place) =>
-    across ? cell(question, option, assigned[place]) : optionRow(question, option, type, assigned[place]),
-  );
-  const node = el(
-    "div",
-    { class: "control" },
-    options.length > LONG_LIST && filterOf(rows),
-    el("div", { class: across ? "cells" : pair ? "options pair" : columns ? "options columns" : "options" }, ...rows),
-    isNumbered(question) && endLabels(options[0].label, options.at(-1)?.label ?? ""),
-    wayOut && optionRow(question, wayOut, type, assigned.at(-1)),
-  );
-  const checked = () => [...node.querySelectorAll("input")].filter((input) => input.checked);
+function makeEscapeExclusive(node, escapeValue) {
   node.addEventListener("input", ({ target }) => {
-    if (!(target instanceof HTMLInputElement && target.checked)) return;
-    // "I don't know" and real answers exclude each other.
-    for (const other of checked()) {
-      if (other !== target && [other.value, target.value].includes(wayOut?.value ?? "")) other.checked = false;
+    if (!(target instanceof HTMLInputElement) || !target.checked) return;
+    for (const other of checkedInputs(node)) {
+      const oneIsEscape = other.value === escapeValue || target.value === escapeValue;
+      if (other !== target && oneIsEscape) other.checked = false;
     }
   });
+}
+
+/**
+ * A control that lists the question's options, and then its way out. With checkboxes, its value is a list.
+ * @param {QuestionOnScreen} question
+ * @param {object} style
+ * @param {InputType} style.inputType
+ * @param {Layout} style.layout
+ * @param {string} style.keys
+ * @param {boolean} [style.isNumbered] Whether cells show their values in place of their labels.
+ * @param {HTMLElement | null} [style.caption] It stands under the options.
+ * @returns {Control}
+ */
+export function optionsControl(question, { inputType, layout, keys, isNumbered = false, caption = null }) {
+  const { name, options } = question;
+  const optionKeys = assignKeys(options, keys);
+  const rows = options.map((option, index) => {
+    if (layout === "cells") return optionCell(name, option, isNumbered, optionKeys[index]);
+    return optionRow(name, option, inputType, optionKeys[index]);
+  });
+
+  const node = el("div", { class: "control" }, el("div", { class: layout }, ...rows), caption);
+  if (options.length > MOST_OPTIONS_WITHOUT_SEARCH) node.prepend(searchBox(rows));
+  if (question.escape) {
+    const lastFreeKey = [...keys].findLast((key) => !optionKeys.includes(key));
+    node.append(escapeRow(name, question.escape, inputType, lastFreeKey));
+    makeEscapeExclusive(node, question.escape.value);
+  }
+
+  const picksSeveral = inputType === "checkbox";
   return {
     node,
+    picksSeveral,
+    needsClearButton: !picksSeveral,
+    drawsEscape: true,
     value() {
-      const values = checked().map((input) => input.value);
-      return type === "checkbox" && values.length && values[0] !== wayOut?.value ? values : values[0];
+      const picked = checkedInputs(node).map((input) => input.value);
+      if (picked.length === 0) return undefined;
+      if (picksSeveral && picked[0] !== question.escape?.value) return picked;
+      return picked[0];
+    },
+    clear() {
+      for (const input of checkedInputs(node)) input.checked = false;
     },
   };
 }

@@ -1,0 +1,170 @@
+// Made from studies/protocol/screens.py by `python -m frontend.reading.screen_types`. Do not edit.
+
+/** What the reader sees at one step. */
+export type Screen = {
+  index: number;
+  kind: "page" | "read" | "feedback" | "wait" | "end";
+  key: string;
+  title: string;
+  html: string;
+  questions: Array<QuestionOnScreen>;
+  minimum_seconds: number;
+  opens_at: string | null;
+  deadline: DeadlineOnScreen | null;
+  sitting: SittingOnScreen | null;
+  progress: ProgressOnScreen | null;
+  completion: CompletionOnScreen | null;
+  case: CaseOnScreen | null;
+  next: Array<MediumOnScreen>;
+  advice: AdviceOnScreen | null;
+  explanations: Array<ExplanationOnScreen>;
+  earlier: Array<EarlierAnswer>;
+  feedback: FeedbackOnScreen | null;
+  study: StudyOnScreen;
+  /** The version of the study's wording. */
+  version: number | null;
+};
+
+export type AdviceOnScreen = {
+  status: "given" | "abstained" | "none";
+  label: string;
+  /** The advice as a sentence, which takes the label's place. */
+  text: string;
+  confidence: string;
+};
+
+export type BoxOnScreen = {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  /** Counted from 0. */
+  slice: number | null;
+  label: string;
+};
+
+export type CaseOnScreen = {
+  number: number;
+  practice: boolean;
+  views: Array<MediumOnScreen>;
+  facts: Array<FactOnScreen>;
+};
+
+export type Choice = {
+  value: string;
+  /** Empty for a built-in choice, which the page words in the reader's language. */
+  label: string;
+};
+
+export type CompletionOnScreen = {
+  code: string;
+  url: string;
+};
+
+export type DeadlineOnScreen = {
+  closes: string;
+  /** When this sitting must be finished, for the later ones to open before the closing. */
+  read_by: string | null;
+  /** The last sitting cannot open before the closing. */
+  too_late: boolean;
+};
+
+export type EarlierAnswer = {
+  key: string;
+  answer: string;
+  confidence: string;
+};
+
+export type ExplanationOnScreen = {
+  kind: string;
+  label: string;
+  /** The view that it is drawn over, counted from 0. */
+  view?: number;
+  medium?: MediumOnScreen;
+  boxes?: Array<BoxOnScreen>;
+  features?: Array<FeatureOnScreen>;
+  /** Similar cases. */
+  cases?: Array<MediumOnScreen>;
+  html?: string;
+};
+
+export type FactOnScreen = {
+  label: string;
+  /** The cell as it was typed. */
+  value: string;
+  html: string;
+};
+
+export type FeatureOnScreen = {
+  name: string;
+  weight: number;
+};
+
+export type FeedbackOnScreen = {
+  truth: string;
+  answer: string;
+  right: boolean | null;
+  html: string;
+};
+
+export type MediumOnScreen = {
+  label: string;
+  /** Add the name of one of the manifest's `parts`. */
+  url: string;
+  manifest: Record<string, any>;
+  /** With a limit, post to `url` plus `plays` before each play. */
+  max_plays: number | null;
+};
+
+export type ProgressOnScreen = {
+  /** Counted in cases, since a count of steps could tell what will come. */
+  done: number;
+  total: number;
+};
+
+export type QuestionOnScreen = {
+  name: string;
+  /** The control that takes the answer, such as `choice`, `multiple`, `scale`, `number`, `rating` or `text`. */
+  type: string;
+  /** Empty for a built-in question, which the page words. */
+  text: string;
+  help: string;
+  required: boolean;
+  options: Array<Choice>;
+  /** The "Uncertain" or "I don't know" that may be picked in place of an answer. */
+  escape: Choice | null;
+  min: number | null;
+  max: number | null;
+  unit: string;
+  low: string;
+  high: string;
+  /** The question is asked only if an earlier answer on this screen meets this. */
+  show_if: ShowIf | null;
+  /** Whatever else this control needs. */
+  settings?: Record<string, any>;
+};
+
+export type ShowIf = {
+  question: string;
+  is?: Array<string>;
+  is_not?: Array<string>;
+};
+
+export type SittingOnScreen = {
+  number: number;
+  total: number;
+};
+
+export type SmallestScreen = {
+  width: number;
+  height: number;
+};
+
+export type StudyOnScreen = {
+  title: string;
+  language: string;
+  synthetic: boolean;
+  rehearsal: boolean;
+  contact: string;
+  screen: SmallestScreen | null;
+};
