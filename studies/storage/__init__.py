@@ -1,1 +1,1 @@
-"""Stored files: reading them, and deleting those that nothing uses."""
+"""Django's file storage: storing, reading and deleting files, and sending them as downloads."""
