@@ -1,4 +1,4 @@
-"""Who may do what with a study. Pages and the API both ask here, and what someone may not have is not found."""
+"""Who may do what with a study. Pages and the API both ask here. What someone may not have is answered with a 404."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from django.utils.cache import add_never_cache_headers
 from studies.models import Membership, Study
 
 Role = Membership.Role
+View = Callable[..., HttpResponseBase]
 
 
 class Permission(StrEnum):
@@ -43,6 +44,8 @@ PERMISSIONS_BY_ROLE: dict[str, frozenset[Permission]] = {
 
 @dataclass(frozen=True)
 class Access:
+    """A user's role in one study."""
+
     user: User
     study: Study
     role: str
@@ -53,52 +56,55 @@ class Access:
 
 
 def studies_of(user: User) -> QuerySet[Any]:
-    """The user's studies, each with `role`.
+    """The studies in which the user has a role, each annotated with that `role`.
 
-    A copy follows its original. A study without an owner, such as one from the command line, is the server's owner's.
+    A copy has the roles of its original. A study without an active owner, such as one that was loaded from the
+    command line, belongs to the server's owner.
     """
-    members = Membership.objects.filter(study=OuterRef("original"))
-    role: Any = Subquery(members.filter(user=user).values("role"))
+    memberships = Membership.objects.filter(study=OuterRef("original"))
+    role: Any = Subquery(memberships.filter(user=user).values("role"))
     if user.is_superuser:
-        role = Case(
-            When(~Exists(members.filter(role=Role.OWNER, user__is_active=True)), then=Value(Role.OWNER.value)),
-            default=role,
-        )
-    return Study.objects.annotate(original=Coalesce("copy_of", "pk")).annotate(role=role).filter(role__isnull=False)
+        has_owner = Exists(memberships.filter(role=Role.OWNER, user__is_active=True))
+        role = Case(When(~has_owner, then=Value(Role.OWNER.value)), default=role)
+    studies = Study.objects.annotate(original=Coalesce("copy_of", "pk"))
+    return studies.annotate(role=role).filter(role__isnull=False)
 
 
-def access_to(user: User, name: str, capability: Permission) -> Access:
+def access_to(user: User, name: str, permission: Permission) -> Access:
+    """The user's access to the study with this name. Raises `Http404` unless their role has the permission."""
     study = studies_of(user).filter(name=name).first()
-    if study is None or capability not in PERMISSIONS_BY_ROLE[study.role]:
+    if study is None or permission not in PERMISSIONS_BY_ROLE[study.role]:
         raise Http404
     return Access(user, study, study.role)
 
 
-def signed_in(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Call the view as `view(request, user, ...)`. No browser keeps what it answers."""
+def signed_in(view: View) -> View:
+    """Decorate a view that needs a user. It is called as `view(request, user, ...)`, and is never cached."""
 
     @wraps(view)
-    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+    def guarded_view(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         if not request.user.is_authenticated:
-            if "HX-Request" in request.headers:  # Or the sign-in page would land inside the page that asked.
+            if "HX-Request" in request.headers:
+                # After a redirect, htmx would put the sign-in page inside the page that asked.
                 return HttpResponse(status=401, headers={"HX-Refresh": "true"})
             return redirect_to_login(request.get_full_path())
         response = view(request, request.user, **arguments)
         add_never_cache_headers(response)
         return response
 
-    return guarded
+    return guarded_view
 
 
-def needs(capability: Permission) -> Callable[[Callable[..., HttpResponseBase]], Callable[..., HttpResponseBase]]:
-    """For a view whose address holds a study's `name`. It is called as `view(request, access, ...)`."""
+def needs(permission: Permission) -> Callable[[View], View]:
+    """Decorate a view whose address holds a study's `name`. It is called as `view(request, access, ...)`."""
 
-    def decorate(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    def decorator(view: View) -> View:
         @signed_in
         @wraps(view)
-        def guarded(request: HttpRequest, user: User, name: str, **arguments: Any) -> HttpResponseBase:
-            return view(request, access_to(user, name, capability), **arguments)
+        def guarded_view(request: HttpRequest, user: User, name: str, **arguments: Any) -> HttpResponseBase:
+            access = access_to(user, name, permission)
+            return view(request, access, **arguments)
 
-        return guarded
+        return guarded_view
 
-    return decorate
+    return decorator

@@ -13,38 +13,55 @@ from .withholding import publication_for
 
 
 def published_protocol(version: Version) -> bytes:
-    """The bytes that the digest is of, unless they hold more than may now be published."""
-    kept_now = protocol_of(version.study).definition.keep_columns
+    """The protocol of a version, as it may be published today.
+
+    Normally these are the stored bytes, whose hash is the version's digest. A redacted copy takes their place if
+    they hold a column that was taken back since, or if the version is older than published bytes.
+    """
+    columns_now = protocol_of(version.study).definition.keep_columns
     protocol = Protocol.thaw(bytes(version.canonical))
-    if version.published is not None and set(protocol.definition.keep_columns) <= set(kept_now):
+    columns_then = protocol.definition.keep_columns
+    if version.published is not None and set(columns_then) <= set(columns_now):
         return bytes(version.published)
-    definition = protocol.definition.model_copy(update={"keep_columns": kept_now})
-    return publication_for(version.study, replace(protocol, definition=definition)).redacted_from(version.digest)
+
+    definition = protocol.definition.model_copy(update={"keep_columns": columns_now})
+    publication = publication_for(version.study, replace(protocol, definition=definition))
+    return publication.redacted_from(version.digest)
 
 
 def holds_private_data(report: Report) -> bool:
-    """Whether its files may hold more than may now be published: they are old, or a column was taken back since."""
+    """Whether the report's files may hold case columns that can no longer be published."""
     if not report.files:
         return False
     if report.chosen_columns is None:
-        return True
-    return not set(report.chosen_columns) <= chosen_columns(protocol_of(report.study).definition)
+        return True  # It was made before columns could be chosen, so it holds them all.
+    columns_now = chosen_columns(protocol_of(report.study).definition)
+    return not set(report.chosen_columns) <= columns_now
 
 
 def without_patients(study: Study, text: str) -> str:
-    """See `Publication.without_patients`. A draft has no cases yet."""
-    return publication_for(study, new_reason=text).without_patients(text) if study.version_id else text
+    """The text as it may be published. See `Publication.without_patients`."""
+    if not study.version_id:
+        return text  # A draft has no cases yet.
+    return publication_for(study, new_reason=text).without_patients(text)
 
 
 def case_key_lines(study: Study) -> Iterator[str]:
-    """Each case's published ids, beside its own ids and files."""
-    from metrics.table.writing import csv_lines  # It brings pandas, which few web requests need.
+    """The private key as CSV: each case's published ids, beside the researcher's own ids and files."""
+    from metrics.table.writing import csv_lines  # It imports pandas, which few web requests need.
 
     protocol = protocol_of(study)
     publication = publication_of(protocol)
-    views = list(dict.fromkeys(view.column for task in protocol.definition.tasks for view in task.views))
+    view_columns = []
+    for task in protocol.definition.tasks:
+        for view in task.views:
+            if view.column not in view_columns:
+                view_columns.append(view.column)
+
     rows = []
     for key, case in protocol.cases.items():
-        published = [case.task, publication.case_ids[key], publication.patient_ids.get(case["patient"], "")]
-        rows.append([*published, case.id, case["patient"], *(case[column] for column in views)])
-    return csv_lines(["task", "case", "patient", "own_case", "own_patient", *views], rows)
+        published_case = publication.case_ids[key]
+        published_patient = publication.patient_ids.get(case["patient"], "")
+        files = [case[column] for column in view_columns]
+        rows.append([case.task, published_case, published_patient, case.id, case["patient"], *files])
+    return csv_lines(["task", "case", "patient", "own_case", "own_patient", *view_columns], rows)

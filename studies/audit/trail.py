@@ -1,4 +1,4 @@
-"""The audit trail, for reading."""
+"""Reading the audit trail."""
 
 import json
 from collections.abc import Iterator
@@ -6,26 +6,32 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from studies.models import AuditEntry, Study
+from studies.protocol.published import Publication
 
 from .withholding import publication_for
 
 
 def audit_entries(study: Study, interim_only: bool = False) -> QuerySet[AuditEntry]:
+    """The study's entries, newest first."""
     entries = study.audit.order_by("-pk")
-    return entries.filter(action__startswith="interim") if interim_only else entries
+    if interim_only:
+        return entries.filter(action__startswith="interim")
+    return entries
 
 
 def audit_csv_lines(study: Study) -> Iterator[str]:
-    from metrics.table.writing import csv_lines  # It brings pandas, which few web requests need.
+    """The whole trail as it may be published, oldest entry first."""
+    from metrics.table.writing import csv_lines  # It imports pandas, which few web requests need.
 
     publication = publication_for(study) if study.version_id else None
-
-    def details(entry: AuditEntry) -> str:
-        """Release 0.2.0 stored a reason as it was typed."""
-        reason = entry.details.get("reason")
-        published = {"reason": publication.without_patients(reason)} if publication and reason else {}
-        return json.dumps(entry.details | published, ensure_ascii=False)
-
     entries = audit_entries(study).reverse().iterator()
-    rows = ([one.at.isoformat(), one.actor, one.action, details(one)] for one in entries)
+    rows = (_csv_row(entry, publication) for entry in entries)
     return csv_lines(["at", "actor", "action", "details"], rows)
+
+
+def _csv_row(entry: AuditEntry, publication: Publication | None) -> list[str]:
+    details = dict(entry.details)
+    if publication and details.get("reason"):
+        # Release 0.2.0 stored a reason as it was typed, so it may still name a patient.
+        details["reason"] = publication.without_patients(details["reason"])
+    return [entry.at.isoformat(), entry.actor, entry.action, json.dumps(details, ensure_ascii=False)]

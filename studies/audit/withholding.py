@@ -1,4 +1,4 @@
-"""Reasons are people's own words, and are published. This finds the patients and readers whom they name."""
+"""Finding the patients and readers whom a study's reasons name. Reasons are free text, and are published."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -14,57 +14,77 @@ from .identities import identities_in
 
 
 def publication_for(study: Study, protocol: Protocol | None = None, new_reason: str = "") -> Publication:
-    """One that can publish each of the study's reasons, and a new one. By default, of the protocol in force."""
-    private = _private_words(study, {new_reason, *_kept_reasons(study)})
-    return Publication(protocol or protocol_of(study), frozenset(private))
+    """A `Publication` that knows what to withhold from each of the study's stored reasons, and from `new_reason`.
+
+    `protocol` defaults to the one in force.
+    """
+    reasons = {new_reason, *_stored_reasons(study)}
+    private_words = _private_words_outside_protocol(study, reasons)
+    return Publication(protocol or protocol_of(study), frozenset(private_words))
 
 
 def words_to_withhold(study: Study, new_reason: str = "") -> set[str]:
-    """All that is now withheld from the study's reasons."""
-    reasons = {new_reason, *_kept_reasons(study)}
-    words = _private_words(study, reasons)
+    """All the words that are now withheld from the study's stored reasons, and from `new_reason`."""
+    reasons = {new_reason, *_stored_reasons(study)}
+    words = _private_words_outside_protocol(study, reasons)
     if study.version_id and any(reasons):
-        words |= _withheld_from(reasons, publication_of(protocol_of(study)).stand_ins)
+        publication = publication_of(protocol_of(study))
+        words |= _words_withheld_from(reasons, publication.stand_ins)
     return words
 
 
-def _private_words(study: Study, reasons: set[str]) -> set[str]:
-    """Those that a protocol cannot know of: readers' identities, and values of columns that were left out of it."""
+def _private_words_outside_protocol(study: Study, reasons: set[str]) -> set[str]:
+    """The private words that a protocol cannot know of: readers' identities, and values of columns left out of it."""
     if not any(reasons):
         return set()
     words = set(study.withheld.values_list("words", flat=True))
     words.update(identities_in(study, "\n".join(reasons)))
-    words |= _withheld_from(reasons, _stand_ins(frozenset(_left_out_values(study))))
-    return words | _private_words(study.copy_of, reasons) if study.copy_of else words
+    left_out_values = frozenset(_values_of_left_out_columns(study))
+    words |= _words_withheld_from(reasons, _stand_ins_that_withhold(left_out_values))
+    if study.copy_of:
+        words |= _private_words_outside_protocol(study.copy_of, reasons)
+    return words
 
 
-def _withheld_from(reasons: Iterable[str], stand_ins: dict[str, str]) -> set[str]:
-    return {words for reason in reasons for words in withheld_words(reason, stand_ins)}
+def _words_withheld_from(reasons: Iterable[str], stand_ins: dict[str, str]) -> set[str]:
+    words: set[str] = set()
+    for reason in reasons:
+        words |= withheld_words(reason, stand_ins)
+    return words
 
 
 @lru_cache(maxsize=4)
-def _stand_ins(values: frozenset[str]) -> dict[str, str]:
+def _stand_ins_that_withhold(values: frozenset[str]) -> dict[str, str]:
     return stand_ins_by_words(dict.fromkeys(values, WITHHELD))
 
 
-def _left_out_values(study: Study) -> Iterator[str]:
+def _values_of_left_out_columns(study: Study) -> Iterator[str]:
+    """The values that tell patients apart, in the uploaded sheet's columns that the researcher left out."""
     sheet = Sheet.objects.only("grid", "matching").filter(study=study, grid__isnull=False).first()
     if not sheet:
         return
-    own_ids = column_of(sheet.grid, sheet.matching.get("columns", {}).get("patient", "patient"))
-    patients = [own or row for row, own in enumerate(own_ids)]
+    patient_column = sheet.matching.get("columns", {}).get("patient", "patient")
+    patient_ids = column_of(sheet.grid, patient_column)
+    # A row without a patient id counts as a patient of its own.
+    patients = [patient_id or row for row, patient_id in enumerate(patient_ids)]
     for column in sheet.matching.get("left_out", ()):
         yield from telling_values(column_of(sheet.grid, column), patients)
 
 
-def _kept_reasons(study: Study) -> Iterator[str]:
+def _stored_reasons(study: Study) -> Iterator[str]:
+    """Every reason that the study holds: for versions, truths, excluded cases and readers, and audited actions."""
     yield from study.versions.values_list("reason", flat=True)
-    for reason, excluded in study.truths.values_list("reason", "excluded"):
+
+    for reason, excluded_cases in study.truths.values_list("reason", "excluded"):
         yield reason
-        for of_task in excluded.values():
-            yield from of_task.values()
+        for reasons_by_case in excluded_cases.values():
+            yield from reasons_by_case.values()
+
     yield from study.readers.exclude(excluded="").values_list("excluded", flat=True)
+
     for details in study.audit.filter(details__has_key="reason").values_list("details", flat=True):
         yield details["reason"] or ""
-    if grid := Draft.objects.filter(study=study).values_list("grid", flat=True).first():
-        yield from column_of(grid, "excluded")
+
+    draft_grid = Draft.objects.filter(study=study).values_list("grid", flat=True).first()
+    if draft_grid:
+        yield from column_of(draft_grid, "excluded")

@@ -1,20 +1,15 @@
-"""Asking for a report. `reporting` makes it, in the worker."""
+"""Queuing a report. The worker makes it, with `studies.results.building`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from studies.audit.recording import record_action
-from studies.definition.base import UNSTORABLE
 from studies.models import Report, Study
 from studies.refusals import Refused
 
 from .queue import enqueue
-
-if TYPE_CHECKING:
-    from metrics.analyses import Analysis
 
 
 @transaction.atomic
@@ -38,11 +33,9 @@ def request_report(
         with_excluded=with_excluded,
         with_unfinished=with_unfinished,
     )
-    why = {"reason": reason} if reason else {}
-    record_action(study, by, "interim report" if report.interim else "report", report=report.pk, **why)
+    action = "interim report" if report.interim else "report"
+    details: dict[str, object] = {"report": report.pk}
+    if reason:
+        details["reason"] = reason
+    record_action(study, by, action, **details)
     return report
-
-
-def warnings_of(found: "Analysis") -> list[str]:
-    """What to tell whoever asked for an analysis, before they open its report."""
-    return [UNSTORABLE.sub("", line) for line in (*found.warnings, *found.problems)]

@@ -1,4 +1,4 @@
-"""A reader's way out of reminders. The link belongs to the address that it was mailed to, and ends with it."""
+"""Opting out of reminders. The link belongs to the address that it was mailed to, and ends with that address."""
 
 from django.conf import settings
 from django.core import signing
@@ -7,35 +7,43 @@ from django.db.models import Max
 from studies.models import Invitation, Letter
 
 SEPARATOR = "."
+# A longer number could overflow PostgreSQL's bigint.
+MAX_ID_DIGITS = 17
 
 
-def opt_out_link(reader: int) -> str:
-    """It holds no reading link, so a mail provider that follows it learns nothing else."""
-    return f"{settings.PUBLIC_URL}/reminders/{_signer(reader).sign(str(reader))}/"
+def opt_out_link(reader_id: int) -> str:
+    """The link holds no reading token, so a mail provider that follows it learns nothing else."""
+    key = _signer_for(reader_id).sign(str(reader_id))
+    return f"{settings.PUBLIC_URL}/reminders/{key}/"
 
 
 def invitation_by_key(key: str) -> Invitation | None:
-    number = key.partition(SEPARATOR)[0]
-    if not (number.isascii() and number.isdecimal() and len(number) < 18):
+    """The invitation that an opt-out link's key belongs to. None if the key is mangled, or its address is gone."""
+    reader_id = key.partition(SEPARATOR)[0]
+    if not reader_id.isascii() or not reader_id.isdecimal() or len(reader_id) > MAX_ID_DIGITS:
         return None
-    invitation = Invitation.objects.select_related("study").exclude(email="").filter(pk=int(number)).first()
+    with_address = Invitation.objects.select_related("study").exclude(email="")
+    invitation = with_address.filter(pk=int(reader_id)).first()
     if not invitation:
         return None
     try:
-        _signer(invitation.pk).unsign(key)
+        _signer_for(invitation.pk).unsign(key)
     except signing.BadSignature:
         return None
     return invitation
 
 
-def opt_out(invitation: Invitation, out: bool = True) -> None:
-    """Nothing is noted if the address has gone meanwhile."""
-    Invitation.objects.filter(pk=invitation.pk, email=invitation.email).update(opted_out=out)
-    invitation.opted_out = out
+def opt_out(invitation: Invitation, opted_out: bool = True) -> None:
+    """Store the reader's choice, unless the address has changed since `invitation` was read."""
+    Invitation.objects.filter(pk=invitation.pk, email=invitation.email).update(opted_out=opted_out)
+    invitation.opted_out = opted_out
 
 
-def _signer(reader: int) -> signing.Signer:
-    """The salt changes with the address, so the links in mail to an earlier one stop working."""
-    changed_at = Letter.objects.filter(reader=reader).aggregate(last=Max("address_changed_at"))["last"]
-    salt = f"reminders {changed_at.timestamp()}" if changed_at else "reminders"
+def _signer_for(reader_id: int) -> signing.Signer:
+    """The salt changes with the address, so the links in mail to an earlier address stop working."""
+    letters = Letter.objects.filter(reader=reader_id)
+    address_changed_at = letters.aggregate(last=Max("address_changed_at"))["last"]
+    salt = "reminders"
+    if address_changed_at:
+        salt = f"reminders {address_changed_at.timestamp()}"
     return signing.Signer(salt=salt, sep=SEPARATOR)

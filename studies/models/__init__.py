@@ -1,4 +1,4 @@
-"""Tables and their constraints. The workflow is in `actions`."""
+"""The database's tables and their constraints. The code that changes them lives with its subject."""
 
 from .answers import Answer, Event, PlannedStep
 from .drafts import Draft, Medium, Source

@@ -1,3 +1,5 @@
+"""A reader's steps, their answers, and the events beside them. Rows are inserted and never changed."""
+
 from django.db import models
 from django.db.models.functions import Now
 
@@ -7,7 +9,10 @@ from .studies import Version
 
 
 class PlannedStep(models.Model):
-    """A stored `protocol.steps.Step`. The opening steps are the same for everyone, and are not stored."""
+    """One step of a reader's reading plan: a stored `protocol.steps.Step`, which explains the fields.
+
+    The opening steps are the same for everyone, and are not stored.
+    """
 
     pk = models.CompositePrimaryKey("reader", "index")
     reader = models.ForeignKey(Reader, models.CASCADE, related_name="steps", db_index=False)
@@ -29,7 +34,7 @@ class PlannedStep(models.Model):
 
 
 class Answer(models.Model):
-    """What ended a step. Times on screen come from the browser, and `answered_at` from the database's clock."""
+    """The answer that ended a step. Times on screen come from the browser, and `answered_at` from the database."""
 
     pk = models.CompositePrimaryKey("reader", "index")
     reader = models.ForeignKey(Reader, models.DO_NOTHING, related_name="answers", db_index=False)
@@ -51,7 +56,7 @@ class Answer(models.Model):
 
 
 class Event(models.Model):
-    """What happened at a step apart from its answer: a reload, a failure to display, a slip."""
+    """Something that happened at a step apart from its answer, such as a reload, a failure to display or a slip."""
 
     reader = models.ForeignKey(Reader, models.DO_NOTHING, related_name="events")
     index = models.PositiveIntegerField()

@@ -1,10 +1,12 @@
+"""A study's draft, its files as they were given, and the media that were prepared from them."""
+
 from django.db import models
 
 from .studies import Study
 
 
 class Draft(models.Model):
-    """The study as it is being edited, valid or not. After launch it is the next correction."""
+    """The study as it is being edited, valid or not. After launch, it holds the next correction."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="draft")
     revision = models.PositiveIntegerField(default=1)
@@ -36,7 +38,10 @@ class Source(models.Model):
 
 
 class Medium(models.Model):
-    """Prepared files in storage, named by the hash of their source and shared between a study and its copies."""
+    """An image, series or clip that is prepared for readers.
+
+    Its parts are stored under the hash of its source, so a study and its copies share them.
+    """
 
     digest = models.CharField(max_length=64, primary_key=True)
     manifest = models.JSONField()

@@ -1,3 +1,5 @@
+"""The record that a reader was erased."""
+
 import hashlib
 
 from django.db import models
@@ -10,7 +12,10 @@ def link_digest(token: str) -> str:
 
 
 class Erasure(models.Model):
-    """That a reader was erased. Their link is gone; its hash lets whoever still has it be told so, and nothing else."""
+    """Marks an erased reader.
+
+    Only the hash of their link is kept. Whoever opens the link is told that the answers were erased, and nothing else.
+    """
 
     reader = models.OneToOneField(Reader, models.CASCADE, primary_key=True, related_name="erasure")
     link_digest = models.CharField(max_length=64, blank=True, db_index=True)

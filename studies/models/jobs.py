@@ -1,3 +1,5 @@
+"""Jobs for the workers, and the reports that they make."""
+
 from django.db import models
 from django.db.models.functions import Now
 
@@ -5,7 +7,7 @@ from .studies import Study
 
 
 class Job(models.Model):
-    """Work for the worker. This table is the record; Redis only rings the bell."""
+    """Work for a worker. This table is the record of it, and Redis only wakes the worker. See `jobs.queue`."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -37,7 +39,7 @@ class Job(models.Model):
 
 
 class Report(models.Model):
-    """One analysis of one snapshot. Its job tells its state; `files` gives each stored file's size."""
+    """One analysis of one snapshot of a study. Its job has its state. `files` has each stored file's size, by name."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="reports")
     job = models.OneToOneField(Job, models.CASCADE, related_name="report")

@@ -6,39 +6,52 @@ from typing import Any
 
 from django.db import DatabaseError, connection
 
-# A key's first number. Processes of two releases may meet, so none may change.
-ROSTER, JOB, DRAFT_LOCK_CLASS, STORAGE, SCHEMA_LOCK_CLASS = 1, 2, 3, 4, 0x46495253
-Key = tuple[int, int]
+# A lock's key is its class and an id within that class, such as a study's.
+LockKey = tuple[int, int]
+
+# Processes of two releases may run at the same time, so these numbers must never change.
+ROSTER_LOCK_CLASS = 1
+JOB_LOCK_CLASS = 2
+DRAFT_LOCK_CLASS = 3
+STORAGE_LOCK_CLASS = 4
+SCHEMA_LOCK_CLASS = 0x46495253
 
 
-def lock_until_commit(key: Key) -> None:
-    _call("pg_advisory_xact_lock", key)
+def lock_until_commit(key: LockKey) -> None:
+    _call_lock_function("pg_advisory_xact_lock", key)
 
 
 @contextmanager
-def hold_lock(key: Key, *, shared: bool = False, wait: bool = True) -> Iterator[bool]:
-    """A lock that outlasts transactions. Yields whether this process got it, as it always does where it waits."""
-    mode = "_shared" if shared else ""
-    held = bool(_call(f"pg_advisory_lock{mode}" if wait else f"pg_try_advisory_lock{mode}", key)) or wait
+def hold_lock(key: LockKey, *, shared: bool = False, wait: bool = True) -> Iterator[bool]:
+    """Hold a lock for the whole block, across transactions. Yield whether this process got it.
+
+    With `wait`, it always does.
+    """
+    suffix = "_shared" if shared else ""
+    if wait:
+        _call_lock_function(f"pg_advisory_lock{suffix}", key)
+        acquired = True
+    else:
+        acquired = _call_lock_function(f"pg_try_advisory_lock{suffix}", key)
     try:
-        yield held
+        yield acquired
     finally:
-        if held:
-            with suppress(DatabaseError):  # A lost connection has freed it.
-                _call(f"pg_advisory_unlock{mode}", key)
+        if acquired:
+            with suppress(DatabaseError):  # If the connection was lost, that has freed the lock.
+                _call_lock_function(f"pg_advisory_unlock{suffix}", key)
 
 
-def lock_roster(study: int) -> None:
+def lock_roster(study_id: int) -> None:
     """Until the transaction ends, no one else adds a reader to this study or takes a place in it."""
-    lock_until_commit((ROSTER, study))
+    lock_until_commit((ROSTER_LOCK_CLASS, study_id))
 
 
-def holding_job(job: int) -> AbstractContextManager[bool]:
-    """Whether this process got the job. False means that a living process is at it."""
-    return hold_lock((JOB, job), wait=False)
+def try_lock_job(job_id: int) -> AbstractContextManager[bool]:
+    """Yield whether this process got the job. False means that a living process is running it."""
+    return hold_lock((JOB_LOCK_CLASS, job_id), wait=False)
 
 
-def _call(function: str, key: Key) -> Any:
+def _call_lock_function(function: str, key: LockKey) -> Any:
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {function}(%s, %s)", key)
         return cursor.fetchone()[0]

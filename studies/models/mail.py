@@ -1,15 +1,17 @@
+"""A study's mail settings, and its letters to readers."""
+
 from django.db import models
 
 from .jobs import Job
 from .readers import Reader
 from .studies import Study
 
-# The letters to a reader's present address, with their present link.
+# Selects the letters that are to a reader's present address, and hold their present link.
 CURRENT_LETTER = models.Q(address_changed_at=None, link_changed_at=None)
 
 
 class Mailing(models.Model):
-    """How a study writes to its readers. It is no part of the protocol, and can change at any time."""
+    """A study's mail settings. They are no part of the protocol, and can change at any time."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="mailing")
     revision = models.PositiveIntegerField(default=0)
@@ -22,7 +24,7 @@ class Mailing(models.Model):
 
 
 class Letter(models.Model):
-    """One mail to one reader. It holds no address or link, only whether they are still the reader's."""
+    """One mail to one reader. It holds no address or link, only whether these have changed since."""
 
     class Kind(models.TextChoices):
         INVITATION = "invitation"

@@ -1,3 +1,5 @@
+"""Researchers' roles in a study, their failed sign-ins, and the audit trail of what they did."""
+
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
@@ -7,6 +9,8 @@ from .studies import Study, new_token
 
 
 class Membership(models.Model):
+    """A user's role in a study. `studies.permissions` says what each role may do."""
+
     class Role(models.TextChoices):
         OWNER = "owner"
         EDITOR = "editor"
@@ -25,7 +29,7 @@ class Membership(models.Model):
 
 
 class Offer(models.Model):
-    """A role that waits for a colleague. Only its link gives it, so an account with the right address is not enough."""
+    """A role that is offered to a colleague. Accepting takes the link: an account with the address is not enough."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="offers")
     email = models.EmailField()

@@ -24,7 +24,10 @@ class ApiToken(models.Model):
 
 
 class Calculation(models.Model):
-    """A plan, or the report on an uploaded table. Its job holds the inputs; `files` gives each stored file's size."""
+    """A sample-size plan, or the analysis of an uploaded table.
+
+    Its job holds the inputs. `files` has each stored file's size, by name.
+    """
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="calculations")
     job = models.OneToOneField(Job, models.CASCADE, related_name="calculation")

@@ -1,3 +1,5 @@
+"""Readers by pseudonym, and apart from them, who they are."""
+
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
@@ -6,7 +8,7 @@ from .studies import Study, new_token
 
 
 class Reader(models.Model):
-    """A pseudonym and a link. The counters change in the statement that stores an answer, so they never lag."""
+    """One reader of one study, known only by a pseudonym and a link. `Invitation` says who they are."""
 
     class State(models.TextChoices):
         INVITED = "invited"
@@ -31,6 +33,7 @@ class Reader(models.Model):
     profile = models.JSONField(default=dict, help_text="The answers of the profile step.")
     excluded = models.TextField(blank=True, help_text="Why the analysis leaves this reader out.")
 
+    # The place in the allocation list. A reader gets it with the last of the opening steps.
     stratum = models.TextField(blank=True)
     place = models.PositiveIntegerField(null=True)
     holds_place = models.BooleanField(default=False)
@@ -38,6 +41,7 @@ class Reader(models.Model):
     steps_total = models.PositiveIntegerField(null=True)
     cases_total = models.PositiveIntegerField(null=True)
 
+    # Progress. The statement that stores an answer also updates its counters, so they never lag.
     position = models.PositiveIntegerField(default=0, help_text="The highest answered index, plus one.")
     cases_done = models.PositiveIntegerField(default=0)
     fast_answers = models.PositiveIntegerField(default=0)
@@ -68,12 +72,17 @@ class Reader(models.Model):
 
     @property
     def outcome(self) -> str:
-        """The state, in which a reader of every case is finished whatever came after."""
-        return self.State.FINISHED.value if self.has_finished else self.state
+        """The state for exports. A reader who has read every case counts as finished, whatever came after."""
+        if self.has_finished:
+            return self.State.FINISHED.value
+        return self.state
 
     @property
     def link(self) -> str:
-        return f"{settings.PUBLIC_URL}/read/{self.token}/" if self.token else ""
+        """The personal link. Empty once it is revoked."""
+        if not self.token:
+            return ""
+        return f"{settings.PUBLIC_URL}/read/{self.token}/"
 
 
 class Invitation(models.Model):

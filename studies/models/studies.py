@@ -1,3 +1,5 @@
+"""A study, and the versions of its protocol and of its truth."""
+
 import secrets
 
 from django.db import models
@@ -7,12 +9,16 @@ from .guards import insert_only
 
 
 def new_token() -> str:
-    """128 bits, in characters that survive mail programs and a double click."""
+    """128 random bits, in characters that survive mail programs and a double click."""
     return secrets.token_hex(16)
 
 
 class Study(models.Model):
-    """`title`, `language`, `planned_readers` and `closes_at` repeat the definition, for lists and for the sweep."""
+    """A study. `version` is the protocol in force.
+
+    `title`, `language`, `planned_readers` and `closes_at` repeat the definition, so that lists and the sweep need not
+    load it.
+    """
 
     class State(models.TextChoices):
         DRAFT = "draft"
@@ -46,7 +52,10 @@ class Study(models.Model):
 
 
 class Version(models.Model):
-    """A frozen protocol. `canonical` is private. The digest is the SHA-256 of `published`, or else of `canonical`."""
+    """A frozen protocol. `canonical` holds all of it, and is private.
+
+    `digest` is the SHA-256 of `published`, or of `canonical` where there are no published bytes.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()

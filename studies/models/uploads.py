@@ -1,3 +1,5 @@
+"""Files and case tables as they were uploaded."""
+
 from django.db import models
 from django.db.models.functions import Now
 
@@ -6,7 +8,7 @@ from .studies import Study
 
 
 class Upload(models.Model):
-    """One request's files, as a zip in storage, until the worker has unpacked the whole batch."""
+    """The files of one request. They wait in storage as a zip, until the worker has unpacked the whole batch."""
 
     study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="uploads")
     batch = models.CharField(max_length=64, help_text="What was dropped at once, and may take many requests.")
@@ -23,7 +25,7 @@ class Upload(models.Model):
 
 
 class Sheet(models.Model):
-    """The case table as it was uploaded. The draft's table is made from it, so a match can always be undone."""
+    """The case table as it was uploaded. The draft's table is made from it, so matching can always be undone."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="sheet")
     grid = models.JSONField(null=True, help_text="A `definition.cases.Grid`.")

@@ -1,4 +1,4 @@
-"""Accounts. There is no open sign-up: the first comes from the command line, and the others from offers."""
+"""Accounts. There is no open sign-up: the first comes from the command line, and the others from offers of a role."""
 
 from datetime import timedelta
 
@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.http import int_to_base36
 
 from studies.jobs.queue import enqueue
-from studies.mail import sending as mail
+from studies.mail import sending
 from studies.models import Job
 from studies.models.studies import new_token
 from studies.refusals import Refused
@@ -23,18 +23,20 @@ OWNER_LINK_LASTS = timedelta(days=3)
 
 
 def owner_link() -> str | None:
-    """The link that creates the server's owner. Once there is one, there is none, and all earlier ones are dead."""
-    if _has_owner():
+    """A link that creates the server's owner. Once there is an owner, this is None and earlier links stop working."""
+    if _server_has_owner():
         return None
-    return f"{settings.PUBLIC_URL}/welcome/{_signer().sign(new_token()[:8])}/"
+    key = _owner_key_signer().sign(new_token()[:8])
+    return f"{settings.PUBLIC_URL}/welcome/{key}/"
 
 
 def is_owner_key(key: str) -> bool:
+    """Whether the key of an `owner_link` can still be used."""
     try:
-        _signer().unsign(key, max_age=OWNER_LINK_LASTS)
+        _owner_key_signer().unsign(key, max_age=OWNER_LINK_LASTS)
     except signing.BadSignature:
         return False
-    return not _has_owner()
+    return not _server_has_owner()
 
 
 @transaction.atomic
@@ -47,14 +49,17 @@ def create_owner(key: str, email: str, password: str) -> User:
 
 @transaction.atomic
 def create_account(email: str, password: str, owner: bool = False) -> User:
+    """People sign in with their address, so the user name is random."""
     _lock_accounts()
-    if User.objects.filter(email=email.lower()).exists():
+    email = email.lower()
+    if User.objects.filter(email=email).exists():
         raise Refused("There is an account with this address already. Sign in with it.")
-    return User.objects.create_user(new_token(), email.lower(), password, is_superuser=owner)
+    return User.objects.create_user(new_token(), email, password, is_superuser=owner)
 
 
 def account_by_email(email: str) -> User:
-    if not (user := User.objects.filter(email=email.strip().lower()).first()):
+    user = User.objects.filter(email=email.strip().lower()).first()
+    if not user:
         raise Refused(f"There is no account with the address {email}.", "unknown")
     return user
 
@@ -66,40 +71,44 @@ def password_link(user: User) -> str:
 
 
 def mail_password_link(user: User) -> None:
-    mail.require()
+    """Queue a mail with a `password_link`."""
+    sending.require_mail_server()
     enqueue("password", user=user.pk)
 
 
 def send_password_link(job: Job) -> None:
-    """The link is made here, so that the table of jobs never holds one."""
+    """The job that `mail_password_link` queues. The link is made here, so that the table of jobs never holds one."""
     user = User.objects.get(pk=job.payload["user"])
-    mail.deliver(job, user.email, mail.compose("password", link=password_link(user)))
+    text = sending.compose("password", link=password_link(user))
+    sending.deliver(job, user.email, text)
 
 
 @transaction.atomic
 def remove_two_factor(user: User) -> None:
-    """For a lost phone, which may still be signed in."""
+    """For a user who has lost their phone. The phone may still be signed in, so all their sessions end too."""
     Authenticator.objects.filter(user=user).delete()
     sign_out_everywhere(user)
 
 
 def sign_out_everywhere(user: User) -> None:
     """End the account's sessions and API tokens."""
-    sessions = Session.objects.filter(expire_date__gt=timezone.now())
-    theirs = [session.pk for session in sessions if session.get_decoded().get(SESSION_KEY) == str(user.pk)]
-    Session.objects.filter(pk__in=theirs).delete()
+    session_keys = []
+    for session in Session.objects.filter(expire_date__gt=timezone.now()):
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+            session_keys.append(session.pk)
+    Session.objects.filter(pk__in=session_keys).delete()
     user.api_tokens.all().delete()
 
 
-def _signer() -> signing.TimestampSigner:
+def _owner_key_signer() -> signing.TimestampSigner:
     return signing.TimestampSigner(salt="owner", sep=".")
 
 
-def _has_owner() -> bool:
+def _server_has_owner() -> bool:
     return User.objects.filter(is_superuser=True).exists()
 
 
 def _lock_accounts() -> None:
-    """Django's table of users has no constraint on addresses, nor on the number of owners."""
+    """Django's table of users has no constraint on addresses or on the number of owners, so a lock guards both."""
     with connection.cursor() as cursor:
         cursor.execute("LOCK TABLE auth_user IN SHARE ROW EXCLUSIVE MODE")

@@ -9,10 +9,9 @@ from django.utils import timezone
 
 from studies.audit.recording import record_action
 from studies.jobs.queue import enqueue
-from studies.mail import sending as mail
+from studies.mail import sending
 from studies.models import Job, Membership, Offer, Study
-from studies.readers.enrolment import Invitee
-from studies.readers.roster import check_invitees
+from studies.readers.invitees import Invitee, check_invitees
 from studies.refusals import Refused
 
 from .accounts import create_account, sign_out_everywhere
@@ -25,21 +24,28 @@ OFFER_LASTS = timedelta(days=14)
 def offer_role(study: Study, email: str, role: str, by: User) -> Offer:
     """Make the link that gives a role, in place of any earlier one to that address. It is mailed if mail is set up."""
     check_invitees([("email", Invitee(email=email))])
-    _lock(study, by)
-    if not _owners(study).filter(user=by).exists():
+    _lock_roles(study, by)
+    if not _active_owners(study).filter(user=by).exists():
         raise Refused("Only an owner can invite colleagues.")
     email = email.lower()
     if study.memberships.filter(user__email=email).exists():
         raise Refused(f"{email} has a role in this study already.")
+
     study.offers.filter(email=email).delete()
-    job = enqueue("offer", study) if mail.is_configured() else None
+    mail_job = None
+    if sending.is_configured():
+        mail_job = enqueue("offer", study)
     record_action(study, by, "role offered", colleague=email, role=Role(role).value)
-    return study.offers.create(email=email, role=role, made_by=by, expires_at=timezone.now() + OFFER_LASTS, job=job)
+    expires_at = timezone.now() + OFFER_LASTS
+    return study.offers.create(email=email, role=role, made_by=by, expires_at=expires_at, job=mail_job)
 
 
 def send_offer(job: Job) -> None:
-    if offer := Offer.objects.select_related("study").filter(job=job).first():
-        mail.deliver(job, offer.email, mail.compose("offer", offer.study.title, offer=offer))
+    """The job that mails an offer, unless it was withdrawn meanwhile."""
+    offer = Offer.objects.select_related("study").filter(job=job).first()
+    if offer:
+        text = sending.compose("offer", offer.study.title, offer=offer)
+        sending.deliver(job, offer.email, text)
 
 
 @transaction.atomic
@@ -49,6 +55,7 @@ def withdraw_offer(offer: Offer, by: User) -> None:
 
 
 def offer_by_token(token: str) -> Offer | None:
+    """None if the offer has expired, or was used or withdrawn."""
     return Offer.objects.select_related("study").filter(token=token, expires_at__gt=timezone.now()).first()
 
 
@@ -56,7 +63,8 @@ def offer_by_token(token: str) -> Offer | None:
 def accept_offer(offer: Offer, user: User) -> None:
     if user.email != offer.email:
         raise Refused(f"This link is for {offer.email}. Sign out, then open it again.")
-    if not Offer.objects.filter(pk=offer.pk).delete()[0]:
+    deleted, _ = Offer.objects.filter(pk=offer.pk).delete()
+    if not deleted:
         raise Refused("This link has been used or withdrawn.", "unknown")
     Membership.objects.get_or_create(study=offer.study, user=user, defaults={"role": offer.role})
     record_action(offer.study, user, "joined", role=offer.role)
@@ -64,6 +72,7 @@ def accept_offer(offer: Offer, user: User) -> None:
 
 @transaction.atomic
 def accept_as_newcomer(offer: Offer, password: str) -> User:
+    """Create an account for the offer's address, and accept the offer with it."""
     user = create_account(offer.email, password)
     accept_offer(offer, user)
     return user
@@ -71,14 +80,21 @@ def accept_as_newcomer(offer: Offer, password: str) -> User:
 
 @transaction.atomic
 def set_role(study: Study, colleague: User, role: str | None, by: User) -> None:
-    """None ends the colleague's access. The invitations that an owner made end with that role."""
-    _lock(study, by)
-    held = study.memberships.filter(user=colleague)
-    if not (held.update(role=Role(role)) if role else held.delete()[0]):
+    """Change a colleague's role, or end their access with None. One who is no longer an owner loses their offers."""
+    _lock_roles(study, by)
+    membership = study.memberships.filter(user=colleague)
+    if role:
+        changed = membership.update(role=Role(role))
+        action = "role changed"
+    else:
+        changed, _ = membership.delete()
+        action = "role ended"
+    if not changed:
         raise Refused("That colleague has no role in this study.")
-    if not _owners(study).exists():
+    if not _active_owners(study).exists():
         raise Refused("A study needs an owner. Make a colleague the owner first.")
-    record_action(study, by, "role changed" if role else "role ended", colleague=colleague.email, role=role)
+
+    record_action(study, by, action, colleague=colleague.email, role=role)
     if role != Role.OWNER:
         for offer in study.offers.filter(made_by=colleague):
             withdraw_offer(offer, by)
@@ -86,26 +102,29 @@ def set_role(study: Study, colleague: User, role: str | None, by: User) -> None:
 
 @transaction.atomic
 def set_active(user: User, active: bool, by: User) -> None:
-    """An account that is switched off keeps its roles and its place in audit trails, and opens nothing.
+    """Switch an account on or off.
 
-    Its sessions, tokens and invitations end for good: switching it on again brings none of them back.
+    An account that is off opens nothing, but keeps its roles and its entries in audit trails. Its sessions, tokens
+    and offers end for good: switching it on again brings none of them back.
     """
     if user.is_superuser:
         raise Refused("The server's owner cannot be switched off.")
-    if User.objects.filter(pk=user.pk, is_active=not active).update(is_active=active):
+    changed = User.objects.filter(pk=user.pk, is_active=not active).update(is_active=active)
+    if changed:
         sign_out_everywhere(user)
         for offer in user.offers_made.select_related("study"):
             withdraw_offer(offer, by)
 
 
-def _lock(study: Study, by: User) -> None:
-    """The server's owner holds an ownerless study only by default, and would lose it to the first owner named."""
+def _lock_roles(study: Study, by: User) -> None:
+    """Keep others from changing the study's roles until the transaction ends."""
     if study.disposable:
         raise Refused("A copy has the colleagues of its original.")
     Study.objects.select_for_update(no_key=True).get(pk=study.pk)
-    if by.is_superuser and not _owners(study).exists():
+    # The server's owner holds an ownerless study only by default, and would lose it to the first owner they name.
+    if by.is_superuser and not _active_owners(study).exists():
         Membership.objects.update_or_create(study=study, user=by, defaults={"role": Role.OWNER})
 
 
-def _owners(study: Study) -> QuerySet[Membership]:
+def _active_owners(study: Study) -> QuerySet[Membership]:
     return study.memberships.filter(role=Role.OWNER, user__is_active=True)

@@ -1,4 +1,4 @@
-"""Who has finished, whether every arm has its share, and whom the study still waits for."""
+"""Who has finished, whether every arm has its share of readers, and whom the study still waits for."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -16,7 +16,7 @@ STALLED_AFTER = timedelta(days=3)
 CROWD_STALLED_AFTER = timedelta(hours=1)
 TIME_FOR_THE_DEBRIEF = timedelta(minutes=15)
 
-# `Reader.has_finished`, for queries. It is never null, so it can be negated.
+# Conditions for queries on readers. FINISHED is `Reader.has_finished`. It is never null, so it can be negated.
 FINISHED = Q(cases_total__isnull=False, cases_done=F("cases_total"))
 UNDER_WAY = Q(state=Reader.State.STARTED) & ~FINISHED
 QUESTIONNAIRE_LEFT = Exists(
@@ -26,7 +26,7 @@ QUESTIONNAIRE_LEFT = Exists(
 
 @dataclass(frozen=True)
 class ArmProgress:
-    """An arm against its share of the planned readers. Only `included` readers are counted."""
+    """An arm's readers against its share of the planned readers. Excluded readers are not counted."""
 
     name: str
     share: int
@@ -39,63 +39,84 @@ class ArmProgress:
 
     @property
     def lacking(self) -> int:
-        """How many newcomers it needs, even if all who are under way finish."""
+        """How many newcomers the arm needs, even if all who are under way finish."""
         return max(self.share - self.finished - self.under_way, 0)
 
 
-def included(definition: Definition) -> Q:
-    """Those who are left out neither by hand nor for failed checks. The rule on speed needs every answer's time."""
+def included_filter(definition: Definition) -> Q:
+    """Selects the readers who are excluded neither by hand nor for failed attention checks.
+
+    The rule on speed is not applied here, because it needs the time of every answer.
+    """
     limit = definition.analysis.exclude.failed_checks
-    return Q(excluded="", failed_checks__lt=limit) if limit else Q(excluded="")
+    if limit:
+        return Q(excluded="", failed_checks__lt=limit)
+    return Q(excluded="")
 
 
-def arm_progress(study: int, definition: Definition) -> list[ArmProgress]:
-    """Empty where no number of readers is planned."""
+def arm_progress(study_id: int, definition: Definition) -> list[ArmProgress]:
+    """The progress of each arm. The list is empty if the study plans no number of readers."""
     shares = arm_shares(definition)
     if not shares:
         return []
-    by_arm = Reader.objects.filter(included(definition), study_id=study).values_list("arm")
-    rows = by_arm.annotate(finished=Count("pk", filter=FINISHED), under_way=Count("pk", filter=UNDER_WAY))
+    readers = Reader.objects.filter(included_filter(definition), study_id=study_id)
+    rows = readers.values_list("arm").annotate(
+        finished=Count("pk", filter=FINISHED),
+        under_way=Count("pk", filter=UNDER_WAY),
+    )
     counts = {arm: (finished, under_way) for arm, finished, under_way in rows}
-    return [ArmProgress(name, share, *counts.get(name, (0, 0))) for name, share in shares.items()]
+
+    arms = []
+    for name, share in shares.items():
+        finished, under_way = counts.get(name, (0, 0))
+        arms.append(ArmProgress(name, share, finished, under_way))
+    return arms
 
 
-def all_complete(arms: list[ArmProgress]) -> bool:
+def all_arms_complete(arms: list[ArmProgress]) -> bool:
+    """False for an empty list: a study that plans no number of readers is never complete."""
     return bool(arms) and all(arm.is_complete for arm in arms)
 
 
 def is_complete(study: Study) -> bool:
     """Whether every arm of a launched study has its share of finished readers."""
-    return all_complete(arm_progress(study.pk, protocol_of(study).definition))
+    definition = protocol_of(study).definition
+    return all_arms_complete(arm_progress(study.pk, definition))
 
 
-def quiet_for(span: timedelta) -> Q:
-    """A washout is no silence."""
-    since = timezone.now() - span
-    return Q(last_answer_at__lt=since) & (Q(resume_at=None) | Q(resume_at__lt=since))
+def _inactive_filter(period: timedelta) -> Q:
+    """Selects the readers who have not answered for this long. Time in a washout does not count."""
+    cutoff = timezone.now() - period
+    no_recent_washout = Q(resume_at=None) | Q(resume_at__lt=cutoff)
+    return Q(last_answer_at__lt=cutoff) & no_recent_washout
 
 
-def stalled() -> Q:
-    return quiet_for(STALLED_AFTER) | (Q(by_open_link=True) & quiet_for(CROWD_STALLED_AFTER))
+def stalled_filter() -> Q:
+    """Selects the readers who seem to have stopped."""
+    crowd_worker_left = Q(by_open_link=True) & _inactive_filter(CROWD_STALLED_AFTER)
+    return _inactive_filter(STALLED_AFTER) | crowd_worker_left
 
 
-def awaited() -> Q:
-    """Those whom a complete study stays open for.
+def awaited_filter() -> Q:
+    """Selects the readers whom a complete study stays open for.
 
-    That is everyone with cases left, however long they are quiet, unless the owner has given them up. The others are
-    waited for only while they keep answering.
+    It waits for everyone with cases left, however long they are inactive. It waits for those who have only closing
+    pages left, and for those whom the owner has excluded or locked out, only while they keep answering.
     """
-    given_up = ~Q(excluded="") | Q(token=None)
-    at_the_debrief = FINISHED & ~QUESTIONNAIRE_LEFT
-    gone = ((FINISHED | given_up) & stalled()) | (at_the_debrief & quiet_for(TIME_FOR_THE_DEBRIEF))
+    given_up_by_owner = ~Q(excluded="") | Q(token=None)
+    stalled_and_not_needed = (FINISHED | given_up_by_owner) & stalled_filter()
+    left_at_debrief = FINISHED & ~QUESTIONNAIRE_LEFT & _inactive_filter(TIME_FOR_THE_DEBRIEF)
+    gone = stalled_and_not_needed | left_at_debrief
     return Q(state=Reader.State.STARTED, holds_place=True) & ~gone
 
 
 def awaited_readers(study: Study) -> QuerySet[Reader]:
-    return study.readers.filter(awaited())
+    return study.readers.filter(awaited_filter())
 
 
 def with_answers_left(study: Study) -> QuerySet[Reader]:
-    """Those who can still answer something. In a complete study, that takes a place."""
+    """The readers who can still answer something."""
     readers = study.readers.filter(~FINISHED | QUESTIONNAIRE_LEFT, state__in=Reader.ACTIVE)
-    return readers.filter(holds_place=True) if study.completed_at else readers
+    if study.completed_at:
+        return readers.filter(holds_place=True)  # No one new can begin.
+    return readers

@@ -1,25 +1,37 @@
-"""How a study is getting on. All of it comes from the readers' counters: no answer, truth or advice is read."""
+"""Each reader's status and flags, and a study's progress as a whole.
 
-from dataclasses import dataclass, field
+All of it comes from the readers' counters. No answer, truth or advice is read, so it keeps the blind.
+"""
+
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import connection
 from django.db.models import Avg, Case, Count, F, Max, Min, Q, QuerySet, Sum, Value, When
 from django.utils import timezone
 
-from studies.definition.shares import arm_shares
 from studies.models import Reader, Study
 from studies.versions.protocols import protocol_of
 
 from . import washouts
-from .completion import FINISHED, QUESTIONNAIRE_LEFT, ArmProgress, arm_progress, awaited, included, stalled
+from .breakdowns import progress_breakdowns as progress_breakdowns
+from .completion import (
+    FINISHED,
+    QUESTIONNAIRE_LEFT,
+    ArmProgress,
+    arm_progress,
+    awaited_filter,
+    included_filter,
+    stalled_filter,
+)
 
-State = Reader.State
-FAST_ONE_IN = 10
-UNIFORM_FROM_CASES = 5
-MAX_LEVELS = 20
-LEFT_SHOWN = 10
+# A reader is flagged as fast with at least one very fast answer in this many cases.
+CASES_PER_FAST_ANSWER = 10
+MIN_CASES_FOR_UNIFORM = 5
+MAX_AWAITED_SHOWN = 10
+MAX_FORECAST = timedelta(days=3650)
+
+# Each reader has exactly one status.
 STATUSES = {
     "not_started": "Not started",
     "reading": "Reading",
@@ -34,13 +46,14 @@ STATUSES = {
     "replaced": "Replaced",
 }
 EARLY_ENDINGS = ("declined", "screened_out", "full", "withdrawn", "replaced")
+# A reader can have any number of flags. Each flag and each filter is a label and a condition on `readers_with_status`.
 FLAGS = {
-    "fast": ("Very fast answers", Q(fast_answers__gt=0, cases_done__lte=F("fast_answers") * FAST_ONE_IN)),
-    "uniform": ("One answer throughout", Q(varied=False, cases_done__gte=UNIFORM_FROM_CASES)),
+    "fast": ("Very fast answers", Q(fast_answers__gt=0, cases_done__lte=F("fast_answers") * CASES_PER_FAST_ANSWER)),
+    "uniform": ("One answer throughout", Q(varied=False, cases_done__gte=MIN_CASES_FOR_UNIFORM)),
     "checks": ("Failed attention checks", Q(failed_checks__gt=0)),
     "media": ("Media failures", Q(media_failures__gt=0)),
     "too_late": ("Washout ends after the closing", Q(too_late=True)),
-    "questionnaire": ("Questionnaire not answered", FINISHED & ~Q(state=State.FINISHED) & QUESTIONNAIRE_LEFT),
+    "questionnaire": ("Questionnaire not answered", FINISHED & ~Q(state=Reader.State.FINISHED) & QUESTIONNAIRE_LEFT),
 }
 FILTERS = {
     **{status: (label, Q(status=status)) for status, label in STATUSES.items()},
@@ -48,45 +61,35 @@ FILTERS = {
     "excluded": ("Excluded", ~Q(excluded="")),
     "awaited": ("Waited for", Q(awaited=True)),
 }
-BREAKDOWN = """
-SELECT source, name, value, count(*) FILTER (WHERE cases_done = cases_total AND included),
-       count(*) FILTER (WHERE state = 'started' AND cases_done IS DISTINCT FROM cases_total AND included), count(*)
-FROM studies_reader,
-LATERAL (SELECT excluded = '' AND (failed_checks >= %s::integer) IS NOT TRUE) AS rule (included),
-LATERAL (
-    SELECT 'arm', '', arm::text WHERE arm <> ''
-    UNION ALL SELECT 'profile', key, value FROM jsonb_each_text(profile) WHERE key = ANY(%s)
-    UNION ALL SELECT 'invitation', key, value FROM jsonb_each_text(attributes)
-) AS level (source, name, value)
-WHERE study_id = %s GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
-"""
 
 
 @dataclass
 class ProgressSummary:
-    """`counts` has each key of `FILTERS`. `finished` counts the `included`, as the rule for closing does."""
-
     readers: int
     finished: int
+    """Finished readers who are not excluded. The rule for closing counts the same."""
     left_out_by_checks: int
-    """Finished, and not excluded by hand."""
+    """Finished readers who are excluded for failed attention checks, and not by hand."""
     target: int
+    """The planned number of readers or, without one, all who have finished or still can."""
     cases_done: int
     counts: dict[str, int]
+    """The number of readers for each key of `FILTERS`."""
     next_washout_ends: datetime | None
     expected_finish: datetime | None
     arms: list[ArmProgress]
     left: QuerySet[Any]
-    """The first of those whom a complete study waits for."""
+    """The first few of the readers whom a complete study waits for."""
     last_start: datetime | None
-    """When a newcomer must have begun, to get through the washouts before the closing."""
+    """When a newcomer must have begun, to get through the washouts before the closing date."""
 
     @property
     def last_start_has_passed(self) -> bool:
-        return bool(self.last_start and self.last_start <= timezone.now())
+        return self.last_start is not None and self.last_start <= timezone.now()
 
     @property
     def ended_early(self) -> dict[str, int]:
+        """The number of readers for each early ending that occurred, by its label."""
         return {STATUSES[status]: self.counts[status] for status in EARLY_ENDINGS if self.counts[status]}
 
     @property
@@ -95,139 +98,128 @@ class ProgressSummary:
 
     @property
     def toward_target(self) -> int:
-        """One arm's surplus does not make up for another's lack."""
-        return sum(min(arm.finished, arm.share) for arm in self.arms) if self.arms else self.finished
+        """Finished readers within their arm's share. One arm's surplus does not make up for another's lack."""
+        if not self.arms:
+            return self.finished
+        return sum(min(arm.finished, arm.share) for arm in self.arms)
 
     @property
     def surplus(self) -> int:
         return self.finished - self.toward_target
 
 
-@dataclass
-class Level:
-    label: str
-    finished: int = 0
-    under_way: int = 0
-    readers: int = 0
-    target: int | None = None
-
-
-@dataclass
-class Breakdown:
-    title: str
-    levels: list[Level] = field(default_factory=list)
-
-
 def readers_with_status(study: Study, only: str = "") -> QuerySet[Any]:
-    """Each reader with `status` and a `flag_NAME` for each flag. `only` is a key of `FILTERS`."""
-    closed = study.state == Study.State.CLOSED
-    status = Case(
-        When(FINISHED, then=Value("finished")),
-        When(state=State.INVITED, then=Value("not_started")),
-        When(~Q(state=State.STARTED), then=F("state")),
-        default=Value("unfinished") if closed else _status_under_way(),
-    )
-    late = washouts.too_late(study)
+    """The study's readers, each annotated with `status` and a `flag_NAME` for each flag.
+
+    If `only` is a key of `FILTERS`, that filter is applied.
+    """
+    late_reader_ids = washouts.readers_too_late(study)
     readers = study.readers.alias(
-        too_late=Q(pk__in=late) if late else Value(False),
-        awaited=awaited() if study.completed_at else Value(False),
+        too_late=Q(pk__in=late_reader_ids) if late_reader_ids else Value(False),
+        awaited=awaited_filter() if study.completed_at else Value(False),
     )
-    readers = readers.annotate(status=status, **{f"flag_{name}": rule for name, (_, rule) in FLAGS.items()})
-    return readers.filter(FILTERS[only][1]) if only in FILTERS else readers
+    flags = {f"flag_{name}": condition for name, (_label, condition) in FLAGS.items()}
+    readers = readers.annotate(status=_status_expression(study), **flags)
+    if only in FILTERS:
+        _label, condition = FILTERS[only]
+        return readers.filter(condition)
+    return readers
 
 
-def _status_under_way() -> Case:
+def _status_expression(study: Study) -> Case:
+    """A reader's key in `STATUSES`. The first rule that fits decides."""
+    rules = [
+        When(FINISHED, then=Value("finished")),
+        When(state=Reader.State.INVITED, then=Value("not_started")),
+        When(~Q(state=Reader.State.STARTED), then=F("state")),
+    ]
+    if study.state == Study.State.CLOSED:
+        return Case(*rules, default=Value("unfinished"))
     return Case(
+        *rules,
         When(resume_at__gt=timezone.now(), then=Value("washout")),
-        When(stalled(), then=Value("stalled")),
+        When(stalled_filter(), then=Value("stalled")),
         default=Value("reading"),
     )
 
 
 def flags_of(reader: Reader) -> list[str]:
-    """For a reader from `readers_of`."""
+    """The keys of a reader's flags. The reader must come from `readers_with_status`."""
     return [name for name in FLAGS if getattr(reader, f"flag_{name}")]
 
 
 def summarise_progress(study: Study) -> ProgressSummary:
-    definition = protocol_of(study).definition if study.version_id else None
-    kept = included(definition) if definition else Q(excluded="")
-    counting = kept & (FINISHED | Q(state__in=Reader.ACTIVE))
+    included = Q(excluded="")
+    definition = None
+    if study.version_id:
+        definition = protocol_of(study).definition
+        included = included_filter(definition)
     readers = readers_with_status(study)
-    found = readers.aggregate(
-        **{f"count_{key}": Count("pk", filter=rule) for key, (_, rule) in FILTERS.items()},
-        readers=Count("pk"),
-        counted=Count("pk", filter=FINISHED & kept),
-        left_out_by_checks=Count("pk", filter=FINISHED & Q(excluded="") & ~kept),
-        candidates=Count("pk", filter=counting),
-        all_cases=Sum("cases_done", default=0),
-        counted_cases=Sum("cases_done", filter=counting, default=0),
-        cases_each=Avg("cases_total", filter=counting),
-        first=Min("started_at"),
-        next_washout=Min("resume_at", filter=Q(status="washout")),
-        last_washout=Max("resume_at", filter=counting & Q(status="washout")),
-        waiting=Count("pk", filter=counting & Q(status="washout")),
-    )
-    target = study.planned_readers or found["candidates"]
-    counts = {key: found[f"count_{key}"] for key in FILTERS}
+    totals = _aggregate_readers(readers, included)
+
+    arms = []
+    last_start = None
+    if definition:
+        arms = arm_progress(study.pk, definition)
+        if not study.completed_at:
+            last_start = washouts.last_start(definition.schedule)
+
     progress = ProgressSummary(
-        readers=found["readers"],
-        finished=found["counted"],
-        left_out_by_checks=found["left_out_by_checks"],
-        target=target,
-        cases_done=found["all_cases"],
-        counts=counts,
-        next_washout_ends=found["next_washout"],
+        readers=totals["all_readers"],
+        finished=totals["finished_and_included"],
+        left_out_by_checks=totals["left_out_by_checks"],
+        target=study.planned_readers or totals["candidates"],
+        cases_done=totals["all_cases_done"],
+        counts={key: totals[f"count_{key}"] for key in FILTERS},
+        next_washout_ends=totals["next_washout_ends"],
         expected_finish=None,
-        arms=arm_progress(study.pk, definition) if definition else [],
-        left=readers.filter(awaited=True).order_by("-cases_done", "pk")[:LEFT_SHOWN],
-        last_start=washouts.last_start(definition.schedule) if definition and not study.completed_at else None,
+        arms=arms,
+        left=readers.filter(awaited=True).order_by("-cases_done", "pk")[:MAX_AWAITED_SHOWN],
+        last_start=last_start,
     )
-    if study.state == Study.State.RUNNING and progress.toward_target < target:
-        progress.expected_finish = _expected_finish(found, target + progress.surplus)
+    if study.state == Study.State.RUNNING and progress.toward_target < progress.target:
+        progress.expected_finish = _expected_finish(totals, progress.target + progress.surplus)
     return progress
 
 
-def _expected_finish(found: dict[str, Any], target: int) -> datetime | None:
-    """At the pace since the first answer, and not before a washout that the target cannot be reached without."""
-    done, now = found["counted_cases"], timezone.now()
-    if not done:
+def _aggregate_readers(readers: QuerySet[Any], included: Q) -> dict[str, Any]:
+    """Every figure that the summary needs, in one query. A candidate is included, and has finished or still can."""
+    candidate = included & (FINISHED | Q(state__in=Reader.ACTIVE))
+    in_washout = Q(status="washout")
+    filter_counts = {f"count_{key}": Count("pk", filter=condition) for key, (_label, condition) in FILTERS.items()}
+    return readers.aggregate(
+        **filter_counts,
+        all_readers=Count("pk"),
+        finished_and_included=Count("pk", filter=FINISHED & included),
+        left_out_by_checks=Count("pk", filter=FINISHED & Q(excluded="") & ~included),
+        all_cases_done=Sum("cases_done", default=0),
+        first_started_at=Min("started_at"),
+        next_washout_ends=Min("resume_at", filter=in_washout),
+        candidates=Count("pk", filter=candidate),
+        candidates_in_washout=Count("pk", filter=candidate & in_washout),
+        candidates_cases_done=Sum("cases_done", filter=candidate, default=0),
+        cases_per_candidate=Avg("cases_total", filter=candidate),
+        last_washout_ends=Max("resume_at", filter=candidate & in_washout),
+    )
+
+
+def _expected_finish(totals: dict[str, Any], readers_needed: int) -> datetime | None:
+    """When the study will have its readers, at the pace of reading since the first answer.
+
+    If the target cannot be reached without readers who are in a washout, it is not before that washout ends.
+    """
+    cases_done = totals["candidates_cases_done"]
+    if not cases_done:
         return None
-    left = max(target * found["cases_each"] - done, 0)
-    seconds = (now - found["first"]).total_seconds() * left / done
-    finish = now + timedelta(seconds=min(seconds, timedelta(days=3650).total_seconds()))
-    without_waiting = found["candidates"] - found["waiting"]
-    if not found["waiting"] or without_waiting >= target:
+    now = timezone.now()
+    cases_left = max(readers_needed * totals["cases_per_candidate"] - cases_done, 0)
+    seconds_so_far = (now - totals["first_started_at"]).total_seconds()
+    seconds_left = seconds_so_far * cases_left / cases_done
+    finish = now + timedelta(seconds=min(seconds_left, MAX_FORECAST.total_seconds()))
+
+    in_washout = totals["candidates_in_washout"]
+    if not in_washout or totals["candidates"] - in_washout >= readers_needed:
         return finish
-    washout: datetime = found["last_washout" if found["candidates"] <= target else "next_washout"]
-    return max(finish, washout)
-
-
-def progress_breakdowns(study: Study) -> list[Breakdown]:
-    """Completion by arm, by each choice of the profile, and by each attribute of the invitations."""
-    definition = protocol_of(study).definition
-    choices = [question for question in definition.profile if question.type == "choice"]
-    with connection.cursor() as cursor:
-        names = [question.name for question in choices]
-        cursor.execute(BREAKDOWN, [definition.analysis.exclude.failed_checks, names, study.pk])
-        rows = cursor.fetchall()
-    shares = arm_shares(definition)
-    titles = {("arm", ""): "Arm"} | {("profile", question.name): question.text for question in choices}
-    levels: dict[tuple[str, str], dict[str, Level]] = {
-        ("arm", ""): {arm.name: Level(arm.name, target=shares.get(arm.name)) for arm in definition.arms},
-        **{("profile", q.name): {o.value: Level(o.label or o.value) for o in q.options} for q in choices},
-    }
-    for source, name, value, *counts in rows:
-        level = levels.setdefault((source, name), {}).setdefault(value, Level(value))
-        level.finished, level.under_way, level.readers = counts
-    if len(definition.arms) == 1:
-        del levels["arm", ""]
-    shown = {
-        key: [level for level in found.values() if level.readers or len(found) <= MAX_LEVELS]
-        for key, found in levels.items()
-    }
-    return [
-        Breakdown(titles.get(key, key[1].replace("_", " ").capitalize()), found)
-        for key, found in shown.items()
-        if 0 < len(found) <= MAX_LEVELS
-    ]
+    everyone_is_needed = totals["candidates"] <= readers_needed
+    washout_ends: datetime = totals["last_washout_ends"] if everyone_is_needed else totals["next_washout_ends"]
+    return max(finish, washout_ends)

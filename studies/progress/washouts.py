@@ -1,5 +1,6 @@
 """Washouts against the closing date: by when a reader must have read, and who can no longer finish."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -14,11 +15,14 @@ from studies.versions.protocols import protocol_of
 
 
 class Washout(NamedTuple):
-    """A sitting opens a washout after the step at `waits_for`. `began_at` is when that was answered, if it was."""
+    """A wait between two steps of a reading plan."""
 
-    index_of_sitting: int
-    waits_for: int
+    sitting_index: int
+    """The index of the step that opens the sitting after the washout."""
+    after_index: int
+    """The index of the step whose answer begins the washout."""
     began_at: datetime | None
+    """When that step was answered, if it was."""
 
 
 class Deadline(NamedTuple):
@@ -28,55 +32,74 @@ class Deadline(NamedTuple):
     read_by: datetime | None
     """When the next washout must have begun. None if all of them have."""
     too_late: bool
-    """The last sitting cannot open before the closing, however fast the reader is."""
+    """Whether the last sitting cannot open before the closing date, however fast the reader is."""
 
 
-def deadline_of(reader: int, schedule: Schedule, now: datetime) -> Deadline | None:
-    """None unless the study has a closing date, and the reader a washout that is not behind them."""
-    if not (schedule.closes and schedule.washout_days):
+def deadline_of(reader_id: int, schedule: Schedule, now: datetime) -> Deadline | None:
+    """None unless the study has a closing date, and the reader has a washout that is not behind them."""
+    if not schedule.closes or not schedule.washout_days:
         return None
-    washouts = _washouts_ahead(Reader.objects.filter(pk=reader).values("pk")).get(reader)
+    washouts = _washouts_ahead(Reader.objects.filter(pk=reader_id).values("pk")).get(reader_id)
     if not washouts:
         return None
+
     length = timedelta(days=schedule.washout_days)
-    to_begin = [washout for washout in washouts if not washout.began_at]
-    read_by = schedule.closes - (_last_opening(to_begin, length, now) - now) if to_begin else None
-    return Deadline(schedule.closes, read_by, _last_opening(washouts, length, now) >= schedule.closes)
+    not_begun = [washout for washout in washouts if not washout.began_at]
+    read_by = None
+    if not_begun:
+        time_needed = _earliest_last_sitting(not_begun, length, now) - now
+        read_by = schedule.closes - time_needed
+    too_late = _earliest_last_sitting(washouts, length, now) >= schedule.closes
+    return Deadline(schedule.closes, read_by, too_late)
 
 
-def too_late(study: Study) -> list[int]:
-    """The readers of a running study whose last sitting cannot open before the closing date."""
+def readers_too_late(study: Study) -> list[int]:
+    """The ids of a running study's readers whose last sitting cannot open before the closing date."""
     if study.state != Study.State.RUNNING or not study.closes_at:
         return []
-    length, now = timedelta(days=protocol_of(study).definition.schedule.washout_days), timezone.now()
+    length = timedelta(days=protocol_of(study).definition.schedule.washout_days)
     if not length:
         return []
-    ahead = _washouts_ahead(study.readers.filter(state=Reader.State.STARTED).values("pk"))
-    return [reader for reader, washouts in ahead.items() if _last_opening(washouts, length, now) >= study.closes_at]
+
+    now = timezone.now()
+    started_readers = study.readers.filter(state=Reader.State.STARTED).values("pk")
+    reader_ids = []
+    for reader_id, washouts in _washouts_ahead(started_readers).items():
+        if _earliest_last_sitting(washouts, length, now) >= study.closes_at:
+            reader_ids.append(reader_id)
+    return reader_ids
 
 
 def last_start(schedule: Schedule) -> datetime | None:
-    """A reader who begins later cannot get through the washouts, one for each round, before the closing date."""
-    if not (schedule.closes and schedule.washout_days):
+    """The latest time at which a reader can begin, and still get through the washouts before the closing date."""
+    if not schedule.closes or not schedule.washout_days:
         return None
-    rounds = len(range(0, schedule.batches, schedule.batches_per_round or schedule.batches))
+    batches_per_round = schedule.batches_per_round or schedule.batches
+    rounds = math.ceil(schedule.batches / batches_per_round)
+    # Each round has one washout.
     return schedule.closes - rounds * timedelta(days=schedule.washout_days)
 
 
 def _washouts_ahead(readers: Iterable[object]) -> dict[int, list[Washout]]:
-    began_at = Answer.objects.filter(reader=OuterRef("reader"), index=OuterRef("waits_for")).values("answered_at")
+    """The washouts that these readers have not yet got through, in order, by the reader's id."""
+    answer_before = Answer.objects.filter(reader=OuterRef("reader"), index=OuterRef("waits_for"))
     steps = PlannedStep.objects.filter(reader__in=readers, waits_for__isnull=False, index__gte=F("reader__position"))
-    rows = steps.order_by("index").values_list("reader", "index", "waits_for", Subquery(began_at))
-    ahead = defaultdict(list)
-    for reader, *washout in rows:
-        ahead[reader].append(Washout(*washout))
-    return ahead
+    rows = steps.order_by("index").values_list(
+        "reader", "index", "waits_for", Subquery(answer_before.values("answered_at"))
+    )
+    washouts = defaultdict(list)
+    for reader_id, sitting_index, after_index, began_at in rows:
+        washouts[reader_id].append(Washout(sitting_index, after_index, began_at))
+    return washouts
 
 
-def _last_opening(washouts: list[Washout], length: timedelta, now: datetime) -> datetime:
+def _earliest_last_sitting(washouts: list[Washout], length: timedelta, now: datetime) -> datetime:
     """When the last sitting would open, if reading took no time."""
-    opens = {0: now}
+    opening_times = {0: now}  # By the index of a sitting's first step.
     for washout in washouts:
-        reached = max(time for index, time in opens.items() if index <= washout.waits_for)
-        opens[washout.index_of_sitting] = (washout.began_at or reached) + length
-    return max(opens.values())
+        began_at = washout.began_at
+        if began_at is None:
+            # It can begin as soon as all the sittings before it have opened.
+            began_at = max(time for index, time in opening_times.items() if index <= washout.after_index)
+        opening_times[washout.sitting_index] = began_at + length
+    return max(opening_times.values())

@@ -1,9 +1,8 @@
-"""Adding readers, and giving each a place and a plan."""
+"""Creating readers, and giving each a place in the allocation list with its reading plan."""
 
 import json
 import secrets
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
@@ -11,12 +10,15 @@ from django.db import connection, transaction
 from studies.audit.recording import record_action
 from studies.models import Invitation, Reader, Study
 from studies.models.locks import lock_roster
-from studies.progress.completion import all_complete, arm_progress, is_complete
+from studies.progress.completion import all_arms_complete, arm_progress, is_complete
 from studies.protocol.allocation import next_place
 from studies.protocol.forms import Values
 from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
+from studies.protocol.steps import Step
 from studies.refusals import Refused
+
+from .invitees import Invitee as Invitee
 
 MAX_READERS = 100_000
 COPY_STEPS = """
@@ -24,19 +26,9 @@ COPY studies_plannedstep (reader_id, index, key, task, "case", sitting, turn, do
 """
 
 
-@dataclass(frozen=True)
-class Invitee:
-    """`attributes` go into the exports, so they must not identify anyone."""
-
-    name: str = ""
-    email: str = ""
-    participant: str = ""
-    attributes: Mapping[str, str] = field(default_factory=dict)
-
-
 @transaction.atomic
 def invite_readers(study: Study, invitees: Sequence[Invitee], by: User | None = None) -> list[Reader]:
-    """Make a personal link for each. This sends nothing."""
+    """Create a reader with a personal link for each invitee. This sends no mail."""
     if study.state == Study.State.CLOSED:
         raise Refused("The study is closed.", "closed")
     if study.state == Study.State.RUNNING and is_complete(study):
@@ -47,45 +39,63 @@ def invite_readers(study: Study, invitees: Sequence[Invitee], by: User | None = 
 
 
 def create_readers(study: Study, invitees: Sequence[Invitee], by_open_link: bool = False) -> list[Reader]:
+    """Insert a reader with the next free pseudonym, and their invitation, for each invitee."""
     lock_roster(study.pk)
-    before = study.readers.count()
-    if before + len(invitees) > MAX_READERS:
+    existing_count = study.readers.count()
+    new_count = existing_count + len(invitees)
+    if new_count > MAX_READERS:
         raise Refused(f"A study can have {MAX_READERS:,} readers at most.", "full")
-    numbers = list(range(before + 1, before + len(invitees) + 1))
+    pseudonyms = [f"R{number:03}" for number in range(existing_count + 1, new_count + 1)]
     if any(invitee.name or invitee.email for invitee in invitees):
-        secrets.SystemRandom().shuffle(numbers)  # The order of a list of names must not give its pseudonyms away.
+        # The order of a list of names must not give its pseudonyms away.
+        secrets.SystemRandom().shuffle(pseudonyms)
+
     readers = Reader.objects.bulk_create(
-        Reader(study=study, pseudonym=f"R{number:03}", attributes=dict(invitee.attributes), by_open_link=by_open_link)
-        for number, invitee in zip(numbers, invitees, strict=True)
+        Reader(study=study, pseudonym=pseudonym, attributes=dict(invitee.attributes), by_open_link=by_open_link)
+        for pseudonym, invitee in zip(pseudonyms, invitees, strict=True)
     )
     Invitation.objects.bulk_create(
-        Invitation(reader=reader, study=study, name=one.name, email=one.email, participant=one.participant)
-        for reader, one in zip(readers, invitees, strict=True)
+        Invitation(reader=reader, study=study, name=invitee.name, email=invitee.email, participant=invitee.participant)
+        for reader, invitee in zip(readers, invitees, strict=True)
     )
     return readers
 
 
-def open_link_is_full(study: int, protocol: Protocol) -> bool:
-    """Whether the open link turns newcomers away: at its quota or, without one, once no arm lacks readers."""
-    link, arms = protocol.definition.open_link, arm_progress(study, protocol.definition)
+def open_link_is_full(study_id: int, protocol: Protocol) -> bool:
+    """Whether the open link turns newcomers away.
+
+    With a quota, it does once that many places are taken or the study is complete. Without one, it does once no arm
+    lacks readers.
+    """
+    link = protocol.definition.open_link
+    arms = arm_progress(study_id, protocol.definition)
     if link and link.quota:
-        return all_complete(arms) or Reader.objects.filter(study_id=study, holds_place=True).count() >= link.quota
-    return bool(arms) and not any(arm.lacking for arm in arms)
+        if all_arms_complete(arms):
+            return True
+        places_taken = Reader.objects.filter(study_id=study_id, holds_place=True).count()
+        return places_taken >= link.quota
+    if not arms:
+        return False  # The study plans no number of readers.
+    return not any(arm.lacking for arm in arms)
 
 
-def assign_place(reader: int, study: int, protocol: Protocol, profile: Values, tasks: Collection[str] | None) -> None:
-    """Give a reader the next free place of their stratum, and store its plan. The caller holds the roster's lock."""
-    stratum = json.dumps([profile.get(name, "") for name in protocol.definition.stratify_by], ensure_ascii=False)
-    holders = Reader.objects.filter(study_id=study, stratum=stratum, holds_place=True)
-    held = {place for place in holders.values_list("place", flat=True) if place is not None}
-    lacking = [arm.name for arm in arm_progress(study, protocol.definition) if arm.lacking]
-    place = next_place(protocol, stratum, held, lacking)
+def assign_place(
+    reader_id: int, study_id: int, protocol: Protocol, profile: Values, tasks: Collection[str] | None
+) -> None:
+    """Give a reader the next free place of their stratum, and store its reading plan.
+
+    The caller must hold the roster's lock.
+    """
+    stratum_values = [profile.get(name, "") for name in protocol.definition.stratify_by]
+    stratum = json.dumps(stratum_values, ensure_ascii=False)
+    holders = Reader.objects.filter(study_id=study_id, stratum=stratum, holds_place=True)
+    taken_places = {place for place in holders.values_list("place", flat=True) if place is not None}
+    lacking_arms = [arm.name for arm in arm_progress(study_id, protocol.definition) if arm.lacking]
+
+    place = next_place(protocol, stratum, taken_places, lacking_arms)
     plan = draw_plan(protocol, stratum, place, tasks)
-    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(COPY_STEPS) as copy:
-        for s in plan.steps:
-            reveals = json.dumps(s.reveals)
-            copy.write_row((reader, s.index, s.key, s.task, s.case, s.sitting, s.turn, s.done, s.waits_for, reveals))
-    Reader.objects.filter(pk=reader).update(
+    _store_steps(reader_id, plan.steps)
+    Reader.objects.filter(pk=reader_id).update(
         stratum=stratum,
         place=place,
         holds_place=True,
@@ -95,27 +105,52 @@ def assign_place(reader: int, study: int, protocol: Protocol, profile: Values, t
     )
 
 
+def _store_steps(reader_id: int, steps: Iterable[Step]) -> None:
+    """A reading plan can have thousands of steps, and others wait for the roster's lock, so this uses COPY."""
+    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(COPY_STEPS) as copy:
+        for step in steps:
+            row = (
+                reader_id,
+                step.index,
+                step.key,
+                step.task,
+                step.case,
+                step.sitting,
+                step.turn,
+                step.done,
+                step.waits_for,
+                json.dumps(step.reveals),
+            )
+            copy.write_row(row)
+
+
 @transaction.atomic
 def reopen_place(reader: Reader, by: User | None = None) -> None:
-    """Give a drop-out's place, with its arm and cases, to the next reader of that stratum. The answers stay."""
+    """Free a drop-out's place, with its arm and cases, for the next reader of that stratum. The answers stay."""
     lock_roster(reader.study_id)
     reader.refresh_from_db(from_queryset=Reader.objects.select_for_update())
     if not reader.holds_place:
         raise Refused(f"{reader} holds no place.")
     if reader.has_finished and not reader.excluded:
         raise Refused(f"{reader} has finished the cases. Exclude the reader first, with a reason.")
+
     reader.holds_place = False
-    reader.state = Reader.State.REPLACED if reader.state in Reader.ACTIVE else reader.state
+    if reader.state in Reader.ACTIVE:
+        reader.state = Reader.State.REPLACED
     reader.save(update_fields=["holds_place", "state"])
     record_action(reader.study, by, "place reopened", reader=reader.pseudonym)
 
 
 def reclaim_place(reader: Reader) -> None:
-    """A finished reader who is included again needs their place back. The caller holds the roster's lock."""
+    """Give a finished, excluded reader their reopened place back, so that they can be included again.
+
+    The caller must hold the roster's lock.
+    """
     reader.refresh_from_db()
-    if reader.holds_place or not (reader.has_finished and reader.excluded):
+    if reader.holds_place or not reader.has_finished or not reader.excluded:
         return
-    if holder := reader.study.readers.filter(stratum=reader.stratum, place=reader.place, holds_place=True).first():
+    holder = reader.study.readers.filter(stratum=reader.stratum, place=reader.place, holds_place=True).first()
+    if holder:
         raise Refused(
             f"{holder} now holds the place of {reader}, and a place is analysed once. "
             f"To include {reader}, first exclude {holder} and reopen that place.",

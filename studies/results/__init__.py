@@ -1,1 +1,1 @@
-"""Reports and other calculations, and every way to a study's outcomes."""
+"""A study's reports and downloads, and the analyses and sample-size plans that belong to no study."""

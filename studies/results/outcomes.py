@@ -1,48 +1,31 @@
-"""Every way to a study's outcomes. While the study runs, each takes a reason, and is logged and marked as interim."""
+"""Every way in which a user gets at a study's outcomes: reports, their files, and tables.
 
-import mimetypes
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from itertools import islice
-from typing import Any, NamedTuple
+While the study runs, each of these is an interim look. Asking for one takes a reason, and it is logged and marked.
+"""
+
+from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
 from studies.audit.published import holds_private_data, published_protocol
 from studies.audit.reasons import clean_reason
 from studies.audit.recording import record_action
 from studies.jobs.report_jobs import request_report
 from studies.models import Report, Study, Version
-from studies.readers.listing import link_lines
+from studies.readers.listing import link_csv_lines
 from studies.refusals import Refused
+from studies.storage.downloads import Download as Download
+from studies.storage.downloads import in_chunks as in_chunks
 from studies.storage.files import read_range
 
 from .listing import Comparison, grouping_columns, side_by_side
 
 MAX_STRATA = 3
-LINES_A_CHUNK = 200
-
-
-class Download(NamedTuple):
-    name: str
-    chunks: Iterable[bytes]
-    size: int | None = None
-
-    def response(self, attachment: bool = True) -> StreamingHttpResponse:
-        kind = mimetypes.guess_type(self.name)[0] or "application/octet-stream"
-        headers = {
-            "Content-Type": f"{kind}; charset=utf-8" if kind.startswith("text/") else kind,
-            "Content-Disposition": content_disposition_header(attachment, self.name),
-            **({} if self.size is None else {"Content-Length": self.size}),
-        }
-        return StreamingHttpResponse(self.chunks, headers=headers)
 
 
 def is_blind(study: Study) -> bool:
-    """Whether outcomes are hidden. A copy's never are: nothing is decided on them."""
+    """Whether outcomes are hidden. A disposable copy's never are, because nothing is decided on them."""
     return study.state == Study.State.RUNNING and not study.disposable
 
 
@@ -56,13 +39,15 @@ def ask_for_report(
     with_excluded: bool = False,
     with_unfinished: bool = False,
 ) -> Report:
-    """`strata` are among `queries.results.groupings`. None stands for the protocol's."""
-    # An erasure under way ends first, or finds this report and removes it.
+    """Check a request for a report, and queue it. `strata` are `grouping_columns`, or None for the protocol's."""
+    # With this lock, an erasure either ends first, or finds this report and removes it.
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
-    reason = _reason_for_look(study, reason)
-    if unknown := set(strata or ()) - grouping_columns(study).keys():
+    reason = _clean_reason_for_outcomes(study, reason)
+    chosen_strata = strata or ()
+    unknown = set(chosen_strata) - grouping_columns(study).keys()
+    if unknown:
         raise Refused(f"There is no attribute '{min(unknown)}' to group by.", "invalid")
-    if len(strata or ()) > MAX_STRATA:
+    if len(chosen_strata) > MAX_STRATA:
         raise Refused(f"Attributes are crossed, so choose {MAX_STRATA} at most.", "invalid")
     return request_report(
         study, by, strata=strata, with_excluded=with_excluded, with_unfinished=with_unfinished, reason=reason
@@ -70,7 +55,7 @@ def ask_for_report(
 
 
 def run_again(report: Report, by: User | None) -> Report:
-    """A new report with the same choices, on the answers as they are now."""
+    """Ask for a new report with the same choices, on the answers as they are now."""
     return ask_for_report(
         report.study,
         by,
@@ -82,7 +67,7 @@ def run_again(report: Report, by: User | None) -> Report:
 
 
 def open_file(report: Report, name: str, by: User | None, on_screen: bool = False) -> Download:
-    """One of a report's files. Once the study is closed, downloads are logged and reading on screen is not."""
+    """One of a report's files. Once the study is closed, a download is still logged, but reading on screen is not."""
     if name not in report.files:
         raise Refused("The report has no such file.", "unknown")
     if is_blind(report.study):
@@ -92,21 +77,25 @@ def open_file(report: Report, name: str, by: User | None, on_screen: bool = Fals
     return stored_file(report, name)
 
 
+def stored_file(report: Report, name: str) -> Download:
+    """Like `open_file`, but without the check and the audit entry."""
+    size = report.files[name]
+    base_name = name.rpartition("/")[2]
+    saved_as = download_name(report.study, report.interim, f"{report.pk}-{base_name}")
+    if holds_private_data(report):
+        saved_as = f"PRIVATE-{saved_as}"
+    return Download(saved_as, read_range(report.stored_name(name), 0, size), size)
+
+
 def compare_reports(reports: Sequence[Report], by: User | None) -> list[Comparison]:
     """The results for all readers together, from several reports of one study."""
     if any("results.csv" not in report.files for report in reports):
         raise Refused("Only finished reports can be compared.", "unknown")
-    if is_blind(study := reports[0].study):
-        record_action(study, by, "interim look", compared=", ".join(str(report.pk) for report in reports))
+    study = reports[0].study
+    if is_blind(study):
+        report_ids = ", ".join(str(report.pk) for report in reports)
+        record_action(study, by, "interim look", compared=report_ids)
     return side_by_side(*reports)
-
-
-def stored_file(report: Report, name: str) -> Download:
-    size = report.files[name]
-    label = download_name(report.study, report.interim, f"{report.pk}-{name.rpartition('/')[2]}")
-    if holds_private_data(report):
-        label = f"PRIVATE-{label}"
-    return Download(label, read_range(report.stored_name(name), 0, size), size)
 
 
 def open_table(
@@ -118,23 +107,24 @@ def open_table(
     with_excluded: bool = False,
     with_unfinished: bool = False,
 ) -> Download:
-    """One of `queries.tables.TABLES` as it is now, a few rows at a time."""
-    from studies.exports.tables import TABLES, stream_table  # It brings pandas, which few web requests need.
+    """One of `exports.tables.TABLES` as it is now, streamed a few rows at a time."""
+    from studies.exports.tables import TABLES, stream_table  # It imports pandas, which few web requests need.
 
     if name not in TABLES:
         raise Refused("There is no such table.", "unknown")
-    reason = _reason_for_look(study, reason)
+    reason = _clean_reason_for_outcomes(study, reason)
     interim = study.state == Study.State.RUNNING
-    record_action(study, by, "interim download" if interim else "exported", file=name, reason=reason)
-    return Download(
-        download_name(study, interim, name), in_chunks(stream_table(study, name, with_excluded, with_unfinished))
-    )
+    action = "interim download" if interim else "exported"
+    record_action(study, by, action, file=name, reason=reason)
+    lines = stream_table(study, name, with_excluded, with_unfinished)
+    return Download(download_name(study, interim, name), in_chunks(lines))
 
 
 def open_links(study: Study, by: User | None) -> Download:
-    """Names, addresses and links. No outcome is in it, but it ties pseudonyms to people, so it is logged too."""
+    """The readers' names, addresses and links. They are no outcome, but identify people, so this is logged."""
     record_action(study, by, "links downloaded")
-    return Download(download_name(study, False, "links.csv"), in_chunks(link_lines(study)))
+    saved_as = download_name(study, interim=False, name="links.csv")
+    return Download(saved_as, in_chunks(link_csv_lines(study)))
 
 
 def open_protocol(version: Version) -> Download:
@@ -142,23 +132,18 @@ def open_protocol(version: Version) -> Download:
 
 
 def download_name(study: Study, interim: bool, name: str) -> str:
+    """The name that a file is saved as, such as `knee-INTERIM-decisions.csv`."""
     parts = [study.name]
     if study.disposable:
         parts.append("SIMULATED")
     if interim:
         parts.append("INTERIM")
-    return "-".join([*parts, name])
+    parts.append(name)
+    return "-".join(parts)
 
 
-def in_chunks(lines: Any) -> Iterator[bytes]:
-    # A download that is broken off must end its snapshot now, before the connection serves another request.
-    with closing(lines):
-        while chunk := "".join(islice(lines, LINES_A_CHUNK)):
-            yield chunk.encode()
-
-
-def _reason_for_look(study: Study, reason: str) -> str:
-    """Only an interim look needs one."""
+def _clean_reason_for_outcomes(study: Study, reason: str) -> str:
+    """An interim look needs a reason. Otherwise it may be empty."""
     if study.state == Study.State.DRAFT:
         raise Refused("The study is not launched, so it has no answers.")
     if reason.strip():

@@ -1,4 +1,4 @@
-"""The sheets and columns of an uploaded table, for menus. A request reads them, so it reads little."""
+"""The sheets and columns of an uploaded table, for menus. This runs within a web request, so it reads little."""
 
 import shutil
 from dataclasses import dataclass, field
@@ -9,13 +9,13 @@ from django.core.files import File
 
 from studies.definition.base import UNSTORABLE
 
-TEXT_BYTES = 250_000
+TEXT_SAMPLE_BYTES = 250_000
 MAX_WORKBOOK_BYTES = 10_000_000
 
 
 @dataclass(frozen=True)
 class Headings:
-    """`problem` says why the columns are not known."""
+    """If the columns are not known, `problem` says why."""
 
     sheets: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
@@ -23,7 +23,7 @@ class Headings:
 
 
 def headings_of(table: "File[bytes]", sheet: str | None) -> Headings:
-    """The columns are those of `sheet` if the table has it, and else of the sheet that an analysis would take."""
+    """The columns are those of `sheet` if the table has it, and else those of the sheet that an analysis would take."""
     from metrics.table import TableError
     from metrics.table.files import WORKBOOKS, read_grid, sheet_names
 
@@ -32,17 +32,29 @@ def headings_of(table: "File[bytes]", sheet: str | None) -> Headings:
     table.seek(0)
     if is_workbook and table.size > MAX_WORKBOOK_BYTES:
         return Headings(problem="This workbook is too large for menus, so type the names.")
+
     with TemporaryDirectory() as folder:
-        path, sheets = Path(folder, "The table"), []
+        path = Path(folder, "The table")  # Messages about the table begin with this name.
         with path.open("wb") as copy:
             if is_workbook:
                 shutil.copyfileobj(table, copy)
             else:
-                head = table.read(TEXT_BYTES)
-                copy.write(head if table.size <= TEXT_BYTES else head.rpartition(b"\n")[0])
+                copy.write(_read_first_lines(table))
+
+        sheets = []
         try:
             sheets = sheet_names(path)
-            grid = read_grid(path, sheet if sheet in sheets else None, needed=lambda name: False)
+            if sheet not in sheets:
+                sheet = None
+            grid = read_grid(path, sheet, needed=lambda name: False)
         except TableError as error:
             return Headings(sheets, problem=UNSTORABLE.sub("", str(error)))
     return Headings(sheets, [str(column) for column in grid.columns])
+
+
+def _read_first_lines(table: "File[bytes]") -> bytes:
+    """The beginning of a text file, cut at the end of a line."""
+    sample: bytes = table.read(TEXT_SAMPLE_BYTES)
+    if table.size <= TEXT_SAMPLE_BYTES:
+        return sample
+    return sample.rpartition(b"\n")[0]

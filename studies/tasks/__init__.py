@@ -1,4 +1,4 @@
-"""Celery's two tasks. All that they do is in `actions`."""
+"""Celery's two tasks. They only call functions that live with their subjects."""
 
 from studies.config.celery import app
 from studies.editing import uploads

@@ -66,7 +66,8 @@ def all_that_is_published(study):
 
 @pytest.mark.parametrize("blanked", ["never", "before launch", "after launch"])
 def test_a_column_that_was_left_unticked_stays_out_of_reasons_even_once_the_sheet_has_lost_it(db, blanked):
-    study = changes.create(owner := new_user(), "Mine", question="Broken?")
+    owner = new_user()
+    study = changes.create(owner, "Mine", question="Broken?")
     design = draft_of(study).data
     design["tasks"][0] |= {"views": [], "facts": ["text"]}
     changes.edit(study, design, draft_of(study).revision)
@@ -114,9 +115,11 @@ def test_reasons_that_release_0_2_stored_are_withheld_on_their_way_out(db, reade
         erasure.erase_reader(Reader.objects.get(), None, "Asked for it")
     published = all_that_is_published(study)
     assert "Dr [withheld] ([withheld]) saw the one born [withheld]" in published
-    assert ("zq" in published.lower(), "1.3.1951" in published) == (False, False)
+    assert "zq" not in published.lower()
+    assert "1.3.1951" not in published
 
 
 def test_the_page_for_exclusions_says_that_their_reasons_are_published(db):
-    load_plain(by=(owner := new_user()))
+    owner = new_user()
+    load_plain(by=owner)
     assert "reason is published" in words_of(client_of(owner).get("/studies/short/setup/truth/"))

@@ -2,7 +2,8 @@ import pytest
 
 from studies.audit.reasons import clean_reason
 from studies.readers import erasure, roster
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from studies.refusals import Refused
 from studies.results import outcomes
 from tests.making import launch_plain
@@ -17,7 +18,7 @@ PEOPLE = [
     Invitee(participant="5f3a9c"),
     Invitee(participant="12"),
 ]
-KEEPERS = {
+ACTIONS_WITH_A_REASON = {
     "exclusion": lambda reader, reason: roster.exclude_reader(reader, reason),
     "erasure": lambda reader, reason: erasure.erase_reader(reader, None, reason),
     "interim report": lambda reader, reason: outcomes.ask_for_report(reader.study, None, reason=reason),
@@ -56,15 +57,15 @@ def test_everyday_words_and_pseudonyms_are_no_names(study):
         assert clean_reason(study, f" {reason}\n") == reason
 
 
-@pytest.mark.parametrize("keeper", KEEPERS)
-def test_no_kept_reason_names_any_reader_of_the_study(study, keeper):
+@pytest.mark.parametrize("action", ACTIONS_WITH_A_REASON)
+def test_no_kept_reason_names_any_reader_of_the_study(study, action):
     other = study.readers.get(invitation__name="Will Long")
     entries = study.audit.count()
     for reason in ("Sat beside zqname", "Asked by board@example.org"):
         with pytest.raises(Refused, match="without a name or address"):
-            KEEPERS[keeper](other, reason)
+            ACTIONS_WITH_A_REASON[action](other, reason)
     assert study.audit.count() == entries
-    KEEPERS[keeper](other, "Sat beside R002")
+    ACTIONS_WITH_A_REASON[action](other, "Sat beside R002")
     assert study.audit.filter(details__reason="Sat beside R002").exists()
 
 

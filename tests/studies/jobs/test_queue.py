@@ -3,30 +3,31 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from harness.server import eventually
 from studies.config.health import broker_answers
 from studies.jobs import queue
 from studies.lifecycle.states import close, close_complete
 from studies.models import Job, Report, Study
-from studies.models.locks import holding_job
+from studies.models.locks import try_lock_job
 from studies.refusals import Refused
 from tests.making import launch_study, new_reader
 
 pytestmark = pytest.mark.django_db
 
 
-def act(job):
+def end_as_told(job):
     errors = {"refused": Refused("Too few."), "later": queue.TryLater("No mail server."), "bug": KeyError("x")}
-    if error := errors.get(job.payload["end"]):
-        raise error
+    if job.payload["end"] in errors:
+        raise errors[job.payload["end"]]
     return job.attempts
 
 
 @pytest.fixture
 def job(monkeypatch):
-    monkeypatch.setitem(queue.KINDS, "test", queue.Kind("reports", "unused"))
-    monkeypatch.setattr(queue, "import_string", lambda name: act)
+    monkeypatch.setitem(queue.KINDS, "test", queue.JobKind("reports", "unused"))
+    monkeypatch.setattr(queue, "import_string", lambda name: end_as_told)
     return lambda end: Job.objects.create(kind="test", payload={"end": end})
 
 
@@ -42,6 +43,11 @@ def job(monkeypatch):
 def test_a_job_ends_with_its_state_and_reason(job, end, state, error):
     queue.run_job(job(end).pk)
     assert Job.objects.values_list("state", "error").get() == (state, error)
+
+
+@pytest.mark.parametrize("kind", queue.KINDS)
+def test_each_kind_of_job_names_a_function_that_exists(kind):
+    assert callable(import_string(queue.KINDS[kind].function))
 
 
 def test_a_job_that_has_ended_does_not_run_again(job):
@@ -60,7 +66,7 @@ def test_old_messages_do_not_use_up_the_attempts_of_a_job_that_is_put_off(job):
 
 
 def test_messages_do_not_pile_up_behind_a_busy_worker(job, monkeypatch):
-    monkeypatch.setitem(queue.KINDS, "test", queue.Kind("unattended", "unused"))
+    monkeypatch.setitem(queue.KINDS, "test", queue.JobKind("unattended", "unused"))
     job("well")
     eventually(broker_answers)
     for _ in range(2):
@@ -81,7 +87,7 @@ def test_a_job_is_left_to_a_living_worker_and_taken_from_a_dead_one(job):
     pk = job("well").pk
     Job.objects.update(state="running")
     with ThreadPoolExecutor(1) as thread:
-        with holding_job(pk):
+        with try_lock_job(pk):
             thread.submit(elsewhere).result()
             assert Job.objects.get().attempts == 0
         thread.submit(elsewhere).result()

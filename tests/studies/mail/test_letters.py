@@ -10,7 +10,7 @@ from django.test import Client
 from studies.jobs import queue
 from studies.lifecycle.states import close
 from studies.local.stack import free_port
-from studies.mail import letters, opt_outs
+from studies.mail import letter_jobs, letters, opt_outs
 from studies.mail.recipients import count_letters, delivery_errors, readers_not_mailed
 from studies.models import Answer, AuditEntry, Event, Invitation, Job, Letter, Reader
 from studies.readers import roster
@@ -62,14 +62,17 @@ def test_an_invitation_goes_once_with_the_link_and_is_sent_only_when_the_server_
     )
     reader = new_reader(study, name="Zoë O'Reader", email="first@example.org").reader
     new_reader(study)
-    assert (letters.send_invitations(study), letters.send_invitations(study)) == (1, 0)
+    assert letters.send_invitations(study) == 1
+    assert letters.send_invitations(study) == 0
     assert count_letters(study) == {"sent": 0, "queued": 1, "failed": 0}
     work()
-    letters.send_letter(Job.objects.get(kind="letter"))
+    letter_jobs.send_letter(Job.objects.get(kind="letter"))
     (message,) = mail
     assert count_letters(study) == {"sent": 1, "queued": 0, "failed": 0}
     assert message["Subject"].strip() == "Invitation: Røntgen & <b> Bcc: other@example.org"
-    assert (message["To"], message["Reply-To"], message["Bcc"]) == ("first@example.org", "pi@example.org", None)
+    assert message["To"] == "first@example.org"
+    assert message["Reply-To"] == "pi@example.org"
+    assert message["Bcc"] is None
     assert all(text in message.get_content() for text in ("Dear Zoë O'Reader,", "It takes <10 minutes.", reader.link))
     assert "first@" not in str([*Job.objects.values(), *AuditEntry.objects.values()])
 
@@ -115,7 +118,8 @@ def test_reminders_reach_those_who_did_not_start_who_stopped_and_whose_washout_e
     days_pass(8)
     assert sweep(mail) == [("waiting", "Reminder")]
     days_pass(100)
-    assert (sweep(mail), letters.send_reminders(study)) == ([], 0)
+    assert sweep(mail) == []
+    assert letters.send_reminders(study) == 0
 
 
 def test_reminders_can_be_left_to_the_coordinator(mail):
@@ -125,11 +129,9 @@ def test_reminders_can_be_left_to_the_coordinator(mail):
     assert letters.send_reminders(study) == 0
     days_pass(30)
     assert sweep(mail) == []
-    assert (
-        letters.send_reminders(study, groups=["stopped"]),
-        letters.send_reminders(study),
-        letters.send_reminders(study),
-    ) == (0, 1, 0)
+    assert letters.send_reminders(study, groups=["stopped"]) == 0
+    assert letters.send_reminders(study) == 1
+    assert letters.send_reminders(study) == 0
 
 
 def test_a_reader_opts_out_with_a_button_and_back_in(mail):
@@ -151,7 +153,7 @@ def test_a_queued_reminder_is_dropped_when_it_has_lost_its_point(mail, meanwhile
     visitor = invited(study, "idle")
     days_pass(8)
     assert letters.send_reminders(study) == 1
-    {
+    events = {
         "answers": visitor.send,
         "opts out": lambda: opt_outs.opt_out(visitor.reader.invitation),
         "is excluded": lambda: roster.exclude_reader(visitor.reader, "Not a clinician"),
@@ -159,9 +161,11 @@ def test_a_queued_reminder_is_dropped_when_it_has_lost_its_point(mail, meanwhile
         "is revoked": lambda: roster.revoke_link(visitor.reader),
         "is erased": lambda: erase_reader(visitor.reader, None, "Asked for it"),
         "closes": lambda: close(study),
-    }[meanwhile]()
+    }
+    events[meanwhile]()
     work()
-    assert (len(mail), Letter.objects.filter(kind="not_started").exists()) == (1, False)
+    assert len(mail) == 1
+    assert not Letter.objects.filter(kind="not_started").exists()
 
 
 def test_a_new_link_or_address_counts_as_not_mailed(mail):
@@ -202,7 +206,8 @@ def test_a_mended_address_gets_its_own_reminder_and_the_record_stays(mail, maile
     days_pass(8)
     roster.change_identity(reader, "", "first@example.org")
     roster.reissue_link(reader)
-    assert (sweep(mail), count_letters(study)["sent"]) == ([], 2)
+    assert sweep(mail) == []
+    assert count_letters(study)["sent"] == 2
     if mailed_again:
         letters.send_link(reader)
         assert sweep(mail) == [("first", "Invitation")]
@@ -210,7 +215,8 @@ def test_a_mended_address_gets_its_own_reminder_and_the_record_stays(mail, maile
     assert sweep(mail) == [("first", subject)]
     assert reader.link in links_in(mail[0])
     days_pass(8)
-    assert (sweep(mail), readers_not_mailed(study).count()) == ([], 0)
+    assert sweep(mail) == []
+    assert readers_not_mailed(study).count() == 0
 
 
 def test_a_new_link_brings_no_second_reminder_to_the_same_address(mail):
@@ -256,7 +262,8 @@ def test_the_opt_out_and_its_link_end_with_the_address(mail, end):
     else:
         roster.change_identity(reader, "", "other@example.org")
     page = Client().post(stop, {"reminders": "off"})
-    assert (page.status_code, Invitation.objects.get().opted_out) == (404, False)
+    assert page.status_code == 404
+    assert Invitation.objects.get().opted_out is False
     assert "This link does not work" in page.text
     assert study.title not in page.text
 
@@ -276,11 +283,14 @@ def test_a_draft_mails_no_one(mail):
 
 
 def test_mail_waits_for_a_server_that_is_down_and_a_refusal_is_shown_without_the_address():
-    study, port, accepted = launch_plain(), free_port(), []
+    study = launch_plain()
+    port = free_port()
+    accepted = []
 
-    class Choosy:
+    class RefusingServer:
         async def handle_RCPT(self, server, session, envelope, address, options):
-            if code := {"gone": 550, "later": 451}.get(address.partition("@")[0]):
+            code = {"gone@example.org": 550, "later@example.org": 451}.get(address)
+            if code:
                 return f"{code} No mail for {address}"
             envelope.rcpt_tos.append(address)
             accepted.append(address)
@@ -291,19 +301,22 @@ def test_mail_waits_for_a_server_that_is_down_and_a_refusal_is_shown_without_the
     with smtp_at(port):
         letters.send_invitations(study)
         work()
-        assert (count_letters(study)["queued"], "cannot be reached" in delivery_errors(study)[0]) == (3, True)
-        server = Controller(Choosy(), "127.0.0.1", port, server_hostname="localhost", ready_timeout=60)
+        assert count_letters(study)["queued"] == 3
+        assert "cannot be reached" in delivery_errors(study)[0]
+        server = Controller(RefusingServer(), "127.0.0.1", port, server_hostname="localhost", ready_timeout=60)
         server.start()
         try:
             work()
         finally:
             server.stop()
-        assert (accepted, count_letters(study)) == (["first@example.org"], {"sent": 1, "queued": 1, "failed": 1})
+        assert accepted == ["first@example.org"]
+        assert count_letters(study) == {"sent": 1, "queued": 1, "failed": 1}
         assert delivery_errors(study) == [
             "The mail server put off the address (code 451).",
             "The mail server refused the address (code 550).",
         ]
-        assert (letters.retry_failed(study), count_letters(study)["queued"]) == (1, 2)
+        assert letters.retry_failed(study) == 1
+        assert count_letters(study)["queued"] == 2
 
 
 def test_a_worker_without_a_mail_server_claims_nothing():

@@ -41,7 +41,8 @@ def test_a_fast_arm_does_not_close_the_study_on_a_slow_one():
     for visitor in visitors:
         if visitor not in slow:
             visitor.until()
-    assert (monitor.summarise_progress(study).finished, swept(study)) == (4, "running")
+    assert monitor.summarise_progress(study).finished == 4
+    assert swept(study) == "running"
     states = []
     for visitor in slow:
         assert visitor.until()["key"] == "finished"
@@ -55,13 +56,15 @@ def test_no_one_new_begins_in_a_complete_study_until_an_exclusion_makes_room():
     first, _, newcomer = begun(study), begun(study), new_reader(study, email="new@example.org")
     first.until()
     assert swept(study) == "complete"
-    assert (newcomer.step["key"], newcomer.send({"index": 0, "questions": []}).status_code) == ("full", 409)
+    assert newcomer.step["key"] == "full"
+    assert newcomer.send({"index": 0, "questions": []}).status_code == 409
     assert open_link_is_full(study.pk, protocol_of(study))
     assert not reachable_readers(study).exists()
     with pytest.raises(Refused, match="no one new can begin"):
         new_reader(study)
     roster.exclude_reader(first.reader, "Not a clinician")
-    assert (swept(study), newcomer.step["key"]) == ("running", "consent")
+    assert swept(study) == "running"
+    assert newcomer.step["key"] == "consent"
 
 
 def test_including_a_reader_again_does_not_close_the_study_on_another():
@@ -73,7 +76,8 @@ def test_including_a_reader_again_does_not_close_the_study_on_another():
     last.until("final")
     roster.include_reader(first.reader)
     assert swept(study) == "complete"
-    assert (last.until()["key"], swept(study)) == ("finished", "closed")
+    assert last.until()["key"] == "finished"
+    assert swept(study) == "closed"
 
 
 @pytest.mark.django_db(transaction=True)
@@ -98,7 +102,8 @@ def test_a_study_does_not_close_on_a_reader_who_takes_a_place_at_that_moment():
         sweep = thread.submit(sweep_elsewhere)
         eventually(someone_waits_for_a_lock)
     sweep.result()
-    assert (swept(study), newcomer.step["key"]) == ("complete", "initial")
+    assert swept(study) == "complete"
+    assert newcomer.step["key"] == "initial"
 
 
 def test_a_complete_study_waits_out_a_washout():
@@ -108,7 +113,8 @@ def test_a_complete_study_waits_out_a_washout():
     Reader.objects.filter(pk=first.reader.pk).update(resume_at=None)
     first.until()
     go_quiet(waiting, days=10)
-    assert (swept(study), waiting.step["kind"]) == ("complete", "wait")
+    assert swept(study) == "complete"
+    assert waiting.step["kind"] == "wait"
 
 
 @pytest.mark.parametrize(
@@ -141,7 +147,8 @@ def test_each_owner_is_mailed_once_who_is_left():
         swept(study)
         work("complete")
     (message,) = mail
-    assert (message["To"], message["Subject"]) == ("owner@example.org", "Complete, with 1 reader left: A short study")
+    assert message["To"] == "owner@example.org"
+    assert message["Subject"] == "Complete, with 1 reader left: A short study"
     assert "R001: 0 of 2 cases, reading" in message.get_content()
     assert "Zqname" not in message.get_content()
 
@@ -153,7 +160,8 @@ def test_no_mail_names_a_reader_who_has_finished_meanwhile():
         finished(study)
         last.until()
         work("complete")
-    assert (mail, Job.objects.get(kind="complete").state) == ([], "done")
+    assert mail == []
+    assert Job.objects.get(kind="complete").state == "done"
 
 
 def test_ten_readers_in_two_arms_are_five_and_five():
@@ -164,8 +172,10 @@ def test_ten_readers_in_two_arms_are_five_and_five():
 def test_a_study_of_format_1_draws_as_before_and_admits_until_each_arm_has_its_share():
     study = launched(format=1, readers=10, arms=TWO_ARMS, seed=5, open_link={})
     visitors = [begun(study) for _ in range(10)]
-    assert (arms_of(visitors), open_link_is_full(study.pk, protocol_of(study))) == ("abbabbaaaa", False)
-    assert (begun(study).reader.arm, open_link_is_full(study.pk, protocol_of(study))) == ("b", True)
+    assert arms_of(visitors) == "abbabbaaaa"
+    assert open_link_is_full(study.pk, protocol_of(study)) is False
+    assert begun(study).reader.arm == "b"
+    assert open_link_is_full(study.pk, protocol_of(study)) is True
 
 
 def test_the_next_reader_goes_to_the_arm_that_lost_one():
@@ -188,7 +198,8 @@ def test_a_place_is_analysed_once():
     roster.exclude_reader(second, "Came in by mistake")
     reopen_place(second)
     roster.include_reader(first)
-    assert (decisions_of(study).readers(), begun(study).reader.place) == ({"R001"}, 1)
+    assert decisions_of(study).readers() == {"R001"}
+    assert begun(study).reader.place == 1
 
 
 def test_a_reader_who_leaves_the_debrief_open_has_finished_everywhere():
@@ -196,15 +207,14 @@ def test_a_reader_who_leaves_the_debrief_open_has_finished_everywhere():
     visitor = new_reader(study, email="one@example.org")
     visitor.until("debrief")
     go_quiet(visitor, days=8)
-    assert (monitor.readers_with_status(study).get().status, monitor.summarise_progress(study).finished) == (
-        "finished",
-        1,
-    )
+    assert monitor.readers_with_status(study).get().status == "finished"
+    assert monitor.summarise_progress(study).finished == 1
     assert not reachable_readers(study).exists()
     assert next(csv.DictReader(stream_table(study, "readers.csv")))["state"] == "finished"
     assert participant_flow(decisions_of(study)).arms[0].kept == 1
     finished(study)
-    assert (swept(study), visitor.step["key"]) == ("closed", "finished")
+    assert swept(study) == "closed"
+    assert visitor.step["key"] == "finished"
 
 
 @pytest.mark.parametrize(
@@ -228,11 +238,9 @@ def test_an_unanswered_questionnaire_is_flagged_and_can_be_reminded_of():
     study = launched(after=QUESTIONNAIRE)
     new_reader(study, email="one@example.org").until("questionnaire")
     reader = monitor.readers_with_status(study).get()
-    assert (reader.status, monitor.flags_of(reader), reachable_readers(study).count()) == (
-        "finished",
-        ["questionnaire"],
-        1,
-    )
+    assert reader.status == "finished"
+    assert monitor.flags_of(reader) == ["questionnaire"]
+    assert reachable_readers(study).count() == 1
 
 
 def test_the_report_says_which_arm_fell_short():
@@ -247,7 +255,7 @@ def test_the_report_says_which_arm_fell_short():
 def test_any_run_of_arrivals_and_drop_outs_ends_with_every_share_and_cuts_no_one_off(seed):
     chance = Random(seed)
     weights = chance.choice([[1], [1, 1], [1, 2], [1, 1, 1], [2, 1, 1]])
-    arms = [{"name": f"arm{at}", "flow": "ai_first", "weight": weight} for at, weight in enumerate(weights)]
+    arms = [{"name": f"arm{index}", "flow": "ai_first", "weight": weight} for index, weight in enumerate(weights)]
     role = {"name": "role", "text": "?", "options": ["x", "y", "z"]}
     study = launched(
         format=chance.choice([1, 2, 2]),
@@ -295,6 +303,10 @@ def test_any_run_of_arrivals_and_drop_outs_ends_with_every_share_and_cuts_no_one
             events.append(include)
         chance.choice(events)()
         complete = Counter(visitor.reader.arm for visitor in done) >= Counter(shares)
-        expected = "running" if not complete else "complete" if reading else "closed"
-        assert swept(study) == expected
+        if not complete:
+            assert swept(study) == "running"
+        elif reading:
+            assert swept(study) == "complete"
+        else:
+            assert swept(study) == "closed"
     assert decisions_of(study).readers() == {visitor.reader.pseudonym for visitor in done}

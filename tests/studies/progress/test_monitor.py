@@ -11,6 +11,7 @@ from studies.exports.snapshot import take_snapshot
 from studies.lifecycle.states import close
 from studies.models import Reader
 from studies.progress import monitor
+from studies.progress.breakdowns import Breakdown, Level, progress_breakdowns
 from studies.readers import roster
 from studies.readers.enrolment import reopen_place
 from studies.readers.erasure import erase_reader, withdraw_reader
@@ -27,7 +28,9 @@ def backdate(visitor, **days):
 
 
 def varying(step):
-    return {"answer": ("yes", "no")[step["case"]["number"] % 2]} if step["case"] else {}
+    if not step["case"]:
+        return {}
+    return {"answer": "no" if step["case"]["number"] % 2 else "yes"}
 
 
 def statuses(study):
@@ -78,11 +81,12 @@ def test_completion_is_counted_by_arm_profile_and_attribute_without_the_excluded
     for visitor, key in zip(visitors, (None, None, "initial"), strict=False):
         visitor.until(key)
     roster.exclude_reader(visitors[0].reader, "Not a clinician")
-    arms, role, site = monitor.progress_breakdowns(study)
+    arms, role, site = progress_breakdowns(study)
     assert [(level.label, level.readers, level.target) for level in arms.levels] == [("a", 2, 6), ("b", 1, 3)]
-    assert role == monitor.Breakdown("Your role?", [monitor.Level("Resident", 1, 1, 3), monitor.Level("other")])
-    assert site == monitor.Breakdown("Study site", [monitor.Level("North", 1, 1, 4)])
-    assert (monitor.summarise_progress(study).finished, monitor.summarise_progress(study).target) == (1, 9)
+    assert role == Breakdown("Your role?", [Level("Resident", 1, 1, 3), Level("other")])
+    assert site == Breakdown("Study site", [Level("North", 1, 1, 4)])
+    assert monitor.summarise_progress(study).finished == 1
+    assert monitor.summarise_progress(study).target == 9
 
 
 def days_to_finish(study):

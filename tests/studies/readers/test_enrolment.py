@@ -1,7 +1,8 @@
 import pytest
 
 from studies.lifecycle.states import close
-from studies.readers.enrolment import Invitee, invite_readers, reopen_place
+from studies.readers.enrolment import invite_readers, reopen_place
+from studies.readers.invitees import Invitee
 from studies.reading.admission import admit_participant
 from studies.refusals import Refused
 from tests.making import Visitor, case_rows, launch_study, new_reader
@@ -57,7 +58,8 @@ def test_a_reopened_place_goes_to_the_next_reader_with_the_same_plan():
     reopen_place(dropout.reader)
     assert plan(fourth) == plans[1]
     assert plan(fifth)[0] == 3
-    assert (dropout.step["key"], dropout.reader.answers.count()) == ("replaced", 2)
+    assert dropout.step["key"] == "replaced"
+    assert dropout.reader.answers.count() == 2
 
 
 def test_readers_do_the_tasks_that_they_choose():

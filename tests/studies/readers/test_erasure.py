@@ -59,7 +59,9 @@ def test_erasure_leaves_nothing_of_the_reader_and_all_of_the_others(known):
     assert tables_with("xq") == {"Reader", "Answer", "Event"}
     erase_reader(known.reader, None, "Asked for it")
     assert tables_with("zq") | tables_with("xq") == set()
-    assert (default_storage.exists(stray), study.reports.exists(), known.step["key"]) == (False, False, "withdrawn")
+    assert not default_storage.exists(stray)
+    assert not study.reports.exists()
+    assert known.step["key"] == "withdrawn"
     assert Answer.objects.count() == other.reader.position
     assert study.audit.last().details == {"reader": "R001", "answers": 3, "reason": "Asked for it"}
     with pytest.raises(DatabaseError), transaction.atomic():
@@ -84,7 +86,8 @@ def test_an_erased_reader_has_no_link_and_cannot_be_given_one(known):
             change()
     close(study)
     drop_identities(study)
-    assert (tables_with(link_digest(token)), known.get().status_code) == (set(), 404)
+    assert tables_with(link_digest(token)) == set()
+    assert known.get().status_code == 404
 
 
 def test_the_database_keeps_no_samples_of_identities_in_its_statistics(known):
@@ -134,7 +137,8 @@ def test_the_upgrade_finishes_what_release_0_2_left_undone():
 
 
 def test_erasing_a_reader_who_never_answered_also_removes_the_reports_that_list_their_attributes():
-    reader = new_reader(study := launch_plain(), attributes={"site": "North"}).reader
+    study = launch_plain()
+    reader = new_reader(study, attributes={"site": "North"}).reader
     for reports_left in (0, 1):  # The second time there is nothing to erase.
         request_report(study)
         erase_reader(reader, None, "Asked for it")
@@ -144,7 +148,8 @@ def test_erasing_a_reader_who_never_answered_also_removes_the_reports_that_list_
 @pytest.mark.parametrize(("keep", "answers", "action"), [(True, 3, "withdrew"), (False, 0, "erased")])
 def test_a_reader_who_withdraws_chooses_whether_the_answers_stay(known, keep, answers, action):
     assert known.post("withdraw", {"keep_answers": keep}).json()["key"] == "withdrawn"
-    assert (Answer.objects.count(), AuditEntry.objects.last().action) == (answers, action)
+    assert Answer.objects.count() == answers
+    assert AuditEntry.objects.last().action == action
 
 
 def test_identities_and_links_are_dropped_only_once_the_study_has_ended(known):
@@ -155,9 +160,11 @@ def test_identities_and_links_are_dropped_only_once_the_study_has_ended(known):
     assert holds_identities(study)
     drop_identities(study)
     assert not holds_identities(study)
-    assert (Letter.objects.count(), study.jobs.filter(kind="letter").count()) == (0, 0)
+    assert Letter.objects.count() == 0
+    assert study.jobs.filter(kind="letter").count() == 0
     assert tables_with("zq") | tables_with(known.reader.token) == set()
-    assert (Answer.objects.count(), study.audit.last().action) == (3, "identities dropped")
+    assert Answer.objects.count() == 3
+    assert study.audit.last().action == "identities dropped"
 
 
 @pytest.mark.parametrize("change", [lambda entries: entries.update(actor="x"), lambda entries: entries.delete()])

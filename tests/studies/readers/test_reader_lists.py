@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from metrics.options import Options
 from metrics.table import read
 from studies.exports.tables import stream_table
-from studies.readers.enrolment import Invitee
+from studies.readers.invitees import Invitee
 from studies.readers.reader_lists import read_file, read_text
 from studies.readers.roster import add_readers
 from studies.refusals import Refused

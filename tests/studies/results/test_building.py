@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from studies.cli.export import announce
-from studies.jobs import queue
+from studies.jobs import outputs, queue
 from studies.lifecycle.states import close
 from studies.models import Report
 from studies.readers.erasure import erase_reader
@@ -19,7 +19,11 @@ QUICK = {"options": {"analyses": ["influence"], "resamples": 200}}
 
 def follow_the_advice(step):
     """Initial `no` is right on two of four cases, and the advice on three."""
-    return {"answer": step["advice"]["label"] if step["advice"] else "no"} if step["case"] else {}
+    if not step["case"]:
+        return {}
+    if step["advice"]:
+        return {"answer": step["advice"]["label"]}
+    return {"answer": "no"}
 
 
 def test_an_interim_report_is_logged_counts_the_unfinished_and_says_what_the_truth_changed(tmp_path):
@@ -30,7 +34,9 @@ def test_an_interim_report_is_logged_counts_the_unfinished_and_says_what_the_tru
     rows = [row | {"truth": "yes"} if row["case"] == "c3" else row for row in case_rows()]
     study = load_study(rows, TASK, reason="Histology came back.", analysis=QUICK)
     report = export_report(study, tmp_path)
-    assert (report.job.state, report.interim, study.audit.filter(action="interim report").count()) == ("done", True, 1)
+    assert report.job.state == "done"
+    assert report.interim is True
+    assert study.audit.filter(action="interim report").count() == 1
     results = pd.read_csv(tmp_path / "results.csv").query("group.isna()").set_index("metric")
     assert results.loc["accuracy_gain", "estimate"] == pytest.approx(0.75)
     assert "interim" in results.loc["accuracy_gain", "note"]
@@ -61,8 +67,10 @@ def test_without_a_truth_the_tables_are_exported_and_the_reason_given(tmp_path):
     new_reader(study).until()
     (tmp_path / "results.csv").write_text("from an earlier export")
     report = export_report(study, tmp_path)
-    assert (report.job.state, "truth" in report.job.error) == ("failed", True)
-    assert (len(pd.read_csv(tmp_path / "decisions.csv")), (tmp_path / "results.csv").exists()) == (4, False)
+    assert report.job.state == "failed"
+    assert "truth" in report.job.error
+    assert len(pd.read_csv(tmp_path / "decisions.csv")) == 4
+    assert not (tmp_path / "results.csv").exists()
 
 
 def test_answers_erased_while_a_report_is_made_are_not_stored_with_it(monkeypatch):
@@ -70,10 +78,15 @@ def test_answers_erased_while_a_report_is_made_are_not_stored_with_it(monkeypatc
     reader = new_reader(study)
     reader.until()
     close(study)
-    report, stored = Report.objects.get(), []
-    monkeypatch.setattr(
-        building.metrics, "analyze", lambda *_, **__: erase_reader(reader.reader, None, "Asked") or 1 / 0, raising=False
-    )
-    monkeypatch.setattr(building, "store_file", lambda name, path: stored.append(name))
+    report = Report.objects.get()
+    stored = []
+
+    def erase_and_fail(*args, **kwargs):
+        erase_reader(reader.reader, None, "Asked")
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(building.metrics, "analyze", erase_and_fail, raising=False)
+    monkeypatch.setattr(outputs, "store_file", lambda name, path: stored.append(name))
     queue.run_job(report.job_id)
-    assert (stored, Report.objects.filter(pk=report.pk).exists()) == ([], False)
+    assert stored == []
+    assert not Report.objects.filter(pk=report.pk).exists()

@@ -1,0 +1,60 @@
+"""A report's remarks on how the truth was changed after launch, and on what that did to the accuracy gain."""
+
+from pathlib import Path
+
+import metrics
+from metrics.options import Options
+from studies.exports.analysis_options import counted
+from studies.models import Truth
+
+from .listing import is_overall_group
+
+
+def describe_truth_changes(truths: list[Truth], launch_csv: Path, latest_csv: Path, options: Options) -> list[str]:
+    """The two files hold the same decisions, with the first and with the last of `truths`."""
+    supplied, corrected = _count_changed_cases(truths[0], truths[-1])
+    remarks = [f"Since launch, the truth was supplied for {counted(supplied, 'case')} and corrected for {corrected}."]
+
+    gains_at_launch = _overall_accuracy_gains(launch_csv, options)
+    for group, gain in _overall_accuracy_gains(latest_csv, options).items():
+        if group not in gains_at_launch:
+            continue
+        subject = "the accuracy gain"
+        if group:
+            subject += f" ({group})"
+        points_before = 100 * gains_at_launch[group]
+        points_after = 100 * gain
+        remarks.append(
+            f"The changes since launch moved {subject} from {points_before:+.1f} points to {points_after:+.1f}."
+        )
+    return remarks
+
+
+def _count_changed_cases(at_launch: Truth, latest: Truth) -> tuple[int, int]:
+    """How many cases got a truth that they lacked at launch, and how many got another one."""
+    supplied = 0
+    corrected = 0
+    for task, labels in latest.labels.items():
+        launch_labels = at_launch.labels.get(task, {})
+        for case, label in labels.items():
+            launch_label = launch_labels.get(case)
+            if not launch_label:
+                supplied += 1
+            if launch_label is not None and launch_label != label:
+                corrected += 1
+    return supplied, corrected
+
+
+def _overall_accuracy_gains(decisions_csv: Path, options: Options) -> dict[str, float]:
+    """The accuracy gain of all readers together, by group. There are several groups if there are several tasks."""
+    try:
+        # Only the estimates are used, so a few resamples will do.
+        results = metrics.analyze(decisions_csv, "influence", options, by=[], stated_by=[], resamples=100).results
+    except metrics.TableError:
+        return {}  # There was no truth at launch.
+    rows = results[(results["metric"] == "accuracy_gain") & results["estimate"].notna()]
+    gains: dict[str, float] = {}
+    for group, estimate in zip(rows["group"], rows["estimate"], strict=True):
+        if is_overall_group(group):
+            gains.setdefault(group, float(estimate))
+    return gains
