@@ -16,8 +16,10 @@ def live(request: HttpRequest) -> JsonResponse:
 @never_cache
 def ready(request: HttpRequest) -> JsonResponse:
     """Readers need the database alone, so the broker is reported but does not decide the status."""
-    parts = {"web": True, "database": database_answers(), "broker": broker_answers()}
-    return JsonResponse(parts, status=200 if parts["database"] else 503)
+    has_database = database_answers()
+    parts = {"web": True, "database": has_database, "broker": broker_answers()}
+    status = 200 if has_database else 503
+    return JsonResponse(parts, status=status)
 
 
 def database_answers() -> bool:
@@ -40,4 +42,5 @@ def broker_answers() -> bool:
 
 
 if __name__ == "__main__":
-    raise SystemExit(0 if database_answers() and broker_answers() else 1)
+    is_healthy = database_answers() and broker_answers()
+    raise SystemExit(0 if is_healthy else 1)

@@ -17,11 +17,12 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 READER_API = "/api/read/"
 READER_PAGES = ("/read/", "/join/")
-LINK = re.compile(r"(?:/api)?/read/[^/]{1,100}")
+READER_LINK = re.compile(r"(?:/api)?/read/[^/]{1,100}")
 MB = 1000**2
 PUBLIC_BODY_BYTES = 2 * MB
 UPLOAD_BYTES = 20_000 * MB
 REQUESTS_A_MINUTE = 6000
+LONGEST_IP_ADDRESS = 45
 
 logger = logging.getLogger(__name__)
 
@@ -39,20 +40,30 @@ def limit_rate(get_response: Handler) -> Handler:
         if minute != counted_minute:
             counts.clear()
             counted_minute = minute
-        link = LINK.match(request.path_info)
-        sender = link[0] if link else client_address(request)
+        sender = _sender_of(request)
         counts[sender] += 1
         if counts[sender] > REQUESTS_A_MINUTE:
-            return _too_many(request, retry_after=int(60 - second) + 1)
+            return _too_many_response(request, retry_after=int(60 - second) + 1)
         return get_response(request)
 
     return middleware
 
 
+def _sender_of(request: HttpRequest) -> str:
+    link = READER_LINK.match(request.path_info)
+    if link:
+        return link[0]
+    return client_address(request)
+
+
 def client_address(request: HttpRequest) -> str:
     """Behind the proxy that ends TLS, the last forwarded address is the only one that the client did not write."""
-    forwarded = request.headers.get("X-Forwarded-For", "") if settings.HTTPS else ""
-    return forwarded.rpartition(",")[2].strip()[:45] or request.META.get("REMOTE_ADDR", "")
+    if settings.HTTPS:
+        forwarded = request.headers.get("X-Forwarded-For", "").split(",")
+        last_forwarded = forwarded[-1].strip()
+        if last_forwarded:
+            return last_forwarded[:LONGEST_IP_ADDRESS]
+    return str(request.META.get("REMOTE_ADDR", ""))
 
 
 def reader_shortcut(get_response: Handler) -> Handler:
@@ -61,7 +72,11 @@ def reader_shortcut(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if not request.path_info.startswith(READER_API):
             return get_response(request)
-        response = _too_large(request, PUBLIC_BODY_BYTES) or _call_view(request)
+        response: HttpResponseBase
+        if _declared_length(request) > PUBLIC_BODY_BYTES:
+            response = _too_large_response(request, PUBLIC_BODY_BYTES)
+        else:
+            response = _call_view(request)
         response.headers.setdefault("Cache-Control", "private, no-store")
         response.headers["Referrer-Policy"] = "no-referrer"
         response.headers["Content-Security-Policy"] = "default-src 'none'; frame-ancestors 'none'"
@@ -74,52 +89,69 @@ def limit_size(get_response: Handler) -> Handler:
     """Goes by the declared length, so that nothing is read. Django never reads past that length."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        # The API checks its key before it reads a body.
-        with_key = request.path_info.startswith("/api/") and "Authorization" in request.headers
-        if _length(request) <= PUBLIC_BODY_BYTES or not (with_key or request.user.is_authenticated):
-            limit = PUBLIC_BODY_BYTES
-        elif request.content_type in ("application/json", "application/x-www-form-urlencoded"):
-            limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        else:
-            limit = UPLOAD_BYTES
-        return _too_large(request, limit) or get_response(request)
+        length = _declared_length(request)
+        # Most requests are small, and are spared the look-up of their user.
+        if length > PUBLIC_BODY_BYTES:
+            limit = _size_limit(request)
+            if length > limit:
+                return _too_large_response(request, limit)
+        return get_response(request)
 
     return middleware
 
 
+def _size_limit(request: HttpRequest) -> int:
+    # Any key will do here, since the API checks it before it reads a body.
+    has_api_key = request.path_info.startswith("/api/") and "Authorization" in request.headers
+    if not has_api_key and not request.user.is_authenticated:
+        return PUBLIC_BODY_BYTES
+    if request.content_type in ("application/json", "application/x-www-form-urlencoded"):
+        return settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    return UPLOAD_BYTES
+
+
 def _call_view(request: HttpRequest) -> HttpResponseBase:
     try:
-        request.resolver_match = match = resolve(request.path_info)
+        match = resolve(request.path_info)
+        request.resolver_match = match
         response: HttpResponseBase = match.func(request, *match.args, **match.kwargs)
     except Resolver404:
-        return _refusal(request, 404, "unknown", "This link is not valid.")
+        return _refusal_response(request, 404, "unknown", "This link is not valid.")
     except (OperationalError, InterfaceError) as error:
-        logger.error("The database is not available: %s", str(error).partition("\n")[0])
-        return _refusal(request, 503, "unavailable", "The server cannot store answers just now.", retry_after=1)
-    return response.render() if isinstance(response, SimpleTemplateResponse) else response
+        first_line = str(error).partition("\n")[0]
+        logger.error("The database is not available: %s", first_line)
+        return _refusal_response(
+            request, 503, "unavailable", "The server cannot store answers just now.", retry_after=1
+        )
+    if isinstance(response, SimpleTemplateResponse):
+        return response.render()
+    return response
 
 
-def _length(request: HttpRequest) -> int:
+def _declared_length(request: HttpRequest) -> int:
     declared = request.META.get("CONTENT_LENGTH") or ""
-    return int(declared) if declared.isdecimal() else 0
+    if not declared.isdecimal():
+        return 0
+    return int(declared)
 
 
-def _too_many(request: HttpRequest, retry_after: int) -> HttpResponse:
+def _too_many_response(request: HttpRequest, retry_after: int) -> HttpResponse:
     if request.path_info.startswith(READER_PAGES):
-        page: HttpResponse = import_string(settings.READER_TOO_MANY_VIEW)(request, retry_after)
+        view = import_string(settings.READER_TOO_MANY_VIEW)
+        page: HttpResponse = view(request, retry_after)
         return page
     detail = f"More than {REQUESTS_A_MINUTE:,} requests in a minute. Wait, then try again."
-    return _refusal(request, 429, "too_many", detail, retry_after)
+    return _refusal_response(request, 429, "too_many", detail, retry_after)
 
 
-def _too_large(request: HttpRequest, limit: int) -> HttpResponse | None:
-    if _length(request) <= limit:
-        return None
-    return _refusal(request, 413, "too_large", f"This request is larger than the limit of {limit // MB:,} MB.")
+def _too_large_response(request: HttpRequest, limit: int) -> HttpResponse:
+    return _refusal_response(request, 413, "too_large", f"This request is larger than the limit of {limit // MB:,} MB.")
 
 
-def _refusal(request: HttpRequest, status: int, code: str, detail: str, retry_after: int = 0) -> HttpResponse:
-    headers = {"Retry-After": str(retry_after)} if retry_after else {}
+def _refusal_response(request: HttpRequest, status: int, code: str, detail: str, retry_after: int = 0) -> HttpResponse:
+    headers = {}
+    if retry_after:
+        headers["Retry-After"] = str(retry_after)
     if request.path_info.startswith("/api/"):
         return JsonResponse({"code": code, "detail": detail}, status=status, headers=headers)
     return HttpResponse(detail, status=status, headers=headers, content_type="text/plain; charset=utf-8")

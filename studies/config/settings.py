@@ -2,60 +2,38 @@
 
 import os
 import secrets
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
-from urllib.parse import quote, urlsplit
+from typing import Any
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import django_stubs_ext
 from csp.constants import NONE, SELF
-from django.core.exceptions import ImproperlyConfigured
-from environ import Env
 
 from studies import folders, languages
+from studies.config import environment
+from studies.config.environment import parse_variable, read_home_file, read_variable
 
 django_stubs_ext.monkeypatch()
 HOME = folders.home()
-_T = TypeVar("_T")
-_ESCAPED = "with any #, / or ? in the password as %23, %2F or %3F"
-
-
-def _given(variable: str) -> str:
-    return os.environ.get(variable, "")
-
-
-def _read(variable: str, read: Callable[[str], _T], default: str, form: str) -> _T:
-    """The message leaves the value out, because it may hold a password."""
-    try:
-        return read(_given(variable) or default)
-    except (ValueError, KeyError, OSError, ImproperlyConfigured):
-        raise ImproperlyConfigured(f"{variable} cannot be read. Write it like {form}.") from None
-
-
-def _broker(url: str) -> str:
-    """Celery would take a bare host for RabbitMQ's, and no job would ever run."""
-    if "://" not in url or urlsplit(url).port == 0:
-        raise ValueError(url)
-    return url
-
-
-def _kept(name: str) -> str:
-    path = HOME / name
-    return path.read_text().strip() if path.exists() else ""
-
 
 # Every command writes the key before it starts Django. The throwaway one serves mypy and makemigrations.
-SECRET_KEY = _given("FIRSTREAD_SECRET_KEY") or _kept("secret_key") or secrets.token_urlsafe(50)
+SECRET_KEY = read_variable("FIRSTREAD_SECRET_KEY") or read_home_file("secret_key") or secrets.token_urlsafe(50)
 DEBUG = False
 
 # The start of every link that leaves the server, without a closing slash.
-PUBLIC_URL: str = (_given("FIRSTREAD_URL") or _kept("url") or "http://127.0.0.1:8000").rstrip("/")
+_public_url = read_variable("FIRSTREAD_URL") or read_home_file("url") or "http://127.0.0.1:8000"
+PUBLIC_URL: str = _public_url.rstrip("/")
 HTTPS = PUBLIC_URL.startswith("https://")
 _host = urlsplit(PUBLIC_URL).hostname or ""
-ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "127.0.0.1", "localhost", "[::1]"]
+# An IPv6 address stands in brackets in a Host header.
+_host_header = f"[{_host}]" if ":" in _host else _host
+ALLOWED_HOSTS = [_host_header, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-WEB_PROCESSES = max(1, _read("FIRSTREAD_WEB_PROCESSES", int, str(min(os.cpu_count() or 1, 4)), "4"))
+
+_default_processes = min(os.cpu_count() or 1, 4)
+_web_processes = parse_variable("FIRSTREAD_WEB_PROCESSES", int, default=str(_default_processes), example="4")
+WEB_PROCESSES = max(1, _web_processes)
 
 INSTALLED_APPS = [
     "studies",
@@ -92,7 +70,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
-READER_TOO_MANY_VIEW = "frontend.reading.views.too_many"
+READER_TOO_MANY_VIEW = "frontend.reading.views.too_many_requests"
 ROOT_URLCONF = "studies.config.urls"
 TEMPLATES = [
     {
@@ -126,11 +104,7 @@ SPECTACULAR_SETTINGS = {
 
 # Database
 
-_database: dict[str, Any] = (
-    {"NAME": "postgres", "USER": "firstread", "HOST": str(folders.short_home() / "postgres"), "PORT": 5432}
-    if not _given("DATABASE_URL")
-    else _read("DATABASE_URL", Env.db_url_config, "", f"postgres://USER:PASSWORD@HOST/NAME, {_ESCAPED}")
-)
+_database = environment.database_settings()
 DATABASES = {
     "default": {
         **_database,
@@ -142,10 +116,9 @@ DATABASES = {
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# Jobs. The job table is the record and Redis only the doorbell, so a message may be lost but must never block.
+# Jobs. They are kept in a table, and Redis only wakes the workers. So a message may be lost, but must never block.
 
-_redis_socket = f"redis+socket://{quote(str(folders.short_home() / 'redis' / 'socket'))}"
-CELERY_BROKER_URL = _read("REDIS_URL", _broker, _redis_socket, f"redis://HOST:6379/0, {_ESCAPED}")
+CELERY_BROKER_URL = environment.broker_url()
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
@@ -158,25 +131,22 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 # Mail. Without EMAIL_URL, EMAIL_HOST is empty and coordinators copy links by hand.
 
-vars().update(
-    _read("EMAIL_URL", Env.email_url_config, "dummymail://", f"smtp+tls://USER:PASSWORD@HOST:587, {_ESCAPED}")
-)
-EMAIL_HOST: str = vars()["EMAIL_HOST"] or ""
+_mail = environment.mail_settings()
+vars().update(_mail)
+EMAIL_HOST: str = _mail["EMAIL_HOST"] or ""
 EMAIL_TIMEOUT = 30
-DEFAULT_FROM_EMAIL = _given("FIRSTREAD_MAIL_FROM") or f"firstread@{_host}"
+DEFAULT_FROM_EMAIL = read_variable("FIRSTREAD_MAIL_FROM") or f"firstread@{_host}"
 
 # Files. Stored files have no address of their own: views stream them, so the blind holds on S3 too.
 
-_bucket = _given("FIRSTREAD_S3_BUCKET")
 MEDIA_ROOT: Path = HOME / "storage"
 STORAGES = {
-    "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": _bucket}}
-    if _bucket
-    else {"BACKEND": "studies.config.storage.DurableStorage", "OPTIONS": {"allow_overwrite": True}},
+    "default": environment.file_storage_settings(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32_000_000
-DATA_UPLOAD_MAX_NUMBER_FILES = DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 20_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 # File names carry no version, so browsers ask each time and never mix two releases' modules.
@@ -186,19 +156,21 @@ WHITENOISE_MAX_AGE = 0
 
 LANGUAGE_CODE = "en"
 LANGUAGES = list(languages.LANGUAGE_NAMES.items())
-TIME_ZONE = _read("FIRSTREAD_TIME_ZONE", ZoneInfo, "UTC", "Europe/Rome").key
+TIME_ZONE = parse_variable("FIRSTREAD_TIME_ZONE", ZoneInfo, default="UTC", example="Europe/Rome").key
 
 # The console and its accounts
 
 FORM_RENDERER = "frontend.console.forms.Renderer"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
-LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+LOGIN_URL = "account_login"
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 LOGIN_REDIRECT_URL = "console:studies"
 ACCOUNT_ADAPTER = "frontend.console.adapter.Adapter"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
-ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = ACCOUNT_SESSION_REMEMBER = False
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_SESSION_REMEMBER = False
 ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "django.contrib.auth.tokens.PasswordResetTokenGenerator"
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_ISSUER = "firstread"
@@ -224,12 +196,15 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SESSION_COOKIE_SECURE = HTTPS
+CSRF_COOKIE_SECURE = HTTPS
+SECURE_SSL_REDIRECT = HTTPS
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HTTPS else None
 # Health checks and rehearsals reach the server directly, behind the proxy that ends TLS.
 SECURE_REDIRECT_EXEMPT = [r"^health/", r"^api/read/"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+SECURE_HSTS_PRELOAD = True
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

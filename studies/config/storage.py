@@ -1,9 +1,12 @@
+"""The file storage of one machine."""
+
 import os
 import tempfile
 from pathlib import Path
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+from django.utils.encoding import force_bytes
 
 DRAFT_PREFIX = ".draft-"
 
@@ -14,21 +17,22 @@ class DurableStorage(FileSystemStorage):
     def _save(self, name: str, content: "File[bytes]") -> str:
         target = Path(self.path(name))
         target.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=DRAFT_PREFIX)
+        descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=DRAFT_PREFIX)
         try:
             with os.fdopen(descriptor, "wb") as file:
                 for chunk in content.chunks():
-                    file.write(chunk.encode() if isinstance(chunk, str) else chunk)
+                    file.write(force_bytes(chunk))
                 file.flush()
                 os.fsync(descriptor)
-            Path(draft).replace(target)
+            Path(temporary).replace(target)
         finally:
-            Path(draft).unlink(missing_ok=True)
+            Path(temporary).unlink(missing_ok=True)
         sync_folder(target.parent)
         return name
 
 
 def sync_folder(folder: Path) -> None:
+    """Write a folder's entries to disk, so that a new file's name outlives a power cut too."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)

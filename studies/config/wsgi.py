@@ -1,7 +1,8 @@
 """The web server's entry point.
 
-Its many threads only wait for the network. Django runs in two narrow lanes, whose threads keep their database
-connections. So a slow download holds up nobody, and the console never holds up a reader.
+Its many threads only wait for the network. Django runs in two small pools, one for the reader's API and one for the
+rest, whose threads keep their database connections.
+So a slow download holds up nobody, and the console never holds up a reader.
 """
 
 import os
@@ -23,8 +24,11 @@ from studies.config.middleware import PUBLIC_BODY_BYTES, READER_API
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "studies.config.settings")
 
+READER_THREAD_PREFIX = "readers"
+
 django_application = get_wsgi_application()
-readers, others = ThreadPoolExecutor(4, "readers"), ThreadPoolExecutor(8)
+reader_pool = ThreadPoolExecutor(max_workers=4, thread_name_prefix=READER_THREAD_PREFIX)
+general_pool = ThreadPoolExecutor(max_workers=8)
 # Import the views once, before the server forks, and not during the first reader's request.
 get_resolver().check()
 
@@ -38,14 +42,18 @@ def _release_connection(**_: object) -> None:
 @receiver(connection_created)
 def _plan_for_full_tables(connection: BaseDatabaseWrapper, **_: object) -> None:
     """The readers' statements are planned once, perhaps while the tables are so small that a scan looks best."""
-    if current_thread().name.startswith("readers"):
+    if current_thread().name.startswith(READER_THREAD_PREFIX):
         connection.connection.execute("SET enable_seqscan = off; SET jit = off")
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
     length = int(environ.get("CONTENT_LENGTH") or 0)
     if length > PUBLIC_BODY_BYTES:
+        # An upload is too large to hold in memory and too slow for a pool, so it stays in its network thread.
         return django_application(environ, start_response)
-    environ["wsgi.input"] = BytesIO(environ["wsgi.input"].read(length))
-    lane = readers if environ["PATH_INFO"].startswith(READER_API) else others
-    return lane.submit(django_application, environ, start_response).result()
+
+    # The body is read here, so that a stalled client takes up no thread of a pool.
+    body = environ["wsgi.input"].read(length)
+    environ["wsgi.input"] = BytesIO(body)
+    pool = reader_pool if environ["PATH_INFO"].startswith(READER_API) else general_pool
+    return pool.submit(django_application, environ, start_response).result()
