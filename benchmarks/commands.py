@@ -12,7 +12,7 @@ from benchmarks.targets import Figure
 from harness.home import throwaway_home
 from metrics.simulation import simulate
 from studies.local.stack import free_port
-from studies.local.stores import program
+from studies.local.stores import program_path
 
 FIRSTREAD = str(Path(sys.executable).with_name("firstread"))
 
@@ -20,7 +20,7 @@ FIRSTREAD = str(Path(sys.executable).with_name("firstread"))
 def measure() -> Iterator[Figure]:
     folder = throwaway_home() / "work"
     folder.mkdir()
-    program("postgres")  # The download is not ours to time.
+    program_path("postgres")  # The download is not ours to time.
 
     def timed(command: str, note: str = "") -> Figure:
         started = time.perf_counter()

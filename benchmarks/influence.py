@@ -21,9 +21,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks.targets import Figure
 from metrics import Options, analyze
 from metrics.influence import run
-from metrics.influence.analysis import prepare
+from metrics.influence.analysis import prepare_task
 from metrics.influence.catalogue import FRAMEWORK
-from metrics.influence.estimates import estimate
+from metrics.influence.estimates import estimate_groups
 from metrics.results import Result
 from metrics.simulation import simulate
 from metrics.table import DecisionTable, read
@@ -68,9 +68,9 @@ def measure() -> Iterator[Figure]:
 
 def fourteen(table: DecisionTable, options: Options) -> dict[str, Result]:
     with threadpool_limits(1):
-        task = prepare({}, table, options)
+        task = prepare_task({}, table, options)
         rows = task.units.rows(task.transitions[0].values)
-        return estimate([rows], replace(task.method, metrics=FRAMEWORK))[0].results
+        return estimate_groups([rows], replace(task.method, metrics=FRAMEWORK))[0].results
 
 
 def best(work: Callable[[], object], repeats: int) -> float:

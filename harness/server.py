@@ -26,13 +26,13 @@ def eventually(condition: Callable[[], object], seconds: float = 120, every: flo
 
 @dataclass
 class Server:
-    """Its parts are postgres, redis and those of `studies.local.roles.PARTS`."""
+    """Its parts are postgres, redis and those of `studies.local.parts.PARTS`."""
 
     url: str
     mail: list[Message] = field(default_factory=list)
 
     def process(self, part: str) -> psutil.Process | None:
-        return keeper.find(self._group(part), part)
+        return keeper.find_process(self._group(part), part)
 
     def kill(self, part: str) -> None:
         """`kill -9`. The keeper brings the part back by itself."""
@@ -58,7 +58,7 @@ class Server:
     def down(self, part: str) -> Iterator[None]:
         """Kill a part and keep it dead for a while, by pausing its keeper."""
         self.wait_for(part)
-        its_keeper = keeper.find(self._group(part), "keeper")
+        its_keeper = keeper.find_process(self._group(part), "keeper")
         assert its_keeper
         its_keeper.suspend()
         try:

@@ -13,8 +13,8 @@ from metrics.endpoints import endpoints
 from metrics.options import Options
 from metrics.results import Findings
 from metrics.table import TableError, read
-from metrics.table.columns import grouping, unknown
-from metrics.table.errors import some
+from metrics.table.columns import unknown_name_error, with_checked_grouping
+from metrics.table.errors import short_list
 from metrics.table.reading import Source
 from metrics.table.writing import write_csv
 from metrics.ways import refuse_strays, with_allocation
@@ -107,8 +107,8 @@ def analyze(
     options = (options or Options()).overridden(fields)
     for name in options.analyses:
         if name not in NEEDS:
-            raise unknown(name, NEEDS, "analysis")
-    decisions = with_allocation(grouping(read(table, options, cases)))
+            raise unknown_name_error(name, NEEDS, "analysis")
+    decisions = with_allocation(with_checked_grouping(read(table, options, cases)))
     for _, task in decisions.tasks():
         refuse_strays(task)
     options = decisions.options
@@ -130,7 +130,7 @@ def analyze(
     }
     if not findings and not failures:
         columns = [name for name in decisions.frame.columns if decisions.has(name)]
-        cause = f"Nothing can be computed from the columns {some(columns, 30)}."
+        cause = f"Nothing can be computed from the columns {short_list(columns, 30)}."
         remedy = "A table with one row for each reader is read as wide. If your columns have other names, give those."
         if options.protocol_digest:  # A study wrote this table, so its layout is not at fault.
             raise TableError("\n".join([cause, *lacking.values()]))

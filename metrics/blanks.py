@@ -15,9 +15,9 @@ from metrics.endpoints import Endpoint
 from metrics.results import Contrast
 from metrics.scoring import UNCERTAIN
 from metrics.statistics import Mask
-from metrics.statistics.decisions import aided, scores
+from metrics.statistics.decisions import positivity_scores, rows_read_with_ai
 from metrics.table import DecisionTable
-from metrics.ways import advised, arms_of, in_arms_with, ways_of_reading, whole_seconds
+from metrics.ways import advice_shown, arms_of, in_arms_with, ways_of_reading, whole_seconds
 
 READS = ("initial", "final")
 Columns = dict[str, NDArray[Any]]
@@ -57,7 +57,7 @@ def filled(task: DecisionTable, endpoint: Endpoint, contrast: Contrast | None, *
 
 def _first_side(task: DecisionTable, contrast: Contrast) -> Mask:
     if contrast.conditions and contrast.attribute == "advice":
-        return np.asarray(advised(task) == (contrast.first == "shown"))
+        return np.asarray(advice_shown(task) == (contrast.first == "shown"))
     levels = ways_of_reading(task) if contrast.attribute == "reading" else task.labels(contrast.attribute)
     return np.asarray(np.where(levels == "", "(empty)", levels) == contrast.first)
 
@@ -66,7 +66,7 @@ def _given(task: DecisionTable, endpoint: Endpoint) -> Mask:
     """A row for each value that the endpoint needs of a decision."""
     if endpoint.outcome == "seconds":
         return np.array([task.given("final"), ~np.isnan(whole_seconds(task))])
-    if endpoint.outcome == "score" and (found := scores(task)):
+    if endpoint.outcome == "score" and (found := positivity_scores(task)):
         return np.asarray(~np.isnan(np.array(found[:2])))
     return np.array([task.given(read) for read in (["final"] if endpoint.between_arms else READS)])
 
@@ -76,7 +76,12 @@ def _due(task: DecisionTable, endpoint: Endpoint) -> Mask:
     if endpoint.between_arms:
         return task.known_truth()
     initial, final = _given(task, endpoint)
-    return np.asarray(task.known_truth() & aided(task) & in_arms_with(task, aided(task) & initial) & (initial | final))
+    return np.asarray(
+        task.known_truth()
+        & rows_read_with_ai(task)
+        & in_arms_with(task, rows_read_with_ai(task) & initial)
+        & (initial | final)
+    )
 
 
 def _answers(task: DecisionTable, endpoint: Endpoint, high: Mask) -> Columns:
@@ -93,7 +98,7 @@ def _answers(task: DecisionTable, endpoint: Endpoint, high: Mask) -> Columns:
 
 def _scores(task: DecisionTable, endpoint: Endpoint, high: Mask) -> Columns:
     """A blank rating lies beyond all others, on the right side or the wrong one."""
-    found = scores(task)
+    found = positivity_scores(task)
     assert found
     due, positive = _due(task, endpoint), task.classes("truth") == task.positive
     lowest, highest = np.nanmin(found[:2]) - 1, np.nanmax(found[:2]) + 1
@@ -110,6 +115,6 @@ def _seconds(task: DecisionTable, endpoint: Endpoint, high: Mask) -> Columns:
     whole = seconds.fillna(on_case.transform("max").where(high, on_case.transform("min"))).to_numpy()
     # All of a case's time is put on its last step, which then needs no others.
     earlier = {f"{read}_seconds": np.zeros(len(task)) for read in ("initial", "intermediate")}
-    twice = in_arms_with(task, advised(task) & task.given("initial"))
+    twice = in_arms_with(task, advice_shown(task) & task.given("initial"))
     initial = np.where(twice & ~task.given("initial"), UNCERTAIN, task.labels("initial"))
     return _answers(task, endpoint, high) | earlier | {"initial": initial, "final_seconds": whole}

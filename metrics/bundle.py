@@ -21,9 +21,9 @@ from metrics.analyses import Analysis, analyze
 from metrics.options import Options
 from metrics.recomputing import alike, as_named_earlier, compare_results
 from metrics.table import TableError, limits
-from metrics.table.errors import some
+from metrics.table.errors import short_list
 from metrics.table.files import read_grid
-from metrics.table.workbooks import sheets
+from metrics.table.workbooks import read_sheets
 from metrics.tidy import COLUMNS
 from metrics.versions import versions
 
@@ -71,13 +71,13 @@ def protocol_digest(path: Path | None) -> str:
         return sha256(path.open("rb"))
 
 
-def write(folder: Path, target: Path) -> None:
+def write_bundle(folder: Path, target: Path) -> None:
     """Zip every file of the folder, with a manifest. The target may lie inside it."""
     skipped = {target.resolve(), (folder / MANIFEST).resolve()}
     found = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.resolve() not in skipped]
     paths = {path.relative_to(folder).as_posix(): path for path in found}
     if lacking := [name for name in REQUIRED if name not in paths]:
-        raise FileNotFoundError(f"A bundle needs {some(lacking)}.")
+        raise FileNotFoundError(f"A bundle needs {short_list(lacking)}.")
     files = {name: sha256(path.open("rb")) for name, path in paths.items()}
     digest = protocol_digest(paths.get(PROTOCOL))
     manifest = Manifest(versions=versions(), protocol_digest=digest, files=files, revision=corrections.REVISION)
@@ -89,10 +89,10 @@ def write(folder: Path, target: Path) -> None:
 
 def verify(path: Path) -> list[str]:
     """Everything in which the bundle differs from its manifest, or from a new analysis of its own data."""
-    return examine(path).differences
+    return examine_bundle(path).differences
 
 
-def examine(path: Path) -> Examination:
+def examine_bundle(path: Path) -> Examination:
     try:
         with zipfile.ZipFile(path) as archive, TemporaryDirectory() as scratch:
             return examine_archive(archive, Path(scratch))
@@ -101,7 +101,7 @@ def examine(path: Path) -> Examination:
     except ValidationError as error:
         faults = [": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors()]
         return Examination(
-            [f"{MANIFEST if error.title == 'Manifest' else 'analysis.json'} is not valid: {some(faults)}"]
+            [f"{MANIFEST if error.title == 'Manifest' else 'analysis.json'} is not valid: {short_list(faults)}"]
         )
     except TableError as error:
         return Examination([f"The bundle cannot be recomputed. {error}"])
@@ -114,7 +114,7 @@ def examine_archive(archive: zipfile.ZipFile, scratch: Path) -> Examination:
     if len(set(names)) < len(names):
         return Examination(["The bundle holds two files of one name."])
     if lacking := [name for name in (MANIFEST, *REQUIRED) if name not in names]:
-        return Examination([f"The bundle has no {some(lacking)}."])
+        return Examination([f"The bundle has no {short_list(lacking)}."])
     manifest = Manifest.model_validate_json(unpack(archive, MANIFEST, scratch).read_bytes())
     options = Options.model_validate_json(unpack(archive, "analysis.json", scratch).read_bytes())
     hashes = {name: sha256(archive.open(name)) for name in names if name != MANIFEST}
@@ -170,5 +170,5 @@ def changed_report(archive: zipfile.ZipFile, fresh: Analysis, scratch: Path) -> 
 def content(path: Path) -> str:
     """What a file shows, without the ids that Matplotlib derives from the last digits of its coordinates."""
     if path.suffix == ".xlsx":
-        return str(sheets(path))
+        return str(read_sheets(path))
     return re.sub(r"\b[mp][0-9a-f]{10}\b|\bC[0-9a-f_]{12,}\b", "", unquote(path.read_text("utf-8", "replace")))

@@ -13,7 +13,15 @@ from metrics.caveats import Caveat
 from metrics.influence.arms import CASE_MIX, ORDER, SHARED_CASES
 from metrics.results import Result, group_name
 from metrics.table import DecisionTable
-from metrics.ways import HUMAN_FIRST, SEPARATE, UNAIDED, advised, in_separate_sittings, mixes_designs, ways_of_reading
+from metrics.ways import (
+    HUMAN_FIRST,
+    SEPARATE,
+    UNAIDED,
+    advice_shown,
+    in_separate_sittings,
+    mixes_designs,
+    ways_of_reading,
+)
 
 REVISION = 2
 """Of the statistical methods. Releases up to 0.2.0 had the first."""
@@ -57,7 +65,7 @@ def _arms_differ_in_their_cases(analysis: Analysis) -> bool:
 
 def _has_gaps(task: DecisionTable) -> bool:
     way = ways_of_reading(task)
-    return bool((((way != UNAIDED) & ~advised(task)) | ((way == HUMAN_FIRST) & ~task.given("initial"))).any())
+    return bool((((way != UNAIDED) & ~advice_shown(task)) | ((way == HUMAN_FIRST) & ~task.given("initial"))).any())
 
 
 def _is_incomplete(task: DecisionTable) -> bool:

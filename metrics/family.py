@@ -21,7 +21,7 @@ class Member(NamedTuple):
     """The same, with its sides in the order in which the plan names them."""
 
 
-def family(results: Iterable[Result], endpoint: Endpoint, named: Mapping[str, str]) -> list[Member]:
+def select_family(results: Iterable[Result], endpoint: Endpoint, named: Mapping[str, str]) -> list[Member]:
     """The results that have the `named` levels and are split by the least else. Empty where none has them."""
     own = [result for result in results if result.metric == endpoint.metric and not result.has(POOLED_WAYS)]
     named = {column: _as_spelt(own, column, level) for column, level in named.items()}

@@ -12,7 +12,7 @@ import pandas as pd
 from metrics.analyses import Analysis
 from metrics.corrections import ADDED, DROPPED, Correction, earlier_spellings
 from metrics.results import NUMBERS
-from metrics.table.errors import some
+from metrics.table.errors import short_list
 
 NAME = ("analysis", "group", "metric")
 FIGURES = (*NUMBERS, "n")
@@ -38,7 +38,7 @@ def compare_results(
 ) -> Changes:
     columns = [column for column in fresh.columns if column not in NAME and (same_versions or column not in WORDS)]
     if lacking := [name for name in (*NAME, *columns) if name not in published]:
-        return Changes([f"results.csv has no column {some(lacking)}."])
+        return Changes([f"results.csv has no column {short_list(lacking)}."])
     tolerance, found = TOLERANCE if same_versions else TOLERANCE_ACROSS_VERSIONS, Changes()
     old, new = _by_key(published), _by_key(fresh)
     for key in old | new:

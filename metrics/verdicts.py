@@ -8,8 +8,8 @@ from importlib import import_module
 from metrics.blanks import blank_share, filled
 from metrics.caveats import NOT_TESTED, Caveat
 from metrics.endpoints import ROBUST, Endpoint, endpoint_of
-from metrics.endpoints.hybrid import own_margin
-from metrics.family import Member, family
+from metrics.endpoints.hybrid import margin_of
+from metrics.family import Member, select_family
 from metrics.options import Options
 from metrics.results import Findings, Result
 from metrics.statistics.multiplicity import holm
@@ -112,7 +112,7 @@ def judge(findings: Mapping[str, Findings], table: DecisionTable, options: Optio
         # Results carry no task where there is only one.
         if set(table.labels("task")) == {named.get("task")}:
             del named["task"]
-        members = family(results, endpoint, named)
+        members = select_family(results, endpoint, named)
         evidence = [_evidence(member, endpoint, results) for member in members]
         seen = _judge_family(endpoint, members, evidence, options)
         judgements += _allowing_for_blanks(seen, findings, table, options) if endpoint.better else seen
@@ -210,7 +210,7 @@ def _judge_family(
     endpoint: Endpoint, members: Sequence[Member], evidence: Sequence[Result], options: Options
 ) -> list[Judgement]:
     """A difference needs Holm's correction over the family. Non-inferiority needs every member within the margin."""
-    margin = own_margin(endpoint.metric, options)
+    margin = margin_of(endpoint.metric, options)
     results = [member.result for member in members]
     barred = [_barred(endpoint, shown, options) for shown in evidence]
     # A result that has no p-value was planned all the same, so it counts.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from metrics.statistics import Floats, Mask, codes
 from metrics.table import DecisionTable, TableError
-from metrics.table.errors import some
+from metrics.table.errors import short_list
 
 # From least advice to most, which is also the order in which they are listed.
 UNAIDED, SEPARATE, AI_FIRST, HUMAN_FIRST = "unaided", "separate sittings", "AI-first", "human-first"
@@ -48,7 +48,7 @@ def arms_of(table: DecisionTable) -> NDArray[Any] | None:
     return labels if len(levels - {""}) > 1 else np.where(labels == "", "(empty)", labels)
 
 
-def advised(table: DecisionTable) -> Mask:
+def advice_shown(table: DecisionTable) -> Mask:
     """Where advice was shown. An abstention is part of aided reading."""
     return np.asarray(table.given("advice") & (table.labels("support") != "none"))
 
@@ -65,7 +65,7 @@ def ways_of_reading(table: DecisionTable) -> NDArray[Any]:
 
 def _signs(table: DecisionTable) -> dict[str, Mask]:
     """The rows that show human-first reading, two reads, and advice, each under the column that tells it."""
-    shown = advised(table)
+    shown = advice_shown(table)
     twice = shown & table.given("initial")
     return {"design": twice & ~in_separate_sittings(table), "initial": twice, "advice": shown}
 
@@ -91,14 +91,14 @@ def refuse_strays(task: DecisionTable) -> None:
                 rows = (", ".join(f"{key} “{level}”" for key, level in row.items()) for row in keys)
                 raise TableError(
                     f"Column “{column}”: only {strays.sum():,} of the {size:,} rows of the arm “{arm}” would change "
-                    f"its way of reading: {some(rows, 3)}. Correct the cell, or give such rows an arm of their own."
+                    f"its way of reading: {short_list(rows, 3)}. Correct the cell, or give such rows an arm of their own."
                 )
 
 
 def two_reads(table: DecisionTable) -> Mask:
     """The rows that have an initial and a final read, as an answer or a rating, and the AI at hand if any has."""
     initial, final = (table.given(read) | table.given(f"{read}_score") for read in ("initial", "final"))
-    return initial & final & (advised(table) if table.has("advice") else True)
+    return initial & final & (advice_shown(table) if table.has("advice") else True)
 
 
 def mixes_designs(table: DecisionTable, rows: Any = slice(None)) -> bool:
@@ -120,5 +120,5 @@ def whole_seconds(table: DecisionTable) -> Floats:
     """All the time on a case in the sitting of its final decision, and none from any other sitting."""
     initial = np.where(in_separate_sittings(table), 0, seconds_on(table, ["initial"]))
     # Where an arm decides twice, a case with neither an initial answer nor its time has lost that step.
-    lost = (ways_of_reading(table) == HUMAN_FIRST) & advised(table) & ~table.given("initial") & (initial == 0)
+    lost = (ways_of_reading(table) == HUMAN_FIRST) & advice_shown(table) & ~table.given("initial") & (initial == 0)
     return np.where(lost, np.nan, initial + seconds_on(table, ["intermediate", "final"]))

@@ -50,7 +50,9 @@ def running(command, log, **environment):
 
 def processes_of(home):
     """The living keepers and services of a data folder, as `group/name`."""
-    found = {f"{pid.parent.name}/{pid.stem}": keeper.find(pid.parent, pid.stem) for pid in home.glob("run/*/*.pid")}
+    found = {
+        f"{pid.parent.name}/{pid.stem}": keeper.find_process(pid.parent, pid.stem) for pid in home.glob("run/*/*.pid")
+    }
     return {name: process for name, process in found.items() if process}
 
 

@@ -16,7 +16,7 @@ from benchmarks.targets import Figure
 from harness.simulated.tables import latent_ratings
 from metrics import Options
 from metrics.hybrid import odds
-from metrics.hybrid.reads import read as variables
+from metrics.hybrid.reads import reads_from_table as variables
 from metrics.mrmc.analysis import Measure, compare
 from metrics.planning import assume
 from metrics.simulation import simulate
@@ -91,8 +91,8 @@ def false_findings() -> list[Figure]:
     for _ in range(NULL_STUDIES):
         reads = variables(read(simulate(21, 100, population, seed=rng)), "advice")
         paper, _, robust = odds.odds_ratio(reads, odds.ORDERED[1], options)
-        model += odds.passes(paper)
-        both += odds.passes(paper) and (robust.low or 0) > 1
+        model += odds.passes_ordered_test(paper)
+        both += odds.passes_ordered_test(paper) and (robust.low or 0) > 1
     name = "hybrid 21×100, no true gain: accuracy_or passes"
     return [
         coverage_figure(f"{name} in the model", model, NULL_STUDIES),

@@ -9,17 +9,17 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from harness.simulated.influence import Design
-from metrics.influence.catalogue import PROFILE
-from metrics.influence.comparisons import compare
-from metrics.influence.estimates import EXACT, Method, estimate
-from metrics.influence.strata import HIGH, LOW, halves, median_split
+from metrics.influence.catalogue import PROFILE_METRICS
+from metrics.influence.comparisons import compare_groups
+from metrics.influence.estimates import EXACT, Method, estimate_groups
+from metrics.influence.strata import HIGH, LOW, median_split, split_into_halves
 from metrics.influence.tallies import Totals
 from metrics.results import Result
 from metrics.sizes import FEW_READERS
 from metrics.statistics.resampling.rows import Array, Rows
 
 # Fewer resamples than the default only add noise to the limits, so the figures err on the bad side.
-METHOD = Method([metric for metric in PROFILE if metric.interval != "none"], resamples=1000)
+METHOD = Method([metric for metric in PROFILE_METRICS if metric.interval != "none"], resamples=1000)
 PAPER_SHARE = 5  # the paper's methods are shown for comparison, from one study in five
 PAPER_SPLIT = "the paper's skill split"
 
@@ -42,10 +42,12 @@ def run(design: Design, studies: int, seed: int) -> Outcome:
     with threadpool_limits(1):
         for number in range(studies):
             rows, method, paper = design.study(rng), replace(METHOD, seed=number), number % PAPER_SHARE == 0
-            _count(found.ours, estimate([rows], method)[0].results, truths)
+            _count(found.ours, estimate_groups([rows], method)[0].results, truths)
             if paper:
                 by_decision = replace(rows, case=np.arange(len(rows)))
-                _count(found.papers, estimate([by_decision], replace(method, scheme="decisions"))[0].results, truths)
+                _count(
+                    found.papers, estimate_groups([by_decision], replace(method, scheme="decisions"))[0].results, truths
+                )
             for name, groups in _equal_groups(design, rows, rng, paper):
                 _test(found.comparisons.setdefault(name, defaultdict(Counter)), groups, method)
     return found
@@ -78,7 +80,7 @@ def _equal_groups(
     yield "two halves of the readers", parted(rows, rows.reader % 2 == 0, rows.reader % 2 == 1)
     alike = design.study(rng, skilled=False)
     right = Totals(*alike.values.T).initial.astype(float)
-    half = halves(alike.reader, alike.case, right, Totals(*alike.values.T).final)
+    half = split_into_halves(alike.reader, alike.case, right, Totals(*alike.values.T).final)
     skill = median_split(alike.reader, right, half)
     yield "skill split of equally skilled readers", parted(replace(alike, half=half), skill == LOW, skill == HIGH)
     if paper:
@@ -89,7 +91,7 @@ def _equal_groups(
 def _test(counts: Counts, groups: list[Rows], method: Method) -> None:
     if min(len(np.unique(rows.reader)) for rows in groups) < FEW_READERS:
         return
-    one, other = estimate(groups, method)
-    for each in compare(one, other, "group", ("a", "b"), {}):
+    one, other = estimate_groups(groups, method)
+    for each in compare_groups(one, other, "group", ("a", "b"), {}):
         if each.result.p_value is not None:
             counts[each.metric].update(defined=1, rejected=int(each.result.p_value < 0.05))

@@ -13,7 +13,7 @@ from benchmarks.three_steps import launched
 from harness.server import Server
 from studies import folders
 from studies.jobs.report_jobs import request_report
-from studies.local.stores import program
+from studies.local.stores import program_path
 from studies.mail.letters import send_invitations
 from studies.models import Job, Report, Study
 from studies.readers.enrolment import Invitee, invite_readers
@@ -79,7 +79,7 @@ class Storm:
 
     def empty_redis(self) -> None:
         self.queue_mail()
-        command = [program("redis-cli"), "-e", "-s", "socket", "flushall"]
+        command = [program_path("redis-cli"), "-e", "-s", "socket", "flushall"]
         subprocess.run(command, cwd=folders.home() / "redis", check=True, capture_output=True)
 
     def queue_mail(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from benchmarks.targets import Figure
 from harness.home import throwaway_home
 from studies import local
-from studies.local.roles import allow_many_connections
+from studies.local.parts import allow_many_connections
 
 
 def measure() -> Iterator[Figure]:

@@ -19,7 +19,7 @@ from benchmarks.targets import Figure
 from harness.simulated.tables import polyps
 from metrics import Options, analyze
 from metrics.hybrid.odds import ordered_tests
-from metrics.hybrid.reads import read as variables
+from metrics.hybrid.reads import reads_from_table as variables
 from metrics.table import read
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from metrics.influence.catalogue import PROFILE
-from metrics.influence.tallies import OWN, Totals, tally, traits
+from metrics.influence.catalogue import PROFILE_METRICS
+from metrics.influence.tallies import READER_COLUMNS, Totals, reader_terms, tally_decisions
 from metrics.simulation import Population, simulate_grid
 from metrics.simulation.study import Grid
 from metrics.statistics.resampling.rows import Rows
@@ -64,7 +64,7 @@ class Design:
         reader, case = np.nonzero(rng.random((self.readers, self.cases)) >= self.missing)
         read = {name: column[reader, case] for name, column in grid.items()}
         answers = initial, advice, final = read["initial"], read["advice"], read["final"]
-        values = tally(
+        values = tally_decisions(
             right=[answer == read["truth"] for answer in answers],
             agreed_before=initial == advice,
             agreed=final == advice,
@@ -84,11 +84,11 @@ class Design:
         for _ in range(studies):
             rows = self.study(rng)
             readers = np.add.reduceat(rows.values, np.unique(rows.reader, return_index=True)[1], dtype=float).T
-            sums.append(np.concatenate([readers, traits(readers[:OWN])]).sum(axis=1))
+            sums.append(np.concatenate([readers, reader_terms(readers[:READER_COLUMNS])]).sum(axis=1))
             variances.append(np.var(readers[1] / readers[0], ddof=1))
         t = Totals(*np.sum(sums, axis=0))
         t = t._replace(squared_accuracies=np.mean(variances) * (t.readers - 1) + t.accuracies**2 / t.readers)
-        return {metric.id: float(metric.value(t)) for metric in PROFILE}
+        return {metric.id: float(metric.value(t)) for metric in PROFILE_METRICS}
 
 
 SIZES = ((7, 12), (21, 20), (12, 120), (60, 40))

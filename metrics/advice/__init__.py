@@ -23,6 +23,6 @@ def applies(table: DecisionTable, options: Options) -> bool:
 
 def run(table: DecisionTable, options: Options) -> Findings:
     from metrics.advice.analysis import analyse
-    from metrics.statistics.decisions import each_task
+    from metrics.statistics.decisions import analyse_each_task
 
-    return each_task(table, options, suits, analyse)
+    return analyse_each_task(table, options, suits, analyse)

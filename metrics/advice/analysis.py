@@ -10,9 +10,9 @@ from metrics.advice.model import Decisions
 from metrics.advice.weights import HIGHEST, LOWEST, Weights, weights
 from metrics.options import Options
 from metrics.results import Findings, Result
-from metrics.statistics import Codes, Floats, arms, codes, distinct, within
-from metrics.statistics.decisions import Group, profiles
-from metrics.statistics.intervals import ANY, Bounds, mean
+from metrics.statistics import Codes, Floats, arms, codes, distinct_results, place_in_group
+from metrics.statistics.decisions import Group, grouped_rows
+from metrics.statistics.intervals import UNBOUNDED, Bounds, clustered_mean
 from metrics.table import DecisionTable
 from metrics.ways import arms_of
 
@@ -43,8 +43,10 @@ def analyse(table: DecisionTable, options: Options) -> Findings:
         judged &= ~np.isin(every.reader, every.reader[found.extreme])
     levels = arms.ordered(arm[in_model])
 
-    def over(rows: Codes, metric: str, values: Floats, bounds: Bounds = ANY, *, test: bool = False) -> Result:
-        return mean(metric, values[rows], every.reader[rows], None if unit is None else unit[rows], bounds, test=test)
+    def over(rows: Codes, metric: str, values: Floats, bounds: Bounds = UNBOUNDED, *, test: bool = False) -> Result:
+        return clustered_mean(
+            metric, values[rows], every.reader[rows], None if unit is None else unit[rows], bounds, test=test
+        )
 
     def describe(rows: Codes) -> Iterator[Result]:
         kept = rows[found.kept[rows]]
@@ -56,7 +58,7 @@ def analyse(table: DecisionTable, options: Options) -> Findings:
         yield over(kept, "woe_mean", 1 - found.value, (1 - HIGHEST, 1 - LOWEST))
         yield from exclusions(found, rows)
         for name, side in (("up", kept[~down[kept]]), ("down", kept[down[kept]])):
-            yield from within(
+            yield from place_in_group(
                 {"direction": name}, [over(side, "woa_mean", found.value, (LOWEST, HIGHEST))] if len(side) else []
             )
         if len(rows := rows[judged[rows]]):
@@ -65,17 +67,17 @@ def analyse(table: DecisionTable, options: Options) -> Findings:
             yield over(rows, "error_reduction", errors[0] - errors[2], test=True)
 
     results, residuals = [], None
-    groups = profiles(table, options, ["arm"] if 1 < len(levels) <= arms.MOST_ARMS else [])
+    groups = grouped_rows(table, options, ["arm"] if 1 < len(levels) <= arms.MOST_ARMS else [])
     groups = [(group, rows) for group, rows in groups if not group or not found.no_advice[rows].all()]
     for group, rows in groups:
-        results += within(group, describe(rows))
+        results += place_in_group(group, describe(rows))
         if len(rows := rows[in_model[rows]]):
             own, left = modelled(every.take(rows))
-            results += within(group, own)
+            results += place_in_group(group, own)
             residuals = residuals if group else left
     extreme_readers = len(np.unique(every.reader[found.extreme]))
     details = Details([group for group, _ in groups], levels, found, every.take(found.kept), residuals, extreme_readers)
-    return Findings(distinct(results), details)
+    return Findings(distinct_results(results), details)
 
 
 def exclusions(found: Weights, rows: Codes) -> Iterator[Result]:
@@ -96,5 +98,5 @@ def modelled(decisions: Decisions) -> tuple[list[Result], Floats | None]:
     if decisions.both_directions:
         for name, rows in (("up", ~decisions.down), ("down", decisions.down)):
             if len(arms.ordered(decisions.arm[rows])) > 1:
-                results += within({"direction": name}, model.contrasts(decisions.take(rows))[0])
+                results += place_in_group({"direction": name}, model.contrasts(decisions.take(rows))[0])
     return results, fit.residuals if fit else None

@@ -19,7 +19,7 @@ from metrics.statistics.intervals import t_result
 from metrics.statistics.linear import LinearModel
 from metrics.statistics.resampling.rows import Rows, Statistic
 from metrics.statistics.resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample, Scheme
-from metrics.statistics.resampling.spread import spread
+from metrics.statistics.resampling.spread import jackknife_spread
 
 METHOD = "linear model, reader random; REML, Satterthwaite"
 METRIC = "woa_difference"
@@ -108,7 +108,7 @@ def robust(decisions: Decisions, model: LinearModel, contrast: Contrast, weights
         return Sample(Rows(values, decisions.reader[rows], unit[rows]), mean, scheme)
 
     one, other = sample(first, 1), sample(~first, -1)
-    apart, method = spread(one, other), f"jackknife t over {RESAMPLED[one.scheme]}"
+    apart, method = jackknife_spread(one, other), f"jackknife t over {RESAMPLED[one.scheme]}"
     result = t_result(METRIC + ROBUST, estimate, apart.variance[0], apart.df[0], n, method, SPAN)
     return result.with_caveats(SCHEME_CAVEATS[one.scheme], SCHEME_CAVEATS[other.scheme])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics.options import Options
-from metrics.statistics import Floats, Mask, codes, totals
+from metrics.statistics import Floats, Mask, codes, sum_by_group
 from metrics.table import DecisionTable
 
 LOWEST, HIGHEST, SLACK = -1.0, 2.0, 1e-9
@@ -31,5 +31,5 @@ def weights(table: DecisionTable, options: Options) -> Weights:
     value = (final - initial) / np.where(advised & ~undefined, advice - initial, np.nan)
     extreme = (value <= LOWEST + SLACK) | (value >= HIGHEST - SLACK)
     usable, reader = advised & ~undefined & ~extreme, codes(table.labels("reader"))
-    with_them = usable & (totals(reader, extreme) > 0)[reader] & (options.extreme_woa == "reader")
+    with_them = usable & (sum_by_group(reader, extreme) > 0)[reader] & (options.extreme_woa == "reader")
     return Weights(value, usable & ~with_them, ~advised, undefined, extreme, with_them)

@@ -29,7 +29,7 @@ ENDPOINTS = tuple(
 )
 
 
-def own_margin(metric: str, options: Options) -> float | None:
+def margin_of(metric: str, options: Options) -> float | None:
     """The margin that the options give an endpoint: the safety margin, or the primary endpoint's."""
     if metric in SAFETY:
         return options.safety_margin or (options.margin if options.primary in SAFETY else None)

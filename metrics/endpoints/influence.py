@@ -3,7 +3,7 @@
 import re
 
 from metrics.endpoints import Endpoint, Need, Unit
-from metrics.influence.catalogue import METRICS, PROFILE, RELIANCE_RATE, SECONDS
+from metrics.influence.catalogue import METRICS, PROFILE_METRICS, RELIANCE_RATE, SECONDS
 from metrics.influence.metric import Kind, Metric
 
 UNITS: dict[Kind, Unit] = {
@@ -50,7 +50,7 @@ def _between_arms(metric: Metric) -> Endpoint:
 
 BETWEEN_ARMS = tuple(_between_arms(metric) for metric in (*FINAL, SECONDS))
 ENDPOINTS = (
-    *(_of_a_profile(metric) for metric in (*PROFILE, RELIANCE_RATE)),
+    *(_of_a_profile(metric) for metric in (*PROFILE_METRICS, RELIANCE_RATE)),
     Endpoint(SECONDS.id, _name(SECONDS), "seconds", (Need.RIGHT_ANSWERS,)),
     *BETWEEN_ARMS,
 )

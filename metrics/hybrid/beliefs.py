@@ -8,7 +8,7 @@ from metrics.endpoints import ROBUST
 from metrics.hybrid.reads import READS, Reads
 from metrics.results import Result
 from metrics.statistics import NoEstimate, codes, exact, roc
-from metrics.statistics.intervals import mean, t_result
+from metrics.statistics.intervals import clustered_mean, t_result
 from metrics.statistics.linear import paired_shift
 
 MODEL = "linear model, case random and reader fixed; REML, Wald"
@@ -19,7 +19,7 @@ def shifts(reads: Reads, everyone: Reads) -> Iterator[Result]:
     for side, said in (("positive", reads.advice_positive), ("negative", ~reads.advice_positive)):
         metric, rows = f"score_shift_{side}", reads.scored & reads.recommended & said
         (before, after), reader, n = reads.score[:, rows], codes(reads.reader[rows]), int(rows.sum())
-        robust = mean(f"{metric}{ROBUST}", after - before, reader, reads.unit[rows], (-span, span), test=True)
+        robust = clustered_mean(f"{metric}{ROBUST}", after - before, reader, reads.unit[rows], (-span, span), test=True)
         try:
             if not n:
                 raise NoEstimate("no such advice")
@@ -45,7 +45,7 @@ def pooled_areas(reads: Reads) -> Iterator[Result]:
     yield Result(
         "auc_sign_test",
         better,
-        p_value=float(exact.at_least(better, worse)) if better + worse else None,
+        p_value=float(exact.binomial_tail(better, worse)) if better + worse else None,
         n=better + worse,
         method="readers whose area rose, of those whose area changed; one-sided sign test",
         note="for these cases only",

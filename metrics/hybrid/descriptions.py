@@ -7,8 +7,8 @@ import pandas as pd
 
 from metrics.hybrid.reads import READS, UP_TO, Reads
 from metrics.results import Result
-from metrics.statistics import Floats, Mask, within
-from metrics.table.cells import natural
+from metrics.statistics import Floats, Mask, place_in_group
+from metrics.table.cells import natural_sort_key
 
 UNRATED = "(none)"
 
@@ -45,7 +45,7 @@ def confidence_levels(reads: Reads) -> list[float]:
 
 def advice_levels(reads: Reads) -> list[str]:
     levels = set(pd.unique(reads.advice_confidence)) - {""}
-    return sorted(levels, key=lambda level: natural(level.removeprefix(UP_TO)))
+    return sorted(levels, key=lambda level: natural_sort_key(level.removeprefix(UP_TO)))
 
 
 def by_confidence(reads: Reads) -> Iterator[Result]:
@@ -53,13 +53,13 @@ def by_confidence(reads: Reads) -> Iterator[Result]:
         found = [
             share(f"pooled_accuracy_{r}", reads.right[i], reads.confidence[i] == level) for i, r in enumerate(READS)
         ]
-        yield from within({"confidence": f"{level:g}"}, found)
+        yield from place_in_group({"confidence": f"{level:g}"}, found)
     for name in advice_levels(reads):
         right = share("pooled_accuracy_advice", reads.advice_right, reads.advice_confidence == name)
-        yield from within({"advice_confidence": name}, [right])
+        yield from place_in_group({"advice_confidence": name}, [right])
 
 
-def agreement(reads: Reads) -> dict[str, Mask]:
+def rows_by_agreement(reads: Reads) -> dict[str, Mask]:
     """Both reads are split by the aided answer, so the unaided times show how hard those cases were anyway."""
     return {"agreed": reads.agrees[1], "disagreed": reads.recommended & ~reads.agrees[1]}
 
@@ -82,12 +82,14 @@ def times(reads: Reads, limit: float | None) -> Iterator[Result]:
         method = "count: there is no limit" if limit is None else f"count over {limit:g} s"
         yield Result(f"{metric}_over_limit", timed - kept.sum(), n=timed, method=method)
         for level in confidence_levels(reads):
-            yield from within({"confidence": f"{level:g}"}, [median(metric, seconds[kept & (confidence == level)])])
-        for name, rows in agreement(reads).items():
-            yield from within({"agreement": name}, [median(metric, seconds[kept & rows])])
+            yield from place_in_group(
+                {"confidence": f"{level:g}"}, [median(metric, seconds[kept & (confidence == level)])]
+            )
+        for name, rows in rows_by_agreement(reads).items():
+            yield from place_in_group({"agreement": name}, [median(metric, seconds[kept & rows])])
 
 
-def by_advice_confidence(reads: Reads) -> dict[str, Mask]:
+def rows_by_advice_confidence(reads: Reads) -> dict[str, Mask]:
     levels = {name or UNRATED: reads.advice_confidence == name for name in (*advice_levels(reads), "")}
     return {name: rows for name, rows in levels.items() if rows.any()}
 
@@ -97,5 +99,5 @@ def steadiness(reads: Reads) -> Iterator[Result]:
         return
     for metric, values in (("persistence", reads.persistence), ("low_confidence_frames", reads.low_confidence)):
         yield median(metric, values)
-        for name, rows in by_advice_confidence(reads).items():
-            yield from within({"advice_confidence": name}, [median(metric, values[rows])])
+        for name, rows in rows_by_advice_confidence(reads).items():
+            yield from place_in_group({"advice_confidence": name}, [median(metric, values[rows])])

@@ -10,7 +10,7 @@ import pandas as pd
 
 from metrics.statistics import Floats
 from metrics.table import DecisionTable
-from metrics.table.cells import canonical
+from metrics.table.cells import canonical_number
 from metrics.table.roles import UNCERTAIN
 
 LOW_CONFIDENCE = {UNCERTAIN, "low confidence", "low-confidence", "no prediction", "no-prediction"}
@@ -37,7 +37,7 @@ def summarise(table: DecisionTable) -> tuple[Floats, Floats]:
 
     def labels(text: str) -> list[str]:
         raw = text.split("|")
-        plain = {label: canonical(label.strip()).casefold() for label in set(raw)}
+        plain = {label: canonical_number(label.strip()).casefold() for label in set(raw)}
         return [plain[label] for label in raw]
 
     found = np.array([steadiness(labels(text), diagnoses) for text in clips])[clip]

@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from metrics.caveats import NOT_TESTED, Caveat
 from metrics.endpoints import ROBUST
-from metrics.endpoints.hybrid import SAFETY, own_margin
+from metrics.endpoints.hybrid import SAFETY, margin_of
 from metrics.hybrid.reads import Reads
 from metrics.hybrid.robust import over_readers_and_cases, unseen_in_accuracy
 from metrics.options import Options
@@ -53,14 +53,14 @@ BY_ADVICE = (
 )
 
 
-def threshold(metric: str, options: Options) -> float:
+def null_odds_ratio(metric: str, options: Options) -> float:
     """What the odds ratio is tested against."""
-    return abs(own_margin(metric, options) or (PAPERS_MARGIN if metric in SAFETY else 1.0))
+    return abs(margin_of(metric, options) or (PAPERS_MARGIN if metric in SAFETY else 1.0))
 
 
 def odds_ratio(reads: Reads, endpoint: Endpoint, options: Options) -> tuple[Result, Result, Result]:
     """The model's result, its one-sided lower bound, and the reader-and-case result. P-values are one-sided."""
-    metric, rows, null = endpoint.metric, endpoint.rows(reads), threshold(endpoint.metric, options)
+    metric, rows, null = endpoint.metric, endpoint.rows(reads), null_odds_ratio(endpoint.metric, options)
     (before, after), reader, n = endpoint.outcomes(reads)[:, rows], codes(reads.reader[rows]), int(rows.sum())
     bound, robust = f"{metric}_lower_bound", f"{metric}{ROBUST}"
     gained, lost = int((after & ~before).sum()), int((before & ~after).sum())
@@ -78,7 +78,7 @@ def odds_ratio(reads: Reads, endpoint: Endpoint, options: Options) -> tuple[Resu
             f"no model, because {reason}: exact limits from {gained} changes for and {lost} against, as if independent"
         )
         why = (replace(NO_MODEL, text=note),)
-        p_value, how = float(exact.at_least(gained, lost, null)), f"{EXACT}; {test}"
+        p_value, how = float(exact.binomial_tail(gained, lost, null)), f"{EXACT}; {test}"
         return (
             Result(metric, ratio if gained and lost else None, low, finite_or_none(high), p_value, n, how, caveats=why),
             Result(
@@ -108,10 +108,10 @@ def ordered_tests(reads: Reads, options: Options) -> Iterator[Result]:
     for endpoint in ORDERED:
         model, bound, robust = odds_ratio(reads, endpoint, options)
         yield from (model.with_caveats(stopped), bound, robust)
-        if not stopped and not passes(model):
+        if not stopped and not passes_ordered_test(model):
             stopped = replace(NOT_TESTED, text=f"not tested: the sequence stopped at {endpoint.metric}")
 
 
-def passes(model: Result) -> bool:
+def passes_ordered_test(model: Result) -> bool:
     """The paper's own test. A conclusion also needs the interval over readers and cases."""
     return model.p_value is not None and model.p_value < ALPHA and not model.has(NOT_TESTED)

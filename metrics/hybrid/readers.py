@@ -8,14 +8,14 @@ import pandas as pd
 from metrics.hybrid.odds import EXACT, ORDERED
 from metrics.hybrid.reads import READS, Reads
 from metrics.results import Result
-from metrics.statistics import Floats, Mask, exact, finite_or_none, roc, totals
+from metrics.statistics import Floats, Mask, exact, finite_or_none, roc, sum_by_group
 
 
 def tabulate(reads: Reads, names: Sequence[str]) -> pd.DataFrame:
     """A row a reader. For each odds ratio: its counts, limits and corrected p-value, and the rates behind it."""
 
     def count(rows: Mask) -> Floats:
-        return totals(reads.reader, rows)
+        return sum_by_group(reads.reader, rows)
 
     def rate(hits: Mask, rows: Mask) -> Floats:
         return count(hits & rows) / np.where(count(rows) > 0, count(rows), np.nan)

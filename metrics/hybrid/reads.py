@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from metrics.hybrid import frames
 from metrics.options import Options
 from metrics.statistics import Codes, Floats, Mask, codes
-from metrics.statistics.decisions import scores
+from metrics.statistics.decisions import positivity_scores
 from metrics.table import DecisionTable, TableError
 from metrics.table.roles import UNCERTAIN
 from metrics.ways import in_separate_sittings, seconds_on
@@ -67,8 +67,8 @@ def confidence_column(table: DecisionTable) -> str:
     return next((name for name in PERCEIVED_CONFIDENCE if table.has(name)), "advice_confidence")
 
 
-def read(table: DecisionTable, advice: str) -> Reads:
-    found, truth, recommended = scores(table), table.classes("truth"), table.recommended(advice)
+def reads_from_table(table: DecisionTable, advice: str) -> Reads:
+    found, truth, recommended = positivity_scores(table), table.classes("truth"), table.recommended(advice)
     persistence, low_confidence = frames.summarise(table)
     return Reads(
         reader=codes(table.labels("reader")),

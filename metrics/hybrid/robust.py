@@ -7,10 +7,10 @@ import numpy as np
 
 from metrics.hybrid.reads import Reads
 from metrics.results import Result
-from metrics.statistics import Codes, codes, totals
+from metrics.statistics import Codes, codes, sum_by_group
 from metrics.statistics.intervals import TOO_FEW, ratio_of_sums
 from metrics.statistics.logistic import LogisticFit
-from metrics.statistics.resampling.limits import student, wider
+from metrics.statistics.resampling.limits import student_limits, wider_limits
 from metrics.statistics.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 
 # An interval from a thousandth of the estimate to a thousand times it says nothing.
@@ -22,12 +22,16 @@ def over_readers_and_cases(
 ) -> Result:
     """With a one-sided p-value against `null`. It reaches at least as far as what is `unseen` could move β."""
     beta, tested = fit.log_odds_ratio, math.log(null)
-    # Leaving rows out moves β by their pull over the information that remains: a one-step jackknife.
-    found, spread = ratio_of_sums(metric, fit.pull + (beta - fit.pull.sum()) * fit.share, fit.share, reader, unit)
+    # Leaving rows out moves β by their influence over the information that remains: a one-step jackknife.
+    found, spread = ratio_of_sums(
+        metric, fit.influence + (beta - fit.influence.sum()) * fit.share, fit.share, reader, unit
+    )
     result = replace(found, estimate=math.exp(beta), low=None, high=None, p_value=None)
     if found.low is None:
         return result
-    ends = wider(student(beta, spread.variance[0], spread.df[0], tested), unseen_limits(beta, unseen, tested))
+    ends = wider_limits(
+        student_limits(beta, spread.variance[0], spread.df[0], tested), unseen_limits(beta, unseen, tested)
+    )
     if ends.high - ends.low > WIDEST:
         return replace(result, note=TOO_FEW)
     p_value = ends.p_value / 2 if beta > tested else 1 - ends.p_value / 2
@@ -39,7 +43,7 @@ def unseen_in_accuracy(reads: Reads, fit: LogisticFit) -> list[Unseen]:
     """What the gain in accuracy may have missed, in log odds. The two are 0 together, and taken as proportional."""
     before, after = reads.right.astype(float)
     unit, gain = codes(reads.unit), float(np.mean(after - before))
-    changes = totals(unit, after - before) / np.bincount(unit)
+    changes = sum_by_group(unit, after - before) / np.bincount(unit)
     # Where the AI abstained, there is nothing to take.
     advice = np.where(reads.recommended, reads.advice_right, after)
     kinds = (

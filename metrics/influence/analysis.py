@@ -9,13 +9,13 @@ from metrics.endpoints import endpoint_of
 from metrics.endpoints.influence import BETWEEN_ARMS
 from metrics.influence import individuals
 from metrics.influence.arms import compare_arms
-from metrics.influence.catalogue import PROFILE
-from metrics.influence.details import Comparison, Details, Group, Grouping, Part, Profile, Recommendation
+from metrics.influence.catalogue import PROFILE_METRICS
+from metrics.influence.details import Comparison, Details, Group, Grouping, Profile, Recommendation, TransitionDetails
 from metrics.influence.estimates import Method
 from metrics.influence.profiles import Task, groupings
 from metrics.influence.recommendations import recommend
 from metrics.influence.strata import is_split, stratify
-from metrics.influence.tallies import traits
+from metrics.influence.tallies import reader_terms
 from metrics.influence.trajectories import trajectory
 from metrics.influence.transitions import Transition, transition, units_of
 from metrics.options import Options
@@ -33,16 +33,16 @@ def findings(table: DecisionTable, options: Options) -> Findings:
     with threadpool_limits(1):
         for group, rows in table.tasks():
             if rows.scorable and rows.has("final"):
-                _add(details, prepare(group, rows, options), options)
+                _add(details, prepare_task(group, rows, options), options)
             else:
                 details.unscored.append(group)
     return Findings(list(_results(details)), details)
 
 
-def prepare(group: Group, table: DecisionTable, options: Options) -> Task:
+def prepare_task(group: Group, table: DecisionTable, options: Options) -> Task:
     units = units_of(table, options.resample)
-    metrics = [metric for metric in PROFILE if table.positive is not None or not metric.needs_positive]
-    scores = partial(traits, agreement=options.agreement)
+    metrics = [metric for metric in PROFILE_METRICS if table.positive is not None or not metric.needs_positive]
+    scores = partial(reader_terms, agreement=options.agreement)
     method = Method(metrics, units.scheme, options.resamples, options.seed, traits=scores)
     return Task(group, table, units, method, [transition(table, step) for _, step in table.steps()])
 
@@ -89,13 +89,13 @@ def _distinct(groupings: Sequence[By]) -> list[By]:
     return list(first.values())
 
 
-def _part(task: Task, transition: Transition, found: list[Grouping]) -> Part:
+def _part(task: Task, transition: Transition, found: list[Grouping]) -> TransitionDetails:
     everyone, *grouped = found
     head = task.group_at(transition), task.group, transition.step
     if not everyone.profiles:
-        return Part(*head, None, transition.left_out)
+        return TransitionDetails(*head, None, transition.left_out)
     readers = individuals.reader_accuracies(task, transition)
-    return Part(
+    return TransitionDetails(
         *head,
         everyone.profiles[0],
         transition.left_out,

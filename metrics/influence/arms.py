@@ -9,17 +9,17 @@ import numpy as np
 from metrics.caveats import Caveat
 from metrics.influence.case_mix import Adjustment, case_mix_adjustment, on_shared_cases, positions_differ
 from metrics.influence.catalogue import METRICS, SECONDS, TYPICAL_SECONDS
-from metrics.influence.comparisons import MOST_GROUPS, compare, corrected
-from metrics.influence.conditions import WHOLE, WITHHELD, Pair, layout
-from metrics.influence.details import Arm, Arms, Comparison
-from metrics.influence.estimates import Estimates, Method, estimate
+from metrics.influence.comparisons import MOST_GROUPS, compare_groups, corrected
+from metrics.influence.conditions import WHOLE_ARM, WITHHELD, Pair, layout
+from metrics.influence.details import Arm, ArmGrouping, Comparison
+from metrics.influence.estimates import Estimates, Method, estimate_groups
 from metrics.influence.profiles import Task
 from metrics.influence.strata import is_split
 from metrics.influence.transitions import by_class
 from metrics.statistics.resampling.rows import Array
 from metrics.table import DecisionTable
 from metrics.table.roles import UNCERTAIN
-from metrics.ways import HUMAN_FIRST, SEPARATE, advised, arms_of, whole_seconds
+from metrics.ways import HUMAN_FIRST, SEPARATE, advice_shown, arms_of, whole_seconds
 
 SHARED_CASES = Caveat("shared_cases", "on the cases that both groups read")
 CASE_MIX = Caveat(
@@ -62,7 +62,7 @@ def advice_unrecorded(table: DecisionTable) -> bool:
     return not table.has("advice") and bool((table.given("initial") & (table.labels("support") != "none")).any())
 
 
-def compare_arms(task: Task, wanted: Sequence[Sequence[str]], planned: bool) -> list[Arms]:
+def compare_arms(task: Task, wanted: Sequence[Sequence[str]], planned: bool) -> list[ArmGrouping]:
     """For all readers, and within each wanted grouping.
 
     Where every case was read in one way and twice, only if a comparison of the arms' final decisions is `planned`.
@@ -78,15 +78,15 @@ def compare_arms(task: Task, wanted: Sequence[Sequence[str]], planned: bool) -> 
     return [_arms(task, by) for by in dict.fromkeys(plain)]
 
 
-def _arms(task: Task, by: tuple[str, ...]) -> Arms:
+def _arms(task: Task, by: tuple[str, ...]) -> ArmGrouping:
     table, cells = task.table, layout(task.table, by)
     values = _values(table)
-    if sum(cell.levels["reading"] != WHOLE for cell in cells.described) > MOST_GROUPS:
+    if sum(cell.levels["reading"] != WHOLE_ARM for cell in cells.described) > MOST_GROUPS:
         cells = cells._replace(arms=[], withholding=[])
     pairs = [*cells.arms, *cells.withholding]
     needed = [cell.rows for cell in cells.described] + [rows for pair in pairs for rows in _compared_rows(task, pair)]
     estimates = _estimates(task, values, needed, jointly=bool(pairs))
-    abstained = advised(table) & (table.labels("advice") == UNCERTAIN)
+    abstained = advice_shown(table) & (table.labels("advice") == UNCERTAIN)
     arms = []
     for levels, rows in cells.described:
         group, found = {**task.group, **levels}, estimates[rows.tobytes()]
@@ -96,7 +96,7 @@ def _arms(task: Task, by: tuple[str, ...]) -> Arms:
         corrected([each for pair in family for each in _compare(task, pair, values, estimates)])
         for family in (cells.arms, cells.withholding)
     )
-    return Arms(task.group, by, arms, between, withholding)
+    return ArmGrouping(task.group, by, arms, between, withholding)
 
 
 def _estimates(task: Task, values: Array, groups: list[Array], *, jointly: bool) -> dict[bytes, Estimates]:
@@ -104,8 +104,8 @@ def _estimates(task: Task, values: Array, groups: list[Array], *, jointly: bool)
     every, method = task.units.rows(values), _method(task)
     distinct = {rows.tobytes(): every.take(rows) for rows in groups}
     if jointly:
-        return dict(zip(distinct, estimate(list(distinct.values()), method), strict=True))
-    return {key: estimate([rows], method)[0] for key, rows in distinct.items()}
+        return dict(zip(distinct, estimate_groups(list(distinct.values()), method), strict=True))
+    return {key: estimate_groups([rows], method)[0] for key, rows in distinct.items()}
 
 
 def _shared_rows(task: Task, pair: Pair) -> tuple[Array, Array] | None:
@@ -128,7 +128,7 @@ def _compare(task: Task, pair: Pair, values: Array, estimates: dict[bytes, Estim
         caveat = NO_SHARED_CASES
     timed = all(Totals(*values[rows].T).timed.any() for rows in (first, second))
     assert pair.contrast.conditions
-    for each in compare(
+    for each in compare_groups(
         estimates[first.tobytes()],
         estimates[second.tobytes()],
         "condition",

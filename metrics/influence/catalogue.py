@@ -369,8 +369,8 @@ TYPICAL_SECONDS = Metric(
     interval="jackknife",
 )
 
-PROFILE = (*ACCURACY, *BY_CLASS, *FRAMEWORK, *RELATED)
-METRICS = {metric.id: metric for metric in (*PROFILE, RELIANCE_RATE, SECONDS, TYPICAL_SECONDS)}
+PROFILE_METRICS = (*ACCURACY, *BY_CLASS, *FRAMEWORK, *RELATED)
+METRICS = {metric.id: metric for metric in (*PROFILE_METRICS, RELIANCE_RATE, SECONDS, TYPICAL_SECONDS)}
 
 
 class Pattern(NamedTuple):

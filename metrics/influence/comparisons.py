@@ -21,8 +21,8 @@ from metrics.sizes import FEW_READERS
 from metrics.statistics.resampling import limits
 from metrics.statistics.resampling.limits import Limits
 from metrics.statistics.resampling.sample import RESAMPLED, SCHEME_CAVEATS
-from metrics.statistics.resampling.spread import NO_VARIANCE, Spread, spread
-from metrics.statistics.resampling.times import Paces, time_limits
+from metrics.statistics.resampling.spread import NO_VARIANCE, Spread, jackknife_spread
+from metrics.statistics.resampling.times import ReaderTimes, time_limits
 
 # Past this many groups, pairs are too many to read, and each group is resampled by itself.
 MOST_GROUPS = 24
@@ -48,7 +48,7 @@ def neighbours(levels: Sequence[Group]) -> Iterator[tuple[int, int, str]]:
             yield later, earlier, apart[0]
 
 
-def compare(
+def compare_groups(
     one: Estimates,
     other: Estimates,
     attribute: str,
@@ -67,7 +67,7 @@ def compare(
     """
     few = min(one.readers, other.readers) < FEW_READERS
     paired = one.shares_readers_with(other)
-    apart = spread(one.sample, other.sample)
+    apart = jackknife_spread(one.sample, other.sample)
     contrast = Contrast(attribute, *names)
     group = {**shared, **contrast.group}
     found = []
@@ -104,11 +104,14 @@ def _difference(
     if cannot_vary:
         ends, how = _recovered(metric, *results, offset), "from the two groups' own intervals (MOVER)"
     elif metric.id in rightness.COMPARED and scheme != "decisions":
-        seen = limits.skewed(difference, variance, df, apart.skew[row])
+        seen = limits.skew_corrected_limits(difference, variance, df, apart.skew[row])
         unseen = rightness.unseen_in_difference(metric, difference, max(apart.cells[row], 0), one, other)
-        ends, how = limits.wider(seen, unseen), f"{SKEWED} over {RESAMPLED[scheme]}"
+        ends, how = limits.wider_limits(seen, unseen), f"{SKEWED} over {RESAMPLED[scheme]}"
     elif metric.kind == "seconds" and scheme != "decisions" and one.shares_readers_with(other):
-        ends, how = limits.skewed(difference, variance, df, apart.skew[row]), f"{SKEWED} over {RESAMPLED[scheme]}"
+        ends, how = (
+            limits.skew_corrected_limits(difference, variance, df, apart.skew[row]),
+            f"{SKEWED} over {RESAMPLED[scheme]}",
+        )
     elif metric.kind == "seconds" and scheme != "decisions":
         ends, how = _of_times(difference, variance, metric, row, one, other), f"{LOG_NORMAL} over {RESAMPLED[scheme]}"
     else:
@@ -119,7 +122,7 @@ def _difference(
         # Between equal groups the skew that BCa corrects is mostly noise: alone, it rejected up to 9% of them.
         wanted = "jackknife" if metric.interval == "jackknife" else "wider"
         bca = partial(limits.bca, difference, acceleration=apart.acceleration[row], df=df)
-        student = limits.student(difference, variance, df), "jackknife t"
+        student = limits.student_limits(difference, variance, df), "jackknife t"
         ends, how = chosen(wanted, scheme, student, bca, resampled, variance)
     span = metric.bounds[1] - metric.bounds[0]
     low, high = finite(metric.plain(max(ends.low, -span))), finite(metric.plain(min(ends.high, span)))
@@ -130,7 +133,7 @@ def _difference(
 
 def _of_times(difference: float, variance: float, metric: Metric, row: int, *groups: Estimates) -> Limits:
     paces = [
-        Paces.of(float(each.sample.estimate[row]), metric.value(each.reader_totals), each.df_of_readers(row))
+        ReaderTimes.of(float(each.sample.estimate[row]), metric.value(each.reader_totals), each.df_of_readers(row))
         for each in groups
     ]
     between_readers = sum(each.spread.readers[row] for each in groups)

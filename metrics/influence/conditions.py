@@ -10,10 +10,10 @@ from metrics.influence.strata import attribute, crossed
 from metrics.results import Contrast
 from metrics.statistics.resampling.rows import Array
 from metrics.table import DecisionTable
-from metrics.ways import UNAIDED, WAYS, advised, arms_of, ways_of_reading
+from metrics.ways import UNAIDED, WAYS, advice_shown, arms_of, ways_of_reading
 
 WITHHELD = "advice withheld"
-WHOLE = "whole arm"
+WHOLE_ARM = "whole arm"
 READINGS = (*WAYS, WITHHELD)
 # Columns that say how a case was read: groups are compared across their levels, not within them.
 CONDITIONS = ("arm", "condition", "support")
@@ -43,7 +43,7 @@ class Layout(NamedTuple):
 def layout(table: DecisionTable, by: tuple[str, ...]) -> Layout:
     arm, scored = arms_of(table), table.given("final") & table.known_truth()
     way = np.where(scored, ways_of_reading(table), "")
-    reading = np.where(scored & (way != UNAIDED) & ~advised(table), WITHHELD, way)
+    reading = np.where(scored & (way != UNAIDED) & ~advice_shown(table), WITHHELD, way)
     strata = {name: attribute(table, name) for name in by} | ({} if arm is None else {"arm": arm})
     cells = _cells(strata, reading)
     shown = [cell for cell in cells if cell.levels["reading"] != WITHHELD]
@@ -55,7 +55,7 @@ def layout(table: DecisionTable, by: tuple[str, ...]) -> Layout:
         return set(way[cell.rows])
 
     whole = [
-        Cell({**cell.levels, "reading": WHOLE}, cell.rows)
+        Cell({**cell.levels, "reading": WHOLE_ARM}, cell.rows)
         for cell in allocated
         if not by and arm is not None and (reading[cell.rows] == WITHHELD).any()
     ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from metrics.results import Result
-from metrics.table.decisions import Step
+from metrics.table.decisions import DecisionPair
 from metrics.verdicts import ALPHA, obstacles
 
 Group = Mapping[str, str]
@@ -110,12 +110,12 @@ class Trajectory:
 
 
 @dataclass(frozen=True)
-class Part:
+class TransitionDetails:
     """One task at one step."""
 
     group: Group
     task: Group
-    step: Step
+    step: DecisionPair
     overall: Profile | None  # None where no decision came with a recommendation
     left_out: Mapping[str, int]  # rows by reason, worded to follow "12 rows were left out: "
     groupings: list[Grouping] = field(default_factory=list)
@@ -157,7 +157,7 @@ class Arm:
 
 
 @dataclass(frozen=True)
-class Arms:
+class ArmGrouping:
     task: Group
     by: tuple[str, ...]  # empty for all readers
     arms: list[Arm]
@@ -167,8 +167,8 @@ class Arms:
 
 @dataclass(frozen=True)
 class Details:
-    parts: list[Part]  # none for a task that has no initial answer with advice
+    parts: list[TransitionDetails]  # none for a task that has no initial answer with advice
     step_comparisons: list[Comparison]  # `overall` against `advice`, for all readers and for each profile
     recommendations: list[Recommendation]
-    arms: list[Arms]  # where some cases were read unaided or AI-first, or the plan compares the arms
+    arms: list[ArmGrouping]  # where some cases were read unaided or AI-first, or the plan compares the arms
     unscored: list[Group]  # tasks without a truth, or with numbers but neither tolerance nor cut

@@ -19,7 +19,7 @@ from metrics.statistics.resampling.limits import Limits
 from metrics.statistics.resampling.ordering import in_order
 from metrics.statistics.resampling.rows import Array, Rows, Statistic
 from metrics.statistics.resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample, Scheme
-from metrics.statistics.resampling.spread import NO_VARIANCE, Spread, effective_df, spread
+from metrics.statistics.resampling.spread import NO_VARIANCE, Spread, effective_df, jackknife_spread
 
 EXACT = "exact"
 SKEWED = "skew-corrected jackknife t"
@@ -34,8 +34,8 @@ class Method:
     resamples: int = 0
     seed: int = 0
     totals: Callable[..., Any] = tallies.Totals
-    own: int = tallies.OWN
-    traits: Callable[[Array], Sequence[Array]] = tallies.traits
+    own: int = tallies.READER_COLUMNS
+    traits: Callable[[Array], Sequence[Array]] = tallies.reader_terms
 
     @cached_property
     def direct(self) -> list[Metric]:
@@ -52,7 +52,7 @@ class Method:
         return np.array([metric.base(totals) if metric.interval == "wider" else totals.n for metric in self.direct])
 
 
-def estimate(groups: Sequence[Rows], method: Method) -> list["Estimates"]:
+def estimate_groups(groups: Sequence[Rows], method: Method) -> list["Estimates"]:
     """Estimate each group under the same resamples, so that any two can be compared. No group may be empty."""
     statistic = Statistic(method.evaluate, method.own, method.traits, method.sizes)
     if not method.resamples:
@@ -94,7 +94,7 @@ class Estimates:
 
     @cached_property
     def spread(self) -> Spread:
-        return spread(self.sample)
+        return jackknife_spread(self.sample)
 
     @cached_property
     def results(self) -> dict[str, Result]:
@@ -141,15 +141,15 @@ class Estimates:
 
         estimate, variance, df = self.sample.estimate[row], found.variance[row], found.df[row]
         if metric.id in rightness.GAINS and scheme != "decisions":
-            seen = limits.skewed(estimate, variance, df, found.skew[row])
-            low, high, p_value = limits.wider(seen, rightness.unseen_in_gain(metric, self))
+            seen = limits.skew_corrected_limits(estimate, variance, df, found.skew[row])
+            low, high, p_value = limits.wider_limits(seen, rightness.unseen_in_gain(metric, self))
             return Limits(metric.plain(low), metric.plain(high), p_value), f"{SKEWED} over {RESAMPLED[scheme]}"
 
         null = 0.0 if metric.neutral is None else metric.working(metric.neutral)
         if metric.kind == "proportion":
             jackknife = limits.score(value, variance, df, metric.base(self.totals)), "jackknife score"
         else:
-            jackknife = limits.student(estimate, variance, df, null), "jackknife t"
+            jackknife = limits.student_limits(estimate, variance, df, null), "jackknife t"
         resampled = None if self.resampled is None else self.resampled[row]
         bca = partial(limits.bca, estimate, acceleration=found.acceleration[row], df=df, null=null)
         (low, high, p_value), how = chosen(metric.interval, scheme, jackknife, bca, resampled, variance)
@@ -173,7 +173,9 @@ def chosen(
             ends, how = found, "BCa"
     elif wanted != "jackknife" and (found := bca(resampled, variance=variance)):
         ends, how = (
-            (found, "calibrated BCa") if wanted == "bca" else (limits.wider(found, ends), f"calibrated BCa and {how}")
+            (found, "calibrated BCa")
+            if wanted == "bca"
+            else (limits.wider_limits(found, ends), f"calibrated BCa and {how}")
         )
     return ends, f"{how} over {RESAMPLED[scheme]}"
 

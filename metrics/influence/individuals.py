@@ -7,7 +7,7 @@ from metrics.influence.profiles import Task
 from metrics.influence.transitions import Transition
 from metrics.statistics.resampling.ordering import compact
 from metrics.statistics.resampling.rows import Array
-from metrics.table.cells import natural
+from metrics.table.cells import natural_sort_key
 
 
 def reader_accuracies(task: Task, transition: Transition) -> list[ReaderAccuracy]:
@@ -15,7 +15,7 @@ def reader_accuracies(task: Task, transition: Transition) -> list[ReaderAccuracy
     _, first, reader, n = np.unique(task.units.reader[rows], return_index=True, return_inverse=True, return_counts=True)
     initial, final = (np.bincount(reader, right[rows]) / n for right in (counts.initial, counts.final))
     found = map(ReaderAccuracy, task.table.labels("reader")[rows[first]], n.tolist(), initial.tolist(), final.tolist())
-    return sorted(found, key=lambda each: natural(each.reader))
+    return sorted(found, key=lambda each: natural_sort_key(each.reader))
 
 
 def slope(readers: list[ReaderAccuracy]) -> float | None:
@@ -54,7 +54,7 @@ def misleading_cases(task: Task, transition: Transition) -> list[MisleadingCase]
     found = []
     for each in np.split(order, np.flatnonzero(np.diff(task.units.case[order])) + 1):
         if lost := int(counts.lost[each].sum()):
-            wrong = ", ".join(sorted(set(advice[each]), key=natural))
+            wrong = ", ".join(sorted(set(advice[each]), key=natural_sort_key))
             truth, wrong = ("", "") if table.scored else (truths[each[0]], wrong)
             found.append(MisleadingCase(cases[each[0]], truth, wrong, len(each), int(counts.initial[each].sum()), lost))
-    return sorted(found, key=lambda each: (-each.lost, each.at_risk, natural(each.case)))
+    return sorted(found, key=lambda each: (-each.lost, each.at_risk, natural_sort_key(each.case)))

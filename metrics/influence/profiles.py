@@ -9,9 +9,9 @@ import numpy as np
 from metrics.caveats import BIASED_SPLIT
 from metrics.influence.catalogue import PATTERN_NAMES
 from metrics.influence.caveats import annotated, incomparable
-from metrics.influence.comparisons import MOST_GROUPS, compare, corrected, neighbours
+from metrics.influence.comparisons import MOST_GROUPS, compare_groups, corrected, neighbours
 from metrics.influence.details import Comparison, Group, Grouping, Profile
-from metrics.influence.estimates import Estimates, Method, estimate, joined
+from metrics.influence.estimates import Estimates, Method, estimate_groups, joined
 from metrics.influence.strata import Strata
 from metrics.influence.transitions import Transition, Units
 from metrics.results import Result
@@ -85,7 +85,9 @@ def _measure(task: Task, strata: Strata, keep: bool) -> Iterator[Measured]:
         if transition.used[rows].any()
     ]
     groups = [replace(task.units.rows(each.values), half=strata.half).take(rows) for each, _, rows in cells]
-    for (transition, levels, rows), found in zip(cells, estimate(groups, task.method) if cells else [], strict=True):
+    for (transition, levels, rows), found in zip(
+        cells, estimate_groups(groups, task.method) if cells else [], strict=True
+    ):
         profile = annotated(_profile(task, transition, levels, rows, found), strata.split)
         yield Measured(profile, transition.step.name, rows, found if keep else None)
 
@@ -125,7 +127,7 @@ def _profile(task: Task, transition: Transition, levels: Group, rows: Array, fou
 def _compare(task: Task, one: Measured, other: Measured, attribute: str) -> list[Comparison]:
     assert one.estimates
     assert other.estimates
-    return compare(
+    return compare_groups(
         one.estimates,
         other.estimates,
         attribute,

@@ -7,7 +7,7 @@ import numpy as np
 
 from metrics.influence import formulas
 from metrics.influence.metric import Metric
-from metrics.statistics.resampling.limits import Limits, wider
+from metrics.statistics.resampling.limits import Limits, wider_limits
 from metrics.statistics.resampling.rows import Array
 from metrics.statistics.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 
@@ -71,7 +71,7 @@ def unseen_in_difference(
     guessers = []
     if not one.shares_readers_with(other):
         guessers = [Unseen(one.readers, rate - GUESSING, 0), Unseen(other.readers, 0, other_rate - GUESSING)]
-    return wider(unseen_limits(difference, [unseen], noise=noise), unseen_limits(difference, guessers))
+    return wider_limits(unseen_limits(difference, [unseen], noise=noise), unseen_limits(difference, guessers))
 
 
 def _by_case(name: str, decisions: Array, found: "Estimates") -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ from metrics.statistics import codes
 from metrics.statistics.resampling.ordering import digest, mix, owners_hashes, ranks
 from metrics.statistics.resampling.rows import Array
 from metrics.table import DecisionTable, TableError
-from metrics.table.cells import natural
+from metrics.table.cells import natural_sort_key
 
 SPLITS = ("skill", "confidence_level")
 LEVELS = np.array(["", "low", "high"], dtype=object)
@@ -37,7 +37,7 @@ def stratify(
     half: Array | int = 0
     if options.split == "cross-fitted":
         reader, unit = _numbered_without_names(table, units, transitions, labels.values())
-        half = halves(reader, unit, table.right("initial"), table.right("final"))
+        half = split_into_halves(reader, unit, table.right("initial"), table.right("final"))
     for name in by:
         if name not in labels:
             labels[name] = LEVELS[median_split(units.reader, _scores(table, name), half)]
@@ -62,7 +62,7 @@ def crossed(labels: dict[str, Array], length: int) -> list[tuple[dict[str, str],
         return [({}, np.arange(length))]
     found = pd.DataFrame(dict(enumerate(labels.values()))).groupby(list(range(len(labels))), sort=False).indices
     rows = {key if isinstance(key, tuple) else (key,): np.asarray(where) for key, where in found.items()}
-    ordered = sorted(filter(all, rows), key=lambda key: [natural(level) for level in key])
+    ordered = sorted(filter(all, rows), key=lambda key: [natural_sort_key(level) for level in key])
     return [(dict(zip(labels, key, strict=True)), rows[key]) for key in ordered]
 
 
@@ -83,7 +83,7 @@ def _numbered_without_names(
     return ranks(units.reader, units.unit, np.sum([content, *map(mix, levels)], axis=0))
 
 
-def halves(reader: Array, case: Array, initial: Array, final: Array) -> Array:
+def split_into_halves(reader: Array, case: Array, initial: Array, final: Array) -> Array:
     """0 or 1 for each row: half of each reader's cases, the same for readers who saw the same cases.
 
     `initial` and `final` say which answers were right. The cases are sorted by their gain and their difficulty and

@@ -57,11 +57,11 @@ class Totals(NamedTuple):
     agreement_gains: Any = 0
 
 
-OWN = 6  # the leading columns, from which `traits` works
+READER_COLUMNS = 6  # the leading columns, from which `traits` works
 COLUMNS = Totals._fields.index("readers")
 
 
-def tally(
+def tally_decisions(
     *,
     right: Sequence[Array],
     agreed_before: Array,
@@ -122,7 +122,7 @@ def tally(
     return np.ascontiguousarray(np.array(counts[:COLUMNS], dtype=np.int8).T)
 
 
-def traits(sums: Array, agreement: str = "kappa") -> list[Array]:
+def reader_terms(sums: Array, agreement: str = "kappa") -> list[Array]:
     """Each reader's terms of the sums over readers in `Totals`."""
     n, initial, final, advice, initial_and_advice, final_and_advice = sums
     each = 1 / np.maximum(n, 1)

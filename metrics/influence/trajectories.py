@@ -7,9 +7,9 @@ import pandas as pd
 
 from metrics.caveats import Caveat
 from metrics.influence.catalogue import METRICS, RELIANCE_RATE
-from metrics.influence.comparisons import compare, corrected
+from metrics.influence.comparisons import compare_groups, corrected
 from metrics.influence.details import Stretch, Trajectory
-from metrics.influence.estimates import Estimates, Method, estimate
+from metrics.influence.estimates import Estimates, Method, estimate_groups
 from metrics.influence.profiles import Task
 from metrics.influence.transitions import Transition
 from metrics.sizes import FEW_READERS
@@ -45,7 +45,7 @@ def trajectory(task: Task, transition: Transition) -> Trajectory | None:
         (first, early, early_rows), (last, late, late_rows) = stretches[0], stretches[-1]
         names = _name(last.first, last.last), _name(first.first, first.last)
         differ = task.units.cases_differ(early_rows, late_rows)
-        compared = compare(late, early, "position", names, task.group_at(transition), different_cases=differ)
+        compared = compare_groups(late, early, "position", names, task.group_at(transition), different_cases=differ)
         trend = corrected([replace(each, result=each.result.with_caveats(left_out)) for each in compared])
     return Trajectory([each[0] for each in stretches], [each[0] for each in windows], trend)
 
@@ -83,7 +83,9 @@ def _stretches(
     spans = [(edges[at - 1] + 1, edges[at], np.asarray(rows[at])) for at in range(1, len(edges)) if at in rows]
     every = task.units.rows(transition.values)
     found = []
-    for (first, last, where), each in zip(spans, estimate([every.take(s[2]) for s in spans], method), strict=True):
+    for (first, last, where), each in zip(
+        spans, estimate_groups([every.take(s[2]) for s in spans], method), strict=True
+    ):
         group = {**task.group_at(transition), attribute: _name(first, last)}
         results = {name: replace(result, group=group).with_caveats(caveat) for name, result in each.results.items()}
         found.append((Stretch(first, last, results), each, where))

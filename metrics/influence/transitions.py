@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from metrics.influence.tallies import Totals, tally
+from metrics.influence.tallies import Totals, tally_decisions
 from metrics.statistics import codes
 from metrics.statistics.resampling.rows import Array, Rows
 from metrics.statistics.resampling.sample import Scheme
 from metrics.table import DecisionTable
-from metrics.table.decisions import Step
+from metrics.table.decisions import DecisionPair
 from metrics.table.roles import UNCERTAIN
 
 
@@ -43,7 +43,7 @@ def units_of(table: DecisionTable, wanted: Scheme) -> Units:
 class Transition:
     """One step of one task. The arrays have an entry for every row of the task, and `used` says which count."""
 
-    step: Step
+    step: DecisionPair
     values: Array
     used: Array
     left_out: dict[str, int]
@@ -56,7 +56,7 @@ class Transition:
         return Totals(*self.values.T)
 
 
-def transition(table: DecisionTable, step: Step) -> Transition:
+def transition(table: DecisionTable, step: DecisionPair) -> Transition:
     before, after = step.before, step.after
     unusable = {
         "no advice was shown": ~table.given("advice") | (table.labels("support") == "none"),
@@ -74,7 +74,7 @@ def transition(table: DecisionTable, step: Step) -> Transition:
     confidence = table.numbers(f"{before}_confidence")
     change = table.numbers(f"{after}_confidence") - confidence
     columns = before, "advice", after
-    values = tally(
+    values = tally_decisions(
         right=[table.right(column) for column in columns],
         agreed_before=table.same(before, "advice"),
         agreed=table.same(after, "advice"),

@@ -15,9 +15,9 @@ from metrics.mrmc.obuchowski import Components, Design
 from metrics.mrmc.robust import Evidence, evidence
 from metrics.options import Options
 from metrics.results import Findings, Result
-from metrics.statistics import Codes, Floats, Mask, codes, totals, within
-from metrics.statistics.decisions import Group, aided, profiles, scores
-from metrics.statistics.intervals import bounded, t_result
+from metrics.statistics import Codes, Floats, Mask, codes, place_in_group, sum_by_group
+from metrics.statistics.decisions import Group, grouped_rows, positivity_scores, rows_read_with_ai
+from metrics.statistics.intervals import clip_interval, t_result
 from metrics.table import DecisionTable
 from metrics.table.roles import HIGH, UNCERTAIN
 
@@ -63,25 +63,25 @@ class Details:
     left_out: int
 
 
-def margins(options: Options) -> dict[str, float]:
+def margins_by_measure(options: Options) -> dict[str, float]:
     """The margin belongs to the primary endpoint, or to the area where none is named."""
     measure = (options.primary or "auc_difference").removesuffix("_difference")
     return {} if options.margin is None else {measure: abs(options.margin)}
 
 
 def analyse(task: DecisionTable, options: Options) -> Findings:
-    table = task.where(aided(task) & task.known_truth())
+    table = task.where(rows_read_with_ai(task) & task.known_truth())
     if not len(table):
         return Findings([Result("accuracy_difference", n=0, note="undefined: no aided decision has a truth")])
     reader, names = pd.factorize(table.labels("reader"), sort=True)
-    unit, found = table.units(), scores(table)
+    unit, found = table.units(), positivity_scores(table)
     positive, score = table.classes("truth") == table.positive, np.array(found[:2]) if found else None
-    measures, groups = list(measured(table, positive, score)), profiles(table, options)
+    measures, groups = list(measured(table, positive, score)), grouped_rows(table, options)
     results, comparisons = [], {}
     for group, rows in groups:
         for measure in measures:
-            own, comparison = compare(measure, rows, reader, names, unit, margins(options).get(measure.name))
-            results += within(group, own)
+            own, comparison = compare(measure, rows, reader, names, unit, margins_by_measure(options).get(measure.name))
+            results += place_in_group(group, own)
             if comparison and not group:
                 comparisons[measure.name] = comparison
     used = np.zeros(len(table), dtype=bool)
@@ -136,7 +136,7 @@ def compare(
         else obuchowski.proportions(design, values > 0, counted)
         for values in measure.values[:, rows]
     )
-    sizes = totals(design.reader, np.logical_or.reduce(measure.classes)[rows]).astype(int)
+    sizes = sum_by_group(design.reader, np.logical_or.reduce(measure.classes)[rows]).astype(int)
     caveats = [ONE_READER] if design.readers == 1 else []
     if too_few:
         caveats.append(Caveat("readers_left_out", f"without {too_few} of the readers, who had too few cases"))
@@ -161,7 +161,9 @@ def with_enough_cases(measure: Measure, rows: Codes, reader: Codes, unit: Codes)
     if not len(rows):
         return rows, 0
     design = Design(reader, unit)
-    cases = [totals(design.cell_reader, totals(design.cell, counted[rows]) > 0) for counted in measure.classes]
+    cases = [
+        sum_by_group(design.cell_reader, sum_by_group(design.cell, counted[rows]) > 0) for counted in measure.classes
+    ]
     enough = np.min(cases, axis=0) >= 2
     return rows[enough[reader]], int((~enough).sum())
 
@@ -173,7 +175,7 @@ def robust(difference: Result, shown: Evidence) -> Result:
         return result
     low, high, p_value = shown.limits()
     method = f"{METHOD}, skew-corrected, {shown.df:.1f} df"
-    return bounded(replace(result, low=low, high=high, p_value=p_value, method=method), (-1, 1))
+    return clip_interval(replace(result, low=low, high=high, p_value=p_value, method=method), (-1, 1))
 
 
 def non_inferiority(name: str, difference: Result, shown: Evidence, margin: float) -> Result:

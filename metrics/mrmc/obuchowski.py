@@ -13,7 +13,7 @@ from typing import Self
 
 import numpy as np
 
-from metrics.statistics import Codes, Floats, Mask, roc, totals
+from metrics.statistics import Codes, Floats, Mask, roc, sum_by_group
 
 
 class Design:
@@ -26,7 +26,7 @@ class Design:
 
     def without_each_cell(self, values: Floats | Mask) -> Floats:
         """For each cell, the sum over the reader's other rows."""
-        return totals(self.reader, values)[self.cell_reader] - totals(self.cell, values)
+        return sum_by_group(self.reader, values)[self.cell_reader] - sum_by_group(self.cell, values)
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,19 @@ class Figures:
 
 
 def proportions(design: Design, right: Mask, counted: Mask) -> Figures:
-    values = totals(design.reader, right & counted) / totals(design.reader, counted)
+    values = sum_by_group(design.reader, right & counted) / sum_by_group(design.reader, counted)
     left = design.without_each_cell(right & counted) / design.without_each_cell(counted)
     return Figures(values, left - values[design.cell_reader], (right & counted).astype(float))
 
 
 def areas(design: Design, score: Floats, positive: Mask) -> Figures:
     """Leaving a unit out takes away its rows' pairs, so no curve is computed twice."""
-    pairs = roc.concordant(score, positive, design.reader)
-    wins = totals(design.reader, pairs * positive)
-    positives, negatives = totals(design.reader, positive), totals(design.reader, ~positive)
+    pairs = roc.concordant_pairs(score, positive, design.reader)
+    wins = sum_by_group(design.reader, pairs * positive)
+    positives, negatives = sum_by_group(design.reader, positive), sum_by_group(design.reader, ~positive)
     values = wins / (positives * negatives)
     # A pair within the unit belongs to two of its rows, but goes only once.
-    lost = totals(design.cell, pairs - roc.concordant(score, positive, design.cell) * positive)
+    lost = sum_by_group(design.cell, pairs - roc.concordant_pairs(score, positive, design.cell) * positive)
     left = (wins[design.cell_reader] - lost) / (
         design.without_each_cell(positive) * design.without_each_cell(~positive)
     )
@@ -78,7 +78,10 @@ class Components:
 
 def components(design: Design, figures: Figures) -> Components:
     readers, units = design.readers, design.units
-    own_sums, unit_sums = totals(design.cell_reader, figures.changes), totals(design.cell_unit, figures.changes)
+    own_sums, unit_sums = (
+        sum_by_group(design.cell_reader, figures.changes),
+        sum_by_group(design.cell_unit, figures.changes),
+    )
     own = (figures.changes @ figures.changes - own_sums @ own_sums / units) * (units - 1) / units
     estimate = float(figures.values.mean())
     if readers == 1:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics.mrmc.obuchowski import Components, Design, Figures, hillis
-from metrics.statistics import Floats, Mask, totals
-from metrics.statistics.resampling.limits import Limits, skewed, wider
+from metrics.statistics import Floats, Mask, sum_by_group
+from metrics.statistics.resampling.limits import Limits, skew_corrected_limits, wider_limits
 from metrics.statistics.resampling.spread import effective_df
 from metrics.statistics.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 
@@ -28,8 +28,8 @@ class Evidence:
 
     def limits(self, null: float = 0) -> Limits:
         """With the two-sided p-value against `null`."""
-        seen = skewed(self.estimate, self.variance, self.df, self.skew, null)
-        return wider(seen, unseen_limits(self.estimate, self.unseen, null))
+        seen = skew_corrected_limits(self.estimate, self.variance, self.df, self.skew, null)
+        return wider_limits(seen, unseen_limits(self.estimate, self.unseen, null))
 
 
 def evidence(
@@ -38,12 +38,12 @@ def evidence(
     """`classes` are the rows that count, and `advice` those that taking all advice would get right, if known."""
     change, unit = after - before, design.cell_unit[design.cell]
     # An area rests on both classes of case, and is as uncertain as the scarcer of them makes it.
-    sizes = [totals(unit, rows, design.units) for rows in classes]
+    sizes = [sum_by_group(unit, rows, design.units) for rows in classes]
     case_df = min(float(effective_df(size)) for size in sizes)
     fewest = min(int(np.count_nonzero(size)) for size in sizes)
 
     decisions = np.sum(sizes, axis=0)
-    changes = totals(unit, change.scores)[decisions > 0] / decisions[decisions > 0]
+    changes = sum_by_group(unit, change.scores)[decisions > 0] / decisions[decisions > 0]
     rates = float(after.values.mean()), float(before.values.mean())
     unseen = [unseen_cases(fewest, found.estimate, changes, rates)]
     by_reader, by_unit = _moves(design, change)
@@ -65,5 +65,5 @@ def evidence(
 
 def _moves(design: Design, change: Figures) -> tuple[Floats, Floats]:
     """How far each reader, and each unit, moves the mean difference."""
-    by_unit = -totals(design.cell_unit, change.changes)
+    by_unit = -sum_by_group(design.cell_unit, change.changes)
     return (change.values - change.values.mean()) / design.readers, (by_unit - by_unit.mean()) / design.readers

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from metrics.statistics import Codes, Floats, Mask
-from metrics.statistics.resampling.limits import TAIL, reach, unseen_share
-from metrics.statistics.resampling.spread import NO_VARIANCE, combined, effective_df
+from metrics.statistics.resampling.limits import TAIL, distance_to_limit, unseen_share
+from metrics.statistics.resampling.spread import NO_VARIANCE, combine_variances, effective_df
 from metrics.statistics.resampling.unseen import likely_loss, missed_share
 
 
@@ -27,7 +27,7 @@ def gain_limits(initial: Mask, advice: Mask, final: Mask, patient: Codes) -> tup
     by_patient = jackknife(moves.sum(axis=1))
     by_reader = jackknife(own_gains / (readers - 1))
     between_readers, between_patients, between_cells = ((x**2).sum(axis=1) for x in (by_reader, by_patient, by_cell))
-    variance, df = combined(between_readers, readers - 1, between_patients, effective_df(sizes), between_cells)
+    variance, df = combine_variances(between_readers, readers - 1, between_patients, effective_df(sizes), between_cells)
     cubes = (by_reader**3).sum(axis=1) + (by_patient**3).sum(axis=1)
     skew = cubes / np.maximum(between_readers + between_patients, NO_VARIANCE)
     t = stdtrit(df, 1 - TAIL)
@@ -41,7 +41,7 @@ def gain_limits(initial: Mask, advice: Mask, final: Mask, patient: Codes) -> tup
         likely_shift = likely_loss(shifts.sum(axis=1), (shifts**2).sum(axis=1), most)
         seen = np.where(
             variance > NO_VARIANCE,
-            reach(variance, t, np.maximum(side * skew, 0)),
+            distance_to_limit(variance, t, np.maximum(side * skew, 0)),
             unseen_share(min(readers, len(sizes))) * (1 - side * gain),
         )
         unseen_patients = missed_share(len(sizes)) * (likely_shift - side * gain)

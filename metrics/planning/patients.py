@@ -3,7 +3,7 @@
 import numpy as np
 
 from metrics.simulation.model import DEFAULT
-from metrics.statistics import Codes, Floats, codes, totals
+from metrics.statistics import Codes, Floats, codes, sum_by_group
 
 # The defaults weigh as much as this many patients of the pilot.
 WEIGHT_OF_DEFAULTS = 3
@@ -14,7 +14,7 @@ def likeness(gains: Floats, reader: Codes, case: Codes, patient: Codes) -> dict[
     sizes = np.bincount(patient[np.unique(case, return_index=True)[1]])
     if sizes.max() == 1:
         return {}
-    residuals = gains - (totals(reader, gains) / np.bincount(reader))[reader]
+    residuals = gains - (sum_by_group(reader, gains) / np.bincount(reader))[reader]
     of_case = pairs(residuals, case)
     of_reading = pairs(residuals, codes(reader * len(sizes) + patient))
     # What is left are pairs with another reader and another case.
@@ -36,7 +36,7 @@ def likeness(gains: Floats, reader: Codes, case: Codes, patient: Codes) -> dict[
 
 def pairs(residuals: Floats, group: Codes) -> Floats:
     """Over all pairs of rows within a group: the sum of their products, and their number."""
-    sums, counts = totals(group, residuals), np.bincount(group)
+    sums, counts = sum_by_group(group, residuals), np.bincount(group)
     return np.array([sums @ sums - residuals @ residuals, counts @ (counts - 1)])
 
 

@@ -15,10 +15,10 @@ from metrics.planning.patients import likeness
 from metrics.planning.uncertainty import steadied
 from metrics.results import Result
 from metrics.simulation import Population
-from metrics.statistics import Codes, Floats, Mask, codes, totals
+from metrics.statistics import Codes, Floats, Mask, codes, sum_by_group
 from metrics.statistics.resampling.rows import Rows, Statistic
 from metrics.statistics.resampling.sample import Sample
-from metrics.statistics.resampling.spread import spread
+from metrics.statistics.resampling.spread import jackknife_spread
 from metrics.table import DecisionTable, TableError, read
 from metrics.table.reading import Source
 from metrics.table.roles import READS
@@ -68,7 +68,7 @@ def from_pilot(source: Source, options: Options | None = None, task: str | None 
             f"The plan counts cases with a recommendation, and {1 - len(table) / len(whole):.0%} of the pilot's rows "
             "had none, or lacked a truth or a read."
         )
-    if (totals(case, advice) % np.bincount(case)).any():
+    if (sum_by_group(case, advice) % np.bincount(case)).any():
         cautions.append(
             "In the pilot a case's advice differed between readers. The plan gives all the same advice, which takes "
             "more cases for the same power."
@@ -98,7 +98,7 @@ def reported_gain(table: DecisionTable) -> Result:
 
 def variance_of_mean(gains: Floats, reader: Codes, patient: Codes) -> float:
     rows = Rows(np.column_stack([gains, np.ones(len(gains))]), reader, patient)
-    return float(spread(Sample(rows, Statistic(lambda sums: sums[:1] / sums[1]))).variance[0])
+    return float(jackknife_spread(Sample(rows, Statistic(lambda sums: sums[:1] / sums[1]))).variance[0])
 
 
 def one_task(table: DecisionTable, name: str | None) -> DecisionTable:
@@ -151,9 +151,9 @@ def spreads(outcome: Mask, kind: Mask, reader: Codes, case: Codes) -> tuple[floa
 def explained(outcome: Mask, kind: Mask, group: Codes) -> float:
     """The latent correlation under which two rows of one group would be as alike as they are."""
     kinds = [rows for rows in (kind, ~kind) if rows.any() and 0 < outcome[rows].mean() < 1]
-    rates, sizes = [outcome[rows].mean() for rows in kinds], [totals(group, rows) for rows in kinds]
+    rates, sizes = [outcome[rows].mean() for rows in kinds], [sum_by_group(group, rows) for rows in kinds]
     residual = sum(((outcome - rate) * rows for rate, rows in zip(rates, kinds, strict=True)), np.zeros(len(outcome)))
-    observed = (totals(group, residual) ** 2).sum() - residual @ residual
+    observed = (sum_by_group(group, residual) ** 2).sum() - residual @ residual
 
     def expected(correlation: float) -> float:
         return sum(

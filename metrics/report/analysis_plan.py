@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from metrics.analyses import Analysis
 from metrics.endpoints import ROBUST, Endpoint, endpoint_of
 from metrics.endpoints.hybrid import unusable_margin
-from metrics.family import ALWAYS_APART, family, in_strata
+from metrics.family import ALWAYS_APART, in_strata, select_family
 from metrics.report import phrases, wording
 from metrics.report.blocks import Block, Cell, Paragraph, Table
 from metrics.results import Result, group_name
-from metrics.table.errors import some
+from metrics.table.errors import short_list
 from metrics.verdicts import DESCRIPTIVE, INTERIM, Judgement, Verdict, interval_side, stated_endpoints
 
 # How an endpoint of each unit is printed, and what follows the number.
@@ -147,13 +147,15 @@ def missing(analysis: Analysis, endpoint: Endpoint) -> str:
     options = analysis.options
     results = [result for found in analysis.findings.values() for result in found.results]
     in_named_strata = [each for each in in_strata(results, options.primary_parts) if each.metric == endpoint.metric]
-    others = [result for result, _ in family(results, endpoint, {})] + [r for r in in_named_strata if not r.contrast]
+    others = [result for result, _ in select_family(results, endpoint, {})] + [
+        r for r in in_named_strata if not r.contrast
+    ]
     if endpoint.metric != options.primary or not others:
         return f"These data do not give the {endpoint.name}, so the plan could not be carried out."
     groups = [group_name({**r.stratum, **(r.contrast.group if r.contrast else {})}) or "all readers" for r in others]
     return (
         f"No result of the {endpoint.name} matches the plan’s primary_group, “{options.primary_group}”, so the plan "
-        f"could not be carried out and no verdict is drawn. There are results for {some(dict.fromkeys(groups))}."
+        f"could not be carried out and no verdict is drawn. There are results for {short_list(dict.fromkeys(groups))}."
     )
 
 

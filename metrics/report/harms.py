@@ -8,9 +8,9 @@ from metrics.influence.details import Details
 from metrics.mrmc.analysis import analyse
 from metrics.report.phrases import in_points
 from metrics.results import Findings, Result
-from metrics.statistics import within
+from metrics.statistics import place_in_group
 from metrics.verdicts import Verdict, explore, side, task_of
-from metrics.ways import advised
+from metrics.ways import advice_shown
 
 
 def shown(analysis: Analysis, task: Mapping[str, str]) -> Iterator[str]:
@@ -43,9 +43,9 @@ def _loss(result: Result, findings: Mapping[str, Findings], analysis: Analysis) 
 def _with_abstentions(analysis: Analysis, task: Mapping[str, str]) -> Iterator[str]:
     """The accuracy gain leaves them out. The MRMC analysis counts them, but may not have been asked for."""
     table = task_of(analysis.table, task)
-    if not table.has("initial") or not (advised(table) & ~table.recommended()).any():
+    if not table.has("initial") or not (advice_shown(table) & ~table.recommended()).any():
         return
-    found = Findings(within(dict(task), analyse(table, analysis.options.model_copy(update={"by": []})).results))
+    found = Findings(place_in_group(dict(task), analyse(table, analysis.options.model_copy(update={"by": []})).results))
     overall = found.get("accuracy_difference", task)
     if overall and (loss := _loss(overall, {"mrmc": found}, analysis)):
         yield f"Over all decisions, with those on which the AI abstained, accuracy changed by {in_points(loss)}."

@@ -7,7 +7,7 @@ import numpy as np
 
 from metrics.analyses import Analysis
 from metrics.endpoints import ROBUST
-from metrics.mrmc.analysis import READS, Details, margins
+from metrics.mrmc.analysis import READS, Details, margins_by_measure
 from metrics.report import style, wording
 from metrics.report.blocks import EXCLUSIONS, Block, Cell, Figure, Paragraph, Section, Table
 from metrics.report.models import Group, Lookup, label, plots, reason, signed, stated, tabled, tasks, three, ways
@@ -108,7 +108,7 @@ def sentence(get: Lookup, measure: str, group: Group, analysis: Analysis) -> str
         return f"{text} {why_not(difference, barring)}"
     if analysis.options.stated and analysis.options.primary == f"{measure}_difference":
         return f"{text} {wording.SEE_PLAN}"
-    if (margin := margins(analysis.options).get(measure)) is None:
+    if (margin := margins_by_measure(analysis.options).get(measure)) is None:
         return text
     return f"{text} {against_margin(get(f'{measure}_non_inferiority', group), margin, analysis)}"
 

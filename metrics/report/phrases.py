@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from metrics.caveats import Caveat
 from metrics.influence.catalogue import METRICS
-from metrics.influence.details import Comparison, Part
+from metrics.influence.details import Comparison, TransitionDetails
 from metrics.report import wording
 from metrics.results import Result
 from metrics.table import DecisionTable
@@ -88,7 +88,7 @@ def said(caveat: Caveat | None) -> str:
     return wording.sentence(caveat.text) if caveat else ""
 
 
-def overall_step(parts: list[Part]) -> Part | None:
+def overall_step(parts: list[TransitionDetails]) -> TransitionDetails | None:
     return next((part for part in parts if part.step.name == "overall" and part.overall), None)
 
 

@@ -15,7 +15,7 @@ from metrics.report.phrases import Footnotes
 from metrics.report.wording import p_equals
 from metrics.results import Findings
 from metrics.statistics import Floats, arms
-from metrics.trust.analysis import Details, Reliance, Scored
+from metrics.trust.analysis import Details, Reliance, ScoredScale
 from metrics.trust.scales import OVERALL
 
 METHODS = (
@@ -52,7 +52,7 @@ def title(part: str) -> str:
     return part.replace("_", " ").capitalize()
 
 
-def scale_blocks(get: Lookup, details: Details, scored: Scored) -> Iterator[Block]:
+def scale_blocks(get: Lookup, details: Details, scored: ScoredScale) -> Iterator[Block]:
     if scored.fault:
         yield Paragraph(f"This scale was not scored, because {scored.fault}.", "warning")
         return
@@ -92,7 +92,7 @@ def described(get: Lookup, details: Details, scope: Group, names: dict[str, str]
     return tabled(caption, ["", "Group", "Readers", "Mean (95% interval)", "SD", "Median"], rows)
 
 
-def properties(get: Lookup, scored: Scored) -> Table:
+def properties(get: Lookup, scored: ScoredScale) -> Table:
     notes, tests = Footnotes(), {"shapiro_w": "Shapiro–Wilk W", "kruskal_h": "Kruskal–Wallis H", "anova_f": "ANOVA F"}
     tests = {test: name for test, name in tests.items() if get.has(f"{OVERALL}_{test}", scored.group)}
     rows: list[list[Cell]] = []
@@ -105,7 +105,7 @@ def properties(get: Lookup, scored: Scored) -> Table:
     return Table("Reliability, normality and differences between arms.", header, rows, notes.text(note))
 
 
-def distributions(details: Details, scored: Scored) -> Figure:
+def distributions(details: Details, scored: ScoredScale) -> Figure:
     levels = arms.ordered(details.arm[details.arm != ""])
     members = {arm: details.arm == arm for arm in levels} if 1 < len(levels) <= 8 else {}
     members = members or {label({}): np.ones(len(details.arm), dtype=bool)}
@@ -131,7 +131,7 @@ def density(axes: Axes, place: int, sample: Floats, scale: Scale) -> None:
         axes.fill_betweenx(heights, place + 0.12, place + 0.12 + 0.36 * widths / widths.max(), color=style.LIGHT, lw=0)
 
 
-def structure(get: Lookup, scored: Scored) -> Iterator[Block]:
+def structure(get: Lookup, scored: ScoredScale) -> Iterator[Block]:
     count, found = get("factors", scored.group), scored.structure
     yield Heading("Structure of the scale")
     if found is None or count.estimate is None:
@@ -164,7 +164,7 @@ def structure(get: Lookup, scored: Scored) -> Iterator[Block]:
         yield tabled("Factor loadings.", ["Item", "Subscale", *(f"Factor {f + 1}" for f in factors)], rows, note)
 
 
-def against_reliance(get: Lookup, scored: Scored, reliance: Reliance) -> Iterator[Block]:
+def against_reliance(get: Lookup, scored: ScoredScale, reliance: Reliance) -> Iterator[Block]:
     results = {part: get(f"{part}_reliance_rho", scored.group | reliance.group) for part in scored.scores}
     task = f": {reliance.group['task']}" if reliance.group else ""
     yield Heading(f"What readers said and what they did{task}")

@@ -25,7 +25,7 @@ def codes(labels: ArrayLike) -> Codes:
     return pd.factorize(np.asarray(labels), sort=True)[0]
 
 
-def totals(group: Codes, values: NDArray[Any], groups: int = 0) -> Floats:
+def sum_by_group(group: Codes, values: NDArray[Any], groups: int = 0) -> Floats:
     """The sum of the values in each group, for at least `groups` groups."""
     return np.asarray(np.bincount(group, weights=values, minlength=groups), dtype=float)
 
@@ -41,12 +41,12 @@ def join_notes(*notes: str) -> str:
     return "; ".join(note for note in notes if note)
 
 
-def within(group: Mapping[str, str], results: Iterable[Result]) -> list[Result]:
+def place_in_group(group: Mapping[str, str], results: Iterable[Result]) -> list[Result]:
     """The results, each placed in this group as well as its own."""
     return [replace(result, group={**group, **result.group}) for result in results]
 
 
-def distinct(results: Iterable[Result]) -> list[Result]:
+def distinct_results(results: Iterable[Result]) -> list[Result]:
     """The first result for each metric and group. A stratum that was asked for may also be one that is always given."""
     first: dict[object, Result] = {}
     for result in results:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from metrics.table.cells import natural
+from metrics.table.cells import natural_sort_key
 
 REFERENCES = {"control", "baseline", "none"}
 MOST_ARMS = 20
@@ -15,7 +15,7 @@ MOST_ARMS = 20
 
 def ordered(labels: NDArray[Any]) -> list[str]:
     """A control arm first, then the others by name."""
-    return sorted(pd.unique(labels), key=lambda arm: (arm.casefold() not in REFERENCES, natural(arm)))
+    return sorted(pd.unique(labels), key=lambda arm: (arm.casefold() not in REFERENCES, natural_sort_key(arm)))
 
 
 def pairs(arms: Sequence[str]) -> Iterator[tuple[str, str]]:

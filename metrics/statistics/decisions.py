@@ -9,16 +9,16 @@ import numpy as np
 from metrics.caveats import POOLED_WAYS
 from metrics.options import Options
 from metrics.results import Findings, Result
-from metrics.statistics import Codes, Floats, Mask, within
+from metrics.statistics import Codes, Floats, Mask, place_in_group
 from metrics.statistics.groups import attribute_labels, crossed_groups
 from metrics.table import DecisionTable
 from metrics.table.roles import HIGH, UNCERTAIN
-from metrics.ways import advised, mixes_designs
+from metrics.ways import advice_shown, mixes_designs
 
 Group = dict[str, str]
 
 
-def profiles(table: DecisionTable, options: Options, *more: Sequence[str]) -> list[tuple[Group, Codes]]:
+def grouped_rows(table: DecisionTable, options: Options, *more: Sequence[str]) -> list[tuple[Group, Codes]]:
     """The rows of all readers, then of each stratum. Strata that the influence analysis derives are passed over."""
     wanted = [(), options.by, options.stated_by, tuple(options.primary_parts), *more]
     if mixes_designs(table):
@@ -32,12 +32,12 @@ def profiles(table: DecisionTable, options: Options, *more: Sequence[str]) -> li
     ]
 
 
-def aided(table: DecisionTable) -> Mask:
+def rows_read_with_ai(table: DecisionTable) -> Mask:
     """The rows whose final read had the AI at hand. A table without advice compares any two ways of reading."""
-    return advised(table) if table.has("advice") else np.asarray(table.labels("support") != "none")
+    return advice_shown(table) if table.has("advice") else np.asarray(table.labels("support") != "none")
 
 
-def scores(table: DecisionTable) -> tuple[Floats, Floats, str] | None:
+def positivity_scores(table: DecisionTable) -> tuple[Floats, Floats, str] | None:
     """How surely each read calls the case positive, NaN where that is unknown, and where the scores come from."""
     reads = ("initial", "final")
     if table.positive is None:
@@ -62,7 +62,7 @@ def scores(table: DecisionTable) -> tuple[Floats, Floats, str] | None:
     return score("initial"), score("final"), source
 
 
-def each_task(
+def analyse_each_task(
     table: DecisionTable,
     options: Options,
     suits: Callable[[DecisionTable, Options], bool],
@@ -72,7 +72,7 @@ def each_task(
     tasks = [
         (group, _pooled_marked(analyse(task, options), task)) for group, task in table.tasks() if suits(task, options)
     ]
-    return Findings([result for group, found in tasks for result in within(group, found.results)], tasks)
+    return Findings([result for group, found in tasks for result in place_in_group(group, found.results)], tasks)
 
 
 def _pooled_marked(found: Findings, task: DecisionTable) -> Findings:

@@ -17,14 +17,14 @@ def discordant_ratio(gained: Any, lost: Any, level: float = 0.95) -> tuple[Float
         return np.divide(gained, lost), low / (1 - low), high / (1 - high)
 
 
-def at_least(gained: Any, lost: Any, ratio: float = 1.0) -> Floats:
+def binomial_tail(gained: Any, lost: Any, ratio: float = 1.0) -> Floats:
     """The chance of so many gains or more among the changes, if the odds ratio is `ratio`. With 1, the sign test."""
     return np.asarray(bdtr(lost, np.asarray(gained + lost, dtype=int), 1 / (1 + ratio)))
 
 
 def mcnemar(gained: Any, lost: Any) -> Floats:
     """The exact two-sided p-value."""
-    return np.minimum(1, 2 * at_least(np.maximum(gained, lost), np.minimum(gained, lost)))
+    return np.minimum(1, 2 * binomial_tail(np.maximum(gained, lost), np.minimum(gained, lost)))
 
 
 def hommel(p_values: Floats) -> Floats:

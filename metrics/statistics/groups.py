@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from metrics.statistics import Codes
 from metrics.table import DecisionTable, TableError
-from metrics.table.cells import natural
+from metrics.table.cells import natural_sort_key
 
 EMPTY = "(empty)"
 
@@ -41,4 +41,4 @@ def crossed_groups(labels: dict[str, NDArray[Any]], row_count: int) -> list[tupl
 
 
 def _sort_key(levels: dict[str, str]) -> list[Any]:
-    return [natural(level) for level in levels.values()]
+    return [natural_sort_key(level) for level in levels.values()]

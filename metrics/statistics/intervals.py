@@ -9,26 +9,26 @@ from metrics.results import Result
 from metrics.sizes import FEW_READERS
 from metrics.statistics import Codes, Floats
 
-from .resampling.limits import student
+from .resampling.limits import student_limits
 from .resampling.rows import Rows, Statistic
 from .resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample
-from .resampling.spread import NO_VARIANCE, Spread, spread
+from .resampling.spread import NO_VARIANCE, Spread, jackknife_spread
 
 TOO_FEW = "no interval: so few decisions rule out no value"
 Bounds = tuple[float, float]
-ANY = (-math.inf, math.inf)
+UNBOUNDED = (-math.inf, math.inf)
 
 
 def t_result(
-    metric: str, estimate: float, variance: float, df: float, n: int, method: str, bounds: Bounds = ANY
+    metric: str, estimate: float, variance: float, df: float, n: int, method: str, bounds: Bounds = UNBOUNDED
 ) -> Result:
     """With a two-sided p-value against 0."""
     if not (variance > NO_VARIANCE and df > 0):
         return Result(metric, estimate, n=n, method=method, note="no interval: too little varies")
-    return bounded(Result(metric, estimate, *student(estimate, variance, df), n, method), bounds)
+    return clip_interval(Result(metric, estimate, *student_limits(estimate, variance, df), n, method), bounds)
 
 
-def bounded(result: Result, bounds: Bounds) -> Result:
+def clip_interval(result: Result, bounds: Bounds) -> Result:
     """Keep an interval to the values that the quantity can take. One that holds them all says nothing."""
     if result.low is None or result.high is None:
         return result
@@ -45,21 +45,21 @@ def ratio_of_sums(
     rows = Rows(values, reader, np.arange(len(reader)) if unit is None else unit)
     ratio = Statistic(lambda sums: sums[:1] / sums[1], sizes=lambda sums: sums[2:])
     sample = Sample(rows, ratio, "readers" if unit is None else "both")
-    found, method = spread(sample), f"jackknife t over {RESAMPLED[sample.scheme]}"
+    found, method = jackknife_spread(sample), f"jackknife t over {RESAMPLED[sample.scheme]}"
     result = t_result(metric, sample.estimate[0], found.variance[0], found.df[0], len(reader), method)
     return result.with_caveats(SCHEME_CAVEATS[sample.scheme]), found
 
 
-def mean(
-    metric: str, values: Floats, reader: Codes, unit: Codes | None, bounds: Bounds = ANY, *, test: bool = False
+def clustered_mean(
+    metric: str, values: Floats, reader: Codes, unit: Codes | None, bounds: Bounds = UNBOUNDED, *, test: bool = False
 ) -> Result:
     if not len(values):
         return Result(metric, n=0, note="undefined: no such decisions")
-    result = bounded(ratio_of_sums(metric, values, np.ones(len(values)), reader, unit)[0], bounds)
+    result = clip_interval(ratio_of_sums(metric, values, np.ones(len(values)), reader, unit)[0], bounds)
     return result if test else replace(result, p_value=None)
 
 
-def independent_mean(metric: str, values: Floats, bounds: Bounds = ANY, *, test: bool = False) -> Result:
+def independent_mean(metric: str, values: Floats, bounds: Bounds = UNBOUNDED, *, test: bool = False) -> Result:
     """For one value a reader."""
     n = len(values)
     if not n:

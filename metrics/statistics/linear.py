@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import fminbound
 
-from metrics.statistics import Codes, Floats, NoEstimate, totals
+from metrics.statistics import Codes, Floats, NoEstimate, sum_by_group
 
 SMALLEST_RATIO, LARGEST_RATIO = 1e-7, 1e7
 
@@ -40,7 +40,7 @@ class LinearModel:
             raise NoEstimate("nothing varies beyond what the model explains")
         both = np.column_stack([X, y])
         self.sizes = np.bincount(group)
-        self.means = np.column_stack([totals(group, column) for column in both.T]) / self.sizes[:, None]
+        self.means = np.column_stack([sum_by_group(group, column) for column in both.T]) / self.sizes[:, None]
         centred = both - self.means[group]
         self.within = centred.T @ centred
         if len(self.sizes) <= self.terms - np.linalg.matrix_rank(self.within[:-1, :-1], tol=1e-9):
@@ -103,7 +103,7 @@ class LinearModel:
         group_means = self.means[self.group, :-1]
         within = (self.X - group_means) @ direction
         between = group_means @ direction / (1 + self.ratio * self.sizes[self.group])
-        levels = (totals(self.group, self.marginal_residuals) / self.sizes)[self.group]
+        levels = (sum_by_group(self.group, self.marginal_residuals) / self.sizes)[self.group]
         return within + between, within * (self.marginal_residuals - levels) + between * self.marginal_residuals
 
 
@@ -117,9 +117,9 @@ def paired_shift(unaided: Floats, aided: Floats, reader: Codes, case: Codes) -> 
     freedom = 2 * len(change) - len(per_reader) - 1
     if not np.ptp(change):
         raise NoEstimate("every score changed by the same amount")
-    level = level - (totals(reader, level) / per_reader)[reader]
+    level = level - (sum_by_group(reader, level) / per_reader)[reader]
     squares = ((change - change.mean()) ** 2).sum() / 2 + level @ level
-    case_sums = totals(case, level)
+    case_sums = sum_by_group(case, level)
     counts = sparse.csr_array((np.ones(len(case)), (case, reader)))
     links = counts.toarray() if len(per_case) * len(per_reader) <= 20 * len(case) else counts
     few_readers = len(per_reader) <= len(per_case)

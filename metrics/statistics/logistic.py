@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import logit
 
-from metrics.statistics import Codes, Floats, Mask, NoEstimate, codes, totals
+from metrics.statistics import Codes, Floats, Mask, NoEstimate, codes, sum_by_group
 
 # Past this variance nearly every case is unanimous, and the approximation no longer resembles the likelihood.
 LARGEST_VARIANCE = 100.0
@@ -29,7 +29,7 @@ class LogisticFit:
     log_odds_ratio: float
     standard_error: float
     case_variance: float
-    pull: Floats
+    influence: Floats
     """For each row, how far it moves the estimate: dropping some rows changes it by about minus their sum."""
     share: Floats
     """For each row, its share of the information on the estimate."""
@@ -38,7 +38,7 @@ class LogisticFit:
 def fit_logistic(unaided: Mask, aided: Mask, reader: Codes, case: Codes) -> LogisticFit:
     """Fit paired outcomes, one row for each reader and case."""
     size = np.bincount(reader)
-    before, after = totals(reader, unaided), totals(reader, aided)
+    before, after = sum_by_group(reader, unaided), sum_by_group(reader, aided)
     # A reader with one outcome throughout has an infinite effect, and then says nothing on the others.
     rows = np.flatnonzero(((before + after > 0) & (before + after < 2 * size))[reader])
     if not len(rows):
@@ -57,9 +57,9 @@ def fit_logistic(unaided: Mask, aided: Mask, reader: Codes, case: Codes) -> Logi
     row[:free] = np.linalg.inv(system.hessian[:free, :free])[0]
     moved = (-system.readers[:, 1:] @ row)[data.reader] + AIDED * row[0]
     moved += ((row[1] * point.surplus - point.variance * data.by_case(point.w * moved)) / point.scale)[data.case]
-    pull, share = np.zeros((2, len(reader)))
-    pull[rows], share[rows] = ((data.y - point.p) * moved).sum(axis=0), (point.w * moved**2).sum(axis=0)
-    return LogisticFit(point.effect, float(np.sqrt(row[0])), float(point.variance), pull, share / share.sum())
+    influence, share = np.zeros((2, len(reader)))
+    influence[rows], share[rows] = ((data.y - point.p) * moved).sum(axis=0), (point.w * moved**2).sum(axis=0)
+    return LogisticFit(point.effect, float(np.sqrt(row[0])), float(point.variance), influence, share / share.sum())
 
 
 class Pairs:
@@ -75,7 +75,7 @@ class Pairs:
         return np.add.reduceat(values[0] + values[1], self.starts[:-1])
 
     def by_reader(self, values: Floats) -> Floats:
-        return totals(self.reader, values[0] + values[1])
+        return sum_by_group(self.reader, values[0] + values[1])
 
     def crossed(self, values: Floats) -> "Floats | sparse.csr_array[np.float64]":
         """Sums as a matrix of cases × readers, dense where that is small or well filled."""
@@ -133,7 +133,7 @@ def differentiate(data: Pairs, at: Point) -> System:
     d = w + (k / 2)[case] * q - (k**2 * V / 2)[case] * v
     m = (k / np.sqrt(2))[case] * (v - (k * V)[case] * w)
     z = (k**2 / 2)[case] * q - (k**3 * V / 2)[case] * v + (k / 2 - k**3 * Q / 4 + k**4 * V**2 / 4)[case] * w
-    m_aided, w_aided, z_aided = (totals(case, factor[1])[case] for factor in (m, w, z))
+    m_aided, w_aided, z_aided = (sum_by_group(case, factor[1])[case] for factor in (m, w, z))
     with_effect = AIDED * d - m * m_aided - w * z_aided - z * w_aided
 
     # Derivatives in τ, which also moves the modes, by S / D.

@@ -27,14 +27,14 @@ def text(value: Any) -> str:
     return value.isoformat() if isinstance(value, date) else str(value).strip()
 
 
-def tidy(cell: str) -> str:
+def tidy_text(cell: str) -> str:
     """Without the differences that nobody can see: kinds and runs of spaces, and ways to encode an accent."""
     return " ".join((cell if cell.isascii() else unicodedata.normalize("NFC", cell.translate(INVISIBLE))).split())
 
 
-def key(name: str) -> str:
+def name_key(name: str) -> str:
     """A column's name for matching: `Initial confidence` is `initial_confidence`."""
-    return re.sub(r"[ _-]+", "_", tidy(name).casefold())
+    return re.sub(r"[ _-]+", "_", tidy_text(name).casefold())
 
 
 def distinct(cells: pd.Series) -> list[str]:
@@ -48,7 +48,7 @@ def each(cells: pd.Series, change: Callable[[str], str]) -> pd.Series:
     return pd.Series(changed[codes], index=cells.index, name=cells.name, dtype=object)
 
 
-def canonical(cell: str) -> str:
+def canonical_number(cell: str) -> str:
     """One spelling for each number, so that `1`, `1.0` and `+1` are equal. Other text stays as it is."""
     if not NUMBER.fullmatch(cell):
         return cell
@@ -65,7 +65,7 @@ def as_numbers(cells: pd.Series) -> NDArray[np.float64]:
     return np.array([float(value) if NUMBER.fullmatch(value) else np.nan for value in values], dtype=float)[codes]
 
 
-def natural(cell: str) -> tuple[object, ...]:
+def natural_sort_key(cell: str) -> tuple[object, ...]:
     """A sort key that puts numbers in order, and `R2` before `R10`."""
     if NUMBER.fullmatch(cell):
         return 0, float(cell), cell

@@ -10,7 +10,7 @@ from metrics.table import roles
 from metrics.table.cells import NUMBER, distinct
 from metrics.table.decisions import DecisionTable
 from metrics.table.draft import Draft
-from metrics.table.errors import TableError, some
+from metrics.table.errors import TableError, short_list
 
 WITH_UNIT = re.compile(rf"[^\w\s]{{0,2}} ?{NUMBER.pattern} ?(%|[€$£°]|[A-Za-z]{{2,3}})?|[^\w\s][0-9][0-9,. ]*")
 
@@ -26,8 +26,8 @@ def check_identifiers(draft: Draft) -> None:
     if len(twice):
         groups = twice.groupby(keys, sort=False)
         named = [
-            f"{', '.join(f'{name} “{some([level])}”' for name, level in zip(keys, levels, strict=True))} "
-            f"is in rows {some(rows.index)}"
+            f"{', '.join(f'{name} “{short_list([level])}”' for name, level in zip(keys, levels, strict=True))} "
+            f"is in rows {short_list(rows.index)}"
             for _, (levels, rows) in zip(range(5), groups, strict=False)
         ]
         more = f"; and {groups.ngroups - 5:,} more" if groups.ngroups > 5 else ""
@@ -57,9 +57,9 @@ def check_one_for_each_case(draft: Draft, column: str, keys: list[str]) -> None:
     clashing = known[known.duplicated(keys, keep=False)]
     if len(clashing):
         rows = clashing[(clashing[keys] == clashing[keys].iloc[0]).all(axis=1).to_numpy()]
-        places = some([f"“{value}” in row {row}" for row, value in rows[column].items()], 3)
+        places = short_list([f"“{value}” in row {row}" for row, value in rows[column].items()], 3)
         raise TableError(
-            f"Column “{draft.origins.get(column, column)}”: case “{some(rows['case'][:1])}” has more than one "
+            f"Column “{draft.origins.get(column, column)}”: case “{short_list(rows['case'][:1])}” has more than one "
             f"{column}: {places}. Correct it, or give different cases different names."
         )
 
@@ -99,7 +99,7 @@ def check_cut_truth(draft: Draft, task: DecisionTable, truths: set[str]) -> None
     draft.refuse(~np.isin(task.classes("truth"), [roles.HIGH, roles.LOW, ""]), "truth", cause, "positive")
     if len(classes) == 1 and len(truths) == 2 and not task.options.exact:
         raise TableError(
-            f"The cut of {task.scoring.cut:g} makes both truths ({some(sorted(truths))}) “{classes.pop()}”. "
+            f"The cut of {task.scoring.cut:g} makes both truths ({short_list(sorted(truths))}) “{classes.pop()}”. "
             "If the truth is already a class, name the positive one.",
             "positive",
         )
@@ -124,7 +124,7 @@ def check_positive(table: DecisionTable) -> None:
         return
     known = {label for column in ("truth", *roles.READS) for label in pd.unique(table.labels(column)) if label}
     if table.spelt(wanted) not in known | ({roles.HIGH, roles.LOW} if table.options.cut is not None else set()):
-        raise TableError(f"The positive class “{wanted}” is not in the table, which has: {some(sorted(known))}.")
+        raise TableError(f"The positive class “{wanted}” is not in the table, which has: {short_list(sorted(known))}.")
 
 
 def confidence_looks_reversed(task: DecisionTable) -> bool:

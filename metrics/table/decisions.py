@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from metrics.options import Options, Scoring
 from metrics.scoring import Value, are_same, is_high, is_right
 from metrics.statistics import Codes, codes
-from metrics.table.cells import as_numbers, canonical, natural, tidy
+from metrics.table.cells import as_numbers, canonical_number, natural_sort_key, tidy_text
 from metrics.table.roles import ANSWERS, HIGH, LOW, UNCERTAIN
 
 Mask = NDArray[np.bool_]
 SIDES = {HIGH, LOW}
 
 
-class Step(NamedTuple):
+class DecisionPair(NamedTuple):
     """A transition between two reads."""
 
     name: str
@@ -27,8 +27,12 @@ class Step(NamedTuple):
     after: str
 
 
-OVERALL = Step("overall", "initial", "final")
-THREE_STEPS = (Step("advice", "initial", "intermediate"), Step("explanation", "intermediate", "final"), OVERALL)
+OVERALL = DecisionPair("overall", "initial", "final")
+THREE_STEPS = (
+    DecisionPair("advice", "initial", "intermediate"),
+    DecisionPair("explanation", "intermediate", "final"),
+    OVERALL,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +80,7 @@ class DecisionTable:
         cells = self.frame[column]
         if cells.dtype.kind == "f":
             places, values = pd.factorize(cells)
-            return np.array([*(canonical(str(value)) for value in values), ""], dtype=object)[places]
+            return np.array([*(canonical_number(str(value)) for value in values), ""], dtype=object)[places]
         return np.asarray(cells, dtype=object)
 
     def numbers(self, column: str) -> NDArray[np.float64]:
@@ -106,7 +110,7 @@ class DecisionTable:
         keys = pd.DataFrame({i: self.labels(column) for i, column in enumerate(by)}).replace("", "(empty)")
         found = keys.groupby(list(keys.columns), sort=False).indices
         rows = {key if isinstance(key, tuple) else (key,): where for key, where in found.items()}
-        for levels in sorted(rows, key=lambda key: [natural(level) for level in key]):
+        for levels in sorted(rows, key=lambda key: [natural_sort_key(level) for level in key]):
             yield dict(zip(by, levels, strict=True)), replace(self, frame=self.frame.iloc[rows[levels]])
 
     def tasks(self) -> Iterator[tuple[dict[str, str], Self]]:
@@ -117,7 +121,7 @@ class DecisionTable:
             top = self.task_confidence_levels.get(group.get("task", ""), self.confidence_levels)
             yield group if len(parts) > 1 else {}, replace(part, scoring=scoring, confidence_levels=top)
 
-    def steps(self) -> Iterator[tuple[dict[str, str], Step]]:
+    def steps(self) -> Iterator[tuple[dict[str, str], DecisionPair]]:
         """The transitions to analyse apart. The group is `{"step": name}`, or empty where there is only one."""
         if self.has("intermediate"):
             yield from (({"step": step.name}, step) for step in THREE_STEPS)
@@ -153,7 +157,7 @@ class DecisionTable:
         if label is None:
             return None
         known = [value for column in ("truth", "final", "initial") for value in pd.unique(self.labels(column))]
-        wanted = canonical(tidy(label))
+        wanted = canonical_number(tidy_text(label))
         alike = (str(value) for value in known if value.casefold() == wanted.casefold())
         return wanted if wanted in known else next(alike, wanted)
 

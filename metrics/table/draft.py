@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metrics.table.errors import TableError, some
+from metrics.table.errors import TableError, short_list
 
 
 @dataclass
@@ -31,9 +31,11 @@ class Draft:
     def describe(self, rows: Any, column: str, cause: str) -> str:
         """A sentence on the first of these rows, in which `{}` is its cell."""
         first, *others = np.flatnonzero(rows).tolist()
-        sentence = f"{self.place(first, column)}: {cause.replace('{}', some([self.frame[column].iloc[first]]), 1)}"
+        sentence = (
+            f"{self.place(first, column)}: {cause.replace('{}', short_list([self.frame[column].iloc[first]]), 1)}"
+        )
         if numbers := list(dict.fromkeys(self.frame.index[others])):
-            sentence += f" The same goes for row{'s' * (len(numbers) > 1)} {some(numbers)}."
+            sentence += f" The same goes for row{'s' * (len(numbers) > 1)} {short_list(numbers)}."
         return sentence
 
     def refuse(self, rows: Any, column: str, cause: str, option: str = "", example: str = "") -> None:

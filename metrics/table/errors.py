@@ -22,7 +22,7 @@ class TableError(ValueError):
         return f"{self} See {flag}"
 
 
-def some(items: Iterable[object], most: int = 8) -> str:
+def short_list(items: Iterable[object], most: int = 8) -> str:
     """A list for a message, cut short where it is long."""
     names = [text if len(text := str(item)) <= 60 else f"{text[:60]}…" for item in items]
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

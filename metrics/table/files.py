@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from metrics.table import limits, roles
-from metrics.table.cells import key, tidy
-from metrics.table.errors import TableError, some
+from metrics.table.cells import name_key, tidy_text
+from metrics.table.errors import TableError, short_list
 from metrics.table.surveys import limesurvey, qualtrics
 from metrics.table.writing import unguard
 
@@ -22,8 +22,8 @@ Rows = Sequence[Row]
 
 DELIMITERS = ",;\t|"
 TOP = 50  # rows in which to look for the header
-KNOWN = frozenset({*roles.ROLES, *roles.AUTHORS.values(), "email"})
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+KNOWN = frozenset({*roles.ROLES, *roles.AUTHORS_COLUMNS.values(), "email"})
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_grid(
@@ -40,7 +40,7 @@ def read_grid(
     `as_shown` gives a workbook's numbers and dates in their formats. Columns that share a name are refused if that
     name is `needed`. Otherwise they are left out, and `attrs["repeated"]` lists their names.
     """
-    known = KNOWN | {key(name) for name in expect}
+    known = KNOWN | {name_key(name) for name in expect}
     try:
         if path.stat().st_size > limits.BYTES:
             raise TableError(f"{path.name} is larger than {limits.BYTES // 10**6} MB, which is the limit.")
@@ -57,28 +57,30 @@ def read_grid(
 
 def sheet_names(path: Path) -> list[str]:
     """The sheets that a user could choose from. A text file has none."""
-    from metrics.table.workbooks import sheets
+    from metrics.table.workbooks import read_sheets
 
-    return list(sheets(path)) if is_workbook(path) else []
+    return list(read_sheets(path)) if is_workbook(path) else []
 
 
 def is_workbook(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(4) in WORKBOOKS
+        return file.read(4) in WORKBOOK_SIGNATURES
 
 
 def sheet_rows(path: Path, sheet: str | None, known: Collection[str], as_shown: bool) -> Rows:
-    from metrics.table.workbooks import sheets
+    from metrics.table.workbooks import read_sheets
 
-    found = sheets(path, as_shown)
+    found = read_sheets(path, as_shown)
     if sheet is not None:
         if sheet not in found:
-            raise TableError(f"{path.name} has no filled sheet “{sheet}”. It has: {some(found)}.", "sheet", "NAME")
+            raise TableError(
+                f"{path.name} has no filled sheet “{sheet}”. It has: {short_list(found)}.", "sheet", "NAME"
+            )
         return found[sheet]
     likely = [name for name, rows in found.items() if most_known(rows, known) > 1] or list(found)
     if len(likely) > 1:
         raise TableError(
-            f"{path.name} has several sheets that could be the table: {some(likely)}. "
+            f"{path.name} has several sheets that could be the table: {short_list(likely)}. "
             "Choose one, or delete the others.",
             "sheet",
             "NAME",
@@ -135,7 +137,7 @@ def filled(row: Row) -> int:
 
 
 def count_known(row: Row, known: Collection[str]) -> int:
-    return len({name for cell in row if (name := key(cell)) in known})
+    return len({name for cell in row if (name := name_key(cell)) in known})
 
 
 def most_known(rows: Rows, known: Collection[str]) -> int:
@@ -181,9 +183,9 @@ def as_grid(rows: Rows, known: Collection[str], name: str, needed: Callable[[str
             )
         body[number] = row if len(row) == len(header) else [*row, *[""] * len(header)][: len(header)]
     cells = np.array(list(body.values()), dtype=object).reshape(len(body), len(header))
-    names = {i: tidy(cell) or f"column {i + 1}" for i, cell in enumerate(header) if cell or cells[:, i].any()}
+    names = {i: tidy_text(cell) or f"column {i + 1}" for i, cell in enumerate(header) if cell or cells[:, i].any()}
     repeated = repeated_names(names, f"{name}, row {start + 1}", needed)
-    names = {i: name for i, name in names.items() if key(name) not in repeated}
+    names = {i: name for i, name in names.items() if name_key(name) not in repeated}
     grid = pd.DataFrame(cells[:, list(names)], columns=list(names.values()), index=list(body), dtype=object)
     grid.attrs["repeated"] = list(repeated.values())
     return grid
@@ -194,9 +196,9 @@ def repeated_names(names: dict[int, str], place: str, needed: Callable[[str], bo
     seen: dict[str, int] = {}
     repeated = {}
     for i, name in names.items():
-        first = seen.setdefault(key(name), i)
+        first = seen.setdefault(name_key(name), i)
         if first != i:
             if needed(name) or needed(names[first]):
                 raise TableError(f"{place}: columns {first + 1} and {i + 1} are both called “{name}”. Rename one.")
-            repeated[key(name)] = name
+            repeated[name_key(name)] = name
     return repeated

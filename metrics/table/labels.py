@@ -9,9 +9,9 @@ import pandas as pd
 
 from metrics.options import Options
 from metrics.table import roles
-from metrics.table.cells import MISSING, NUMBER, as_numbers, canonical, distinct, each, key, tidy
+from metrics.table.cells import MISSING, NUMBER, as_numbers, canonical_number, distinct, each, name_key, tidy_text
 from metrics.table.draft import Draft
-from metrics.table.errors import TableError, some
+from metrics.table.errors import TableError, short_list
 
 YES_NO = {"true": "true", "1": "true", "yes": "true", "false": "false", "0": "false", "no": "false"}
 FIXED = {"design": {"sequential": "sequential", "separate": "separate"}, "simulated": YES_NO}
@@ -38,17 +38,17 @@ def unify_case(draft: Draft, columns: Sequence[str]) -> None:
     for column in columns:
         respell(draft, column, commonest)
     changed = [f"“{cell}” as “{usual}”" for cell in sorted(values) if (usual := commonest[cell.casefold()]) != cell]
-    draft.notes.append(f"Letter case was ignored, reading {some(changed, 4)}.")
+    draft.notes.append(f"Letter case was ignored, reading {short_list(changed, 4)}.")
 
 
 def replace_codes(draft: Draft, codes: Mapping[str, Mapping[str, str]]) -> None:
     families = {"answers": roles.ANSWERS, "confidence": roles.CONFIDENCES}
     for target, meanings in codes.items():
-        wanted = families.get(target, [key(target)])
-        columns = [str(column) for column in draft.frame if key(str(column)) in wanted]
+        wanted = families.get(target, [name_key(target)])
+        columns = [str(column) for column in draft.frame if name_key(str(column)) in wanted]
         if not columns:
             raise TableError(f"Codes are given for “{target}”, but the table has no such column.")
-        spellings = {identifier(tidy(code)).casefold(): meaning for code, meaning in meanings.items()}
+        spellings = {identifier(tidy_text(code)).casefold(): meaning for code, meaning in meanings.items()}
         for column in columns:
             draft.frame[column] = each(draft.frame[column], identifier)
             respell(draft, column, spellings)
@@ -71,7 +71,7 @@ def blank_missing(draft: Draft, answers: Sequence[str]) -> None:
         if marks[column]:
             total = draft.frame[column].isin(marks[column]).sum()
             draft.notes.append(
-                f"Cells of {column} that say {some(sorted(marks[column]))} were read as empty: {total:,}."
+                f"Cells of {column} that say {short_list(sorted(marks[column]))} were read as empty: {total:,}."
             )
             respell(draft, column, dict.fromkeys(MISSING, ""))
 
@@ -79,7 +79,7 @@ def blank_missing(draft: Draft, answers: Sequence[str]) -> None:
 def clean_answers(draft: Draft, options: Options) -> None:
     answers = [column for column in roles.ANSWERS if column in draft.frame]
     for column in answers:
-        draft.frame[column] = each(draft.frame[column], canonical)
+        draft.frame[column] = each(draft.frame[column], canonical_number)
     if not options.exact:
         blank_missing(draft, answers)
         for column in answers:

@@ -10,11 +10,11 @@ import pandas as pd
 
 from metrics.options import Options
 from metrics.table import checks, labels, limits, roles, vocabulary
-from metrics.table.cells import as_numbers, each, text, tidy
-from metrics.table.columns import assign_roles, is_named, is_scored, scale_items, unknown
+from metrics.table.cells import as_numbers, each, text, tidy_text
+from metrics.table.columns import assign_roles, is_named, is_scored, scale_items, unknown_name_error
 from metrics.table.decisions import DecisionTable
 from metrics.table.draft import Draft
-from metrics.table.errors import TableError, some
+from metrics.table.errors import TableError, short_list
 from metrics.table.files import read_grid, repeated_names
 from metrics.table.numbers import plain_numbers
 from metrics.table.surveys import limesurvey, qualtrics, redcap
@@ -30,7 +30,7 @@ def read(source: Source, options: Options | None = None, cases: Source | None = 
     delimiter = draft.frame.attrs.pop("delimiter", "")
     draft.repeated = draft.frame.attrs.pop("repeated", [])
     if draft.repeated:
-        draft.notes.append(f"Columns left out because several have the same name: {some(draft.repeated)}.")
+        draft.notes.append(f"Columns left out because several have the same name: {short_list(draft.repeated)}.")
     case_table = None if cases is None else plain_numbers(load(cases), roles.ANSWERS, options.decimal)
     one_row_a_decision(draft, options, case_table)
     if cases is not None and case_table is not None:
@@ -47,7 +47,7 @@ def read(source: Source, options: Options | None = None, cases: Source | None = 
 
     tasks = list(draft.frame["task"].unique()) if "task" in draft.frame else []
     if not options.exact and (strangers := [name for name in options.tasks if name not in tasks]):
-        raise unknown(strangers[0], tasks, "task")
+        raise unknown_name_error(strangers[0], tasks, "task")
     scoring = options.scoring(tasks[0] if len(tasks) == 1 else None)
     top = max(tops.values(), default=options.confidence_levels)
     table = DecisionTable(draft.frame, options, scoring, scored, top, tops)
@@ -57,7 +57,7 @@ def read(source: Source, options: Options | None = None, cases: Source | None = 
         vocabulary.check(replace(draft, frame=task.frame), task)
         if checks.confidence_looks_reversed(task):
             draft.warnings.append(
-                f"Accuracy falls as confidence rises{f' in the task {some(group.values())}' if group else ''}. "
+                f"Accuracy falls as confidence rises{f' in the task {short_list(group.values())}' if group else ''}. "
                 "Check the direction of the scale: 1 is lowest, unless you say that confidence is reversed."
             )
     frame = draft.frame.reset_index(drop=True)
@@ -104,7 +104,7 @@ def load(
         grid = frame_grid(source)
     else:
         grid = read_grid(Path(source), sheet, expect or [], needed=needed)
-    columns = {name: each(grid[name], tidy).to_numpy() for name in grid}
+    columns = {name: each(grid[name], tidy_text).to_numpy() for name in grid}
     tidied = pd.DataFrame(columns, index=grid.index, dtype=object)
     tidied.attrs = grid.attrs
     return tidied
@@ -114,7 +114,7 @@ def frame_grid(frame: pd.DataFrame) -> pd.DataFrame:
     limits.check_size(*frame.shape)
     if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(named)
-    names = [tidy(str(name)) for name in frame.columns]
+    names = [tidy_text(str(name)) for name in frame.columns]
     repeated_names(dict(enumerate(names)), "The DataFrame", needed=lambda name: True)
     columns = {}
     for name, (_, cells) in zip(names, frame.items(), strict=True):
@@ -183,8 +183,8 @@ def exclude(draft: Draft, options: Options) -> None:
     wanted = {fold(name): name for name in options.exclude_readers}
     present = set(readers)
     if (absent := [name for folded, name in wanted.items() if folded not in present]) and not options.exact:
-        raise TableError(f"There is no reader {some(absent)} to exclude.")
+        raise TableError(f"There is no reader {short_list(absent)} to exclude.")
     rows = readers.isin(wanted)
-    draft.leave_out(rows, f"their reader was excluded ({some(draft.frame['reader'][rows].unique())})")
+    draft.leave_out(rows, f"their reader was excluded ({short_list(draft.frame['reader'][rows].unique())})")
     if not len(draft.frame):
         raise TableError("Every reader is excluded, so nothing is left to analyse.")

@@ -9,7 +9,7 @@ NUMBERS = (*CONFIDENCES, *(f"{read}_{what}" for read in READS for what in ("scor
 ROLES = (*IDENTIFIERS, *ANSWERS, *NUMBERS, "advice_confidence", "support", "design", "version", "simulated", "arm")
 
 # The layout of the influence framework's authors.
-AUTHORS = {
+AUTHORS_COLUMNS = {
     "reader": "id",
     "initial": "hd1",
     "advice": "ai",

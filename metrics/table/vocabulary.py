@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from metrics.table import roles
-from metrics.table.cells import NUMBER, as_numbers, canonical, distinct, tidy
+from metrics.table.cells import NUMBER, as_numbers, canonical_number, distinct, tidy_text
 from metrics.table.decisions import DecisionTable
 from metrics.table.draft import Draft
-from metrics.table.errors import some
+from metrics.table.errors import short_list
 
 # What statistics packages and survey tools write for "not answered": -99, 999, 9998, -77, 88.
 MISSING_NUMBER = re.compile(r"-9|-?(9+[6-9]|77+|88+|66)")
@@ -28,7 +28,7 @@ def check(draft: Draft, task: DecisionTable) -> None:
     """`task` is one task's table, and `draft` holds the same rows."""
     if task.options.exact or task.scored:
         return
-    declared = {canonical(tidy(label)).casefold() for label in task.options.labels} | {roles.UNCERTAIN}
+    declared = {canonical_number(tidy_text(label)).casefold() for label in task.options.labels} | {roles.UNCERTAIN}
     columns = [column for column in roles.ANSWERS if task.has(column)]
     labels = {column: [x for x in distinct(task.frame[column]) if x.casefold() not in declared] for column in columns}
     if task.options.wide:
@@ -58,7 +58,7 @@ def check_numbers(draft: Draft, columns: list[str], declared: Collection[str]) -
     """Refuse a code such as -99 or 999 where it lies far outside the other numbers of these columns."""
     numbers = {column: as_numbers(draft.frame[column]) for column in columns}
     values = pd.unique(np.concatenate([[], *numbers.values()]))
-    spelt = {value: canonical(f"{value:.15g}") for value in values[values == np.round(values)]}
+    spelt = {value: canonical_number(f"{value:.15g}") for value in values[values == np.round(values)]}
     codes = [value for value, text in spelt.items() if MISSING_NUMBER.fullmatch(text) and text not in declared]
     usual = values[np.isfinite(values) & ~np.isin(values, codes)]
     if not len(usual):
@@ -81,9 +81,9 @@ def check_labels(draft: Draft, labels: dict[str, list[str]], is_survey: bool) ->
         usual = truths if column == "advice" else known
         for label in given:
             if label in slips:
-                doubt = f"looks like a misspelling of “{some([slips[label]])}”"
+                doubt = f"looks like a misspelling of “{short_list([slips[label]])}”"
             elif label not in usual and is_code(label, usual, is_survey and column != "advice"):
-                doubt = f"is none of the labels {some(sorted(usual))}, and may stand for a missing answer"
+                doubt = f"is none of the labels {short_list(sorted(usual))}, and may stand for a missing answer"
             else:
                 continue
             rows = draft.frame[column] == label
@@ -91,14 +91,14 @@ def check_labels(draft: Draft, labels: dict[str, list[str]], is_survey: bool) ->
     strangers = set().union(*labels.values()) - known
     if strangers and len(truths) > 1 and not all(map(NUMBER.fullmatch, known)):
         draft.warnings.append(
-            f"These answers are never the truth or the advice, so they count as wrong: {some(sorted(strangers))}."
+            f"These answers are never the truth or the advice, so they count as wrong: {short_list(sorted(strangers))}."
         )
 
 
 def check_shared_labels(draft: Draft, labels: dict[str, list[str]], truths: set[str]) -> None:
     for column, given in labels.items():
         if len(given) > 1 and len(truths) > 1 and not truths & set(given):
-            cause = f"“{{}}” is never the truth, which is one of: {some(sorted(truths))}. No answer in this column is. "
+            cause = f"“{{}}” is never the truth, which is one of: {short_list(sorted(truths))}. No answer in this column is. "
             remedy = "Use the same labels, or say what the codes stand for."
             draft.refuse(draft.frame[column].isin(given), column, cause + remedy, "codes", "answers:CODE=LABEL")
 

@@ -7,21 +7,23 @@ import numpy as np
 import pandas as pd
 
 from metrics.table import limits, roles
-from metrics.table.cells import each, key, natural, tidy
-from metrics.table.columns import unknown
+from metrics.table.cells import each, name_key, natural_sort_key, tidy_text
+from metrics.table.columns import unknown_name_error
 from metrics.table.draft import Draft
-from metrics.table.errors import TableError, some
+from metrics.table.errors import TableError, short_list
 from metrics.table.labels import identifier
 from metrics.table.surveys import limesurvey, qualtrics
 
 
 def case_key(cell: str) -> str:
-    return identifier(tidy(cell)).casefold()
+    return identifier(tidy_text(cell)).casefold()
 
 
 def compiled(role: str, pattern: str) -> re.Pattern[str]:
-    if key(role) not in roles.ROLES or key(role) in ("reader", "case"):
-        raise unknown(role, [name for name in roles.ROLES if name not in ("reader", "case")], "role of a case")
+    if name_key(role) not in roles.ROLES or name_key(role) in ("reader", "case"):
+        raise unknown_name_error(
+            role, [name for name in roles.ROLES if name not in ("reader", "case")], "role of a case"
+        )
     if pattern.count("{case}") != 1 or pattern.count("*") > 2:
         message = f"The pattern “{pattern}” needs {{case}} once, as in Q{{case}}_first, and at most two *."
         raise TableError(message, "wide")
@@ -44,7 +46,7 @@ def match_columns(draft: Draft, patterns: Mapping[str, str]) -> dict[str, dict[s
     free = [str(name) for name in draft.frame if name != "reader"]
     # `Q{case}` also matches the columns of `Q{case}_confidence`, so the longer pattern chooses first.
     for role, pattern in sorted(patterns.items(), key=lambda item: -len(item[1].replace("*", ""))):
-        columns = found[key(role)] = {}
+        columns = found[name_key(role)] = {}
         expression = compiled(role, pattern)
         wants_timings = role.endswith("seconds") or is_timing(pattern.rstrip("*"))
         for name in free:
@@ -63,10 +65,10 @@ def match_columns(draft: Draft, patterns: Mapping[str, str]) -> dict[str, dict[s
 
 
 def nothing_fits(draft: Draft, pattern: str) -> TableError:
-    message = f"No column fits the pattern “{pattern}”. The columns are: {some(draft.frame, 30)}."
+    message = f"No column fits the pattern “{pattern}”. The columns are: {short_list(draft.frame, 30)}."
     if draft.repeated:
         message += (
-            f" Several columns are called “{some(draft.repeated[:1])}”, so their cases cannot be told apart: "
+            f" Several columns are called “{short_list(draft.repeated[:1])}”, so their cases cannot be told apart: "
             "export again with the questions’ codes or variable names as headings."
         )
     return TableError(message, "wide")
@@ -76,28 +78,28 @@ def cases_found(
     draft: Draft, found: dict[str, dict[str, str]], patterns: Mapping[str, str], table: pd.DataFrame | None
 ) -> list[str]:
     """The cases that have a column for every decision. A stray column, such as `Q_order`, is no case."""
-    cases = sorted({case for columns in found.values() for case in columns}, key=natural)
-    reads = {key(role): pattern for role, pattern in patterns.items() if key(role) in roles.READS}
+    cases = sorted({case for columns in found.values() for case in columns}, key=natural_sort_key)
+    reads = {name_key(role): pattern for role, pattern in patterns.items() if name_key(role) in roles.READS}
     complete = {case for case in cases if all(case in found[role] for role in reads)}
     listed = set(cases)
     if table is not None:
-        listed = {case_key(cell) for name in table if key(str(name)) == "case" for cell in table[name]} or listed
+        listed = {case_key(cell) for name in table if name_key(str(name)) == "case" for cell in table[name]} or listed
     strays = set(cases) - complete - listed
     if strays:
         names = [columns.pop(case) for columns in found.values() for case in sorted(strays & set(columns))]
-        draft.notes.append(f"These columns fit a pattern but no case, so they hold no answers: {some(names)}.")
+        draft.notes.append(f"These columns fit a pattern but no case, so they hold no answers: {short_list(names)}.")
     cases = [case for case in cases if case not in strays]
     for role, pattern in reads.items():
         if lacking := [case for case in cases if case not in found[role]]:
             raise TableError(
-                f"No column fits {pattern} for case {some(lacking)}, though other patterns find it.", "wide"
+                f"No column fits {pattern} for case {short_list(lacking)}, though other patterns find it.", "wide"
             )
     if unlisted := [name for columns in found.values() for case, name in columns.items() if case not in listed]:
         raise TableError(
-            f"The table of cases has no row for the case in the column {some(unlisted)}. "
+            f"The table of cases has no row for the case in the column {short_list(unlisted)}. "
             "Add it there, or delete the column if it holds no answers."
         )
-    check_absent_cases(draft, sorted(listed - set(cases) - {""}, key=natural), reads.values())
+    check_absent_cases(draft, sorted(listed - set(cases) - {""}, key=natural_sort_key), reads.values())
     return cases
 
 
@@ -111,7 +113,9 @@ def check_absent_cases(draft: Draft, absent: list[str], patterns: Iterable[str])
                 message = f"No column fits {pattern} for case {match[1]}, though “{name}” nearly does. Rename it."
                 raise TableError(message, "wide")
     if absent:
-        draft.warnings.append(f"These cases have no columns in the export, so they are not analysed: {some(absent)}.")
+        draft.warnings.append(
+            f"These cases have no columns in the export, so they are not analysed: {short_list(absent)}."
+        )
 
 
 def unfold(draft: Draft, patterns: Mapping[str, str], case_table: pd.DataFrame | None = None) -> None:
@@ -129,27 +133,29 @@ def unfold(draft: Draft, patterns: Mapping[str, str], case_table: pd.DataFrame |
         cells = grid.reindex(columns=[columns.get(case, "") for case in cases], fill_value="")
         long[role] = pd.Series(cells.to_numpy(dtype=object).ravel(), index=long.index, dtype=object)
     draft.frame = long
-    draft.origins |= {key(role): pattern for role, pattern in patterns.items()}
+    draft.origins |= {name_key(role): pattern for role, pattern in patterns.items()}
     if reads := [role for role in found if role in roles.READS]:
         draft.leave_out((long[reads] == "").all(axis=1), "the reader gave no answer to that case")
 
 
 def join_cases(draft: Draft, cases: pd.DataFrame, name: str) -> None:
     """Add the columns of a table that has one row for each case."""
-    cases = cases.rename(columns=lambda column: key(column) if key(column) in roles.ROLES else column)
+    cases = cases.rename(columns=lambda column: name_key(column) if name_key(column) in roles.ROLES else column)
     for what, frame in ((name, cases), ("The table of answers", draft.frame)):
         if "case" not in frame:
-            raise TableError(f"{what} needs a column “case”, to join answers and cases. It has: {some(frame)}.")
+            raise TableError(f"{what} needs a column “case”, to join answers and cases. It has: {short_list(frame)}.")
     known = pd.Index(each(cases["case"], case_key))
     if known.has_duplicates:
         twice = known[known.duplicated()][0]
-        raise TableError(f"{name}: case “{twice}” is in rows {some(cases.index[known == twice])}. Keep one.")
+        raise TableError(f"{name}: case “{twice}” is in rows {short_list(cases.index[known == twice])}. Keep one.")
     where = known.get_indexer(pd.Index(each(draft.frame["case"], case_key)))
     if (where < 0).any():
         lacking = draft.frame["case"][where < 0].unique()
-        raise TableError(f"{name} has no row for case {some(lacking)}. Its cases are: {some(cases['case'])}.")
+        raise TableError(
+            f"{name} has no row for case {short_list(lacking)}. Its cases are: {short_list(cases['case'])}."
+        )
     if both := [column for column in cases if column != "case" and column in draft.frame]:
-        raise TableError(f"Both the answers and {name} have the column {some(both)}. Keep it in one of them.")
+        raise TableError(f"Both the answers and {name} have the column {short_list(both)}. Keep it in one of them.")
     limits.check_size(len(where), len(draft.frame.columns) + len(cases.columns))
     added = cases.iloc[where].set_axis(draft.frame.index)
     draft.frame = pd.concat([draft.frame.drop(columns="case"), added], axis=1)

@@ -25,7 +25,7 @@ TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 
-def sheets(path: Path, as_shown: bool = False) -> dict[str, Cells]:
+def read_sheets(path: Path, as_shown: bool = False) -> dict[str, Cells]:
     """Every visible sheet that holds something, from its cell A1.
 
     Numbers and dates are as they are stored, or with `as_shown` as their formats show them: `38%` for 0.377.

@@ -11,8 +11,18 @@ from metrics import advice
 from metrics.advice.weights import weights
 from metrics.options import Options, Scale
 from metrics.results import Findings, Result
-from metrics.statistics import Codes, Floats, Mask, NoEstimate, arms, codes, distinct, totals, within
-from metrics.statistics.decisions import Group, profiles
+from metrics.statistics import (
+    Codes,
+    Floats,
+    Mask,
+    NoEstimate,
+    arms,
+    codes,
+    distinct_results,
+    place_in_group,
+    sum_by_group,
+)
+from metrics.statistics.decisions import Group, grouped_rows
 from metrics.statistics.intervals import Bounds
 from metrics.table import DecisionTable
 from metrics.trust import comparisons, factors
@@ -30,7 +40,7 @@ class Structure:
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredScale:
     name: str
     group: Group
     scale: Scale
@@ -50,7 +60,7 @@ class Reliance:
 class Details:
     """Arrays have one entry a reader."""
 
-    scales: list[Scored]
+    scales: list[ScoredScale]
     repeated: list[str]
     reliance: list[Reliance]
     groups: list[Group]
@@ -69,7 +79,7 @@ def analyse(table: DecisionTable, options: Options) -> Findings:
     reader = codes(table.labels("reader"))
     arm = reader_arms(table, reader)
     by_arm = ["arm"] if 1 < len(set(arm)) <= arms.MOST_ARMS else []
-    groups = reader_groups(profiles(table, options, by_arm), reader)
+    groups = reader_groups(grouped_rows(table, options, by_arm), reader)
     reliance = list(reliances(table, options))
     results: list[Result] = []
 
@@ -78,7 +88,7 @@ def analyse(table: DecisionTable, options: Options) -> Findings:
             found = list(comparisons.summary(name, values[members], bounds, test=test))
             if "arm" not in group and table.has("arm"):
                 found += comparisons.across_arms(name, values[members], arm[members])
-            results.extend(within(scope | group, found))
+            results.extend(place_in_group(scope | group, found))
 
     wanted, scored = scales(table, options), []
     for name, scale in wanted.items():
@@ -88,18 +98,18 @@ def analyse(table: DecisionTable, options: Options) -> Findings:
             parts = keyed(scale, raw)
         except NoEstimate as reason:
             results.append(Result(f"{OVERALL}_mean", note=f"undefined: {reason}", group=scope))
-            scored.append(Scored(name, scope, scale, fault=str(reason)))
+            scored.append(ScoredScale(name, scope, scale, fault=str(reason)))
             continue
         scores = {part: score(items) for part, items in parts.items()}
         for part, values in scores.items():
             compare(scope, part, values, (scale.low, scale.high))
-            results += within(scope, [*reliability(part, parts[part]), comparisons.normality(part, values)])
+            results += place_in_group(scope, [*reliability(part, parts[part]), comparisons.normality(part, values)])
             for task in reliance:
                 related = comparisons.correlation(f"{part}_reliance_rho", values, task.values)
-                results += within(scope | task.group, [related])
+                results += place_in_group(scope | task.group, [related])
         found, structure = factor_structure(scale.items, complete(raw), options.seed)
-        results += within(scope, found)
-        scored.append(Scored(name, scope, scale, scores, structure))
+        results += place_in_group(scope, found)
+        scored.append(ScoredScale(name, scope, scale, scores, structure))
 
     repeated = dict(repeats(table, reader, scored))
     for name, (before, after) in repeated.items():
@@ -109,7 +119,7 @@ def analyse(table: DecisionTable, options: Options) -> Findings:
         compare({}, f"{name}_after", after, (low, high))
         compare({}, f"{name}_change", after - before, (low - high, high - low), test=True)
     details = Details(scored, list(repeated), reliance, [group for group, _ in groups], arm, everyone - len(arm))
-    return Findings(distinct(results), details)
+    return Findings(distinct_results(results), details)
 
 
 def without_extreme_readers(table: DecisionTable, options: Options) -> DecisionTable:
@@ -174,7 +184,9 @@ def factor_structure(names: list[str], items: Floats, seed: int) -> tuple[list[R
     return results, Structure(eigenvalues, chance, pattern, between)
 
 
-def repeats(table: DecisionTable, reader: Codes, scored: list[Scored]) -> Iterator[tuple[str, tuple[Floats, Floats]]]:
+def repeats(
+    table: DecisionTable, reader: Codes, scored: list[ScoredScale]
+) -> Iterator[tuple[str, tuple[Floats, Floats]]]:
     """Single items and whole scales that were asked before and after."""
     in_scales = {item for each in scored for item in each.scale.items}
     for stem, before, after in repeated_items(table):
@@ -201,4 +213,6 @@ def reliances(table: DecisionTable, options: Options) -> Iterator[Reliance]:
             continue
         reader = np.searchsorted(names, task.labels("reader")[rows])
         count = np.bincount(reader, minlength=len(names))
-        yield Reliance(group, measure, totals(reader, values[rows], len(names)) / np.where(count > 0, count, np.nan))
+        yield Reliance(
+            group, measure, sum_by_group(reader, values[rows], len(names)) / np.where(count > 0, count, np.nan)
+        )

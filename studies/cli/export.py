@@ -43,10 +43,10 @@ def command(name: str, out: Path, case_key: Path | None) -> None:
         out.mkdir(parents=True, exist_ok=True)
         with progress_bar("Analysing"):
             report = export_report(study, out)
-        announce(report, out)
+        announce_report(report, out)
 
 
-def announce(report: "Report", out: Path) -> None:
+def announce_report(report: "Report", out: Path) -> None:
     if report.job.error:
         tables = f"The tables are in {out}, but there" if report.files else "There"
         raise click.ClickException(f"{tables} is no report. {report.job.error}")

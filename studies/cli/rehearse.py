@@ -4,7 +4,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from studies import examples, local
-from studies.cli.export import OUT, announce
+from studies.cli.export import OUT, announce_report
 from studies.cli.reporting import echo_notes, plain_errors, progress_bar
 
 # Not the mail worker above all: it would take real mail without the server's settings.
@@ -40,4 +40,4 @@ def command(study: str, readers: int | None, seed: int, out: Path) -> None:
         report = copy.reports.latest("pk")
         with progress_bar("Analysing"):
             queue.wait_for_job(report.job)
-        announce(download_report(report, out), out)
+        announce_report(download_report(report, out), out)

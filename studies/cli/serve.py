@@ -6,7 +6,8 @@ from contextlib import suppress
 import click
 
 from studies import folders, local
-from studies.local import address, roles
+from studies.local import address
+from studies.local import parts as roles
 from studies.local.stack import LOOPBACK
 
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from metrics.bundle import examine
+from metrics.bundle import examine_bundle
 from metrics.report.terminal import printable
 from metrics.report.wording import count
 from metrics.versions import versions
@@ -19,7 +19,7 @@ def command(bundle: Path) -> None:
 
     A figure of an earlier release that has been corrected since is named, with both values.
     """
-    found = examine(bundle)
+    found = examine_bundle(bundle)
     manifest = found.manifest
     for reason, lines in found.corrected.items():
         click.echo(f"Corrected since this bundle was made: {reason}.")

@@ -79,9 +79,16 @@ def decision_columns(snapshot: Snapshot) -> list[Column]:
 
 def invitation_columns(snapshot: Snapshot, taken: Iterable[Column]) -> dict[str, Column]:
     """The column of each attribute that came with the invitations. None takes a name that the analysis gives a role."""
-    from metrics.table.roles import AUTHORS, ROLES  # Its package brings pandas, which few web requests need.
+    from metrics.table.roles import AUTHORS_COLUMNS, ROLES  # Its package brings pandas, which few web requests need.
 
-    names = {*(column.name for column in taken), *ROLES, *AUTHORS.values(), "direction", "advice_frames", "step"}
+    names = {
+        *(column.name for column in taken),
+        *ROLES,
+        *AUTHORS_COLUMNS.values(),
+        "direction",
+        "advice_frames",
+        "step",
+    }
     names |= {question.name for question in snapshot.protocol.definition.reader_questions}
     columns = {}
     for attribute in sorted({name for reader in snapshot.readers for name in reader.attributes}):

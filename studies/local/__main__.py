@@ -2,6 +2,6 @@
 
 import sys
 
-from studies.local import roles
+from . import parts as roles
 
 roles.main(*sys.argv[1:])

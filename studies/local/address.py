@@ -38,7 +38,7 @@ def announce(host: str, port: int, url: str | None) -> None:
     prepare_home()
     for group in group_folder("").glob("server-*"):
         # A rehearsal's server has no mail worker.
-        if has_users(group) and keeper.find(group, "worker-mail"):
+        if has_users(group) and keeper.find_process(group, "worker-mail"):
             kept = (folders.home() / "url").read_text()
             if group.name != server_group(port) or (url or kept).rstrip("/") != kept.rstrip("/"):
                 raise ServiceError(f"These data are being served at {kept}. Stop that server first.")

@@ -46,7 +46,7 @@ def try_lock(file: IO[str]) -> bool:
     return True
 
 
-def find(group: Path, name: str) -> psutil.Process | None:
+def find_process(group: Path, name: str) -> psutil.Process | None:
     """The living process last started under that name. Its time of birth tells it from a later holder of the id."""
     with suppress(KeyError, psutil.Error):
         record = recorded(group, name)
@@ -143,7 +143,7 @@ def _record(
 
 def _end_orphans(group: Path, services: list[Service]) -> None:
     """Stop what a killed keeper left running."""
-    _stop([(process, service) for service in services if (process := find(group, service.name))])
+    _stop([(process, service) for service in services if (process := find_process(group, service.name))])
     for service in services:
         (group / f"{service.name}.pid").unlink(missing_ok=True)
         for name in service.stale_files:

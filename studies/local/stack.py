@@ -17,8 +17,9 @@ from filelock import FileLock
 from studies import folders
 from studies.local import stores
 from studies.local.keeper import Service
-from studies.local.roles import CONNECTION_NAME, PARTS, command_line
 from studies.local.supervision import ServiceError, group_folder, has_users, is_running, log_folder, using, wait_until
+
+from .parts import CONNECTION_NAME, PARTS, command_line
 
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = "0.0.0.0"

@@ -28,7 +28,7 @@ POSTGRES_SETTINGS = {
 }
 
 
-def program(name: str) -> str:
+def program_path(name: str) -> str:
     try:
         return str(programs.install("services", ["postgresql 17.*", "redis-server"]) / "bin" / name)
     except programs.InstallError as error:
@@ -43,7 +43,7 @@ def postgres() -> Service:
     options = [f"--{name}={value}" for name, value in POSTGRES_SETTINGS.items()]
     return Service(
         "postgres",
-        [program("postgres"), "-D", _seen_from_inside(folder), *options],
+        [program_path("postgres"), "-D", _seen_from_inside(folder), *options],
         str(folder),
         stop_signal=signal.SIGINT,
         run_as=_unprivileged(),
@@ -55,7 +55,7 @@ def redis() -> Service:
     folder = folders.home() / "redis"
     folder.mkdir(mode=0o700, exist_ok=True)
     options = ["--port", "0", "--unixsocket", "socket", "--save", "", "--loglevel", "warning"]
-    return Service("redis", [program("redis-server"), *options], str(folder))
+    return Service("redis", [program_path("redis-server"), *options], str(folder))
 
 
 def _create_cluster(folder: Path) -> None:
@@ -67,7 +67,7 @@ def _create_cluster(folder: Path) -> None:
         os.chown(draft, user["user"], user["group"])
     options = ["--username=firstread", "--auth=trust", "--encoding=UTF8", "--locale=C", "--data-checksums"]
     options += ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
-    command = [program("initdb"), "-D", _seen_from_inside(draft), *options]
+    command = [program_path("initdb"), "-D", _seen_from_inside(draft), *options]
     try:
         subprocess.run(command, cwd=draft, check=True, capture_output=True, text=True, **user)
     except PermissionError as error:

@@ -36,7 +36,7 @@ def log_folder() -> Path:
 
 def is_running(name: str) -> bool:
     """Whether any process of the group lives. Using the group then joins it, or takes over what a crash left."""
-    return any(keeper.find(record.parent, record.stem) for record in group_folder(name).glob("*.pid"))
+    return any(keeper.find_process(record.parent, record.stem) for record in group_folder(name).glob("*.pid"))
 
 
 @contextmanager
@@ -49,7 +49,7 @@ def using(name: str, services: list[Service]) -> Iterator[None]:
     leaving = threading.Event()
 
     def keep_a_keeper() -> None:
-        joined = bool(keeper.find(group, "keeper"))
+        joined = bool(keeper.find_process(group, "keeper"))
         child, vacant, unreported = None, 0, {service.name for service in services}
         while not leaving.is_set():
             vacant = vacant + 1 if (child is None or child.poll() is not None) and _is_free(group / "keeper") else 0
@@ -90,14 +90,17 @@ def wait_until(answers: Callable[[], bool], group: str, service: str) -> None:
     """Waits as long as the service is busy starting, as after a crash, but not while it keeps dying."""
     deadline = time.monotonic() + START_SECONDS
     # Until a keeper has taken over, what answers may be an orphan that is about to be stopped.
-    while not (keeper.find(group_folder(group), "keeper") and answers()):
+    while not (keeper.find_process(group_folder(group), "keeper") and answers()):
         if time.monotonic() > deadline or _keeps_failing(group_folder(group), service):
             raise ServiceError(f"{service} did not start. The reason is at the end of {log_folder() / service}.log.")
         time.sleep(0.05)
 
 
 def _keeps_failing(group: Path, service: str) -> bool:
-    return bool(keeper.find(group, "keeper")) and keeper.recorded(group, service).get("failures", 0) >= MOST_FAILURES
+    return (
+        bool(keeper.find_process(group, "keeper"))
+        and keeper.recorded(group, service).get("failures", 0) >= MOST_FAILURES
+    )
 
 
 def _is_free(lock: Path) -> bool:

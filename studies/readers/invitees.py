@@ -69,7 +69,7 @@ def tidy_invitees(invitees: Iterable[Invitee], earlier_attributes: Iterable[Mapp
     `Site` and `site` become one column, and `North` and `north` one group. A value keeps the spelling that it has in
     `earlier_attributes`, or else its first one.
     """
-    from metrics.table.cells import key, tidy  # It imports pandas, which few web requests need.
+    from metrics.table.cells import name_key, tidy_text  # It imports pandas, which few web requests need.
 
     spellings = {}
     for known in earlier_attributes:
@@ -80,12 +80,12 @@ def tidy_invitees(invitees: Iterable[Invitee], earlier_attributes: Iterable[Mapp
     for invitee in invitees:
         cells = {}
         for heading, cell in invitee.attributes.items():
-            column = key(heading)
-            value = tidy(cell)
+            column = name_key(heading)
+            value = tidy_text(cell)
             if column and value:
                 cells[column] = value
         attributes = {}
         for column, value in cells.items():
             attributes[column] = spellings.setdefault((column, value.casefold()), value)
-        tidied.append(replace(invitee, name=tidy(invitee.name), attributes=attributes))
+        tidied.append(replace(invitee, name=tidy_text(invitee.name), attributes=attributes))
     return tidied

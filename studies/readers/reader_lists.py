@@ -80,7 +80,7 @@ def read_file(path: Path) -> ReaderList:
     """Read a CSV file or a workbook."""
     # Imported here, so that a web process that only serves readers never loads pandas.
     from metrics.table import TableError
-    from metrics.table.cells import key, tidy
+    from metrics.table.cells import name_key, tidy_text
     from metrics.table.files import read_grid
 
     try:
@@ -92,7 +92,7 @@ def read_file(path: Path) -> ReaderList:
     if has_header:
         columns = {}
         for heading in grid.columns:
-            columns[key(heading)] = [tidy(cell) for cell in grid[heading]]
+            columns[name_key(heading)] = [tidy_text(cell) for cell in grid[heading]]
         return _build_list(list(_parse_table(columns, list(grid.index), path.name)))
 
     if len(grid.columns) > 1:

@@ -82,9 +82,9 @@ def change_attributes(reader: Reader, changes: Mapping[str, str], by: User | Non
 
     The audit trail gets only the attributes' names, because their values must go if the reader is erased.
     """
-    from metrics.table.cells import key  # It imports pandas, which few web requests need.
+    from metrics.table.cells import name_key  # It imports pandas, which few web requests need.
 
-    changes_by_column = {key(name): value for name, value in changes.items()}
+    changes_by_column = {name_key(name): value for name, value in changes.items()}
     if "" in changes_by_column:
         raise Refused("An attribute needs a name, such as site.", "invalid")
     study = _lock_unless_erased(reader)

@@ -73,7 +73,7 @@ def build_report(job: Job) -> dict[str, list[str]]:
                 options = options.model_copy(update={"remarks": [*options.remarks, *changes]})
             analysis = metrics.analyze(decisions_csv, options=options)
             analysis.save(folder)
-            bundle.write(folder, folder / BUNDLE)
+            bundle.write_bundle(folder, folder / BUNDLE)
         except metrics.TableError as error:
             raise Refused(str(error)) from error
         finally:

@@ -25,10 +25,10 @@ class Headings:
 def headings_of(table: "File[bytes]", sheet: str | None) -> Headings:
     """The columns are those of `sheet` if the table has it, and else those of the sheet that an analysis would take."""
     from metrics.table import TableError
-    from metrics.table.files import WORKBOOKS, read_grid, sheet_names
+    from metrics.table.files import WORKBOOK_SIGNATURES, read_grid, sheet_names
 
     table.seek(0)
-    is_workbook = table.read(4) in WORKBOOKS
+    is_workbook = table.read(4) in WORKBOOK_SIGNATURES
     table.seek(0)
     if is_workbook and table.size > MAX_WORKBOOK_BYTES:
         return Headings(problem="This workbook is too large for menus, so type the names.")

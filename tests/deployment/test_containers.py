@@ -23,7 +23,7 @@ from django.core.files.storage import default_storage
 from harness.server import eventually
 from studies import programs
 from studies.local import backups
-from studies.local.roles import PARTS
+from studies.local.parts import PARTS
 from studies.local.stack import free_port, web_answers
 from studies.models import Job, Report
 from tests.commands import FIRSTREAD, running

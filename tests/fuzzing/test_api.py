@@ -16,7 +16,7 @@ from schemathesis import GenerationMode
 
 from harness.server import eventually
 from studies.jobs.report_jobs import request_report
-from studies.local.roles import command_line
+from studies.local.parts import command_line
 from studies.local.stack import free_port, web_answers
 from studies.people import tokens
 from tests.colleagues import new_user

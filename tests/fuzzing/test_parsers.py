@@ -161,6 +161,6 @@ def test_a_bundle(tmp_path):
     files = {"decisions.csv": b"", "results.csv": b"", "analysis.json": Options().model_dump_json().encode()}
     for name, content in (files | {"protocol.json": b"{}"}).items():
         (folder / name).write_bytes(content)
-    bundle.write(folder, tmp_path / "good.zip")
+    bundle.write_bundle(folder, tmp_path / "good.zip")
     for member in ("manifest.json", "analysis.json"):
         survives(bundle.verify, damaged_zips((tmp_path / "good.zip").read_bytes(), member), tmp_path / "bundle.zip")

@@ -26,7 +26,7 @@ def published(tmp_path_factory):
     write_csv(simulate(6, 8).drop(columns="position"), folder / "decisions.csv")
     (folder / "protocol.json").write_bytes(PROTOCOL)
     analyze(folder / "decisions.csv", "influence", resamples=200, protocol_digest=DIGEST).save(folder)
-    bundle.write(folder, folder / "bundle.zip")
+    bundle.write_bundle(folder, folder / "bundle.zip")
     return folder
 
 
@@ -40,7 +40,7 @@ def rezipped(published, tmp_path):
             path = next(path for path in sorted(folder.rglob(f"*{stem}.*")) if path.suffix != ".pdf")
             assert old in path.read_text("utf-8")
             path.write_text(path.read_text("utf-8").replace(old, new, 1), "utf-8")
-        bundle.write(folder, tmp_path / "bundle.zip")
+        bundle.write_bundle(folder, tmp_path / "bundle.zip")
         return tmp_path / "bundle.zip"
 
     return change
@@ -115,7 +115,7 @@ KEPT = Path(__file__).with_name("kept")
 def test_a_bundle_of_an_earlier_release_still_verifies(path, monkeypatch):
     """Never replace one: a failure here means that a published figure has moved, and no correction says so."""
     monkeypatch.setattr(recomputing, "TOLERANCE_ACROSS_VERSIONS", recomputing.TOLERANCE)
-    found = bundle.examine(path)
+    found = bundle.examine_bundle(path)
     assert found.differences == []
     assert found.results > 1500
 
@@ -150,7 +150,7 @@ def test_a_changed_verdict_is_found(tmp_path):
     found = analyze(tmp_path / "decisions.csv", "influence", resamples=100, stated=True, primary="accuracy_gain")
     write_csv(found.results.replace({"verdict": {"not_shown": "superior"}}), tmp_path / "results.csv")
     (tmp_path / "analysis.json").write_text(found.options.model_dump_json())
-    bundle.write(tmp_path, tmp_path / "bundle.zip")
+    bundle.write_bundle(tmp_path, tmp_path / "bundle.zip")
     assert bundle.verify(tmp_path / "bundle.zip") == [
         "influence accuracy_gain: verdict is superior in results.csv, but the data give not_shown."
     ]

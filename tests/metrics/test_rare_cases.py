@@ -11,7 +11,7 @@ from harness.simulated.worlds import Answers, Ratings
 from metrics import analyze
 from metrics.statistics.resampling import limits, unseen
 from metrics.statistics.resampling.spread import effective_df
-from metrics.statistics.resampling.times import Paces, time_limits
+from metrics.statistics.resampling.times import ReaderTimes, time_limits
 
 # The AI happens to make no error, as one that is 95% right does in an eighth of such samples.
 LUCKY = Answers(20, 20, 20, accuracy=0.95, advice_accuracy=1, follow_right=0.7).alike()
@@ -79,7 +79,7 @@ def test_an_arm_of_six_good_readers_does_not_show_that_none_would_guess():
 
 
 def test_the_p_value_of_a_difference_in_time_inverts_its_interval():
-    one, other = Paces(20, 0.5, 9), Paces(30, 0.2, 14)
+    one, other = ReaderTimes(20, 0.5, 9), ReaderTimes(30, 0.2, 14)
     ends = time_limits(-10, one, other, 2, 39)
     assert ends.high + 10 > -10 - ends.low
     assert time_limits(-10 - ends.high, one, other, 2, 39).p_value == pytest.approx(0.05)
@@ -112,20 +112,20 @@ def test_the_robust_interval_is_never_narrower_than_the_textbook_one():
 
 
 def test_without_skew_the_interval_is_students():
-    assert limits.skewed(0.3, 0.01, 7, 0) == pytest.approx(limits.student(0.3, 0.01, 7))
+    assert limits.skew_corrected_limits(0.3, 0.01, 7, 0) == pytest.approx(limits.student_limits(0.3, 0.01, 7))
 
 
 @pytest.mark.parametrize("count", [2, 5, 20])
 def test_for_a_count_of_rare_events_the_longer_side_is_close_to_the_mid_p_limit(count):
     # A Poisson count is its own variance and its own third cumulant.
-    high = limits.skewed(count, count, np.inf, 1).high
+    high = limits.skew_corrected_limits(count, count, np.inf, 1).high
     assert stats.poisson.cdf(count, high) - stats.poisson.pmf(count, high) / 2 == pytest.approx(0.025, abs=0.002)
 
 
 @pytest.mark.parametrize(("skew", "noise"), [(-0.05, 0), (0.05, 0.001)])
 def test_the_p_values_are_five_percent_at_either_limit(skew, noise):
-    for end in limits.skewed(0.1, 0.002, 9, skew)[:2]:
-        assert limits.skewed(0.1, 0.002, 9, skew, null=end).p_value == pytest.approx(0.05)
+    for end in limits.skew_corrected_limits(0.1, 0.002, 9, skew)[:2]:
+        assert limits.skew_corrected_limits(0.1, 0.002, 9, skew, null=end).p_value == pytest.approx(0.05)
     kinds = [unseen.Unseen(40, 0.8, 0.1), unseen.Unseen(8, -0.1, 0.2)]
     for end in unseen.unseen_limits(0.1, kinds, noise=noise)[:2]:
         assert unseen.unseen_limits(0.1, kinds, end, noise).p_value == pytest.approx(0.05)

@@ -148,7 +148,7 @@ def test_the_bundle_of_an_older_study_verifies_under_its_digest(db, tmp_path):
     for _ in range(2):
         new_reader(study).until()
     export_report(study, tmp_path)
-    verdict = bundle.examine(tmp_path / "bundle.zip")
+    verdict = bundle.examine_bundle(tmp_path / "bundle.zip")
     assert (verdict.differences, verdict.manifest.protocol_digest) == ([], study.version.digest)
 
 

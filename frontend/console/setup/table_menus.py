@@ -64,17 +64,17 @@ def menus(table: "File[bytes] | None", chosen: dict[str, Any]) -> dict[str, Any]
     """For `setup/parts/table_menus.html`. A choice that this table lacks is let go."""
     if not table:
         return {}
-    from metrics.table.cells import key
-    from metrics.table.roles import AUTHORS
+    from metrics.table.cells import name_key
+    from metrics.table.roles import AUTHORS_COLUMNS
 
     headings = headings_of(table, chosen.get("sheet"))
-    present = {key(name): name for name in headings.columns}
-    aliases = AUTHORS if {"hd1", "fhd"} & present.keys() else {}
+    present = {name_key(name): name for name in headings.columns}
+    aliases = AUTHORS_COLUMNS if {"hd1", "fhd"} & present.keys() else {}
 
     def menu(role: str, label: str) -> Menu:
         name = chosen.get("columns", {}).get(role, "")
         found = present.get(role) or present.get(aliases.get(role, ""), "")
-        return Menu(role, label, present.get(key(name), "") if present else name, found)
+        return Menu(role, label, present.get(name_key(name), "") if present else name, found)
 
     others = [menu(role, label) for role, label in (OTHER_ROLES | TRUST_ITEMS).items()]
     return {

@@ -6,8 +6,8 @@ import numpy as np
 
 from metrics.caveats import NOT_TESTED
 from metrics.endpoints import ROBUST
-from metrics.endpoints.hybrid import own_margin
-from metrics.hybrid.odds import NO_MODEL, ORDERED, WRONG_ADVICE, passes, threshold
+from metrics.endpoints.hybrid import margin_of
+from metrics.hybrid.odds import NO_MODEL, ORDERED, WRONG_ADVICE, null_odds_ratio, passes_ordered_test
 from metrics.report import style, wording
 from metrics.report.blocks import Block, Bullets, Cell, Figure, Paragraph, Table
 from metrics.report.hybrid.view import NAMES, View
@@ -49,7 +49,7 @@ def blocks(view: View) -> Iterator[Block]:
 
 
 def frozen(view: View, metric: str) -> bool:
-    return view.options.stated and own_margin(metric, view.options) is not None
+    return view.options.stated and margin_of(metric, view.options) is not None
 
 
 def sentences(view: View, metric: str) -> Iterator[str]:
@@ -77,7 +77,7 @@ def sentence(view: View, metric: str, group: Group) -> str:
 
 def verdict(view: View, metric: str, group: Group) -> str:
     model, robust = view.get(metric, group), view.get(metric + ROBUST, group)
-    null = threshold(metric, view.options)
+    null = null_odds_ratio(metric, view.options)
     planned = metric in (endpoint.metric for endpoint in stated_endpoints(view.options))
     judged_with_others = planned and bool(
         view.task or group or (view.options.primary_group and metric == view.options.primary)
@@ -86,7 +86,7 @@ def verdict(view: View, metric: str, group: Group) -> str:
         return wording.INTERIM
     if model.has(NOT_TESTED):
         return "It was not tested, because an earlier test in the sequence failed."
-    if not passes(model):
+    if not passes_ordered_test(model):
         return f"It is not shown to be above {null:g}."
     if not all(caveat.scope for caveat in obstacles(robust)):
         return f"Nothing is concluded from it. {why_not(robust, obstacles(robust))}"
@@ -135,7 +135,7 @@ def overview(view: View) -> Table:
         model, bound, robust = (view.get(metric + part) for part in ("", "_lower_bound", ROBUST))
         if endpoint is WRONG_ADVICE and model.n == view.get("safety_or").n:
             continue
-        outcome = "passed" if passes(model) else "not tested" if model.has(NOT_TESTED) else "failed"
+        outcome = "passed" if passes_ordered_test(model) else "not tested" if model.has(NOT_TESTED) else "failed"
         rows.append(
             [
                 NAMES.get(metric, "Safety, wrong advice only"),
@@ -151,7 +151,7 @@ def overview(view: View) -> Table:
     margins = [
         f"for {name.lower()} against {null:g} ({'' if frozen(view, metric) else 'not '}stated before launch)"
         for metric, name in NAMES.items()
-        if (null := threshold(metric, view.options)) != 1
+        if (null := null_odds_ratio(metric, view.options)) != 1
     ]
     note = f"The lower bound and p are one-sided, at 0.05: {wording.listed(['against 1', *margins])}."
     return Table("Odds ratios, aided against unaided.", [*header, "Reader-and-case interval"], rows, notes.text(note))
@@ -179,7 +179,7 @@ def forest(view: View) -> Figure:
     left, height = 0.25 + style.inches(names), 0.2 + 0.3 * len(groups)
     with plots.panels(list(NAMES.values()), 2, height, left=left) as (figure, panels):
         for place, (axes, metric) in enumerate(zip(panels, NAMES, strict=True)):
-            null = threshold(metric, view.options)
+            null = null_odds_ratio(metric, view.options)
             ends = [null]
             for series, (part, offset) in enumerate(((ROBUST, -0.14), ("", 0.14))):
                 results = [view.get(metric + part, group) for group in groups]

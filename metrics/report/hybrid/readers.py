@@ -12,7 +12,7 @@ from metrics.report.blocks import Block, Cell, Figure, Heading, Paragraph
 from metrics.report.hybrid.view import NAMES, READS, View
 from metrics.report.models import MOST_PRINTED_ROWS, plots, tabled, three
 from metrics.statistics import Floats, Mask, roc
-from metrics.table.cells import natural
+from metrics.table.cells import natural_sort_key
 
 MOST_NAMED = 30
 RATES = {
@@ -25,7 +25,7 @@ RATES = {
 
 def blocks(view: View) -> Iterator[Block]:
     readers = view.details.readers.assign(stratum=strata(view), code=range(len(view.details.readers)))
-    readers = readers.loc[sorted(readers.index, key=natural)]
+    readers = readers.loc[sorted(readers.index, key=natural_sort_key)]
     change = readers["accuracy_or_gained"] - readers["accuracy_or_lost"]
     yield Heading("Reader by reader")
     yield Paragraph(

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from metrics.hybrid.descriptions import UNRATED, agreement, by_advice_confidence, confidence_levels, within_limit
+from metrics.hybrid.descriptions import (
+    UNRATED,
+    confidence_levels,
+    rows_by_advice_confidence,
+    rows_by_agreement,
+    within_limit,
+)
 from metrics.hybrid.reads import Reads
 from metrics.report import style, wording
 from metrics.report.blocks import Block, Cell, Figure, Heading, Paragraph
@@ -63,7 +69,7 @@ def medians(view: View) -> Iterator[Block]:
     yield Paragraph(" ".join(said))
     groups = [(label(group), group) for group in view.groups]
     groups += [(f"Confidence {level:g}", {"confidence": f"{level:g}"}) for level in confidence_levels(view.reads)]
-    groups += [(f"{name.capitalize()} with the AI", {"agreement": name}) for name in agreement(view.reads)]
+    groups += [(f"{name.capitalize()} with the AI", {"agreement": name}) for name in rows_by_agreement(view.reads)]
     rows: list[list[Cell]] = []
     for name, group in groups:
         found = [view.get(metric, group) for metric in SECONDS]
@@ -85,7 +91,7 @@ def times(view: View) -> Figure:
             {f"{level:g}": kept(reads, i, reads.confidence[i] == level) for level in levels} for i in both
         ],
         "By agreement with the AI": [
-            {name: kept(reads, i, rows) for name, rows in agreement(reads).items()} for i in both
+            {name: kept(reads, i, rows) for name, rows in rows_by_agreement(reads).items()} for i in both
         ],
         "By group": [{name: kept(own, i) for name, own in view.drawn.items()} for i in both],
     }
@@ -104,7 +110,7 @@ def times(view: View) -> Figure:
 
 
 def steadiness(view: View) -> Figure:
-    levels = by_advice_confidence(view.reads)
+    levels = rows_by_advice_confidence(view.reads)
     shown = {"Persistence": view.reads.persistence, "Share of low-confidence frames": view.reads.low_confidence}
     with plots.panels(list(shown), height=1.6) as (figure, panels):
         for axes, values in zip(panels, shown.values(), strict=True):
@@ -118,7 +124,7 @@ def contours(view: View) -> Figure:
     from scipy.ndimage import gaussian_filter
 
     reads, edges = view.reads, np.linspace(-0.2, 1.2, 57)
-    levels, middles = by_advice_confidence(reads), (edges[:-1] + edges[1:]) / 2
+    levels, middles = rows_by_advice_confidence(reads), (edges[:-1] + edges[1:]) / 2
     with plots.panels([f"Confidence {name}" for name in levels], height=1.35) as (figure, panels):
         for axes, rows in zip(panels, levels.values(), strict=True):
             rows = rows & ~np.isnan(reads.persistence + reads.low_confidence)

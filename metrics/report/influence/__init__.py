@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from metrics.analyses import Analysis
 from metrics.influence.catalogue import FRAMEWORK, METRICS, RELATED, TYPICAL_SECONDS
-from metrics.influence.conditions import WHOLE, WITHHELD
-from metrics.influence.details import Arms, Details, Group, Grouping, Part, Profile, Recommendation
+from metrics.influence.conditions import WHOLE_ARM, WITHHELD
+from metrics.influence.details import ArmGrouping, Details, Group, Grouping, Profile, Recommendation, TransitionDetails
 from metrics.report import answer, wording
 from metrics.report.blocks import EXCLUSIONS, OPENING, Block, Bullets, Heading, Paragraph, Section
 from metrics.report.influence import flow, methods, opening, plots, tables
@@ -50,7 +50,7 @@ def sections(findings: Findings, analysis: Analysis) -> list[Section]:
 
 
 def chapters(
-    task: Group, parts: list[Part], arms: list[Arms], details: Details, analysis: Analysis
+    task: Group, parts: list[TransitionDetails], arms: list[ArmGrouping], details: Details, analysis: Analysis
 ) -> Iterator[tuple[str, Iterator[Block]]]:
     if (part := overall_step(parts)) and part.overall:
         # Only the primary endpoint answers that question.
@@ -73,7 +73,7 @@ def chapters(
     yield title, (block for each in arms for block in readings(each, analysis))
 
 
-def accuracy(part: Part, everyone: Profile) -> Iterator[Block]:
+def accuracy(part: TransitionDetails, everyone: Profile) -> Iterator[Block]:
     gain, rate = everyone.results["accuracy_gain"], everyone.results["decisions_per_error_avoided"]
     text = f"The accuracy gain was {in_points(gain)}"
     text += "." if gain.p_value is None else f", {wording.p_equals(gain.p_value)}."
@@ -88,7 +88,7 @@ def accuracy(part: Part, everyone: Profile) -> Iterator[Block]:
     yield tables.readers(part)
 
 
-def reliance(part: Part, everyone: Profile, parts: list[Part]) -> Iterator[Block]:
+def reliance(part: TransitionDetails, everyone: Profile, parts: list[TransitionDetails]) -> Iterator[Block]:
     yield Paragraph(opening.losses(everyone))
     yield flow.patterns(everyone)
     by_step = {STEPS[each.step.name]: each.overall for each in parts if each.overall}
@@ -103,7 +103,7 @@ def reliance(part: Part, everyone: Profile, parts: list[Part]) -> Iterator[Block
         yield tables.misleading(part)
 
 
-def steps(parts: list[Part], details: Details) -> Iterator[Block]:
+def steps(parts: list[TransitionDetails], details: Details) -> Iterator[Block]:
     yield Paragraph(
         "Readers answered three times: alone, after the advice, and after the explanation. The explanation came with "
         "a third look at the case, which may itself change answers. In the explanation step, the “initial” answer is "
@@ -117,7 +117,9 @@ def steps(parts: list[Part], details: Details) -> Iterator[Block]:
     yield from tables.comparisons("Advice with explanation (overall) against advice alone.", found)
 
 
-def profiles(part: Part, parts: list[Part], place: int, analysis: Analysis) -> Iterator[Block]:
+def profiles(
+    part: TransitionDetails, parts: list[TransitionDetails], place: int, analysis: Analysis
+) -> Iterator[Block]:
     grouping, by = part.groupings[place], by_name(part.groupings[place].by)
     if not grouping.profiles:
         yield Paragraph(f"There are no groups by {by}. {wording.sentence(grouping.note)}", "warning")
@@ -178,7 +180,7 @@ def advice_line(found: Recommendation) -> str:
     return " ".join([*said, *found.reasons, *design])
 
 
-def order(part: Part) -> Iterator[Block]:
+def order(part: TransitionDetails) -> Iterator[Block]:
     path = part.trajectory
     if not path or len(path.stretches) < 2:
         return
@@ -191,7 +193,7 @@ def order(part: Part) -> Iterator[Block]:
     yield from tables.comparisons("The last stretch of cases against the first.", path.trend, metrics)
 
 
-def readings(found: Arms, analysis: Analysis) -> Iterator[Block]:
+def readings(found: ArmGrouping, analysis: Analysis) -> Iterator[Block]:
     if not found.arms:
         return
     by = f" by {by_name(found.by)}" if found.by else ""
@@ -206,7 +208,7 @@ def readings(found: Arms, analysis: Analysis) -> Iterator[Block]:
                 "Cases with advice withheld are described apart, and are compared with the aided reads of the same "
                 "cases in their own arm."
             )
-        if WHOLE in kinds:
+        if WHOLE_ARM in kinds:
             yield Paragraph("“Whole arm” has both kinds of case. It is what the arms are compared on.")
     metrics, labels = list(found.arms[0].results), [levels_name(arm.levels) for arm in found.arms]
     described = [metric for metric in metrics if metric != TYPICAL_SECONDS.id]

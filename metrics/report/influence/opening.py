@@ -10,8 +10,8 @@ from metrics.analyses import Analysis
 from metrics.caveats import POOLED_WAYS, Caveat
 from metrics.endpoints import endpoint_of
 from metrics.influence.arms import advice_unrecorded
-from metrics.influence.conditions import WHOLE, WITHHELD
-from metrics.influence.details import Arm, Arms, Comparison, Group, Grouping, Part, Profile
+from metrics.influence.conditions import WHOLE_ARM, WITHHELD
+from metrics.influence.details import Arm, ArmGrouping, Comparison, Group, Grouping, Profile, TransitionDetails
 from metrics.report import answer, wording
 from metrics.report.blocks import Paragraph
 from metrics.report.phrases import by_name, in_points, levels_name, overall_step, versus, who_counts, why_not
@@ -29,7 +29,7 @@ DIFFERENT_CASES = "The groups saw different cases, and may differ for that reaso
 
 
 def sentences(
-    parts: list[Part], arms: list[Arms], analysis: Analysis, group: Group, task: DecisionTable
+    parts: list[TransitionDetails], arms: list[ArmGrouping], analysis: Analysis, group: Group, task: DecisionTable
 ) -> Iterator[Paragraph]:
     """One task's paragraphs."""
     if (part := overall_step(parts)) and part.overall:
@@ -50,7 +50,7 @@ def sentences(
             yield Paragraph(" ".join(between_arms(each, part, analysis)), "lead", "Which way of reading was best?")
 
 
-def did_it_help(part: Part, everyone: Profile, analysis: Analysis) -> Iterator[str]:
+def did_it_help(part: TransitionDetails, everyone: Profile, analysis: Analysis) -> Iterator[str]:
     """The answer, and the figures of each way of reading."""
     exploring = not analysis.options.interim and not answer.has_primary(analysis)
     if not exploring:
@@ -84,7 +84,7 @@ def headline(profile: Profile) -> str:
     )
 
 
-def basis(part: Part, task: DecisionTable) -> Iterator[str]:
+def basis(part: TransitionDetails, task: DecisionTable) -> Iterator[str]:
     """Why the counts, or another figure for the same readers, need not give the same percentages."""
     yield who_counts(task)
     shown = task.given("initial") & task.given("advice") & (task.labels("support") != "none")
@@ -94,14 +94,14 @@ def basis(part: Part, task: DecisionTable) -> Iterator[str]:
         yield "In the percentages each reader weighs the same, though some made more decisions than others."
 
 
-def steps(parts: list[Part]) -> Iterator[str]:
+def steps(parts: list[TransitionDetails]) -> Iterator[str]:
     gains = {part.step.name: part.overall.results["accuracy_gain"] for part in parts if part.overall}
     if len(gains) == 3:
         yield f"The advice alone changed accuracy by {in_points(gains['advice'])}."
         yield f"The explanation, with a third look at the case, changed it by {in_points(gains['explanation'])}."
 
 
-def whom(part: Part, analysis: Analysis) -> Iterator[str]:
+def whom(part: TransitionDetails, analysis: Analysis) -> Iterator[str]:
     up = sum(reader.final > reader.initial for reader in part.readers)
     down = sum(reader.final < reader.initial for reader in part.readers)
     yield f"Accuracy rose for {up:,} of {count(len(part.readers), 'reader')} and fell for {down:,}."
@@ -182,15 +182,15 @@ def losses(profile: Profile) -> str:
     return " ".join(said)
 
 
-def between_arms(arms: Arms, part: Part | None, analysis: Analysis) -> Iterator[str]:
-    main = [arm for arm in arms.arms if arm.levels["reading"] not in (WITHHELD, WHOLE)]
+def between_arms(arms: ArmGrouping, part: TransitionDetails | None, analysis: Analysis) -> Iterator[str]:
+    main = [arm for arm in arms.arms if arm.levels["reading"] not in (WITHHELD, WHOLE_ARM)]
     if main:
         yield f"Final accuracy was {wording.listed(map(final_accuracy, main))}."
     if part and any(arm.abstained for arm in main if arm.levels["reading"] in (HUMAN_FIRST, SEPARATE)):
         yield "Unlike the figures under “Did the AI help?”, these include the cases on which the AI abstained."
     if without := [arm for arm in arms.arms if arm.levels["reading"] == WITHHELD]:
         yield f"Cases with advice withheld are kept apart: {wording.listed(map(final_accuracy, without))}."
-    if whole := [arm for arm in arms.arms if arm.levels["reading"] == WHOLE]:
+    if whole := [arm for arm in arms.arms if arm.levels["reading"] == WHOLE_ARM]:
         yield f"Over all of an arm’s cases, with advice or not, it was {wording.listed(map(final_accuracy, whole))}."
         yield "Arms are compared on all of their cases, as they were allocated."
     # A study with one way of reading has only its withheld advice to compare with.
@@ -240,6 +240,6 @@ def unplanned_obstacles(found: Comparison, analysis: Analysis) -> tuple[Caveat, 
 
 def final_accuracy(found: Arm) -> str:
     arm, reading = found.levels.get("arm"), found.levels["reading"]
-    way = {WITHHELD: "", WHOLE: "", SEPARATE: f" in {SEPARATE}"}.get(reading, f" for {reading} reading")
+    way = {WITHHELD: "", WHOLE_ARM: "", SEPARATE: f" in {SEPARATE}"}.get(reading, f" for {reading} reading")
     where = "" if arm in (None, reading) else f" in the arm {arm}"
     return f"{percent(found.results['accuracy_final'].estimate)}{way}{where} ({count(found.n, 'decision')})"

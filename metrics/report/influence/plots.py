@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from metrics.influence.details import MisleadingCase, Part, Stretch, Trajectory
+from metrics.influence.details import MisleadingCase, Stretch, Trajectory, TransitionDetails
 from metrics.report import style, wording
 from metrics.report.blocks import Figure
 
@@ -17,7 +17,7 @@ MOST_MARKS = 300
 MOST_CASES = 12
 
 
-def readers(part: Part) -> Figure:
+def readers(part: TransitionDetails) -> Figure:
     ordered = sorted(part.readers, key=lambda reader: (reader.initial, reader.final))
     before, after = (100 * np.array([getattr(each, read) for each in ordered]) for read in ("initial", "final"))
     x, names = np.arange(len(ordered)), [style.short(each.reader, 12) for each in ordered]
@@ -48,14 +48,14 @@ def readers(part: Part) -> Figure:
         return Figure("readers", "Each reader’s accuracy before and after the advice.", style.svg(figure))
 
 
-def ai_line(axes: Axes, part: Part) -> Line2D:
+def ai_line(axes: Axes, part: TransitionDetails) -> Line2D:
     assert part.overall
     return axes.axhline(
         100 * (part.overall.results["accuracy_advice"].estimate or 0), color=style.GREY, lw=0.8, ls="--"
     )
 
 
-def benefit(part: Part) -> Figure:
+def benefit(part: TransitionDetails) -> Figure:
     pairs = [(100 * each.initial, 100 * (each.final - each.initial)) for each in part.readers]
     spots = Counter((round(x, 1), round(y, 1)) for x, y in pairs)
     (x, y), sizes = np.array(list(spots)).T, np.array(list(spots.values()))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from metrics.influence.catalogue import FRAMEWORK, METRICS, PATTERN_NAMES
-from metrics.influence.details import Arms, Comparison, Part, Profile, Recommendation
+from metrics.influence.details import ArmGrouping, Comparison, Profile, Recommendation, TransitionDetails
 from metrics.influence.metric import Metric
 from metrics.report import wording
 from metrics.report.blocks import Cell, Table
@@ -164,7 +164,7 @@ def recommendations(found: Sequence[Recommendation]) -> Table:
     return Table("The figures behind each recommendation.", header, rows, notes.text(INTERVALS))
 
 
-def arms(caption: str, found: Arms, metrics: Sequence[str]) -> Table:
+def arms(caption: str, found: ArmGrouping, metrics: Sequence[str]) -> Table:
     notes = Footnotes()
     rows: list[list[Cell]] = [
         [levels_name(arm.levels), arm.readers, arm.n, *(notes.of(arm.results, metric) for metric in metrics)]
@@ -174,13 +174,13 @@ def arms(caption: str, found: Arms, metrics: Sequence[str]) -> Table:
     return Table(caption, ["Reading", "Readers", "Decisions", *map(name, metrics)], rows, notes.text(note))
 
 
-def readers(part: Part) -> Table:
+def readers(part: TransitionDetails) -> Table:
     rows: list[list[Cell]] = [[each.reader, each.n, each.initial, each.final] for each in part.readers]
     header = ["Reader", "Decisions", METRICS["accuracy_initial"].name, METRICS["accuracy_final"].name]
     return Table("Each reader’s accuracy.", header, rows, printed=False)
 
 
-def misleading(part: Part) -> Table:
+def misleading(part: TransitionDetails) -> Table:
     rows: list[list[Cell]] = [[c.case, c.truth, c.advice, c.readers, c.at_risk, c.lost] for c in part.misleading]
     header = ["Case", "Truth", "Advice", "Readers", "Right at first", "Took the wrong advice"]
     return Table("Every case in which wrong advice misled a reader.", header, rows, printed=False)

@@ -27,29 +27,29 @@ def _two_sided(t: float, df: float) -> float:
     return float(2 * stdtr(df, -abs(t)))
 
 
-def student(estimate: float, variance: float, df: float, null: float = 0) -> Limits:
+def student_limits(estimate: float, variance: float, df: float, null: float = 0) -> Limits:
     error = math.sqrt(variance)
     margin = _quantile(df) * error
     return Limits(estimate - margin, estimate + margin, _two_sided((estimate - null) / error, df))
 
 
-def skewed(estimate: float, variance: float, df: float, skew: float, null: float = 0) -> Limits:
+def skew_corrected_limits(estimate: float, variance: float, df: float, skew: float, null: float = 0) -> Limits:
     """Student's interval, lengthened on the side of the longer tail. `skew` is the third cumulant over the variance.
 
     Where a few units pull the figure down, a sample that has too few of them is too high and too sure at once. So
     the variance is taken at the limit, as in a score interval, with Gart and Nam's correction for skewness.
     """
     t, down, up = _quantile(df), max(-skew, 0), max(skew, 0)
-    low, high = estimate - reach(variance, t, down), estimate + reach(variance, t, up)
+    low, high = estimate - distance_to_limit(variance, t, down), estimate + distance_to_limit(variance, t, up)
     # The normal quantile at which the score limit is the null value.
     distance, slope = abs(estimate - null), down if estimate > null else up
     roots = math.sqrt(variance + slope * distance) + math.sqrt(variance + slope * distance / 3 + slope**2 / 9)
     z = 2 * max(distance - slope / 6, 0) / roots
-    p_value = max(float(2 * ndtr(-z)), student(estimate, variance, df, null).p_value)
+    p_value = max(float(2 * ndtr(-z)), student_limits(estimate, variance, df, null).p_value)
     return Limits(float(low), float(high), p_value)
 
 
-def reach(variance: Any, t: Any, slope: Any) -> Any:
+def distance_to_limit(variance: Any, t: Any, slope: Any) -> Any:
     """The distance d to a limit towards which the variance grows by `slope` · d, and at least Student's t·√variance.
 
     It solves d = z·√(variance + slope·d) − slope·(z² − 1) / 6.
@@ -67,7 +67,7 @@ def score(share: float, variance: float, df: float, count: float) -> Limits:
     return Limits(middle - margin, middle + margin)
 
 
-def wider(one: Limits, other: Limits) -> Limits:
+def wider_limits(one: Limits, other: Limits) -> Limits:
     return Limits(min(one.low, other.low), max(one.high, other.high), max(one.p_value, other.p_value))
 
 

@@ -25,7 +25,7 @@ class Spread:
     cells: Array
 
 
-def spread(sample: Sample, minus: Sample | None = None) -> Spread:
+def jackknife_spread(sample: Sample, minus: Sample | None = None) -> Spread:
     """Of a sample's figures, or of their differences from another's: paired as far as the two share units."""
     readers, reader_cubes, reader_df = _moments(sample.by_reader, minus.by_reader if minus else None)
     cases, case_cubes, case_df = _moments(sample.by_case, minus.by_case if minus else None)
@@ -34,14 +34,14 @@ def spread(sample: Sample, minus: Sample | None = None) -> Spread:
         shared = np.intersect1d(sample.by_cell.units, minus.by_cell.units, assume_unique=True)
         covariance = np.einsum("fu,fu->f", sample.by_cell.of(shared), minus.by_cell.of(shared))
         cells = cells + minus.by_cell.variance - 2 * covariance
-    variance, df = combined(readers, reader_df, cases, case_df, cells)
+    variance, df = combine_variances(readers, reader_df, cases, case_df, cells)
     with np.errstate(all="ignore"):
         skew = (reader_cubes + case_cubes) / (readers + cases)
         acceleration = skew / (6 * np.sqrt(readers + cases))
     return Spread(variance, df, np.nan_to_num(acceleration), np.nan_to_num(skew), readers, cases, cells)
 
 
-def combined(readers: Any, reader_df: Any, cases: Any, case_df: Any, cells: Any) -> tuple[Array, Array]:
+def combine_variances(readers: Any, reader_df: Any, cases: Any, case_df: Any, cells: Any) -> tuple[Array, Array]:
     """One variance and its degrees of freedom from the three jackknives'.
 
     The reader and case jackknives each count the noise of single decisions, so it is taken off once.

@@ -21,7 +21,7 @@ FARTHEST = 50.0  # on the log scale
 
 
 @dataclass(frozen=True)
-class Paces:
+class ReaderTimes:
     """One group's mean time, the variance of the logarithms of its readers' own, and its degrees of freedom."""
 
     mean: float
@@ -29,11 +29,11 @@ class Paces:
     df: float
 
     @classmethod
-    def of(cls, mean: float, readers_means: Array, df: float) -> "Paces":
+    def of(cls, mean: float, readers_means: Array, df: float) -> "ReaderTimes":
         logs = np.log(readers_means[readers_means > 0])
         return cls(mean, float(logs.var(ddof=1)) if len(logs) > 1 else 0.0, df)
 
-    def beside(self, other: "Paces") -> "Paces":
+    def beside(self, other: "ReaderTimes") -> "ReaderTimes":
         """A small group is taken to vary at least as much as both groups do together."""
         if self.df >= FEW_DF:
             return self
@@ -48,7 +48,9 @@ class Paces:
         return abs(self.mean * math.expm1(side * min(math.hypot(of_centre, of_spread), FARTHEST)))
 
 
-def time_limits(difference: float, one: Paces, other: Paces, case_variance: float, case_df: float) -> Limits:
+def time_limits(
+    difference: float, one: ReaderTimes, other: ReaderTimes, case_variance: float, case_df: float
+) -> Limits:
     """`case_variance` is what the choice of cases adds to the variance between readers."""
     one, other = one.beside(other), other.beside(one)
 

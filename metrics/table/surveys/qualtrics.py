@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from metrics.table.cells import key
+from metrics.table.cells import name_key
 from metrics.table.draft import Draft
 
 # The legacy export calls its first ten columns V1 to V10.
@@ -34,7 +34,7 @@ def is_import_ids(row: Sequence[str]) -> bool:
 
 def id_column(grid: pd.DataFrame) -> str | None:
     for name in map(str, grid.columns):
-        if key(name) == "responseid" or (name == LEGACY_ID and "ResponseID" in grid[name].iloc[:1].tolist()):
+        if name_key(name) == "responseid" or (name == LEGACY_ID and "ResponseID" in grid[name].iloc[:1].tolist()):
             return name
     return None
 
@@ -63,6 +63,6 @@ def header_rows(grid: pd.DataFrame, ids: str | None) -> int:
     if not ids or not len(grid):
         return 0
     first, *others = grid[ids].iloc[:2]
-    if key(first) in ("responseid", "response_id"):
+    if name_key(first) in ("responseid", "response_id"):
         return 1
     return int(not RESPONSE_ID.fullmatch(first) and any(map(RESPONSE_ID.fullmatch, others)))

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from metrics.table import limits, roles
-from metrics.table.cells import each, key
+from metrics.table.cells import each, name_key
 from metrics.table.draft import Draft
 
 # As raw names, and as labels.
@@ -23,12 +23,12 @@ DECISIONS = (*roles.READS, *(f"{read}_score" for read in roles.READS))
 
 
 def named(names: Iterable[object], fields: Iterable[str]) -> list[str]:
-    return [str(name) for name in names if key(str(name)) in fields]
+    return [str(name) for name in names if name_key(str(name)) in fields]
 
 
 def id_column(grid: pd.DataFrame) -> str | None:
     """The record's id, if this is an export of REDCap. Each form ends with a field that says whether it is complete."""
-    names = [key(str(name)) for name in grid.columns]
+    names = [name_key(str(name)) for name in grid.columns]
     is_redcap = names[:1] == ["record_id"] or named(names, OWN_FIELDS) or "".join(names[-1:]).endswith("_complete")
     return str(grid.columns[0]) if is_redcap else None
 
@@ -53,7 +53,7 @@ def one_row_a_record(draft: Draft) -> None:
     draft.refuse(grid[record] == "", record, "the cell is empty. Fill it in, or delete the row.")
     filled = grid.where(grid != "")
     most = filled.groupby(record).count().max()
-    repeated = [str(name) for name in most.index[most > 1] if key(name) not in OWN_FIELDS]
+    repeated = [str(name) for name in most.index[most > 1] if name_key(name) not in OWN_FIELDS]
     occasions = occasions_of(grid)
     columns = {str(name): filled[name] for name in filled if name not in repeated}
     for name in repeated:
@@ -82,7 +82,9 @@ def one_row_a_decision(draft: Draft) -> None:
     if not is_read.any():
         return
     keys = [name for name in ("reader", "task", "case") if name in grid]
-    elsewhere = [str(name) for name in grid if filled[name][is_read].isna().all() and key(str(name)) not in ROW_FIELDS]
+    elsewhere = [
+        str(name) for name in grid if filled[name][is_read].isna().all() and name_key(str(name)) not in ROW_FIELDS
+    ]
     for name in {*elsewhere, *keys} - {record}:
         of_record = filled.groupby(record)[name]
         filled[name] = filled[name].fillna(of_record.transform("first").where(of_record.transform("nunique") == 1))

@@ -6,7 +6,7 @@ from scipy.special import expit
 from harness.simulated.tables import polyps
 from metrics import analyze
 from metrics.hybrid.frames import steadiness
-from metrics.hybrid.odds import passes
+from metrics.hybrid.odds import passes_ordered_test
 from metrics.simulation import simulate
 
 
@@ -40,18 +40,18 @@ def test_it_recovers_known_effectiveness_and_safety():
         for result in (found.get(metric), found.get(f"{metric}_robust")):
             assert result.low < true < result.high
             assert result.high / result.low < 1.6
-            assert passes(result)
+            assert passes_ordered_test(result)
         assert found.get(metric).low < found.get(f"{metric}_lower_bound").estimate < found.get(metric).estimate
 
 
 def test_the_sequence_stops_at_the_first_test_that_fails():
     found = hybrid(with_effects(1.5, 0.3), safety_margin=0.1)
-    assert passes(found.get("influence_or"))
-    assert not passes(found.get("accuracy_or"))
+    assert passes_ordered_test(found.get("influence_or"))
+    assert not passes_ordered_test(found.get("accuracy_or"))
     for metric in ("effectiveness_or", "safety_or"):
         assert found.get(metric).p_value < 0.001
         assert "not tested: the sequence stopped at accuracy_or" in found.get(metric).notes
-        assert not passes(found.get(metric))
+        assert not passes_ordered_test(found.get(metric))
 
 
 def test_margins_move_only_their_own_tests():
@@ -108,7 +108,7 @@ def test_separation_gives_an_exact_lower_limit_and_no_verdict_over_readers():
     assert (result.estimate, result.high) == (None, None)
     assert result.low > 10
     assert "separated" in result.notes
-    assert not passes(found.get("influence_or_robust"))
+    assert not passes_ordered_test(found.get("influence_or_robust"))
     assert found.get("reader_influence_or", {"reader": "R1"}).estimate == np.inf
     assert found.get("accuracy_or").estimate > 1
 

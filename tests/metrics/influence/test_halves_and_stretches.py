@@ -5,7 +5,7 @@ import pytest
 
 from harness.simulated import designs
 from harness.simulated.worlds import Answers
-from metrics.influence.strata import halves
+from metrics.influence.strata import split_into_halves
 from metrics.simulation import simulate
 
 
@@ -41,7 +41,7 @@ def test_the_halves_are_of_one_size_alike_in_gain_and_the_same_for_every_reader(
     table = simulate(40, 40)
     reader, case = np.divmod(np.arange(len(table)), 40)
     initial, final = ((table[read] == table.truth).to_numpy() for read in ("initial", "final"))
-    half = halves(reader, case, initial, final)
+    half = split_into_halves(reader, case, initial, final)
     assert (half.reshape(40, 40) == half[:40]).all()
     assert half.mean() == 0.5
     gain = final.astype(int) - initial

@@ -6,17 +6,17 @@ import pytest
 from scipy import stats
 
 from harness.simulated.influence import Design
-from metrics.influence.catalogue import PROFILE
+from metrics.influence.catalogue import PROFILE_METRICS
 from metrics.influence.estimates import Method
-from metrics.influence.tallies import OWN, traits
+from metrics.influence.tallies import READER_COLUMNS, reader_terms
 from metrics.simulation import simulate
 from metrics.statistics.intervals import ratio_of_sums
 from metrics.statistics.resampling import bootstrap, limits
 from metrics.statistics.resampling.rows import Rows, Statistic
 from metrics.statistics.resampling.sample import Sample
-from metrics.statistics.resampling.spread import spread
+from metrics.statistics.resampling.spread import jackknife_spread
 
-STATISTIC = Statistic(Method(PROFILE).evaluate, OWN, traits)
+STATISTIC = Statistic(Method(PROFILE_METRICS).evaluate, READER_COLUMNS, reader_terms)
 
 
 def mean(sums):
@@ -26,7 +26,7 @@ def mean(sums):
 def slowly(rows, readers, weights):
     """The figures of some readers, who may repeat, with a weight for each row."""
     sums = np.array([weights[rows.reader == reader] @ rows.values[rows.reader == reader] for reader in readers]).T
-    return STATISTIC(np.concatenate([sums, traits(sums[:OWN])]).sum(axis=1))
+    return STATISTIC(np.concatenate([sums, reader_terms(sums[:READER_COLUMNS])]).sum(axis=1))
 
 
 @pytest.mark.parametrize(("readers", "cases", "missing"), [(9, 30, 0.2), (140, 200, 0.93)], ids=["dense", "sparse"])
@@ -44,7 +44,7 @@ def test_a_resample_equals_the_table_with_readers_and_cases_repeated(readers, ca
 def test_the_jackknives_equal_leaving_each_unit_out_also_where_cases_share_a_patient():
     rows = Design("smooth", 8, 40, 0.2).study(np.random.default_rng(1))
     rows = Rows(rows.values, rows.reader, rows.case // 2)
-    found = spread(Sample(rows, STATISTIC))
+    found = jackknife_spread(Sample(rows, STATISTIC))
     for fast, unit in (
         (found.readers, rows.reader),
         (found.cases, rows.case),
@@ -76,8 +76,8 @@ def test_a_difference_is_paired_as_far_as_groups_share_readers():
             Sample(Rows(np.column_stack([x, np.ones(10)]), np.arange(10) + at, np.zeros(10, int)), statistic)
             for x, at in ((a, 0), (b, offset))
         )
-        apart = spread(one, other)
-        return limits.student(a.mean() - b.mean(), apart.variance[0], apart.df[0]).p_value
+        apart = jackknife_spread(one, other)
+        return limits.student_limits(a.mean() - b.mean(), apart.variance[0], apart.df[0]).p_value
 
     assert p_value(0) == pytest.approx(stats.ttest_rel(a, b).pvalue)
     assert p_value(10) == pytest.approx(stats.ttest_ind(a, b, equal_var=False).pvalue)

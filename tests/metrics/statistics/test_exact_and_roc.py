@@ -27,7 +27,7 @@ def test_discordant_pairs_follow_the_binomial(gained, lost):
         shares = np.array([test.statistic, *test.proportion_ci()])
         assert np.array(exact.discordant_ratio(gained, lost)) == pytest.approx(shares / (1 - shares))
     assert exact.mcnemar(gained, lost) == pytest.approx(test.pvalue)
-    assert exact.at_least(gained, lost, 0.3) == pytest.approx(stats.binom.sf(gained - 1, gained + lost, 0.3 / 1.3))
+    assert exact.binomial_tail(gained, lost, 0.3) == pytest.approx(stats.binom.sf(gained - 1, gained + lost, 0.3 / 1.3))
 
 
 @given(st.lists(st.tuples(st.integers(1, 4), st.booleans(), st.integers(0, 2)), min_size=1, max_size=25))

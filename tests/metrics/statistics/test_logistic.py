@@ -81,7 +81,9 @@ def test_the_pulls_foretell_the_fit_without_a_reader():
     unaided, aided, reader, case = drawn(12, 80)
     fit, foretold, refitted = fit_logistic(unaided, aided, reader, case), [], []
     for kept in (reader != each for each in range(12)):
-        foretold.append((fit.pull[kept].sum() - fit.pull.sum() * fit.share[kept].sum()) / fit.share[kept].sum())
+        foretold.append(
+            (fit.influence[kept].sum() - fit.influence.sum() * fit.share[kept].sum()) / fit.share[kept].sum()
+        )
         refit = fit_logistic(unaided[kept], aided[kept], codes(reader[kept]), case[kept])
         refitted.append(refit.log_odds_ratio - fit.log_odds_ratio)
     assert foretold == pytest.approx(refitted, abs=0.15 * np.ptp(refitted))

@@ -14,7 +14,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from studies.cli import main
 from studies.local import ServiceError, backups
-from studies.local.roles import CONNECTION_NAME
+from studies.local.parts import CONNECTION_NAME
 from studies.local.upgrade import upgrade
 from studies.models import Answer, Reader, Study
 from tests.making import case_rows, launch_study, new_reader

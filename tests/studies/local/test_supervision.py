@@ -20,4 +20,4 @@ def test_a_process_is_known_after_the_clock_is_set_but_not_after_a_reboot(birth,
     born, booted = psutil.Process().create_time(), psutil.boot_time()
     monkeypatch.setattr(psutil.Process, "create_time", lambda _: born + birth)
     monkeypatch.setattr(psutil, "boot_time", lambda: booted + boot)
-    assert bool(keeper.find(tmp_path, "web")) == same
+    assert bool(keeper.find_process(tmp_path, "web")) == same

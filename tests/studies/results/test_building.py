@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from studies.cli.export import announce
+from studies.cli.export import announce_report
 from studies.jobs import outputs, queue
 from studies.lifecycle.states import close
 from studies.models import Report
@@ -58,7 +58,7 @@ def test_the_command_warns_of_a_plan_that_could_not_be_carried_out(tmp_path, cap
     arms = [{"name": "aided"}, {"name": "alone", "flow": "unaided"}]
     study = launch_plain(arms=arms, analysis=QUICK | {"primary": "accuracy_final_difference"})
     new_reader(study).until()
-    announce(export_report(study, tmp_path), tmp_path)
+    announce_report(export_report(study, tmp_path), tmp_path)
     assert "the plan could not be carried out" in capsys.readouterr().err
 
 
