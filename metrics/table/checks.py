@@ -1,102 +1,143 @@
-"""What must hold between cells, and what only looks like a mistake."""
+"""Checks across cells: what must hold, and what only looks like a mistake."""
 
 import re
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from metrics.options import Options
 from metrics.table import roles
-from metrics.table.cells import NUMBER, distinct
-from metrics.table.decisions import DecisionTable
-from metrics.table.draft import Draft
+from metrics.table.cells import NUMBER, distinct_values
+from metrics.table.decisions import SIDES, DecisionTable
 from metrics.table.errors import TableError, short_list
+from metrics.table.raw import RawTable
 
-WITH_UNIT = re.compile(rf"[^\w\s]{{0,2}} ?{NUMBER.pattern} ?(%|[€$£°]|[A-Za-z]{{2,3}})?|[^\w\s][0-9][0-9,. ]*")
+# A number that may have a unit or a currency: `12 mm`, `~40%`, `$1,200`.
+QUANTITY = re.compile(rf"[^\w\s]{{0,2}} ?{NUMBER.pattern} ?(%|[€$£°]|[A-Za-z]{{2,3}})?|[^\w\s][0-9][0-9,. ]*")
+MOST_REPEATS_NAMED = 5
 
 
-def check_identifiers(draft: Draft) -> None:
-    frame = draft.frame
-    keys = [column for column in ("reader", "task", "case") if column in frame]
-    for column in keys:
-        draft.refuse(frame[column] == "", column, "the cell is empty. Fill it in, or delete the row.")
-    if "case" not in frame:
+def check_identifiers(raw: RawTable) -> None:
+    """Every row names its reader, task and case, and no two rows name the same."""
+    identifiers = raw.present("reader", "task", "case")
+    for column in identifiers:
+        raw.refuse(raw.frame[column] == "", column, "the cell is empty. Fill it in, or delete the row.")
+    if "case" in identifiers:
+        _check_no_repeated_rows(raw.frame, identifiers)
+
+
+def _check_no_repeated_rows(frame: pd.DataFrame, identifiers: list[str]) -> None:
+    repeated = frame[frame.duplicated(identifiers, keep=False)]
+    if repeated.empty:
         return
-    twice = frame[frame.duplicated(keys, keep=False)]
-    if len(twice):
-        groups = twice.groupby(keys, sort=False)
-        named = [
-            f"{', '.join(f'{name} “{short_list([level])}”' for name, level in zip(keys, levels, strict=True))} "
-            f"is in rows {short_list(rows.index)}"
-            for _, (levels, rows) in zip(range(5), groups, strict=False)
-        ]
-        more = f"; and {groups.ngroups - 5:,} more" if groups.ngroups > 5 else ""
-        raise TableError(
-            f"A reader can have only one row for a case, but {'; '.join(named)}{more}. "
-            "Delete the repeats, or tell them apart in a column “task”."
-        )
-    for column in ("truth", "patient"):
-        if column in frame:
-            check_one_for_each_case(draft, column, keys[1:])
-            spread(draft, column, keys[1:])
-    if "patient" in frame:
-        alone = frame["patient"] == ""
-        frame["patient"] = frame["patient"].where(~alone, "patient of " + frame["case"]).astype(object)
+    groups = repeated.groupby(identifiers, sort=False)
+    repeats = []
+    for values, rows in islice(groups, MOST_REPEATS_NAMED):
+        named = zip(identifiers, values, strict=True)
+        who = ", ".join(f"{column} “{short_list([value])}”" for column, value in named)
+        repeats.append(f"{who} is in rows {short_list(rows.index)}")
+    if groups.ngroups > MOST_REPEATS_NAMED:
+        repeats.append(f"and {groups.ngroups - MOST_REPEATS_NAMED:,} more")
+    raise TableError(
+        f"A reader can have only one row for a case, but {'; '.join(repeats)}. "
+        "Delete the repeats, or tell them apart in a column “task”."
+    )
 
 
-def spread(draft: Draft, column: str, keys: list[str]) -> None:
-    """What one row says of a case holds for all of its rows."""
-    cells = draft.frame[column]
-    if (cells == "").any():
-        known = cells.where(cells != "").groupby([draft.frame[key].to_numpy() for key in keys]).transform("first")
-        draft.frame[column] = known.fillna("").astype(object)
+def complete_cases(raw: RawTable) -> None:
+    """Give each case one truth and one patient. What one of its rows says holds for all, and none may differ."""
+    if "case" not in raw.frame:
+        return
+    case_columns = raw.present("task", "case")
+    for column in raw.present("truth", "patient"):
+        _check_one_value_per_case(raw, column, case_columns)
+        _fill_within_cases(raw, column, case_columns)
+    if "patient" in raw.frame:
+        patients = raw.frame["patient"]
+        own_patients = "patient of " + raw.frame["case"]
+        raw.frame["patient"] = patients.where(patients != "", own_patients).astype(object)
 
 
-def check_one_for_each_case(draft: Draft, column: str, keys: list[str]) -> None:
-    known = draft.frame.loc[draft.frame[column] != "", [*keys, column]].drop_duplicates()
-    clashing = known[known.duplicated(keys, keep=False)]
-    if len(clashing):
-        rows = clashing[(clashing[keys] == clashing[keys].iloc[0]).all(axis=1).to_numpy()]
-        places = short_list([f"“{value}” in row {row}" for row, value in rows[column].items()], 3)
-        raise TableError(
-            f"Column “{draft.origins.get(column, column)}”: case “{short_list(rows['case'][:1])}” has more than one "
-            f"{column}: {places}. Correct it, or give different cases different names."
-        )
+def _check_one_value_per_case(raw: RawTable, column: str, case_columns: list[str]) -> None:
+    is_filled = raw.frame[column] != ""
+    values = raw.frame.loc[is_filled, [*case_columns, column]].drop_duplicates()
+    clashing = values[values.duplicated(case_columns, keep=False)]
+    if clashing.empty:
+        return
+    cases = clashing[case_columns]
+    is_first_case = (cases == cases.iloc[0]).all(axis=1)
+    rows = clashing[is_first_case.to_numpy()]
+    case = short_list(rows["case"][:1])
+    places = short_list([f"“{value}” in row {row}" for row, value in rows[column].items()], 3)
+    raise TableError(
+        f"Column “{raw.original_names.get(column, column)}”: case “{case}” has more than one "
+        f"{column}: {places}. Correct it, or give different cases different names."
+    )
 
 
-def check_ranges(draft: Draft, options: Options) -> None:
-    for column in roles.READS:
-        if (name := f"{column}_seconds") in draft.frame:
-            draft.refuse(draft.frame[name] < 0, name, "a time of {} seconds is negative.")
-        if (name := f"{column}_confidence") in draft.frame:
-            draft.refuse(
-                draft.frame[name] < 0, name, "a confidence of {} is negative. Empty the cell if it is missing."
-            )
-            if top := options.confidence_levels:
-                draft.refuse(draft.frame[name] > top, name, f"{{}} is above the top of the scale, {top}.")
+def _fill_within_cases(raw: RawTable, column: str, case_columns: list[str]) -> None:
+    cells = raw.frame[column]
+    is_filled = cells != ""
+    if is_filled.all():
+        return
+    cases = [raw.frame[name].to_numpy() for name in case_columns]
+    value_of_case = cells.where(is_filled).groupby(cases).transform("first")
+    raw.frame[column] = value_of_case.fillna("").astype(object)
 
 
-def check_answers(draft: Draft, task: DecisionTable) -> None:
-    """`task` is one task's table, and `draft` holds the same rows."""
-    columns = [column for column in roles.ANSWERS if task.has(column)]
-    labels = {column: set(distinct(task.frame[column])) - {roles.UNCERTAIN} for column in columns}
-    everything = set().union(*labels.values())
-    quantities = sum(bool(WITH_UNIT.fullmatch(label)) for label in everything)
-    ruled = task.scoring.tolerance is not None or task.scoring.cut is not None
-    if ruled or (not task.options.exact and quantities > max(10, 0.8 * len(everything))):
-        for column in columns:
-            if column not in task.class_columns:
-                odd = task.frame[column].isin(labels[column]).to_numpy() & ~np.isfinite(task.numbers(column))
-                draft.refuse(odd, column, "“{}” is not a plain number, though the answers are quantities.")
-        if task.scoring.cut is not None and task.has("truth"):
-            check_cut_truth(draft, task, labels["truth"])
-            check_cut_advice(task, labels.get("advice", set()))
+def check_ranges(raw: RawTable, options: Options) -> None:
+    """No time or confidence is negative, and no confidence lies above the declared scale."""
+    top = options.confidence_levels
+    for read in roles.READS:
+        for column in raw.present(f"{read}_seconds"):
+            raw.refuse(raw.frame[column] < 0, column, "a time of {} seconds is negative.")
+        for column in raw.present(f"{read}_confidence"):
+            confidence = raw.frame[column]
+            raw.refuse(confidence < 0, column, "a confidence of {} is negative. Empty the cell if it is missing.")
+            if top:
+                raw.refuse(confidence > top, column, f"{{}} is above the top of the scale, {top}.")
 
 
-def check_cut_truth(draft: Draft, task: DecisionTable, truths: set[str]) -> None:
-    classes = set(task.classes("truth")) - {""}
+def check_quantities(raw: RawTable, task: DecisionTable) -> None:
+    """Where the answers are quantities, each is a plain number, and a cut suits them.
+
+    `task` is one task's table, and `raw` holds the same rows.
+    """
+    labels = {}
+    for column in roles.ANSWERS:
+        if task.has(column):
+            labels[column] = set(distinct_values(task.frame[column])) - {roles.UNCERTAIN}
+    if not _holds_quantities(task, set().union(*labels.values())):
+        return
+
+    for column, answers in labels.items():
+        if column in task.class_columns:
+            continue
+        is_answer = task.frame[column].isin(answers).to_numpy()
+        is_number = np.isfinite(task.numbers(column))
+        raw.refuse(is_answer & ~is_number, column, "“{}” is not a plain number, though the answers are quantities.")
+    if task.scoring.cut is not None and task.has("truth"):
+        _check_cut_of_truth(raw, task, labels["truth"])
+        _check_cut_of_advice(task, labels.get("advice", set()))
+
+
+def _holds_quantities(task: DecisionTable, labels: set[str]) -> bool:
+    if task.has_tolerance_or_cut:
+        return True
+    if task.options.exact:
+        return False
+    quantities = [label for label in labels if QUANTITY.fullmatch(label)]
+    return len(quantities) > max(10, 0.8 * len(labels))
+
+
+def _check_cut_of_truth(raw: RawTable, task: DecisionTable, truths: set[str]) -> None:
+    row_classes = task.classes("truth")
+    has_class = np.isin(row_classes, [roles.HIGH, roles.LOW, ""])
     cause = "“{}” is neither a number nor a class that the cut gives. Name the positive class."
-    draft.refuse(~np.isin(task.classes("truth"), [roles.HIGH, roles.LOW, ""]), "truth", cause, "positive")
+    raw.refuse(~has_class, "truth", cause, "positive")
+
+    classes = set(row_classes) - {""}
     if len(classes) == 1 and len(truths) == 2 and not task.options.exact:
         raise TableError(
             f"The cut of {task.scoring.cut:g} makes both truths ({short_list(sorted(truths))}) “{classes.pop()}”. "
@@ -105,35 +146,53 @@ def check_cut_truth(draft: Draft, task: DecisionTable, truths: set[str]) -> None
         )
 
 
-def check_cut_advice(task: DecisionTable, advice: set[str]) -> None:
+def _check_cut_of_advice(task: DecisionTable, advice: set[str]) -> None:
     """Advice on another scale than the readers' would all fall on one side of the cut."""
     if task.options.exact or "advice" in task.class_columns or len(advice) < 2:
         return
-    of_advice, of_truth = (set(task.classes(column)) & {roles.HIGH, roles.LOW} for column in ("advice", "truth"))
-    if len(of_advice) == 1 and len(of_truth) == 2:
+    advice_sides = set(task.classes("advice")) & SIDES
+    truth_sides = set(task.classes("truth")) & SIDES
+    if len(advice_sides) == 1 and len(truth_sides) == 2:
         raise TableError(
-            f"The cut of {task.scoring.cut:g} makes all advice “{of_advice.pop()}”. "
+            f"The cut of {task.scoring.cut:g} makes all advice “{advice_sides.pop()}”. "
             "Give the advice on the readers’ scale, or in the truth’s labels.",
             "codes",
         )
 
 
-def check_positive(table: DecisionTable) -> None:
-    wanted = table.options.positive
-    if wanted is None or table.scored or table.options.exact or not table.has("truth"):
+def check_positive_class(table: DecisionTable) -> None:
+    """The positive class that the options name occurs in the table."""
+    positive = table.options.positive
+    if positive is None or table.scored or table.options.exact or not table.has("truth"):
         return
-    known = {label for column in ("truth", *roles.READS) for label in pd.unique(table.labels(column)) if label}
-    if table.spelt(wanted) not in known | ({roles.HIGH, roles.LOW} if table.options.cut is not None else set()):
-        raise TableError(f"The positive class “{wanted}” is not in the table, which has: {short_list(sorted(known))}.")
+    labels: set[str] = set()
+    for column in ("truth", *roles.READS):
+        labels.update(pd.unique(table.labels(column)))
+    labels.discard("")
+
+    allowed = set(labels)
+    if table.options.cut is not None:
+        allowed |= SIDES
+    if table.spelling_of(positive) not in allowed:
+        found = short_list(sorted(labels))
+        raise TableError(f"The positive class “{positive}” is not in the table, which has: {found}.")
 
 
 def confidence_looks_reversed(task: DecisionTable) -> bool:
-    """Whether accuracy falls as confidence rises, by more than two standard errors."""
-    read = "initial" if task.has("initial", "initial_confidence") else "final"
+    """Whether accuracy falls as confidence rises, by more than two standard errors.
+
+    Without a correlation, the standard error of Pearson's r over n rows is about 1 / √n.
+    """
+    read = "final"
+    if task.has("initial", "initial_confidence"):
+        read = "initial"
     rows = task.given(read) & task.given(f"{read}_confidence") & task.known_truth()
     if not task.scorable or rows.sum() < 10:
         return False
-    right, confidence = task.right(read)[rows], task.numbers(f"{read}_confidence")[rows]
+
+    right = task.right(read)[rows]
+    confidence = task.numbers(f"{read}_confidence")[rows]
     if right.all() or not right.any() or np.ptp(confidence) == 0:
         return False
-    return bool(np.corrcoef(right, confidence)[0, 1] * np.sqrt(rows.sum()) < -2)
+    correlation = np.corrcoef(right, confidence)[0, 1]
+    return bool(correlation * np.sqrt(rows.sum()) < -2)

@@ -1,6 +1,6 @@
 """The checked decision table, and which of its answers are right, the same, and changed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -12,15 +12,18 @@ from numpy.typing import NDArray
 from metrics.options import Options, Scoring
 from metrics.scoring import Value, are_same, is_high, is_right
 from metrics.statistics import Codes, codes
-from metrics.table.cells import as_numbers, canonical_number, natural_sort_key, tidy_text
+from metrics.table.cells import as_numbers, canonical_number, is_number, natural_sort_key, tidy_text
 from metrics.table.roles import ANSWERS, HIGH, LOW, UNCERTAIN
 
 Mask = NDArray[np.bool_]
 SIDES = {HIGH, LOW}
+EMPTY_LEVEL = "(empty)"
+# Numbers with more distinct values than this are taken for quantities, and not for classes.
+MOST_CLASSES = 10
 
 
 class DecisionPair(NamedTuple):
-    """A transition between two reads."""
+    """Two decisions on a case that are compared, an earlier and a later one, each given by its column."""
 
     name: str
     before: str
@@ -28,7 +31,8 @@ class DecisionPair(NamedTuple):
 
 
 OVERALL = DecisionPair("overall", "initial", "final")
-THREE_STEPS = (
+# With an intermediate decision, the effect of the advice can be told from that of its explanation.
+THREE_PAIRS = (
     DecisionPair("advice", "initial", "intermediate"),
     DecisionPair("explanation", "intermediate", "final"),
     OVERALL,
@@ -57,7 +61,7 @@ class DecisionTable:
     warnings: tuple[str, ...] = ()
     """What looks like a mistake."""
     whole_task: "DecisionTable | None" = None
-    """Where this is part of a task. What a column holds is told from all of the task's rows."""
+    """The table of which `where` took these rows. Whether a column holds classes is judged from all of its rows."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -71,17 +75,27 @@ class DecisionTable:
         if column not in self.frame:
             return np.zeros(len(self), dtype=bool)
         cells = self.frame[column]
-        return np.asarray(cells.notna() if cells.dtype.kind == "f" else np.asarray(cells) != "")
+        if cells.dtype.kind == "f":
+            return np.asarray(cells.notna())
+        return np.asarray(np.asarray(cells) != "")
 
     def labels(self, column: str) -> NDArray[Any]:
         """A column as text, all empty if it is absent."""
         if column not in self.frame:
             return np.full(len(self), "", dtype=object)
         cells = self.frame[column]
-        if cells.dtype.kind == "f":
-            places, values = pd.factorize(cells)
-            return np.array([*(canonical_number(str(value)) for value in values), ""], dtype=object)[places]
-        return np.asarray(cells, dtype=object)
+        if cells.dtype.kind != "f":
+            return np.asarray(cells, dtype=object)
+        positions, numbers = pd.factorize(cells)
+        texts = [canonical_number(str(number)) for number in numbers]
+        texts.append("")  # NaN has the position -1.
+        return np.array(texts, dtype=object)[positions]
+
+    def _distinct_answers(self, *columns: str) -> set[str]:
+        answers: set[str] = set()
+        for column in columns:
+            answers.update(pd.unique(self.labels(column)))
+        return answers - {"", UNCERTAIN}
 
     def numbers(self, column: str) -> NDArray[np.float64]:
         """A column as numbers, NaN where it is empty, `uncertain` or absent."""
@@ -95,8 +109,12 @@ class DecisionTable:
 
     def units(self) -> Codes:
         """What is sampled as a case: each row's patient, or else its case, or else the row itself."""
-        case = codes(self.labels("case")) if self.has("case") else np.arange(len(self))
-        return codes(np.where(self.given("patient"), len(self) + codes(self.labels("patient")), case))
+        cases = np.arange(len(self))
+        if self.has("case"):
+            cases = codes(self.labels("case"))
+        # Numbered from above the cases, so that no patient has the code of a case.
+        patients = len(self) + codes(self.labels("patient"))
+        return codes(np.where(self.given("patient"), patients, cases))
 
     def where(self, rows: Any) -> Self:
         """The table of some rows, given as a mask."""
@@ -107,59 +125,80 @@ class DecisionTable:
         if not by:
             yield {}, self
             return
-        keys = pd.DataFrame({i: self.labels(column) for i, column in enumerate(by)}).replace("", "(empty)")
-        found = keys.groupby(list(keys.columns), sort=False).indices
-        rows = {key if isinstance(key, tuple) else (key,): where for key, where in found.items()}
-        for levels in sorted(rows, key=lambda key: [natural_sort_key(level) for level in key]):
-            yield dict(zip(by, levels, strict=True)), replace(self, frame=self.frame.iloc[rows[levels]])
+        columns = {position: self.labels(column) for position, column in enumerate(by)}
+        frame = pd.DataFrame(columns).replace("", EMPTY_LEVEL)
+        rows_by_levels = {}
+        for found, rows in frame.groupby(list(columns), sort=False).indices.items():
+            # For a single column, pandas gives the level without a tuple.
+            levels = found if isinstance(found, tuple) else (found,)
+            rows_by_levels[levels] = rows
+        for levels in sorted(rows_by_levels, key=_natural_order):
+            group = dict(zip(by, levels, strict=True))
+            yield group, replace(self, frame=self.frame.iloc[rows_by_levels[levels]])
 
     def tasks(self) -> Iterator[tuple[dict[str, str], Self]]:
         """Each task with its own scoring. The group is `{"task": name}`, or empty where there is only one."""
-        parts = list(self.groups(["task"])) if self.has("task") else [({}, self)]
+        by = ["task"] if self.has("task") else []
+        parts = list(self.groups(by))
         for group, part in parts:
-            scoring = self.options.scoring(group.get("task"))
-            top = self.task_confidence_levels.get(group.get("task", ""), self.confidence_levels)
-            yield group if len(parts) > 1 else {}, replace(part, scoring=scoring, confidence_levels=top)
+            name = group.get("task")
+            top = self.task_confidence_levels.get(name or "", self.confidence_levels)
+            task = replace(part, scoring=self.options.scoring(name), confidence_levels=top)
+            if len(parts) > 1:
+                yield group, task
+            else:
+                yield {}, task
 
     def steps(self) -> Iterator[tuple[dict[str, str], DecisionPair]]:
-        """The transitions to analyse apart. The group is `{"step": name}`, or empty where there is only one."""
-        if self.has("intermediate"):
-            yield from (({"step": step.name}, step) for step in THREE_STEPS)
-        else:
+        """The pairs of decisions to analyse apart. The group is `{"step": name}`, or empty where there is only one."""
+        if not self.has("intermediate"):
             yield {}, OVERALL
+            return
+        for pair in THREE_PAIRS:
+            yield {"step": pair.name}, pair
+
+    @property
+    def has_tolerance_or_cut(self) -> bool:
+        return self.scoring.tolerance is not None or self.scoring.cut is not None
 
     @cached_property
     def numeric(self) -> bool:
         """Whether the answers are quantities: numbers with a tolerance or cut, or with more than ten values."""
-        if self.scoring.tolerance is not None or self.scoring.cut is not None:
+        if self.has_tolerance_or_cut:
             return True
-        columns = ("initial", "advice", "final")
-        values = {value for column in columns for value in pd.unique(self.labels(column))} - {"", UNCERTAIN}
-        return len(values) > 10 and not np.isnan(as_numbers(pd.Series(list(values)))).any()
+        answers = self._distinct_answers("initial", "advice", "final")
+        return len(answers) > MOST_CLASSES and all(is_number(answer) for answer in answers)
 
     @property
     def scorable(self) -> bool:
         """Whether an answer can be called right: there is a truth, and quantities have a tolerance or cut."""
-        ruled = self.scoring.tolerance is not None or self.scoring.cut is not None
-        return self.has("truth") and (ruled or not self.numeric)
+        return self.has("truth") and (self.has_tolerance_or_cut or not self.numeric)
 
     @cached_property
     def positive(self) -> str | None:
         """The positive class among `classes`, if there is one."""
         if self.scored or self.scoring.tolerance is not None:
             return None
-        if self.scoring.cut is not None:
-            return LOW if (self.scoring.positive or "").casefold() == LOW else HIGH
-        return self.spelt(self.scoring.positive)
+        if self.scoring.cut is None:
+            return self.spelling_of(self.scoring.positive)
+        if (self.scoring.positive or "").casefold() == LOW:
+            return LOW
+        return HIGH
 
-    def spelt(self, label: str | None) -> str | None:
-        """A label from the options as this table spells it."""
+    def spelling_of(self, label: str | None) -> str | None:
+        """A label from the options as this table spells it: `Yes` for `yes`, or `1` for `1.0`."""
         if label is None:
             return None
-        known = [value for column in ("truth", "final", "initial") for value in pd.unique(self.labels(column))]
         wanted = canonical_number(tidy_text(label))
-        alike = (str(value) for value in known if value.casefold() == wanted.casefold())
-        return wanted if wanted in known else next(alike, wanted)
+        spellings: list[str] = []
+        for column in ("truth", "final", "initial"):
+            spellings.extend(pd.unique(self.labels(column)))
+        if wanted in spellings:
+            return wanted
+        for spelling in spellings:
+            if spelling.casefold() == wanted.casefold():
+                return str(spelling)
+        return wanted
 
     @property
     def simulated(self) -> bool:
@@ -167,22 +206,41 @@ class DecisionTable:
 
     @cached_property
     def class_columns(self) -> set[str]:
-        """The columns that already hold a class, though ratings are cut: the truth, and any in the truth's labels."""
+        """The columns that a cut does not apply to, because they hold classes already.
+
+        For example, readers rate from 0 to 100 with a cut of 50, but the truth is `cancer` or `benign`.
+        """
         if self.whole_task is not None:
             return self.whole_task.class_columns
-        cut, positive = self.scoring.cut, self.scoring.positive
+        cut = self.scoring.cut
         if cut is None:
             return set()
-        labels = {column: set(pd.unique(self.labels(column))) - {"", UNCERTAIN} for column in ANSWERS}
-        found = {column for column in ANSWERS if labels[column] and set(map(str.casefold, labels[column])) <= SIDES}
-        if positive is None or (positive.casefold() in SIDES and np.isfinite(self.numbers("truth")).any()):
+        answers = {column: self._distinct_answers(column) for column in ANSWERS}
+        filled = [column for column in ANSWERS if answers[column]]
+        found = {column for column in filled if _are_sides(answers[column])}
+        if not self._truth_is_class():
             return found
-        for column in ANSWERS:
-            numbers = self.numbers(column)
-            divided = len(labels["truth"]) > 2 and (numbers < cut).any() and is_high(numbers, cut).any()
-            if labels[column] and labels[column] <= labels["truth"] and (column == "truth" or not divided):
+
+        truths = answers["truth"]
+        for column in filled:
+            if not answers[column] <= truths:
+                continue
+            # Ratings can have the same values as a truth of several grades. If the cut divides them, it applies.
+            is_rating = column != "truth" and len(truths) > 2 and self._is_divided_by(cut, column)
+            if not is_rating:
                 found.add(column)
         return found
+
+    def _truth_is_class(self) -> bool:
+        """Naming a positive class says so, unless that class is `high` or `low` and the truth has numbers."""
+        positive = self.scoring.positive
+        if positive is None:
+            return False
+        return positive.casefold() not in SIDES or not np.isfinite(self.numbers("truth")).any()
+
+    def _is_divided_by(self, cut: float, column: str) -> bool:
+        numbers = self.numbers(column)
+        return bool((numbers < cut).any() and is_high(numbers, cut).any())
 
     def classes(self, column: str) -> NDArray[Any]:
         """Answers as they are compared: labels as they stand, and `high` or `low` where there is a cut."""
@@ -190,23 +248,30 @@ class DecisionTable:
         if self.scoring.cut is None:
             return labels
         if column in self.class_columns:
-            places, names = pd.factorize(labels)
-            return np.array([self._side_of(name) for name in names], dtype=object)[places]
+            positions, names = pd.factorize(labels)
+            sides = np.array([self._side_of(name) for name in names], dtype=object)
+            return sides[positions]
         numbers = self.numbers(column)
-        sides = np.array([LOW, HIGH], dtype=object)[is_high(numbers, self.scoring.cut).astype(int)]
+        high = is_high(numbers, self.scoring.cut)
+        sides = np.array([LOW, HIGH], dtype=object)[high.astype(int)]
         return np.where(np.isnan(numbers), labels, sides)
 
     def _side_of(self, label: str) -> str:
         """The side of the cut that a class stands for."""
         if label in ("", UNCERTAIN):
             return label
-        if label.casefold() in SIDES and (self.scoring.positive or HIGH).casefold() in SIDES:
+        if _are_sides([label, self.scoring.positive or HIGH]):
             return label.casefold()
-        positive, other = (LOW, HIGH) if self.positive == LOW else (HIGH, LOW)
-        return positive if label == self.spelt(self.scoring.positive) else other
+        is_positive = label == self.spelling_of(self.scoring.positive)
+        high_is_positive = self.positive != LOW
+        if is_positive == high_is_positive:
+            return HIGH
+        return LOW
 
     def _values(self, column: str) -> Value:
-        return Value(self.classes(column), np.nan if self.scoring.tolerance is None else self.numbers(column))
+        if self.scoring.tolerance is None:
+            return Value(self.classes(column), np.nan)
+        return Value(self.classes(column), self.numbers(column))
 
     def same(self, first: str, second: str) -> Mask:
         """Where two columns hold the same answer, after the cut or within the tolerance. Empty equals nothing."""
@@ -218,9 +283,19 @@ class DecisionTable:
 
     def changed(self, before: str, after: str) -> Mask:
         """Where the answer changed. A move between right and wrong is a change, however far within the tolerance."""
-        return np.asarray(~self.same(before, after) | (self.right(before) != self.right(after)))
+        differs = ~self.same(before, after)
+        rightness_differs = self.right(before) != self.right(after)
+        return np.asarray(differs | rightness_differs)
 
     def recommended(self, column: str = "advice") -> Mask:
         """Where advice was shown and was no abstention."""
         shown = self.given(column) & (self.labels("support") != "none")
         return np.asarray(shown & (self.labels(column) != UNCERTAIN))
+
+
+def _are_sides(labels: Iterable[str]) -> bool:
+    return all(label.casefold() in SIDES for label in labels)
+
+
+def _natural_order(levels: tuple[str, ...]) -> list[tuple[object, ...]]:
+    return [natural_sort_key(level) for level in levels]

@@ -1,4 +1,8 @@
+"""The error of a table that cannot be used, and lists for its messages."""
+
 from collections.abc import Iterable
+
+LONGEST_ITEM = 60
 
 
 class TableError(ValueError):
@@ -18,11 +22,20 @@ class TableError(ValueError):
         """The message for the command line."""
         if not self.option:
             return str(self)
-        flag = f"--{self.option.replace('_', '-')} {self.example}".strip()
-        return f"{self} See {flag}"
+        flag = self.option.replace("_", "-")
+        return f"{self} See --{flag} {self.example}".rstrip()
 
 
 def short_list(items: Iterable[object], most: int = 8) -> str:
-    """A list for a message, cut short where it is long."""
-    names = [text if len(text := str(item)) <= 60 else f"{text[:60]}…" for item in items]
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    """A list for a message, cut short where it is long: `a, b, c and 12 more`."""
+    texts = [_shorten(str(item)) for item in items]
+    listed = ", ".join(texts[:most])
+    if len(texts) > most:
+        return f"{listed} and {len(texts) - most:,} more"
+    return listed
+
+
+def _shorten(text: str) -> str:
+    if len(text) > LONGEST_ITEM:
+        return f"{text[:LONGEST_ITEM]}…"
+    return text

@@ -1,28 +1,27 @@
-"""CSV, TSV and workbook files as people save them."""
+"""CSV, TSV and workbook files as people save them, read into a grid: a DataFrame of text under the file's header."""
 
-import csv
-from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import suppress
-from functools import cache
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
-from metrics.table import limits, roles
+from metrics.table import limits
 from metrics.table.cells import name_key, tidy_text
+from metrics.table.delimited import read_delimited
 from metrics.table.errors import TableError, short_list
-from metrics.table.surveys import limesurvey, qualtrics
-from metrics.table.writing import unguard
+from metrics.table.headers import (
+    KNOWN_NAMES,
+    ROWS_SEARCHED,
+    Row,
+    Rows,
+    always_needed,
+    find_header,
+    find_repeated_names,
+    most_known_names,
+)
 
-Row = Sequence[str]
-Rows = Sequence[Row]
-
-DELIMITERS = ",;\t|"
-TOP = 50  # rows in which to look for the header
-KNOWN = frozenset({*roles.ROLES, *roles.AUTHORS_COLUMNS.values(), "email"})
+# The first bytes of a zip file (XLSX, ODS) and of an XLS file.
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -32,7 +31,7 @@ def read_grid(
     expect: Iterable[str] = (),
     *,
     as_shown: bool = False,
-    needed: Callable[[str], bool] = lambda name: True,
+    needed: Callable[[str], bool] = always_needed,
 ) -> pd.DataFrame:
     """Every cell as trimmed text. The index is the row number that a spreadsheet shows.
 
@@ -40,26 +39,20 @@ def read_grid(
     `as_shown` gives a workbook's numbers and dates in their formats. Columns that share a name are refused if that
     name is `needed`. Otherwise they are left out, and `attrs["repeated"]` lists their names.
     """
-    known = KNOWN | {name_key(name) for name in expect}
+    known_names = KNOWN_NAMES | {name_key(name) for name in expect}
     try:
         if path.stat().st_size > limits.BYTES:
             raise TableError(f"{path.name} is larger than {limits.BYTES // 10**6} MB, which is the limit.")
         if is_workbook(path):
-            rows, delimiter = sheet_rows(path, sheet, known, as_shown), ""
+            rows = _read_sheet(path, sheet, known_names, as_shown)
+            delimiter = ""
         else:
-            rows, delimiter = text_rows(path, known)
+            rows, delimiter = read_delimited(path, known_names)
     except OSError as error:
         raise TableError(f"{path} cannot be read: {error.strerror}.") from error
-    grid = as_grid(rows, known, path.name, needed)
+    grid = _rows_to_grid(rows, known_names, path.name, needed)
     grid.attrs["delimiter"] = delimiter
     return grid
-
-
-def sheet_names(path: Path) -> list[str]:
-    """The sheets that a user could choose from. A text file has none."""
-    from metrics.table.workbooks import read_sheets
-
-    return list(read_sheets(path)) if is_workbook(path) else []
 
 
 def is_workbook(path: Path) -> bool:
@@ -67,138 +60,87 @@ def is_workbook(path: Path) -> bool:
         return file.read(4) in WORKBOOK_SIGNATURES
 
 
-def sheet_rows(path: Path, sheet: str | None, known: Collection[str], as_shown: bool) -> Rows:
-    from metrics.table.workbooks import read_sheets
+def sheet_names(path: Path) -> list[str]:
+    """The sheets that a user could choose from. A text file has none."""
+    if not is_workbook(path):
+        return []
+    from metrics.table.workbooks import read_sheets  # Reading a text file need not wait for this import.
 
-    found = read_sheets(path, as_shown)
+    return list(read_sheets(path))
+
+
+def _read_sheet(path: Path, sheet: str | None, known_names: Collection[str], as_shown: bool) -> Rows:
+    """The rows of the named sheet, or else of the only one that could be the table."""
+    from metrics.table.workbooks import read_sheets  # Reading a text file need not wait for this import.
+
+    workbook = read_sheets(path, as_shown)
     if sheet is not None:
-        if sheet not in found:
-            raise TableError(
-                f"{path.name} has no filled sheet “{sheet}”. It has: {short_list(found)}.", "sheet", "NAME"
-            )
-        return found[sheet]
-    likely = [name for name, rows in found.items() if most_known(rows, known) > 1] or list(found)
-    if len(likely) > 1:
+        if sheet not in workbook:
+            message = f"{path.name} has no filled sheet “{sheet}”. It has: {short_list(workbook)}."
+            raise TableError(message, "sheet", "NAME")
+        return workbook[sheet]
+    if not workbook:
+        return []
+
+    candidates = [name for name, rows in workbook.items() if most_known_names(rows, known_names) > 1]
+    if not candidates:
+        candidates = list(workbook)
+    if len(candidates) > 1:
         raise TableError(
-            f"{path.name} has several sheets that could be the table: {short_list(likely)}. "
+            f"{path.name} has several sheets that could be the table: {short_list(candidates)}. "
             "Choose one, or delete the others.",
             "sheet",
             "NAME",
         )
-    return found[likely[0]] if likely else []
+    return workbook[candidates[0]]
 
 
-def text_rows(path: Path, known: Collection[str]) -> tuple[Rows, str]:
-    # The cache also makes equal cells one object, so that a long table costs a pointer a cell.
-    clean = cache(lambda cell: unguard(cell.strip()))
-    rows: list[Row] = []  # of tuples, which the garbage collector need not walk
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            if any("\0" in line for line in islice(file, TOP)):
-                raise UnicodeError
-            delimiter = max(DELIMITERS, key=lambda mark: fit(top_rows(file, mark), known))
-            file.seek(0)
-            source = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
-            lines = width = 0
-            for row in source:
-                if source.line_num > lines + 1 and swallowed_rows(row, width, delimiter):
-                    raise csv.Error
-                lines, width = source.line_num, len(row) or width
-                rows.append(tuple(map(clean, row)))
-                limits.check_size(len(rows) - 1, len(row))
-    except UnicodeError as error:
-        raise TableError(f"{path.name} is not plain UTF-8 text. Save it as “CSV UTF-8” or as XLSX.") from error
-    except csv.Error as error:
-        raise TableError(
-            f"{path.name}, row {len(rows) + 1}: a cell runs on over other rows, or past "
-            f"{csv.field_size_limit():,} characters. Look for a quotation mark that is never closed."
-        ) from error
-    return rows, delimiter
+def _rows_to_grid(
+    rows: Rows, known_names: Collection[str], file_name: str, needed: Callable[[str], bool]
+) -> pd.DataFrame:
+    start = _first_filled_row(rows, file_name)
+    header_index = start + find_header(rows[start : start + ROWS_SEARCHED], known_names)
+    header = rows[header_index]
+    limits.check_size(len(rows) - header_index - 1, len(header))
 
-
-def top_rows(file: TextIO, delimiter: str) -> Rows:
-    """As many of the first rows as can be read. With the wrong delimiter, a long header is one cell, and too long."""
-    file.seek(0)
-    rows = []
-    with suppress(csv.Error):
-        for row in islice(csv.reader(file, delimiter=delimiter), TOP):
-            rows.append(row)
-    return rows
-
-
-def swallowed_rows(row: Row, width: int, delimiter: str) -> bool:
-    """A cell may hold line breaks. But one that holds a line like a whole row began with a stray quotation mark."""
-    lines = [line for cell in (row if len(row) != width else row[-1:]) for line in cell.split("\n")[1:]]
-    return width > 1 and any(line.count(delimiter) == width - 1 and f"{delimiter} " not in line for line in lines)
-
-
-def filled(row: Row) -> int:
-    return len(row) - row.count("")
-
-
-def count_known(row: Row, known: Collection[str]) -> int:
-    return len({name for cell in row if (name := name_key(cell)) in known})
-
-
-def most_known(rows: Rows, known: Collection[str]) -> int:
-    return max((count_known(row, known) for row in rows[:TOP]), default=0)
-
-
-def fit(rows: Rows, known: Collection[str]) -> tuple[int, int]:
-    """How well a delimiter splits the top of a file: known names in one row, then cells in rows like the header."""
-    width = len(rows[header_row(rows, known)]) if rows else 0
-    named = most_known(rows, known)
-    return named if named > 1 else 0, sum(width - 1 for row in rows if len(row) == width)
-
-
-def header_row(rows: Rows, known: Collection[str]) -> int:
-    """The row with a survey tool's field names, or with most known names, or else the first that is well filled."""
-    top = rows[:TOP]
-    for place, row in enumerate(top):
-        if qualtrics.is_field_names(row) or limesurvey.is_field_names(row):
-            return place
-        if place >= 2 and qualtrics.is_import_ids(row):
-            return place - 2
-    if most_known(top, known) > 1:
-        return max(range(len(top)), key=lambda i: count_known(top[i], known))
-    fullest = max(map(filled, top))
-    return next((i for i, row in enumerate(top) if 2 * filled(row) > fullest), 0)
-
-
-def as_grid(rows: Rows, known: Collection[str], name: str, needed: Callable[[str], bool]) -> pd.DataFrame:
-    if not any(map(any, rows)):
-        raise TableError(f"{name} is empty.")
-    blank = next(i for i, row in enumerate(rows) if any(row))
-    start = blank + header_row(rows[blank : blank + TOP], known)
-    header = rows[start]
-    limits.check_size(len(rows) - start - 1, len(header))
-    body = {}
-    for number, row in enumerate(rows[start + 1 :], start + 2):
-        if not any(row) or row == header:
-            continue
-        if any(row[len(header) :]):
-            raise TableError(
-                f"{name}, row {number} has {len(row)} cells, but the header in row {start + 1} has {len(header)}. "
-                "Put quotation marks around any cell that holds the separator, such as a number with a decimal comma."
-            )
-        body[number] = row if len(row) == len(header) else [*row, *[""] * len(header)][: len(header)]
+    body = _rows_below_header(rows, header_index, file_name)
     cells = np.array(list(body.values()), dtype=object).reshape(len(body), len(header))
-    names = {i: tidy_text(cell) or f"column {i + 1}" for i, cell in enumerate(header) if cell or cells[:, i].any()}
-    repeated = repeated_names(names, f"{name}, row {start + 1}", needed)
-    names = {i: name for i, name in names.items() if name_key(name) not in repeated}
-    grid = pd.DataFrame(cells[:, list(names)], columns=list(names.values()), index=list(body), dtype=object)
+    names = {}
+    for index, heading in enumerate(header):
+        if heading or cells[:, index].any():
+            names[index] = tidy_text(heading) or f"column {index + 1}"
+
+    repeated = find_repeated_names(names, f"{file_name}, row {header_index + 1}", needed)
+    kept = {index: name for index, name in names.items() if name_key(name) not in repeated}
+    grid = pd.DataFrame(cells[:, list(kept)], columns=list(kept.values()), index=list(body), dtype=object)
     grid.attrs["repeated"] = list(repeated.values())
     return grid
 
 
-def repeated_names(names: dict[int, str], place: str, needed: Callable[[str], bool]) -> dict[str, str]:
-    """The names that several columns have, by their key. One that is needed is refused."""
-    seen: dict[str, int] = {}
-    repeated = {}
-    for i, name in names.items():
-        first = seen.setdefault(name_key(name), i)
-        if first != i:
-            if needed(name) or needed(names[first]):
-                raise TableError(f"{place}: columns {first + 1} and {i + 1} are both called “{name}”. Rename one.")
-            repeated[name_key(name)] = name
-    return repeated
+def _first_filled_row(rows: Rows, file_name: str) -> int:
+    for index, row in enumerate(rows):
+        if any(row):
+            return index
+    raise TableError(f"{file_name} is empty.")
+
+
+def _rows_below_header(rows: Rows, header_index: int, file_name: str) -> dict[int, Row]:
+    """Each row by its number, as wide as the header. Empty rows and repeats of the header are skipped."""
+    header = rows[header_index]
+    header_number = header_index + 1
+    width = len(header)
+    body = {}
+    for number, row in enumerate(rows[header_index + 1 :], start=header_number + 1):
+        if not any(row) or row == header:
+            continue
+        if any(row[width:]):
+            raise TableError(
+                f"{file_name}, row {number} has {len(row)} cells, but the header in row {header_number} has {width}. "
+                "Put quotation marks around any cell that holds the separator, such as a number with a decimal comma."
+            )
+        if len(row) < width:
+            padding = [""] * (width - len(row))
+            body[number] = [*row, *padding]
+        else:
+            body[number] = row[:width]
+    return body

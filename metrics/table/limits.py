@@ -10,6 +10,7 @@ GROUPS = 500
 
 
 def check_size(rows: int, columns: int) -> None:
+    """Refuse a table of this shape if it is too large. Call this before building it."""
     if rows > ROWS:
         raise TableError(f"The table has more than {ROWS:,} rows, which is the limit. Split it, by task for example.")
     if rows * columns > CELLS:

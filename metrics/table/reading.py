@@ -1,24 +1,26 @@
 """From a file or DataFrame to a checked decision table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from metrics.options import Options
-from metrics.table import checks, labels, limits, roles, vocabulary
-from metrics.table.cells import as_numbers, each, text, tidy_text
-from metrics.table.columns import assign_roles, is_named, is_scored, scale_items, unknown_name_error
-from metrics.table.decisions import DecisionTable
-from metrics.table.draft import Draft
+from metrics.table import checks, cleaning, limits, roles
+from metrics.table.case_table import join_cases
+from metrics.table.cells import cell_text, map_cells, tidy_text
+from metrics.table.columns import assign_roles, has_meaning, is_scored, unknown_name_error
+from metrics.table.decisions import EMPTY_LEVEL, DecisionTable
 from metrics.table.errors import TableError, short_list
-from metrics.table.files import read_grid, repeated_names
-from metrics.table.numbers import plain_numbers
+from metrics.table.files import read_grid
+from metrics.table.headers import always_needed, find_repeated_names
+from metrics.table.numbers import rewrite_numbers
+from metrics.table.raw import RawTable
 from metrics.table.surveys import limesurvey, qualtrics, redcap
-from metrics.table.wide import fits_a_pattern, join_cases, unfold
+from metrics.table.vocabulary import check_vocabulary
+from metrics.table.wide import fits_a_pattern, wide_to_long
 
 Source = Path | str | pd.DataFrame
 
@@ -26,165 +28,216 @@ Source = Path | str | pd.DataFrame
 def read(source: Source, options: Options | None = None, cases: Source | None = None) -> DecisionTable:
     """Read and check a decision table. `cases` gives truth, advice and attributes where `source` lacks them."""
     options = options or Options()
-    draft = Draft(load(source, options.sheet, list(options.columns.values()), partial(is_needed, options)))
-    delimiter = draft.frame.attrs.pop("delimiter", "")
-    draft.repeated = draft.frame.attrs.pop("repeated", [])
-    if draft.repeated:
-        draft.notes.append(f"Columns left out because several have the same name: {short_list(draft.repeated)}.")
-    case_table = None if cases is None else plain_numbers(load(cases), roles.ANSWERS, options.decimal)
-    one_row_a_decision(draft, options, case_table)
-    if cases is not None and case_table is not None:
-        name = "the table of cases" if isinstance(cases, pd.DataFrame) else Path(cases).name
-        join_cases(draft, case_table, name)
-    labels.replace_codes(draft, options.codes)
-    clean(draft, options, delimiter)
-    if scored := is_scored(draft, options):
-        labels.clean_scores(draft)
-    checks.check_identifiers(draft)
-    checks.check_ranges(draft, options)
-    tops = orient_confidence(draft, options)
-    exclude(draft, options)
+    raw = _load_decisions(source, options)
+    if cases is None:
+        _reshape(raw, options, case_table=None)
+    else:
+        case_table = _load_cases(cases, options)
+        _reshape(raw, options, case_table)
+        join_cases(raw, case_table, _name_of_case_table(cases))
 
-    tasks = list(draft.frame["task"].unique()) if "task" in draft.frame else []
-    if not options.exact and (strangers := [name for name in options.tasks if name not in tasks]):
-        raise unknown_name_error(strangers[0], tasks, "task")
-    scoring = options.scoring(tasks[0] if len(tasks) == 1 else None)
-    top = max(tops.values(), default=options.confidence_levels)
-    table = DecisionTable(draft.frame, options, scoring, scored, top, tops)
-    checks.check_positive(table)
-    for group, task in table.tasks():
-        checks.check_answers(replace(draft, frame=task.frame), task)
-        vocabulary.check(replace(draft, frame=task.frame), task)
-        if checks.confidence_looks_reversed(task):
-            draft.warnings.append(
-                f"Accuracy falls as confidence rises{f' in the task {short_list(group.values())}' if group else ''}. "
-                "Check the direction of the scale: 1 is lowest, unless you say that confidence is reversed."
-            )
-    frame = draft.frame.reset_index(drop=True)
-    return replace(table, frame=frame, notes=tuple(draft.notes), warnings=tuple(draft.warnings))
+    cleaning.replace_codes(raw, options.codes)
+    cleaning.clean_columns(raw, options)
+    scored = is_scored(raw, options)
+    if scored:
+        cleaning.clean_scores(raw)
+    checks.check_identifiers(raw)
+    checks.complete_cases(raw)
+    checks.check_ranges(raw, options)
+    task_confidence_levels = _orient_confidence(raw, options)
+    _exclude_readers(raw, options)
+
+    table = _build_table(raw, options, scored, task_confidence_levels)
+    _check_answers(raw, table)
+    frame = raw.frame.reset_index(drop=True)
+    return replace(table, frame=frame, notes=tuple(raw.notes), warnings=tuple(raw.warnings))
 
 
-def is_needed(options: Options, column: str) -> bool:
-    return is_named(column, options) or fits_a_pattern(column, options.wide)
+def _load_decisions(source: Source, options: Options) -> RawTable:
+    def is_needed(column: str) -> bool:
+        return has_meaning(column, options) or fits_a_pattern(column, options.wide)
+
+    raw = _load_table(source, options.sheet, options.columns.values(), is_needed)
+    if raw.repeated_names:
+        raw.notes.append(f"Columns left out because several have the same name: {short_list(raw.repeated_names)}.")
+    return raw
 
 
-def one_row_a_decision(draft: Draft, options: Options, cases: pd.DataFrame | None) -> None:
-    """Give the columns their roles, and undo the layout of a survey tool."""
-    by_occasion = redcap.has_rows_for_occasions(draft.frame)
-    respondent = redcap.id_column(draft.frame)
-    if respondent:
-        redcap.keep_merged_entries(draft, respondent)
-    if not by_occasion and not options.wide:
-        respondent = None  # With a record for each decision, the records are not the readers.
-    respondent = respondent or qualtrics.id_column(draft.frame)
-    if options.wide:
-        respondent = respondent or limesurvey.id_column(draft.frame)
-    qualtrics.keep_responses(draft)
-    limesurvey.empty_unshown(draft)
-    draft.codes = limesurvey.question_codes([str(name) for name in draft.frame])
-    assign_roles(draft, options, respondent)
-    if options.wide:
-        if by_occasion:
-            redcap.one_row_a_record(draft)
-        unfold(draft, options.wide, cases)
-        limesurvey.check_restarts(draft)
-    elif by_occasion:
-        redcap.one_row_a_decision(draft)
-    drop_blanks(draft)
+def _load_cases(source: Source, options: Options) -> pd.DataFrame:
+    raw = _load_table(source)
+    rewrite_numbers(raw, raw.present(*roles.ANSWERS), options.decimal)
+    return raw.frame
 
 
-def load(
+def _name_of_case_table(source: Source) -> str:
+    if isinstance(source, pd.DataFrame):
+        return "the table of cases"
+    return Path(source).name
+
+
+def _load_table(
     source: Source,
     sheet: str | None = None,
-    expect: list[str] | None = None,
-    needed: Callable[[str], bool] = lambda name: True,
-) -> pd.DataFrame:
-    """A grid of tidy text."""
+    expect: Iterable[str] = (),
+    needed: Callable[[str], bool] = always_needed,
+) -> RawTable:
+    """Every cell as tidy text. The arguments are those of `read_grid`."""
     if isinstance(source, pd.DataFrame):
-        grid = frame_grid(source)
+        grid = _dataframe_to_grid(source)
     else:
-        grid = read_grid(Path(source), sheet, expect or [], needed=needed)
-    columns = {name: each(grid[name], tidy_text).to_numpy() for name in grid}
-    tidied = pd.DataFrame(columns, index=grid.index, dtype=object)
-    tidied.attrs = grid.attrs
-    return tidied
+        grid = read_grid(Path(source), sheet, expect, needed=needed)
+    columns = {name: map_cells(grid[name], tidy_text).to_numpy() for name in grid}
+    return RawTable(
+        frame=pd.DataFrame(columns, index=grid.index, dtype=object),
+        delimiter=grid.attrs.get("delimiter", ""),
+        repeated_names=grid.attrs.get("repeated", []),
+    )
 
 
-def frame_grid(frame: pd.DataFrame) -> pd.DataFrame:
+def _dataframe_to_grid(frame: pd.DataFrame) -> pd.DataFrame:
+    """A DataFrame as the text that its CSV file would hold. A named index counts as a column."""
     limits.check_size(*frame.shape)
-    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
-        frame = frame.reset_index(named)
+    index_names = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    if index_names:
+        frame = frame.reset_index(index_names)
     names = [tidy_text(str(name)) for name in frame.columns]
-    repeated_names(dict(enumerate(names)), "The DataFrame", needed=lambda name: True)
+    find_repeated_names(dict(enumerate(names)), "The DataFrame", always_needed)
+
     columns = {}
-    for name, (_, cells) in zip(names, frame.items(), strict=True):
-        codes, values = pd.factorize(cells)
-        columns[name] = np.array([*map(text, values.to_numpy(dtype=object)), ""], dtype=object)[codes]
+    for index, name in enumerate(names):
+        positions, values = pd.factorize(frame.iloc[:, index])
+        texts = [cell_text(value) for value in values.to_numpy(dtype=object)]
+        texts.append("")  # A missing value has the position -1.
+        columns[name] = np.array(texts, dtype=object)[positions]
     return pd.DataFrame(columns, index=frame.index.to_flat_index(), dtype=object)
 
 
-def drop_blanks(draft: Draft) -> None:
-    """Drop roles that nobody filled in, and rows that hold at most one cell, such as a note below the table."""
-    filled = draft.frame.to_numpy() != ""
-    used = filled.any(axis=0)
-    if used.sum() > 2:
-        draft.leave_out(filled.sum(axis=1) < 2, "they hold a note or nothing")
-    if not len(draft.frame) or not used.any():
+def _reshape(raw: RawTable, options: Options, case_table: pd.DataFrame | None) -> None:
+    """Give the columns their roles and undo the layout of a survey tool, leaving one row for each reader and case."""
+    has_occasions = redcap.has_rows_for_occasions(raw.frame)
+    record_column = redcap.id_column(raw.frame)
+    if record_column:
+        redcap.drop_double_entries(raw, record_column)
+    respondent_column = _respondent_column(raw.frame, record_column, has_occasions, is_wide=bool(options.wide))
+    qualtrics.keep_only_responses(raw)
+    limesurvey.empty_questions_not_shown(raw)
+    raw.question_codes = limesurvey.question_codes(raw.column_names())
+    assign_roles(raw, options, respondent_column)
+
+    if options.wide:
+        if has_occasions:
+            redcap.merge_rows_of_records(raw)
+        wide_to_long(raw, options.wide, case_table)
+        limesurvey.check_no_restarts(raw)
+    elif has_occasions:
+        redcap.merge_rows_of_reads(raw)
+    _drop_blanks(raw)
+
+
+def _respondent_column(grid: pd.DataFrame, record_column: str | None, has_occasions: bool, is_wide: bool) -> str | None:
+    """The column in which a survey tool says who answered."""
+    # In other exports of REDCap, a record is a decision and not a reader.
+    if record_column and (has_occasions or is_wide):
+        return record_column
+    response_column = qualtrics.id_column(grid)
+    if response_column:
+        return response_column
+    if is_wide:
+        return limesurvey.id_column(grid)
+    return None
+
+
+def _drop_blanks(raw: RawTable) -> None:
+    """Drop rows that hold at most one cell, such as a note below the table, and roles that nobody filled in."""
+    is_filled = raw.frame.to_numpy() != ""
+    is_used_column = is_filled.any(axis=0)
+    if is_used_column.sum() > 2:
+        raw.leave_out(is_filled.sum(axis=1) < 2, "they hold a note or nothing")
+    if len(raw.frame) == 0 or not is_used_column.any():
         raise TableError("The table has no rows below its header.")
-    unused = [name for name in draft.frame.columns[~used] if name in ("case", "task", "patient", "truth")]
-    draft.frame = draft.frame.drop(columns=unused)
+    empty_columns = raw.frame.columns[~is_used_column]
+    empty_roles = [name for name in empty_columns if name in ("case", "task", "patient", "truth")]
+    raw.frame = raw.frame.drop(columns=empty_roles)
 
 
-def clean(draft: Draft, options: Options, delimiter: str) -> None:
-    items = scale_items(draft, options)
-    numbers = [name for name in roles.NUMBERS if name in draft.frame]
-    if not options.exact:
-        named = [*numbers, *items, *(name for name in (*roles.ANSWERS, "advice_confidence") if name in draft.frame)]
-        grid = draft.frame[named]
-        grid.attrs["delimiter"] = delimiter
-        plain = plain_numbers(grid, named, options.decimal, draft)
-        draft.frame = draft.frame.assign(**{name: plain[name] for name in named})
-    # A reader's position may be their post, not the place of a case in their order.
-    if "position" in numbers and np.isnan(as_numbers(draft.frame["position"])).all():
-        numbers.remove("position")
-    labels.clean_answers(draft, options)
-    for name in map(str, draft.frame.columns):
-        if name in numbers or name in items:
-            labels.clean_numbers(draft, name)
-        elif name not in roles.ANSWERS:
-            labels.clean_attribute(draft, name, options)
-    for name in numbers:
-        draft.frame[name] = as_numbers(draft.frame[name])
-
-
-def orient_confidence(draft: Draft, options: Options) -> dict[str, float]:
-    """Make 1 the lowest confidence, and give the top of each task's scale."""
-    columns = [name for name in roles.CONFIDENCES if name in draft.frame and draft.frame[name].notna().any()]
+def _orient_confidence(raw: RawTable, options: Options) -> dict[str, float]:
+    """Make 1 the lowest confidence, and return the top of each task's scale."""
+    columns = [name for name in raw.present(*roles.CONFIDENCES) if raw.frame[name].notna().any()]
     if not columns:
         return {}
-    tasks = draft.frame.get("task", pd.Series("", index=draft.frame.index)).replace("", "(empty)")
-    by_task = draft.frame[columns].groupby(tasks.to_numpy())
-    tops, bottoms = by_task.max().max(axis=1).dropna(), by_task.min().min(axis=1).dropna().clip(upper=1)
+    no_tasks = pd.Series(EMPTY_LEVEL, index=raw.frame.index)
+    tasks = raw.frame.get("task", no_tasks)
+    by_task = raw.frame[columns].groupby(tasks.to_numpy())
+    tops = by_task.max().max(axis=1).dropna()
     if options.confidence_levels:
         tops[:] = options.confidence_levels
+
     if options.confidence_reversed:
-        for name in columns:
-            draft.frame[name] = tasks.map(tops + bottoms).to_numpy() - draft.frame[name]
-        highest = f"{tops.max():g}" if tops.min() == tops.max() else "the top of each task’s scale"
-        draft.notes.append(f"Confidence was turned round, so that {bottoms.min():g} is lowest and {highest} highest.")
+        # A scale starts at 1, unless a lower value was seen.
+        bottoms = by_task.min().min(axis=1).dropna().clip(upper=1)
+        top_plus_bottom = tasks.map(tops + bottoms).to_numpy()
+        for column in columns:
+            raw.frame[column] = top_plus_bottom - raw.frame[column]
+        highest = "the top of each task’s scale"
+        if tops.min() == tops.max():
+            highest = f"{tops.max():g}"
+        raw.notes.append(f"Confidence was turned round, so that {bottoms.min():g} is lowest and {highest} highest.")
     return {str(task): float(top) for task, top in tops.items()}
 
 
-def exclude(draft: Draft, options: Options) -> None:
+def _exclude_readers(raw: RawTable, options: Options) -> None:
     if not options.exclude_readers:
         return
-    fold = str if options.exact else str.casefold
-    readers = each(draft.frame["reader"], fold)
-    wanted = {fold(name): name for name in options.exclude_readers}
-    present = set(readers)
-    if (absent := [name for folded, name in wanted.items() if folded not in present]) and not options.exact:
-        raise TableError(f"There is no reader {short_list(absent)} to exclude.")
-    rows = readers.isin(wanted)
-    draft.leave_out(rows, f"their reader was excluded ({short_list(draft.frame['reader'][rows].unique())})")
-    if not len(draft.frame):
+    readers = raw.frame["reader"]
+    if options.exact:
+        is_excluded = readers.isin(options.exclude_readers)
+    else:
+        folded_readers = map_cells(readers, str.casefold)
+        excluded = {name.casefold(): name for name in options.exclude_readers}
+        present = set(folded_readers)
+        absent = [name for folded, name in excluded.items() if folded not in present]
+        if absent:
+            raise TableError(f"There is no reader {short_list(absent)} to exclude.")
+        is_excluded = folded_readers.isin(excluded)
+
+    names = readers[is_excluded].unique()
+    raw.leave_out(is_excluded, f"their reader was excluded ({short_list(names)})")
+    if len(raw.frame) == 0:
         raise TableError("Every reader is excluded, so nothing is left to analyse.")
+
+
+def _build_table(
+    raw: RawTable, options: Options, scored: bool, task_confidence_levels: dict[str, float]
+) -> DecisionTable:
+    tasks = []
+    if "task" in raw.frame:
+        tasks = list(raw.frame["task"].unique())
+    for name in options.tasks:
+        if name not in tasks and not options.exact:
+            raise unknown_name_error(name, tasks, "task")
+    only_task = tasks[0] if len(tasks) == 1 else None
+    return DecisionTable(
+        frame=raw.frame,
+        options=options,
+        scoring=options.scoring(only_task),
+        scored=scored,
+        confidence_levels=max(task_confidence_levels.values(), default=options.confidence_levels),
+        task_confidence_levels=task_confidence_levels,
+    )
+
+
+def _check_answers(raw: RawTable, table: DecisionTable) -> None:
+    """The checks that need to know how each task is scored."""
+    checks.check_positive_class(table)
+    for group, task in table.tasks():
+        # It shares the lists of notes and warnings with `raw`.
+        rows_of_task = replace(raw, frame=task.frame)
+        checks.check_quantities(rows_of_task, task)
+        check_vocabulary(rows_of_task, task)
+        if checks.confidence_looks_reversed(task):
+            finding = "Accuracy falls as confidence rises"
+            if group:
+                finding += f" in the task {short_list(group.values())}"
+            raw.warnings.append(
+                f"{finding}. Check the direction of the scale: 1 is lowest, unless you say that confidence is reversed."
+            )

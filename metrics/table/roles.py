@@ -1,14 +1,26 @@
-"""The columns that have a meaning. Any other column is an attribute to group by."""
+"""The columns that have a meaning, called roles. Any other column is an attribute to group by."""
 
 IDENTIFIERS = ("reader", "case", "task", "patient")
+# The reader's own decisions on a case.
 READS = ("initial", "intermediate", "final")
 DECISIONS = (*READS, "advice")
+# All the columns that hold a value on the scale of the answers.
 ANSWERS = ("truth", *DECISIONS, "perceived_advice")
-CONFIDENCES = tuple(f"{read}_confidence" for read in READS)
-NUMBERS = (*CONFIDENCES, *(f"{read}_{what}" for read in READS for what in ("score", "seconds")), "position")
+CONFIDENCES = ("initial_confidence", "intermediate_confidence", "final_confidence")
+SCORES = ("initial_score", "intermediate_score", "final_score")
+NUMBERS = (
+    *CONFIDENCES,
+    "initial_score",
+    "initial_seconds",
+    "intermediate_score",
+    "intermediate_seconds",
+    "final_score",
+    "final_seconds",
+    "position",
+)
 ROLES = (*IDENTIFIERS, *ANSWERS, *NUMBERS, "advice_confidence", "support", "design", "version", "simulated", "arm")
 
-# The layout of the influence framework's authors.
+# What the authors of the influence framework call each role in their files.
 AUTHORS_COLUMNS = {
     "reader": "id",
     "initial": "hd1",
@@ -20,7 +32,9 @@ AUTHORS_COLUMNS = {
 }
 
 UNCERTAIN = "uncertain"
-HIGH, LOW = "high", "low"
+# The two classes into which a cut divides numbers.
+HIGH = "high"
+LOW = "low"
 
 # What Qualtrics, LimeSurvey and REDCap call a respondent.
 RESPONSE_IDS = ("responseid", "response_id", "record_id")

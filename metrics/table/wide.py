@@ -1,4 +1,8 @@
-"""Survey exports with one row for each reader, and the table that gives each case's truth and advice."""
+"""Wide tables, such as survey exports: one row for each reader, and columns for each case.
+
+The option `wide` gives a pattern for each role. With `{"initial": "Q{case}_first"}`, the column `Q12_first` holds the
+initial decisions on case 12. In a pattern, `*` stands for any text.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,156 +11,182 @@ import numpy as np
 import pandas as pd
 
 from metrics.table import limits, roles
-from metrics.table.cells import each, name_key, natural_sort_key, tidy_text
+from metrics.table.case_table import case_key, listed_cases
+from metrics.table.cells import name_key, natural_sort_key
 from metrics.table.columns import unknown_name_error
-from metrics.table.draft import Draft
 from metrics.table.errors import TableError, short_list
-from metrics.table.labels import identifier
+from metrics.table.raw import RawTable
 from metrics.table.surveys import limesurvey, qualtrics
 
+ROLES_WITH_PATTERNS = [role for role in roles.ROLES if role not in ("reader", "case")]
 
-def case_key(cell: str) -> str:
-    return identifier(tidy_text(cell)).casefold()
+# For each role, the column of each case.
+CaseColumns = dict[str, dict[str, str]]
 
 
-def compiled(role: str, pattern: str) -> re.Pattern[str]:
-    if name_key(role) not in roles.ROLES or name_key(role) in ("reader", "case"):
-        raise unknown_name_error(
-            role, [name for name in roles.ROLES if name not in ("reader", "case")], "role of a case"
-        )
-    if pattern.count("{case}") != 1 or pattern.count("*") > 2:
-        message = f"The pattern “{pattern}” needs {{case}} once, as in Q{{case}}_first, and at most two *."
-        raise TableError(message, "wide")
-    # Beside a star, a case's name is a whole word: `Q{case}*` finds 12 in `Q12. Why?`, and not 1.
-    expression = re.escape(pattern).replace(r"\{case\}\*", r"\{case\}(?![^\W_])\*")
-    return re.compile(expression.replace(r"\{case\}", "(.+?)").replace(r"\*", ".*"), re.IGNORECASE)
+def wide_to_long(raw: RawTable, patterns: Mapping[str, str], case_table: pd.DataFrame | None = None) -> None:
+    """Make one row for each reader and case. The other columns become attributes of the reader."""
+    wide = raw.frame
+    case_columns = _match_patterns(raw, patterns)
+    cases = _checked_cases(raw, case_columns, patterns, case_table)
+    attributes = wide[_attribute_columns(raw, case_columns)]
+    limits.check_size(len(wide) * len(cases), len(attributes.columns) + len(case_columns))
+
+    reader_rows = np.repeat(np.arange(len(wide)), len(cases))
+    long = attributes.iloc[reader_rows].assign(case=np.tile(cases, len(wide)))
+    for role, column_of_case in case_columns.items():
+        columns = [column_of_case.get(case, "") for case in cases]
+        cells = wide.reindex(columns=columns, fill_value="").to_numpy(dtype=object)
+        long[role] = pd.Series(cells.ravel(), index=long.index, dtype=object)
+    raw.frame = long
+    for role, pattern in patterns.items():
+        raw.original_names[name_key(role)] = pattern
+
+    reads = [role for role in case_columns if role in roles.READS]
+    if reads:
+        is_unanswered = (long[reads] == "").all(axis=1)
+        raw.leave_out(is_unanswered, "the reader gave no answer to that case")
 
 
 def fits_a_pattern(column: str, patterns: Mapping[str, str]) -> bool:
-    return any(compiled(role, pattern).fullmatch(column) for role, pattern in patterns.items())
+    return any(_compile_pattern(role, pattern).fullmatch(column) for role, pattern in patterns.items())
 
 
-def is_timing(name: str) -> bool:
+def _compile_pattern(role: str, pattern: str) -> re.Pattern[str]:
+    """The regular expression of a pattern. Its one group is the case."""
+    if name_key(role) not in ROLES_WITH_PATTERNS:
+        raise unknown_name_error(role, ROLES_WITH_PATTERNS, "role of a case")
+    if pattern.count("{case}") != 1 or pattern.count("*") > 2:
+        message = f"The pattern “{pattern}” needs {{case}} once, as in Q{{case}}_first, and at most two *."
+        raise TableError(message, "wide")
+    expression = re.escape(pattern)
+    # Before a star, a case's name is a whole word: `Q{case}*` finds 12 in `Q12. Why?`, and not 1.
+    expression = expression.replace(r"\{case\}\*", r"\{case\}(?![^\W_])\*")
+    expression = expression.replace(r"\{case\}", "(.+?)")
+    expression = expression.replace(r"\*", ".*")
+    return re.compile(expression, re.IGNORECASE)
+
+
+def _is_timing(name: str) -> bool:
+    """Whether this is a column in which a survey tool records how long a page took."""
     return bool(qualtrics.TIMING.search(name) or limesurvey.TIMING.search(name))
 
 
-def match_columns(draft: Draft, patterns: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """For each role, the column of each case."""
-    found: dict[str, dict[str, str]] = {}
-    free = [str(name) for name in draft.frame if name != "reader"]
+def _match_patterns(raw: RawTable, patterns: Mapping[str, str]) -> CaseColumns:
+    def fixed_length(role: str) -> int:
+        return len(patterns[role].replace("*", ""))
+
+    case_columns: CaseColumns = {}
+    unmatched = [name for name in raw.column_names() if name != "reader"]
     # `Q{case}` also matches the columns of `Q{case}_confidence`, so the longer pattern chooses first.
-    for role, pattern in sorted(patterns.items(), key=lambda item: -len(item[1].replace("*", ""))):
-        columns = found[name_key(role)] = {}
-        expression = compiled(role, pattern)
-        wants_timings = role.endswith("seconds") or is_timing(pattern.rstrip("*"))
-        for name in free:
-            code = draft.codes.get(name, name)
-            match = expression.fullmatch(code) or expression.fullmatch(name)
-            if not match or (is_timing(code) and not wants_timings):
-                continue
-            other = columns.setdefault(case_key(match[1]), name)
-            if other != name:
-                raise TableError(f"“{other}” and “{name}” both fit {pattern} for case {match[1]}.", "wide")
-        if not columns:
-            raise nothing_fits(draft, pattern)
-        taken = set(columns.values())
-        free = [name for name in free if name not in taken]
-    return found
+    for role in sorted(patterns, key=fixed_length, reverse=True):
+        column_of_case = _match_pattern(raw, role, patterns[role], unmatched)
+        case_columns[name_key(role)] = column_of_case
+        matched = set(column_of_case.values())
+        unmatched = [name for name in unmatched if name not in matched]
+    return case_columns
 
 
-def nothing_fits(draft: Draft, pattern: str) -> TableError:
-    message = f"No column fits the pattern “{pattern}”. The columns are: {short_list(draft.frame, 30)}."
-    if draft.repeated:
+def _match_pattern(raw: RawTable, role: str, pattern: str, columns: list[str]) -> dict[str, str]:
+    """Among these columns, that of each case."""
+    expression = _compile_pattern(role, pattern)
+    wants_timings = role.endswith("seconds") or _is_timing(pattern.rstrip("*"))
+    column_of_case: dict[str, str] = {}
+    for column in columns:
+        code = raw.question_code(column)
+        match = expression.fullmatch(code) or expression.fullmatch(column)
+        if not match:
+            continue
+        if _is_timing(code) and not wants_timings:
+            continue
+        case = case_key(match[1])
+        if case in column_of_case:
+            message = f"“{column_of_case[case]}” and “{column}” both fit {pattern} for case {match[1]}."
+            raise TableError(message, "wide")
+        column_of_case[case] = column
+    if not column_of_case:
+        raise _no_match_error(raw, pattern)
+    return column_of_case
+
+
+def _no_match_error(raw: RawTable, pattern: str) -> TableError:
+    message = f"No column fits the pattern “{pattern}”. The columns are: {short_list(raw.frame, 30)}."
+    if raw.repeated_names:
+        name = short_list(raw.repeated_names[:1])
         message += (
-            f" Several columns are called “{short_list(draft.repeated[:1])}”, so their cases cannot be told apart: "
+            f" Several columns are called “{name}”, so their cases cannot be told apart: "
             "export again with the questions’ codes or variable names as headings."
         )
     return TableError(message, "wide")
 
 
-def cases_found(
-    draft: Draft, found: dict[str, dict[str, str]], patterns: Mapping[str, str], table: pd.DataFrame | None
+def _checked_cases(
+    raw: RawTable, case_columns: CaseColumns, patterns: Mapping[str, str], case_table: pd.DataFrame | None
 ) -> list[str]:
-    """The cases that have a column for every decision. A stray column, such as `Q_order`, is no case."""
-    cases = sorted({case for columns in found.values() for case in columns}, key=natural_sort_key)
-    reads = {name_key(role): pattern for role, pattern in patterns.items() if name_key(role) in roles.READS}
-    complete = {case for case in cases if all(case in found[role] for role in reads)}
-    listed = set(cases)
-    if table is not None:
-        listed = {case_key(cell) for name in table if name_key(str(name)) == "case" for cell in table[name]} or listed
-    strays = set(cases) - complete - listed
+    """The cases of the export, in order. Each must have a column for every decision, and be in the table of cases."""
+    read_patterns = {name_key(role): pattern for role, pattern in patterns.items() if name_key(role) in roles.READS}
+    matched: set[str] = set().union(*case_columns.values())
+    listed = matched
+    if case_table is not None:
+        listed = listed_cases(case_table) or matched
+
+    # A column such as `Q_order` fits a pattern by chance: its "case" lacks other columns, and is not listed.
+    incomplete: set[str] = set()
+    for read in read_patterns:
+        incomplete |= matched - set(case_columns[read])
+    strays = incomplete - listed
     if strays:
-        names = [columns.pop(case) for columns in found.values() for case in sorted(strays & set(columns))]
-        draft.notes.append(f"These columns fit a pattern but no case, so they hold no answers: {short_list(names)}.")
-    cases = [case for case in cases if case not in strays]
-    for role, pattern in reads.items():
-        if lacking := [case for case in cases if case not in found[role]]:
-            raise TableError(
-                f"No column fits {pattern} for case {short_list(lacking)}, though other patterns find it.", "wide"
-            )
-    if unlisted := [name for columns in found.values() for case, name in columns.items() if case not in listed]:
+        _drop_stray_matches(raw, case_columns, strays)
+    cases = sorted(matched - strays, key=natural_sort_key)
+
+    for read, pattern in read_patterns.items():
+        lacking = [case for case in cases if case not in case_columns[read]]
+        if lacking:
+            message = f"No column fits {pattern} for case {short_list(lacking)}, though other patterns find it."
+            raise TableError(message, "wide")
+    _check_all_listed(case_columns, listed)
+    absent = sorted(listed - set(cases) - {""}, key=natural_sort_key)
+    _check_absent_cases(raw, absent, read_patterns.values())
+    return cases
+
+
+def _drop_stray_matches(raw: RawTable, case_columns: CaseColumns, strays: set[str]) -> None:
+    dropped = []
+    for column_of_case in case_columns.values():
+        for case in sorted(strays.intersection(column_of_case)):
+            dropped.append(column_of_case.pop(case))
+    raw.notes.append(f"These columns fit a pattern but no case, so they hold no answers: {short_list(dropped)}.")
+
+
+def _check_all_listed(case_columns: CaseColumns, listed: set[str]) -> None:
+    unlisted = []
+    for column_of_case in case_columns.values():
+        unlisted += [column for case, column in column_of_case.items() if case not in listed]
+    if unlisted:
         raise TableError(
             f"The table of cases has no row for the case in the column {short_list(unlisted)}. "
             "Add it there, or delete the column if it holds no answers."
         )
-    check_absent_cases(draft, sorted(listed - set(cases) - {""}, key=natural_sort_key), reads.values())
-    return cases
 
 
-def check_absent_cases(draft: Draft, absent: list[str], patterns: Iterable[str]) -> None:
-    """The table of cases may list more than the survey asked, or a case's columns may be named a little differently."""
+def _check_absent_cases(raw: RawTable, absent: list[str], patterns: Iterable[str]) -> None:
+    """Warn of listed cases that the export lacks. Refuse one whose column is there under a slightly longer name."""
+    if not absent:
+        return
     for pattern in patterns:
-        longer = compiled("final", f"{pattern.rstrip('*')}*")
-        for name in map(str, draft.frame.columns):
-            match = longer.fullmatch(name)
-            if match and case_key(match[1]) in absent and not is_timing(draft.codes.get(name, name)):
-                message = f"No column fits {pattern} for case {match[1]}, though “{name}” nearly does. Rename it."
+        with_any_ending = _compile_pattern("final", pattern.rstrip("*") + "*")
+        for column in raw.column_names():
+            match = with_any_ending.fullmatch(column)
+            if match and case_key(match[1]) in absent and not _is_timing(raw.question_code(column)):
+                message = f"No column fits {pattern} for case {match[1]}, though “{column}” nearly does. Rename it."
                 raise TableError(message, "wide")
-    if absent:
-        draft.warnings.append(
-            f"These cases have no columns in the export, so they are not analysed: {short_list(absent)}."
-        )
+    raw.warnings.append(f"These cases have no columns in the export, so they are not analysed: {short_list(absent)}.")
 
 
-def unfold(draft: Draft, patterns: Mapping[str, str], case_table: pd.DataFrame | None = None) -> None:
-    """Make one row for each reader and case. The other columns become attributes of the reader."""
-    grid = draft.frame
-    found = match_columns(draft, patterns)
-    cases = cases_found(draft, found, patterns, case_table)
-    taken = {name for columns in found.values() for name in columns.values()}
-    # The timings of each page would be copied to every case, and a long survey has thousands of them.
-    taken |= {str(name) for name in grid if qualtrics.TIMING.search(str(name))}
-    rest = grid[[name for name in grid if name not in taken and name not in (*found, "case")]]
-    limits.check_size(len(grid) * len(cases), len(rest.columns) + len(found))
-    long = rest.iloc[np.repeat(np.arange(len(grid)), len(cases))].assign(case=np.tile(cases, len(grid)))
-    for role, columns in found.items():
-        cells = grid.reindex(columns=[columns.get(case, "") for case in cases], fill_value="")
-        long[role] = pd.Series(cells.to_numpy(dtype=object).ravel(), index=long.index, dtype=object)
-    draft.frame = long
-    draft.origins |= {name_key(role): pattern for role, pattern in patterns.items()}
-    if reads := [role for role in found if role in roles.READS]:
-        draft.leave_out((long[reads] == "").all(axis=1), "the reader gave no answer to that case")
-
-
-def join_cases(draft: Draft, cases: pd.DataFrame, name: str) -> None:
-    """Add the columns of a table that has one row for each case."""
-    cases = cases.rename(columns=lambda column: name_key(column) if name_key(column) in roles.ROLES else column)
-    for what, frame in ((name, cases), ("The table of answers", draft.frame)):
-        if "case" not in frame:
-            raise TableError(f"{what} needs a column “case”, to join answers and cases. It has: {short_list(frame)}.")
-    known = pd.Index(each(cases["case"], case_key))
-    if known.has_duplicates:
-        twice = known[known.duplicated()][0]
-        raise TableError(f"{name}: case “{twice}” is in rows {short_list(cases.index[known == twice])}. Keep one.")
-    where = known.get_indexer(pd.Index(each(draft.frame["case"], case_key)))
-    if (where < 0).any():
-        lacking = draft.frame["case"][where < 0].unique()
-        raise TableError(
-            f"{name} has no row for case {short_list(lacking)}. Its cases are: {short_list(cases['case'])}."
-        )
-    if both := [column for column in cases if column != "case" and column in draft.frame]:
-        raise TableError(f"Both the answers and {name} have the column {short_list(both)}. Keep it in one of them.")
-    limits.check_size(len(where), len(draft.frame.columns) + len(cases.columns))
-    added = cases.iloc[where].set_axis(draft.frame.index)
-    draft.frame = pd.concat([draft.frame.drop(columns="case"), added], axis=1)
-    draft.origins |= {str(column): f"{column} of case {{case}} in {name}" for column in cases if column != "case"}
+def _attribute_columns(raw: RawTable, case_columns: CaseColumns) -> list[str]:
+    """The columns that are copied to each of the reader's cases."""
+    taken = {"case", *case_columns}
+    for column_of_case in case_columns.values():
+        taken.update(column_of_case.values())
+    # The timings of pages are left out, as a long survey has thousands of them.
+    return [name for name in raw.column_names() if name not in taken and not qualtrics.TIMING.search(name)]

@@ -12,40 +12,53 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metrics.table.cells import NUMBER
+from metrics.table.cells import is_number
 
-# Text that already starts with the guard gets one more, so that `unguard` gives every label back.
+# Text that already starts with an apostrophe gets one more, so that `unguard_formula` gives every label back.
 FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
-HARMLESS = frozenset(["", "{", *ascii_letters, *digits])
+HARMLESS_STARTS = frozenset(["", "{", *ascii_letters, *digits])
 
 
-def guard(text: str) -> str:
+def guard_formula(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run. Numbers stay numbers."""
-    return f"'{text}" if FORMULA.match(text) and not NUMBER.fullmatch(text) else text
+    if FORMULA.match(text) and not is_number(text):
+        return f"'{text}"
+    return text
 
 
-def unguard(text: str) -> str:
-    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+def unguard_formula(text: str) -> str:
+    if text.startswith("'") and FORMULA.match(text):
+        return text[1:]
+    return text
 
 
-def cell(value: Any) -> str:
+def _csv_cell(value: Any) -> str:
     if isinstance(value, str):
-        return guard(value)
-    if value is None or value is pd.NA or value != value:
+        return guard_formula(value)
+    if value is None or value is pd.NA or value != value:  # Only NaN and NaT differ from themselves.
         return ""
     if isinstance(value, (bool, np.bool_)):
-        return "true" if value else "false"
-    return str(value) if isinstance(value, (int, float, np.number)) else guard(str(value))
+        return str(value).lower()
+    if isinstance(value, (int, float, np.number)):
+        return str(value)
+    return guard_formula(str(value))
 
 
 def csv_rows(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
     """One line at a time, at full precision. None and NaN are empty cells."""
-    line = csv.writer(SimpleNamespace(write=str)).writerow  # It returns what `write` returns.
+    # `writerow` returns what the file's `write` returns, which here is the line itself.
+    format_line = csv.writer(SimpleNamespace(write=str)).writerow
     for row in rows:
-        # Most cells of a long table can go as they are, and a call for each would double the time.
-        yield line(
-            [v if (v[:1] in HARMLESS if type(v) is str else v is None or type(v) is int) else cell(v) for v in row]
-        )
+        cells = []
+        for value in row:
+            # Most cells of a long table can go as they are, and a call for each would double the time.
+            if type(value) is str:
+                if value[:1] not in HARMLESS_STARTS:
+                    value = guard_formula(value)
+            elif value is not None and type(value) is not int:
+                value = _csv_cell(value)
+            cells.append(value)
+        yield format_line(cells)
 
 
 def csv_lines(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> Iterator[str]:

@@ -5,44 +5,51 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from metrics.table.draft import Draft
+from metrics.table.raw import RawTable
 
-FIELDS = ("submitdate", "lastpage", "startlanguage", "datestamp")
+OWN_FIELDS = ("submitdate", "lastpage", "startlanguage", "datestamp")
 TIMING = re.compile(r"Time$")
 NOT_SHOWN = "{question_not_shown}"
 
 
 def is_field_names(row: Sequence[str]) -> bool:
-    """A VV export has the questions' wording above this row."""
-    return "id" in row and any(name in row for name in FIELDS)
+    """Whether this row is the header. A VV export has the questions' wording above it."""
+    return "id" in row and any(name in row for name in OWN_FIELDS)
 
 
-def question_codes(names: Sequence[str]) -> dict[str, str]:
+def question_codes(headings: Sequence[str]) -> dict[str, str]:
     """The code in each heading such as `Q1. Any fracture?`. The first, `id. Response ID`, shows the separator."""
-    first = re.match(r"id(\W+)\w", names[0]) if names else None
-    if not first or first[1] == " ":
+    if not headings:
         return {}
-    return {name: name.partition(first[1])[0] for name in names}
+    match = re.match(r"id(\W+)\w", headings[0])
+    if not match or match[1] == " ":
+        return {}
+    separator = match[1]
+    return {heading: heading.partition(separator)[0] for heading in headings}
 
 
 def id_column(grid: pd.DataFrame) -> str | None:
-    """Headings of text are translated. But the response's id comes first, and is called ID in most languages."""
-    for name in map(str, grid.columns[:1]):
-        if re.search(r"\bID\b", name.replace("_", " ")) and grid[name].is_unique:
-            return name
+    """The column of the response's id. Its heading is translated, but comes first and has `ID` in most languages."""
+    if len(grid.columns) == 0:
+        return None
+    first = str(grid.columns[0])
+    if re.search(r"\bID\b", first.replace("_", " ")) and grid[first].is_unique:
+        return first
     return None
 
 
-def check_restarts(draft: Draft) -> None:
+def check_no_restarts(raw: RawTable) -> None:
     """A participant who began again has two responses under one token, and would count as two readers."""
-    tokens = [name for name in map(str, draft.frame) if draft.codes.get(name, name) == "token"]
-    for name in tokens:
-        once_a_reader = draft.frame.drop_duplicates("reader")
-        restarted = once_a_reader[name][once_a_reader[name].duplicated()]
-        rows = draft.frame[name].isin(set(restarted) - {""}) & ~draft.frame["reader"].duplicated()
-        draft.refuse(rows, name, "this participant has more than one response. Keep only the one that counts.")
+    for column in raw.column_names():
+        if raw.question_code(column) != "token":
+            continue
+        is_first_row_of_reader = ~raw.frame["reader"].duplicated()
+        tokens = raw.frame[column][is_first_row_of_reader]
+        repeated_tokens = set(tokens[tokens.duplicated()]) - {""}
+        rows = is_first_row_of_reader & raw.frame[column].isin(repeated_tokens)
+        raw.refuse(rows, column, "this participant has more than one response. Keep only the one that counts.")
 
 
-def empty_unshown(draft: Draft) -> None:
-    if any(name in draft.frame for name in FIELDS):
-        draft.frame = draft.frame.mask(draft.frame == NOT_SHOWN, "")
+def empty_questions_not_shown(raw: RawTable) -> None:
+    if raw.present(*OWN_FIELDS):
+        raw.frame = raw.frame.mask(raw.frame == NOT_SHOWN, "")
