@@ -9,19 +9,25 @@ ROOT_FOLDER = Path("/var/lib/firstread")
 LONGEST_SOCKET_FOLDER = 75
 
 
-def _folder(variable: str, for_root: str, for_others: str) -> Path:
-    default = ROOT_FOLDER / for_root if os.geteuid() == 0 else for_others
-    return Path(os.environ.get(variable) or default).expanduser().resolve()
+def _configured_folder(variable: str, for_root: str, for_others: str) -> Path:
+    """The folder that an environment variable names, or else this user's default."""
+    if os.environ.get(variable):
+        folder = Path(os.environ[variable])
+    elif os.geteuid() == 0:
+        folder = ROOT_FOLDER / for_root
+    else:
+        folder = Path(for_others)
+    return folder.expanduser().resolve()
 
 
 def home() -> Path:
     """The data folder: database, media, keys and logs."""
-    return _folder("FIRSTREAD_HOME", "data", "~/.local/share/firstread")
+    return _configured_folder("FIRSTREAD_HOME", for_root="data", for_others="~/.local/share/firstread")
 
 
 def programs() -> Path:
     """PostgreSQL, Redis and ffmpeg, shared by all data folders."""
-    return _folder("FIRSTREAD_PROGRAMS", "programs", "~/.cache/firstread")
+    return _configured_folder("FIRSTREAD_PROGRAMS", for_root="programs", for_others="~/.cache/firstread")
 
 
 def short_home() -> Path:
@@ -30,4 +36,5 @@ def short_home() -> Path:
     # libpq reads a comma as the start of a second address.
     if len(name) <= LONGEST_SOCKET_FOLDER and b"," not in name:
         return home()
-    return programs() / "links" / hashlib.sha256(name).hexdigest()[:12]
+    digest = hashlib.sha256(name).hexdigest()
+    return programs() / "links" / digest[:12]

@@ -8,20 +8,18 @@ from pathlib import Path
 
 from studies import folders
 
+# This file is written last, and lists the specs that were installed.
+RECEIPT = "installed.txt"
+
 
 class InstallError(Exception):
     """The message is one line, and says what to do."""
 
 
 def install(name: str, specs: Sequence[str]) -> Path:
-    """The prefix that holds `specs`, with their programs in `bin/`. Downloads once a machine."""
+    """The folder that holds these packages, with their programs in `bin/`. They are downloaded once on each machine."""
     prefix = folders.programs() / name
-    receipt, wanted = prefix / "installed.txt", "\n".join(specs)
-
-    def installed() -> bool:
-        return receipt.exists() and receipt.read_text() == wanted
-
-    if installed():
+    if _is_installed(specs, prefix):
         return prefix
 
     from filelock import FileLock
@@ -31,10 +29,11 @@ def install(name: str, specs: Sequence[str]) -> Path:
     try:
         prefix.mkdir(parents=True, exist_ok=True)
         with FileLock(prefix / "install.lock"):
-            if not installed():
+            # Another process may have installed them while this one waited for the lock.
+            if not _is_installed(specs, prefix):
                 print(f"Installing {', '.join(specs)} (first use only)...", file=sys.stderr)
-                _download(specs, prefix)
-                receipt.write_text(wanted)
+                _download_in_child(specs, prefix)
+                (prefix / RECEIPT).write_text("\n".join(specs))
     except OSError as error:
         reason = str(error).partition("\n")[0]
         raise InstallError(
@@ -46,14 +45,20 @@ def install(name: str, specs: Sequence[str]) -> Path:
     return prefix
 
 
-def _download(specs: Sequence[str], prefix: Path) -> None:
-    """In a process of its own, since rattler's threads can crash an interpreter that exits soon after."""
-    child = subprocess.run([sys.executable, "-P", "-m", __name__, prefix, *specs], capture_output=True, text=True)
+def _is_installed(specs: Sequence[str], prefix: Path) -> bool:
+    receipt = prefix / RECEIPT
+    return receipt.exists() and receipt.read_text() == "\n".join(specs)
+
+
+def _download_in_child(specs: Sequence[str], prefix: Path) -> None:
+    """Run this module as a script, since rattler's threads can crash an interpreter that exits soon after."""
+    command = [sys.executable, "-P", "-m", __name__, str(prefix), *specs]
+    child = subprocess.run(command, capture_output=True, text=True)
     if child.returncode:
         raise OSError(child.stdout or f"the download ended with status {child.returncode}")
 
 
-def _download_here(specs: Sequence[str], prefix: Path) -> None:
+def _download(specs: Sequence[str], prefix: Path) -> None:
     import asyncio
 
     import rattler
@@ -68,7 +73,7 @@ def _download_here(specs: Sequence[str], prefix: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        _download_here(sys.argv[2:], Path(sys.argv[1]))
+        _download(sys.argv[2:], Path(sys.argv[1]))
     except Exception as error:  # rattler's errors share no base class
         print(error, flush=True)
         os._exit(1)

@@ -27,8 +27,11 @@ COMMANDS = {
 
 
 class LazyGroup(click.Group):
+    """Lists the commands from `COMMANDS`, so that `--help` imports none of them."""
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        """A command is short-lived and mostly imports, which the collector would search over and over, and at exit."""
+        # A command is short, and most of its objects come from imports and never die. The garbage collector would
+        # search them over and over, and once more at the exit.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
         return super().__call__(*args, **kwargs)
@@ -37,7 +40,10 @@ class LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"studies.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"studies.cli.{cmd_name}").command
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

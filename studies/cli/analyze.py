@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +18,32 @@ from metrics.table.writing import frame_lines
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-def pairs(text: str) -> dict[str, str]:
-    items = [item.partition("=") for item in text.split(",")]
-    if not all(name.strip() and equals for name, equals, _ in items):
-        raise click.BadParameter(f"write NAME=VALUE,NAME=VALUE, not “{text}”.")
-    return {name.strip(): value.strip() for name, _, value in items}
+def parse_pairs(text: str) -> dict[str, str]:
+    """`a=1,b=2` as a dictionary."""
+    pairs = {}
+    for item in text.split(","):
+        name, equals_sign, value = item.partition("=")
+        if not name.strip() or not equals_sign:
+            raise click.BadParameter(f"write NAME=VALUE,NAME=VALUE, not “{text}”.")
+        pairs[name.strip()] = value.strip()
+    return pairs
 
 
-def assignments(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
-    return {name: value for text in texts for name, value in pairs(text).items()}
+def parse_roles(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    """All uses of a flag such as `--columns reader=Name,case=Image`, in one dictionary."""
+    values = {}
+    for text in texts:
+        values.update(parse_pairs(text))
+    return values
 
 
-def codes(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, dict[str, str]]:
-    return {column.strip(): pairs(rest) for column, _, rest in (text.partition(":") for text in texts)}
+def parse_codes(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, dict[str, str]]:
+    """All uses of `--codes answers:A1=yes,A2=no`, by column."""
+    codes = {}
+    for text in texts:
+        column, _, pairs = text.partition(":")
+        codes[column.strip()] = parse_pairs(pairs)
+    return codes
 
 
 @click.command()
@@ -42,12 +56,12 @@ def codes(_context: click.Context, _option: click.Parameter, texts: tuple[str, .
 @click.option("--tolerance", type=float, help="A number this close to the truth is right.")
 @click.option("--cut", type=float, help="Numbers at or above this are high, the others low.")
 @click.option(
-    "--columns", multiple=True, callback=assignments, metavar="ROLE=COL,...", help="Your names for the roles."
+    "--columns", multiple=True, callback=parse_roles, metavar="ROLE=COL,...", help="Your names for the roles."
 )
-@click.option("--wide", multiple=True, callback=assignments, metavar="ROLE=PATTERN,...", help="As in initial=Q{case}a.")
+@click.option("--wide", multiple=True, callback=parse_roles, metavar="ROLE=PATTERN,...", help="As in initial=Q{case}a.")
 @click.option("--cases", type=FILE, help="A table of case, truth and advice.")
 @click.option(
-    "--codes", multiple=True, callback=codes, metavar="COL:CODE=VALUE,...", help="As in answers:A1=yes,A2=no."
+    "--codes", multiple=True, callback=parse_codes, metavar="COL:CODE=VALUE,...", help="As in answers:A1=yes,A2=no."
 )
 @click.option("--labels", multiple=True, metavar="LABEL", help="An answer that is never the truth or the advice.")
 @click.option("--sheet", metavar="NAME", help="The workbook's sheet.")
@@ -66,55 +80,93 @@ def codes(_context: click.Context, _option: click.Parameter, texts: tuple[str, .
 @click.option("--seed", type=int, help="Default: fixed.")
 @click.option("--title", help="The report's title.")
 @click.option("--options", "options_file", type=FILE, help="An analysis.json. The other flags override it.")
-@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table", help="What to print.")
+@click.option(
+    "--format", "output_format", type=click.Choice(["table", "csv", "json"]), default="table", help="What to print."
+)
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Write the report, results and figures here."
 )
 def command(
-    file: Path, cases: Path | None, options_file: Path | None, form: str, out: Path | None, **flags: Any
+    file: Path, cases: Path | None, options_file: Path | None, output_format: str, out: Path | None, **flags: Any
 ) -> None:
     """Analyse a decision table in CSV, TSV, XLSX or ODS. Needs no server."""
-    given = {name: value for name, value in flags.items() if value is not False and value not in (None, (), {})}
+    analysis = run_analysis(file, cases, options_file, flags)
+    problems = analysis.problems
+    if out:
+        check_inputs_are_safe(out, [file, cases])
+        save_analysis(analysis, out)
+        problems += analysis.report.failures
+
+    print_results(analysis, output_format)
+    print_messages("Note", analysis.table.notes)
+    print_messages("Warning", analysis.warnings)
+    print_messages("Error", problems)
+    if out:
+        click.echo(f"The report is {out / 'report.html'}", err=True)
+    if problems:
+        sys.exit(1)
+
+
+def run_analysis(file: Path, cases: Path | None, options_file: Path | None, flags: dict[str, Any]) -> Analysis:
+    given_flags = {name: value for name, value in flags.items() if was_given(value)}
     try:
-        options = Options.model_validate_json(options_file.read_text("utf-8-sig")) if options_file else None
-        found = analyze(file, options=options, cases=cases, **given)
+        options = None
+        if options_file:
+            options = Options.model_validate_json(options_file.read_text("utf-8-sig"))
+        return analyze(file, options=options, cases=cases, **given_flags)
     except TableError as error:
         raise click.ClickException(terminal.printable(error.with_flag)) from error
     except ValidationError as error:
-        faults = [": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors()]
-        raise click.ClickException(f"The options cannot be used. {'; '.join(faults)}.") from error
+        raise click.ClickException(f"The options cannot be used. {describe_faults(error)}.") from error
     except UnicodeError as error:
         raise click.ClickException(f"{options_file} is not UTF-8 text.") from error
-    problems = found.problems
-    if out:
-        save(found, out, [file, cases])
-        problems += found.report.failures
-    show(found, form)
-    for kind, lines in (("Note", found.table.notes), ("Warning", found.warnings), ("Error", problems)):
-        for line in lines:
-            click.echo(f"{kind}: {terminal.printable(line)}", err=True)
-    if out:
-        click.echo(f"The report is {out / 'report.html'}", err=True)
-    sys.exit(1 if problems else 0)
 
 
-def save(found: Analysis, out: Path, inputs: list[Path | None]) -> None:
-    for path in filter(None, inputs):
-        if path.resolve() in ((out / name).resolve() for name in ("results.csv", "results.xlsx")):
+def was_given(flag_value: object) -> bool:
+    """A flag that was left out must not override the options file. A value of 0 counts as given."""
+    return flag_value is not False and flag_value not in (None, (), {})
+
+
+def describe_faults(error: ValidationError) -> str:
+    descriptions = []
+    for fault in error.errors():
+        place = [str(part) for part in fault["loc"]]
+        descriptions.append(": ".join([*place, fault["msg"]]))
+    return "; ".join(descriptions)
+
+
+def check_inputs_are_safe(out: Path, inputs: list[Path | None]) -> None:
+    outputs = [(out / name).resolve() for name in ("results.csv", "results.xlsx")]
+    for path in inputs:
+        if path and path.resolve() in outputs:
             raise click.ClickException(f"Writing to {out} would overwrite {path.name}. Choose another folder.")
+
+
+def save_analysis(analysis: Analysis, out: Path) -> None:
     try:
-        found.save(out)
+        analysis.save(out)
     except OSError as error:
         raise click.ClickException(f"Cannot write {error.filename or out}: {error.strerror}.") from error
 
 
-def show(found: Analysis, form: str) -> None:
-    if form == "csv":
-        sys.stdout.writelines(frame_lines(found.results))
-    elif form == "json":
-        # JSON has no infinity. As text, it is what JavaScript's Number and Python's float both read.
-        plain = found.results.astype(object).replace({float("inf"): "Infinity", float("-inf"): "-Infinity"})
-        records = plain.where(found.results.notna(), None).to_dict("records")
-        click.echo(json.dumps(records, indent=1, ensure_ascii=False, allow_nan=False))
+def print_results(analysis: Analysis, output_format: str) -> None:
+    if output_format == "csv":
+        sys.stdout.writelines(frame_lines(analysis.results))
+    elif output_format == "json":
+        click.echo(results_as_json(analysis))
     else:
-        click.echo("\n".join(terminal.result_lines(found.unmarked_results, found.marks)))
+        lines = terminal.result_lines(analysis.unmarked_results, analysis.marks)
+        click.echo("\n".join(lines))
+
+
+def results_as_json(analysis: Analysis) -> str:
+    # JSON has no infinity. As text, it is what JavaScript's Number and Python's float both read.
+    infinities = {float("inf"): "Infinity", float("-inf"): "-Infinity"}
+    results = analysis.results.astype(object).replace(infinities)
+    records = results.where(analysis.results.notna(), None).to_dict("records")
+    return json.dumps(records, indent=1, ensure_ascii=False, allow_nan=False)
+
+
+def print_messages(heading: str, messages: Iterable[str]) -> None:
+    for message in messages:
+        click.echo(f"{heading}: {terminal.printable(message)}", err=True)

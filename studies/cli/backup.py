@@ -21,5 +21,6 @@ def command(file: Path, replace: bool) -> None:
         if not backups.holds_data():
             raise click.ClickException(f"There is nothing to back up in {settings.HOME}. Is FIRSTREAD_HOME right?")
         manifest = backups.save(file)
-    click.echo(f"Saved {sum(manifest.rows.values()):,} rows and {manifest.files:,} files to {file}.")
+    row_count = sum(manifest.rows.values())
+    click.echo(f"Saved {row_count:,} rows and {manifest.files:,} files to {file}.")
     click.echo("It holds names, links and keys: keep it as safe as the server.")

@@ -8,14 +8,16 @@ from studies.cli.reporting import plain_errors, progress_bar
 from studies.definition.faults import suggest
 
 if TYPE_CHECKING:
-    from studies.models import Report
+    from studies.models import Report, Study
 
-OUT = click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to fill.")
+out_option = click.option(
+    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to fill."
+)
 
 
 @click.command()
 @click.argument("name", metavar="STUDY")
-@OUT
+@out_option
 @click.option(
     "--case-key",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -32,27 +34,43 @@ def command(name: str, out: Path, case_key: Path | None) -> None:
         )
     with plain_errors(), local.database():
         from studies.editing.patients import open_case_key
-        from studies.models import Study
         from studies.results.building import export_report
 
-        if not (study := Study.objects.filter(name=name).first()):
-            names = list(Study.objects.values_list("name", flat=True))
-            raise click.ClickException(f"There is no study '{name}'. {suggest(name, names) if names else 'Load one.'}")
+        study = find_study(name)
         if case_key:
-            case_key.write_bytes(b"".join(open_case_key(study, None).chunks))
+            download = open_case_key(study, None)
+            case_key.write_bytes(b"".join(download.chunks))
         out.mkdir(parents=True, exist_ok=True)
         with progress_bar("Analysing"):
             report = export_report(study, out)
         announce_report(report, out)
 
 
+def find_study(name: str) -> "Study":
+    from studies.models import Study
+
+    study = Study.objects.filter(name=name).first()
+    if study:
+        return study
+    names = list(Study.objects.values_list("name", flat=True))
+    if not names:
+        raise click.ClickException(f"There is no study '{name}'. Load one.")
+    raise click.ClickException(f"There is no study '{name}'. {suggest(name, names)}")
+
+
 def announce_report(report: "Report", out: Path) -> None:
-    if report.job.error:
-        tables = f"The tables are in {out}, but there" if report.files else "There"
-        raise click.ClickException(f"{tables} is no report. {report.job.error}")
+    """Say what was written to `out`, or fail with the reason why there is no report."""
+    error = report.job.error
+    if error and report.files:
+        raise click.ClickException(f"The tables are in {out}, but there is no report. {error}")
+    if error:
+        raise click.ClickException(f"There is no report. {error}")
+
     for warning in report.job.result["warnings"]:
         click.echo(f"Warning: {warning}", err=True)
-    marks = "".join(
-        f"{mark} " for mark, given in (("simulated", report.study.disposable), ("interim", report.interim)) if given
-    )
-    click.echo(f"Wrote the {marks}data and results of '{report.study.name}' to {out}. Open {out / 'report.html'}")
+    what = "data and results"
+    if report.interim:
+        what = f"interim {what}"
+    if report.study.disposable:
+        what = f"simulated {what}"
+    click.echo(f"Wrote the {what} of '{report.study.name}' to {out}. Open {out / 'report.html'}")

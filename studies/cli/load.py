@@ -18,9 +18,11 @@ def command(folder: Path, reason: str) -> None:
         from studies.editing.loading import load
 
         study, checked = load(folder, reason=reason, progress=progress)
-        versions, truths = study.versions.count(), study.truths.count()
+        version = study.versions.count()
+        revision = study.truths.count()
     echo_notes(checked)
-    if versions:
-        click.echo(f"'{study.name}' is at version {versions} of its protocol and revision {truths} of its truth.")
+    is_launched = version > 0
+    if is_launched:
+        click.echo(f"'{study.name}' is at version {version} of its protocol and revision {revision} of its truth.")
     else:
         click.echo(f"Loaded '{study.name}' with {len(checked.cases)} cases. Launch it in the console: firstread serve")

@@ -20,9 +20,17 @@ def command(folder: Path, example: str | None) -> None:
         raise click.ClickException(f"{folder} is not empty. Choose a new folder.")
     with plain_errors():
         examples.write(example or "blank", folder)
-        # Two studies of one name would replace each other on the server.
-        if name := re.sub("[^a-z0-9]+", "-", folder.resolve().name.lower()).strip("-")[:50]:
-            file = folder / STUDY_FILE
-            line = yaml_text.dump({"name": name}).encode()  # It quotes a name such as `null`.
-            file.write_bytes(re.sub(rb"(?m)^name: .*\n", line, file.read_bytes()))
+        name_study_after_folder(folder)
     click.echo(f"Wrote {folder}. Edit study.yaml and cases.csv, then run: firstread validate {folder}")
+
+
+def name_study_after_folder(folder: Path) -> None:
+    """Replace the example's name, since two studies of one name would replace each other on the server."""
+    folder_name = folder.resolve().name.lower()
+    name = re.sub("[^a-z0-9]+", "-", folder_name).strip("-")[:50]
+    if not name:
+        return
+    name_line = yaml_text.dump({"name": name}).encode()  # It quotes a name such as `null`.
+    study_file = folder / STUDY_FILE
+    renamed = re.sub(rb"(?m)^name: .*\n", name_line, study_file.read_bytes())
+    study_file.write_bytes(renamed)

@@ -1,8 +1,7 @@
 import click
 
 from studies import local
-
-from .reporting import plain_errors
+from studies.cli.reporting import plain_errors
 
 
 @click.command()

@@ -18,19 +18,24 @@ def command(file: Path, out: Path, number: int) -> None:
         raise click.UsageError(f"--out would overwrite {file.name}. Choose another name.")
     if out.resolve().is_relative_to(file.resolve()):
         raise click.UsageError(f"--out would become a slice of {file.name}. Choose a place outside that folder.")
+
     with TemporaryDirectory() as folder:
         (outcome,) = prepare_all({"preview": file.resolve()}, Path(folder))
         for warning in outcome.warnings:
             click.echo(f"Warning: {warning}", err=True)
-        if not (manifest := outcome.manifest):
+        manifest = outcome.manifest
+        if not manifest:
             raise click.ClickException("\n".join(outcome.faults))
         if number > manifest["count"]:
             raise click.BadParameter(f"the last of {file.name} is {manifest['count']}.", param_hint="--slice")
         picture = render(manifest, Path(folder) / outcome.key, number - 1)
+
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         picture.save(out, "PNG")
     except OSError as error:
         raise click.FileError(str(out), error.strerror) from error
-    which = f", {number} of {manifest['count']}" if manifest["count"] > 1 else ""
-    click.echo(f"Wrote {out} ({picture.width} × {picture.height}{which}).")
+    details = f"{picture.width} × {picture.height}"
+    if manifest["count"] > 1:
+        details += f", {number} of {manifest['count']}"
+    click.echo(f"Wrote {out} ({details}).")

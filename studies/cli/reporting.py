@@ -22,20 +22,26 @@ def plain_errors() -> Iterator[None]:
         yield
     except FaultyStudy as faulty:
         count = len(faulty.faults)
-        raise click.ClickException(f"The study has {count} fault{'s' * (count != 1)}.\n{faulty}") from faulty
+        noun = "fault" if count == 1 else "faults"
+        raise click.ClickException(f"The study has {count} {noun}.\n{faulty}") from faulty
     except (Refused, ServiceError, InstallError, OSError) as error:
         raise click.ClickException(str(error)) from error
 
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Show a bar, if there is a terminal. Yields the function that takes how many are done, and of how many."""
     from rich.console import Console
     from rich.progress import Progress
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(description, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+        def show_progress(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+
+        yield show_progress
 
 
 def echo_notes(checked: "Checked") -> None:

@@ -13,21 +13,33 @@ from studies.local.stack import is_served
 def command(file: Path, replace: bool) -> None:
     """Restore a backup, made by this release or an earlier one."""
     with local.database(migrate=False):
-        from studies.local import backups, upgrade
+        from studies.local import backups
+        from studies.local.schema import schema_lock
 
-        with upgrade.schema_lock(), backups.checked(file) as (archive, manifest):
+        with schema_lock(), backups.checked(file) as (archive, manifest):
             if is_served():
                 raise click.ClickException("A server is using these data. Stop it, on every machine, then try again.")
-            if backups.holds_data() or any(backups.our_files()):
-                if not replace:
-                    raise click.ClickException(
-                        "There are data here already. Set FIRSTREAD_HOME to a new folder, or add --replace."
-                    )
-                if not upgrade.is_half_restored():
-                    click.echo(f"The present data are saved in {backups.save_aside('before-restore', files=True)}.")
+            protect_present_data(replace)
             backups.restore(archive, manifest)
-            key = archive.read("secret_key").decode()
+            restored_key = archive.read("secret_key").decode()
+
     rows = sum(manifest.rows.values())
     click.echo(f"Restored {rows:,} rows and {manifest.files:,} files, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
-    if (os.environ.get("FIRSTREAD_SECRET_KEY") or key) != key:
+    configured_key = os.environ.get("FIRSTREAD_SECRET_KEY")
+    if configured_key and configured_key != restored_key:
         click.echo("FIRSTREAD_SECRET_KEY differs from the backup's key, which is now in the data folder as secret_key.")
+
+
+def protect_present_data(replace: bool) -> None:
+    """If there are data, refuse to replace them unasked, and back them up first."""
+    from studies.local import backups
+    from studies.local.schema import is_half_restored
+
+    if not backups.holds_data() and not any(backups.our_files()):
+        return
+    if not replace:
+        raise click.ClickException("There are data here already. Set FIRSTREAD_HOME to a new folder, or add --replace.")
+    # Half-restored data are not worth a backup. What came before them was saved at the first attempt.
+    if not is_half_restored():
+        saved = backups.save_in_data_folder("before-restore", files=True)
+        click.echo(f"The present data are saved in {saved}.")

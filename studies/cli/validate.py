@@ -20,8 +20,10 @@ def command(folder: Path) -> None:
             media = prepare_paths(folder, paths, None, progress)
         add_media_faults(checked, media)
         echo_notes(checked)
-        if waiting := uninspected(checked, media):
-            codes = ", ".join([*confirmed(checked), *(one.code for one in waiting)])
+        to_inspect = uninspected(checked, media)
+        if to_inspect:
+            new_codes = [medium.code for medium in to_inspect]
+            codes = ", ".join([*confirmed(checked), *new_codes])
             click.echo("Look at each file that declares burned-in text or a face, with `firstread preview`.")
             click.echo(f"If none identifies a patient, put this line in study.yaml:\ninspected_media: [{codes}]")
         if checked.faults:

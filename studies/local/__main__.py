@@ -2,6 +2,7 @@
 
 import sys
 
-from . import parts as roles
+from .parts import run_part
 
-roles.main(*sys.argv[1:])
+part, address = sys.argv[1:]
+run_part(part, address)

@@ -1,7 +1,13 @@
-"""A keeper runs a group of services, restarts any that dies, and stops them once no command uses them.
+"""A keeper is the process that runs a group of services, restarts any that dies, and stops them when they are unused.
 
-Commands hold a shared lock on the group's `users` file. The kernel drops that lock however a command ends, so
-there is no count to go wrong. The keeper runs as a script, so that it starts without importing the package.
+A group has a folder, with these files:
+
+- `users`, on which each command that needs the group holds a shared lock. The kernel drops that lock however a
+  command ends, so there is no count to go wrong.
+- `keeper`, which the group's one keeper holds locked.
+- `NAME.pid`, the record of each service's process, and of the keeper's.
+
+The keeper runs as a script, so that it starts without importing the package.
 """
 
 import fcntl
@@ -21,7 +27,9 @@ from typing import IO, Any
 import psutil
 
 TICK_SECONDS = 0.05
+# A service that has run for this long has started well, whatever happens to it later.
 SETTLED_SECONDS = 30
+SHORTEST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 15
 STOP_SECONDS = 15
 
@@ -33,12 +41,14 @@ class Service:
     folder: str
     # Only PostgreSQL has anything to finish: a job that is cut short runs again, and a page sends its answer again.
     stop_signal: int = signal.SIGKILL
+    # The arguments of `Popen` that choose another user.
     run_as: dict[str, Any] = field(default_factory=dict)
     # Lock files that name a process by its id alone, which after a crash may be a zombie's or a stranger's.
     stale_files: list[str] = field(default_factory=list)
 
 
 def try_lock(file: IO[str]) -> bool:
+    """Take the exclusive lock on a file, if nobody holds a lock on it."""
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -47,76 +57,118 @@ def try_lock(file: IO[str]) -> bool:
 
 
 def find_process(group: Path, name: str) -> psutil.Process | None:
-    """The living process last started under that name. Its time of birth tells it from a later holder of the id."""
+    """The living process that was last started under that name."""
+    record = read_record(group, name)
     with suppress(KeyError, psutil.Error):
-        record = recorded(group, name)
         process = psutil.Process(int(record["pid"]))
-        moved = process.create_time() - record["born"]
-        # When the clock is set, Linux moves the times of birth along with the time of boot.
-        same = abs(moved) < 2 or abs(moved - (psutil.boot_time() - record["boot"])) < 0.005
-        if same and process.status() != psutil.STATUS_ZOMBIE:
+        if _is_recorded_process(process, record) and process.status() != psutil.STATUS_ZOMBIE:
             return process
     return None
 
 
-def recorded(group: Path, name: str) -> dict[str, float]:
-    with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads((group / f"{name}.pid").read_text()))
-    return {}
+def _is_recorded_process(process: psutil.Process, record: dict[str, float]) -> bool:
+    """The time at which a process started tells it from a later one with the same id."""
+    start_shift = process.create_time() - record["born"]
+    if abs(start_shift) < 2:
+        return True
+    # When the clock is set, Linux moves the start of every process along with the time of boot.
+    boot_shift = psutil.boot_time() - record["boot"]
+    return abs(start_shift - boot_shift) < 0.005
+
+
+def read_record(group: Path, name: str) -> dict[str, float]:
+    try:
+        text = (group / f"{name}.pid").read_text()
+        return dict(json.loads(text))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def write_record(group: Path, name: str, pid: int | None, failures: int = 0) -> None:
+    """`pid` is None for a service that could not be started."""
+    record: dict[str, float] = {}
+    if pid is not None:
+        record["pid"] = pid
+        record["born"] = psutil.Process(pid).create_time()
+    with suppress(OSError):
+        record["boot"] = psutil.boot_time()
+        record["failures"] = failures
+        (group / f"{name}.pid").write_text(json.dumps(record))
 
 
 @dataclass
-class Kept:
+class SupervisedService:
     """A service that was killed comes back at once. One that keeps failing by itself waits longer each time."""
 
     service: Service
+    group: Path
+    logs: Path
     child: subprocess.Popen[bytes] | None = None
     started_at: float = -math.inf
     failures: int = 0
 
-    def tend(self, group: Path, logs: Path) -> None:
+    def keep_running(self) -> None:
         age = time.monotonic() - self.started_at
         if self.child and self.child.poll() is not None:
-            _kill_family(self.child.pid)
-            failed = self.child.returncode != -signal.SIGKILL and age < SETTLED_SECONDS
-            self.child, self.failures = None, self.failures + 1 if failed else 0
-        if not self.child and age > min(0.25 * 2 ** min(self.failures, 10), LONGEST_PAUSE_SECONDS):
-            self.started_at = time.monotonic()
-            try:
-                self.child = _start(self.service, group, logs)
-            except OSError as error:
-                self.failures += 1
-                with suppress(OSError):
-                    print(f"Could not start {self.service.name}: {error}", file=sys.stderr)
-            _record(group, self.service.name, self.child, self.failures)
-        elif self.child and self.failures and age > SETTLED_SECONDS:
+            self._note_exit(self.child, age)
+        if self.child is None:
+            if age > self._pause_seconds():
+                self._start()
+        elif self.failures and age > SETTLED_SECONDS:
             self.failures = 0
-            _record(group, self.service.name, self.child)
+            self._write_record()
+
+    def _note_exit(self, child: subprocess.Popen[bytes], age: float) -> None:
+        _kill_process_group(child.pid)
+        self.child = None
+        was_killed = child.returncode == -signal.SIGKILL
+        if age < SETTLED_SECONDS and not was_killed:
+            self.failures += 1
+        else:
+            self.failures = 0
+
+    def _pause_seconds(self) -> float:
+        doublings = min(self.failures, 10)
+        return min(SHORTEST_PAUSE_SECONDS * 2.0**doublings, LONGEST_PAUSE_SECONDS)
+
+    def _start(self) -> None:
+        self.started_at = time.monotonic()
+        try:
+            self.child = _start_process(self.service, self.group, self.logs)
+        except OSError as error:
+            self.failures += 1
+            with suppress(OSError):
+                print(f"Could not start {self.service.name}: {error}", file=sys.stderr)
+        self._write_record()
+
+    def _write_record(self) -> None:
+        pid = self.child.pid if self.child else None
+        write_record(self.group, self.service.name, pid, self.failures)
 
 
-def keep(group: Path, logs: Path, services: list[Service]) -> None:
-    with (group / "keeper").open("a") as keeper, (group / "users").open("a") as users:
-        if not try_lock(keeper):
-            return
-        _end_orphans(group, services)
-        _record(group, "keeper", psutil.Process())
-        everything = [Kept(service) for service in services]
-        while not try_lock(users):
-            for kept in everything:
-                kept.tend(group, logs)
+def run_keeper(group: Path, logs: Path, services: list[Service]) -> None:
+    with (group / "keeper").open("a") as keeper_lock, (group / "users").open("a") as users_lock:
+        if not try_lock(keeper_lock):
+            return  # The group has a keeper already.
+        _stop_orphans(group, services)
+        write_record(group, "keeper", os.getpid())
+
+        supervised = [SupervisedService(service, group, logs) for service in services]
+        # The lock is free once the last user has left.
+        while not try_lock(users_lock):
+            for service in supervised:
+                service.keep_running()
             time.sleep(TICK_SECONDS)
-        running = [(kept.child, kept.service) for kept in everything if kept.child]
-        _stop([(psutil.Process(child.pid), service) for child, service in running])
-        for child, _ in running:
-            child.wait()
+
+        _stop_children(supervised)
         for scratch in group.glob("*.tmp"):
             shutil.rmtree(scratch, ignore_errors=True)
         # A command that waits for `users` must find the keeper's place free.
-        keeper.close()
+        keeper_lock.close()
 
 
-def _start(service: Service, group: Path, logs: Path) -> subprocess.Popen[bytes]:
-    """Temporary files hold study data and can be large, so they stay in the data folder and never outlive a kill."""
+def _start_process(service: Service, group: Path, logs: Path) -> subprocess.Popen[bytes]:
+    # Temporary files hold study data and can be large, so they stay in the data folder and never outlive a kill.
     scratch = group / f"{service.name}.tmp"
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(exist_ok=True)
@@ -133,40 +185,57 @@ def _start(service: Service, group: Path, logs: Path) -> subprocess.Popen[bytes]
         )
 
 
-def _record(
-    group: Path, name: str, process: subprocess.Popen[bytes] | psutil.Process | None, failures: int = 0
-) -> None:
-    record = {"pid": process.pid, "born": psutil.Process(process.pid).create_time()} if process else {}
-    with suppress(OSError):
-        (group / f"{name}.pid").write_text(json.dumps(record | {"boot": psutil.boot_time(), "failures": failures}))
+def _stop_children(supervised: list[SupervisedService]) -> None:
+    children = []
+    stop_signals = {}
+    for entry in supervised:
+        if entry.child:
+            children.append(entry.child)
+            stop_signals[psutil.Process(entry.child.pid)] = entry.service.stop_signal
+    _stop_processes(stop_signals)
+    for child in children:
+        child.wait()
 
 
-def _end_orphans(group: Path, services: list[Service]) -> None:
-    """Stop what a killed keeper left running."""
-    _stop([(process, service) for service in services if (process := find_process(group, service.name))])
+def _stop_orphans(group: Path, services: list[Service]) -> None:
+    """Stop what a killed keeper left running, and remove its records and lock files."""
+    stop_signals = {}
+    for service in services:
+        orphan = find_process(group, service.name)
+        if orphan:
+            stop_signals[orphan] = service.stop_signal
+    _stop_processes(stop_signals)
+
     for service in services:
         (group / f"{service.name}.pid").unlink(missing_ok=True)
         for name in service.stale_files:
             Path(service.folder, name).unlink(missing_ok=True)
 
 
-def _stop(processes: list[tuple[psutil.Process, Service]]) -> None:
-    for process, service in processes:
+def _stop_processes(stop_signals: dict[psutil.Process, int]) -> None:
+    """Send each process its signal, give them time to end, and kill whatever is left."""
+    for process, stop_signal in stop_signals.items():
         with suppress(psutil.Error):
-            process.send_signal(service.stop_signal)
+            process.send_signal(stop_signal)
     deadline = time.monotonic() + STOP_SECONDS
-    for process, _ in processes:
+    for process in stop_signals:
         with suppress(psutil.Error):
             while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
                 time.sleep(0.01)
-        _kill_family(process.pid)
+        _kill_process_group(process.pid)
 
 
-def _kill_family(pid: int) -> None:
+def _kill_process_group(pid: int) -> None:
     """A dead server's children would keep its port."""
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(pid, signal.SIGKILL)
 
 
+def main() -> None:
+    group, logs, services_json = sys.argv[1:]
+    services = [Service(**fields) for fields in json.loads(services_json)]
+    run_keeper(Path(group), Path(logs), services)
+
+
 if __name__ == "__main__":
-    keep(Path(sys.argv[1]), Path(sys.argv[2]), [Service(**fields) for fields in json.loads(sys.argv[3])])
+    main()

@@ -1,4 +1,4 @@
-"""The application's processes: the web server, a worker for each queue, and the scheduler."""
+"""The parts of the server, each a process: the web server, a worker for each queue, and the scheduler."""
 
 import gc
 import logging
@@ -25,38 +25,40 @@ def command_line(part: str, address: str) -> list[str]:
     return [sys.executable, "-P", "-m", "studies.local", part, address]
 
 
-def main(part: str, address: str) -> None:
-    os.environ |= {"DJANGO_SETTINGS_MODULE": "studies.config.settings", "CELERY_SKIP_CHECKS": "1"}
+def run_part(part: str, address: str) -> None:
+    """Become one of `PARTS`, for as long as this process lives. Only the web server uses the address."""
+    os.environ["DJANGO_SETTINGS_MODULE"] = "studies.config.settings"
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
     os.environ["PGAPPNAME"] = CONNECTION_NAME
     if part == "web":
-        web(address)
+        _run_web_server(address)
         return
-    # Readers come first.
+    # When the processor is busy, the web server and so the readers come first.
     os.nice(5)
-    with _loading():
+    with _importing_for_good():
         import django
 
         django.setup()
         from studies import tasks
     if part == "scheduler":
-        scheduler(tasks.sweep)
+        _run_scheduler(tasks.sweep)
     else:
         gc.set_threshold(50_000)  # A report makes millions of rows that die at once.
-        worker(queue=part.removeprefix("worker-"))
+        _run_worker(queue=part.removeprefix("worker-"))
 
 
 @contextmanager
-def _loading() -> Iterator[None]:
-    """What is imported stays for good, so the collector need not search it: now, after a fork or at the exit."""
+def _importing_for_good() -> Iterator[None]:
+    """Keep the garbage collector off what this block imports: now, after a fork and at the exit. None of it dies."""
     gc.disable()
     yield
     gc.freeze()
-    gc.set_threshold(700)  # Python's own: with `serve --only`, this process began as a command.
+    gc.set_threshold(700)  # Python's default. With `serve --only` this process began as a command, which raised it.
     gc.enable()
 
 
-def web(address: str) -> None:
-    with _loading():
+def _run_web_server(address: str) -> None:
+    with _importing_for_good():
         from django.conf import settings
         from gunicorn.app.base import BaseApplication
 
@@ -87,13 +89,16 @@ def web(address: str) -> None:
 
 
 def allow_many_connections() -> None:
-    """Each takes a file descriptor, as does each file of an upload, and many systems start with room for 1,024."""
-    wanted = 10_000 if sys.platform == "darwin" else 65_536  # macOS may refuse more, whatever its hard limit.
+    """Raise the limit of open files, which is often 1,024. Each connection takes one, as does each uploaded file."""
+    wanted = 65_536
+    if sys.platform == "darwin":
+        wanted = 10_000  # macOS may refuse more, whatever its hard limit.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard)), hard))
+    allowed = min(wanted, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, allowed), hard))
 
 
-def worker(queue: str) -> None:
+def _run_worker(queue: str) -> None:
     from celery.signals import setup_logging
 
     from studies.config.celery import app
@@ -101,12 +106,23 @@ def worker(queue: str) -> None:
     # With a receiver here, Celery leaves logging to Django's settings.
     setup_logging.connect(lambda **_: None, weak=False)
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
-    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={queue}", f"--hostname={queue}@%h", *alone])
+    app.worker_main(
+        [
+            "--quiet",
+            "worker",
+            "--pool=solo",
+            f"--queues={queue}",
+            f"--hostname={queue}@%h",
+            # The workers have nothing to tell each other.
+            "--without-gossip",
+            "--without-mingle",
+            "--without-heartbeat",
+        ]
+    )
 
 
-def scheduler(sweep: Callable[[], None]) -> None:
-    """Runs the sweep itself, not through a queue: it is what mends the queues."""
+def _run_scheduler(sweep: Callable[[], None]) -> None:
+    """Run the sweep again and again. It does not go through a queue, because it is what mends the queues."""
     from django.db import close_old_connections
 
     while True:

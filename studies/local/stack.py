@@ -1,10 +1,8 @@
-"""What a command needs running, from the data folder up."""
+"""What a command needs running: the database, and perhaps the server."""
 
 import errno
 import os
-import secrets
 import socket
-import tempfile
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,12 +10,12 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from filelock import FileLock
-
-from studies import folders
 from studies.local import stores
+from studies.local.errors import ServiceError
+from studies.local.home import prepare_home
+from studies.local.home import save_setting as keep_setting  # noqa: F401 (the test of kept backups imports it from here)
 from studies.local.keeper import Service
-from studies.local.supervision import ServiceError, group_folder, has_users, is_running, log_folder, using, wait_until
+from studies.local.supervision import group_folder, has_users, is_running, log_folder, using_group, wait_until
 
 from .parts import CONNECTION_NAME, PARTS, command_line
 
@@ -25,58 +23,28 @@ LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = "0.0.0.0"
 CONNECT_SECONDS = 10
 
-
-def prepare_home() -> None:
-    home, short = folders.home(), folders.short_home()
-    try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for name in ("run", "logs", "storage"):
-            (home / name).mkdir(mode=0o700, exist_ok=True)
-        with FileLock(home / "run" / "prepare"):
-            if not (home / "secret_key").exists():
-                keep_setting("secret_key", secrets.token_urlsafe(50))
-            if not short.exists():
-                short.parent.mkdir(parents=True, exist_ok=True)
-                short.symlink_to(home)
-    except OSError as error:
-        reason = f"Cannot write to {home} ({error.strerror}). Set FIRSTREAD_HOME to another folder."
-        raise ServiceError(reason) from None
-
-
-def keep_setting(name: str, value: str) -> None:
-    """For the settings of every later command on this data folder."""
-    with tempfile.NamedTemporaryFile("w", dir=folders.home() / "run", delete=False) as draft:
-        draft.write(value)
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(folders.home() / name)
+# Django is imported within the functions, so that PostgreSQL is already starting while it loads.
 
 
 @contextmanager
 def database(*, migrate: bool = True) -> Iterator[None]:
-    """PostgreSQL and Redis are up, Django is set up, and the tables are current."""
+    """Within this block PostgreSQL and Redis are up, Django is set up, and the tables are current."""
     prepare_home()
     with ExitStack() as stack:
         if not os.environ.get("DATABASE_URL"):
-            stack.enter_context(using("postgres", [stores.postgres()]))
+            stack.enter_context(using_group("postgres", [stores.postgres_service()]))
         if not os.environ.get("REDIS_URL"):
-            stack.enter_context(using("redis", [stores.redis()]))
+            stack.enter_context(using_group("redis", [stores.redis_service()]))
+        _set_up_django()
 
-        import django
-        from django.core.exceptions import ImproperlyConfigured
         from django.db import connections
 
-        os.environ["DJANGO_SETTINGS_MODULE"] = "studies.config.settings"
-        try:
-            django.setup()
-        except ImproperlyConfigured as error:
-            raise ServiceError(str(error)) from None
         stack.callback(connections.close_all)
-        _await_database()
+        _wait_for_database()
         if migrate:
-            from studies.local.upgrade import upgrade
+            from studies.local.upgrade import upgrade_database
 
-            upgrade(serving=is_served())
+            upgrade_database(serving=is_served())
         yield
 
 
@@ -86,40 +54,74 @@ def services(port: int | None = None, host: str = LOOPBACK, parts: Collection[st
 
     Without a port, it joins a server that is running on this data folder, or else starts one on a free port.
     """
-    with starting(port, host, parts) as address_once_up:
-        yield address_once_up()
+    with starting(port, host, parts) as wait_for_server:
+        yield wait_for_server()
 
 
 @contextmanager
 def starting(
     port: int | None = None, host: str = LOOPBACK, parts: Collection[str] = PARTS
 ) -> Iterator[Callable[[], str]]:
-    """`services`, for a command that has work to do meanwhile. Yields the function that waits for the web server."""
-    with database():
-        if not port and (port := running_port()):
-            host = (group_folder(server_group(port)) / "host").read_text()
-        port = port or free_port()
-        check_port(host, port)
-        group, url = server_group(port), f"http://{LOOPBACK if host == EVERY_ADDRESS else host}:{port}"
-        group_folder(group).mkdir(exist_ok=True)
-        if not has_users(group_folder(group)):
-            (group_folder(group) / "host").write_text(host)
+    """Like `services`, for a command that has work to do while the server starts.
 
-        def address_once_up() -> str:
+    Yields a function that waits for the web server and returns its address.
+    """
+    with database():
+        if not port:
+            host, port = _running_or_free_address(host)
+        check_port(host, port)
+        group = server_group(port)
+        _record_host(group_folder(group), host)
+        url = _url_on_this_machine(host, port)
+
+        def wait_for_server() -> str:
             wait_until(lambda: web_answers(url), group, "web")
             return url
 
-        with using(group, [Service(part, command_line(part, f"{host}:{port}"), str(log_folder())) for part in parts]):
-            yield address_once_up
+        part_services = []
+        for part in parts:
+            command = command_line(part, f"{host}:{port}")
+            part_services.append(Service(part, command, folder=str(log_folder())))
+        with using_group(group, part_services):
+            yield wait_for_server
+
+
+def _running_or_free_address(host: str) -> tuple[str, int]:
+    """The host and port of the running server, or else this host and a free port."""
+    port = running_port()
+    if port is None:
+        return host, free_port()
+    host_file = group_folder(server_group(port)) / "host"
+    return host_file.read_text(), port
+
+
+def _record_host(group: Path, host: str) -> None:
+    """Tell the commands that join this server where it listens."""
+    group.mkdir(exist_ok=True)
+    if not has_users(group):
+        (group / "host").write_text(host)
+
+
+def _url_on_this_machine(host: str, port: int) -> str:
+    if host == EVERY_ADDRESS:
+        host = LOOPBACK
+    return f"http://{host}:{port}"
 
 
 def server_group(port: int) -> str:
     return f"server-{port}"
 
 
+def server_folders() -> list[Path]:
+    """The group's folder of every server that has run on this data folder."""
+    return sorted(group_folder("").glob("server-*"))
+
+
 def running_port() -> int | None:
-    groups = sorted(group_folder("").glob("server-*"))
-    return next((int(group.name.removeprefix("server-")) for group in groups if is_running(group.name)), None)
+    for folder in server_folders():
+        if is_running(folder.name):
+            return int(folder.name.removeprefix("server-"))
+    return None
 
 
 def is_served() -> bool:
@@ -127,9 +129,12 @@ def is_served() -> bool:
     from django.db import connection
 
     with connection.cursor() as cursor:
-        named = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = %s"
-        cursor.execute(named, [CONNECTION_NAME])
-        return bool(cursor.fetchone() or running_port())
+        cursor.execute(
+            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = %s",
+            [CONNECTION_NAME],
+        )
+        is_connected = cursor.fetchone() is not None
+    return is_connected or running_port() is not None
 
 
 def free_port() -> int:
@@ -138,14 +143,19 @@ def free_port() -> int:
 
 
 def check_port(host: str, port: int) -> None:
+    """Refuse an address that cannot be listened on, unless it is our own server that has it."""
     if is_running(server_group(port)):
         return
     try:
         socket.create_server((host, port)).close()
     except OSError as error:
+        # Python adds the address in brackets, which our message has already.
         reason = (error.strerror or "").partition(" (")[0].lower()
-        other = "port with --port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "IPv4 address with --host"
-        raise ServiceError(f"Cannot listen on {host}:{port} ({reason}). Choose another {other}.") from None
+        if error.errno in (errno.EADDRINUSE, errno.EACCES):
+            remedy = "Choose another port with --port."
+        else:
+            remedy = "Choose another IPv4 address with --host."
+        raise ServiceError(f"Cannot listen on {host}:{port} ({reason}). {remedy}") from None
 
 
 def web_answers(url: str) -> bool:
@@ -159,7 +169,18 @@ def web_answers(url: str) -> bool:
         connection.close()
 
 
-def _await_database() -> None:
+def _set_up_django() -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "studies.config.settings"
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        raise ServiceError(str(error)) from None
+
+
+def _wait_for_database() -> None:
     from django.db import OperationalError, connection
 
     from studies.config.health import database_answers

@@ -11,8 +11,8 @@ from typing import Any
 from filelock import FileLock
 
 from studies import folders, programs
+from studies.local.errors import ServiceError
 from studies.local.keeper import Service
-from studies.local.supervision import ServiceError
 
 POSTGRES_SETTINGS = {
     "listen_addresses": "",
@@ -26,50 +26,60 @@ POSTGRES_SETTINGS = {
     "log_min_messages": "log",
     "log_checkpoints": "off",
 }
+INITDB_OPTIONS = [
+    "--username=firstread",
+    "--auth=trust",
+    "--encoding=UTF8",
+    "--locale=C",
+    "--data-checksums",
+    "--locale-provider=builtin",
+    "--builtin-locale=C.UTF-8",
+]
+REDIS_OPTIONS = ["--port", "0", "--unixsocket", "socket", "--save", "", "--loglevel", "warning"]
 
 
 def program_path(name: str) -> str:
+    """The path of a program of PostgreSQL or Redis. Both are installed on first use."""
     try:
-        return str(programs.install("services", ["postgresql 17.*", "redis-server"]) / "bin" / name)
+        prefix = programs.install("services", ["postgresql 17.*", "redis-server"])
     except programs.InstallError as error:
         raise ServiceError(str(error)) from error
+    return str(prefix / "bin" / name)
 
 
-def postgres() -> Service:
+def postgres_service() -> Service:
     folder = folders.home() / "postgres"
     with FileLock(folders.home() / "run" / "initdb"):
         if not folder.exists():
             _create_cluster(folder)
     options = [f"--{name}={value}" for name, value in POSTGRES_SETTINGS.items()]
     return Service(
-        "postgres",
-        [program_path("postgres"), "-D", _seen_from_inside(folder), *options],
-        str(folder),
+        name="postgres",
+        command=[program_path("postgres"), "-D", _path_for_postgres(folder), *options],
+        folder=str(folder),
         stop_signal=signal.SIGINT,
-        run_as=_unprivileged(),
+        run_as=_unprivileged_user(),
         stale_files=["postmaster.pid", ".s.PGSQL.5432.lock"],
     )
 
 
-def redis() -> Service:
+def redis_service() -> Service:
     folder = folders.home() / "redis"
     folder.mkdir(mode=0o700, exist_ok=True)
-    options = ["--port", "0", "--unixsocket", "socket", "--save", "", "--loglevel", "warning"]
-    return Service("redis", [program_path("redis-server"), *options], str(folder))
+    return Service(name="redis", command=[program_path("redis-server"), *REDIS_OPTIONS], folder=str(folder))
 
 
 def _create_cluster(folder: Path) -> None:
-    """Built aside and renamed, so that an interrupted first start leaves no half of a database."""
-    draft = folder.with_suffix(".new")
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir(mode=0o700)
-    if user := _unprivileged():
-        os.chown(draft, user["user"], user["group"])
-    options = ["--username=firstread", "--auth=trust", "--encoding=UTF8", "--locale=C", "--data-checksums"]
-    options += ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
-    command = [program_path("initdb"), "-D", _seen_from_inside(draft), *options]
+    """It is built under another name, so that an interrupted first start leaves no half of a database."""
+    unfinished = folder.with_suffix(".new")
+    shutil.rmtree(unfinished, ignore_errors=True)
+    unfinished.mkdir(mode=0o700)
+    user = _unprivileged_user()
+    if user:
+        os.chown(unfinished, user["user"], user["group"])
+    command = [program_path("initdb"), "-D", _path_for_postgres(unfinished), *INITDB_OPTIONS]
     try:
-        subprocess.run(command, cwd=draft, check=True, capture_output=True, text=True, **user)
+        subprocess.run(command, cwd=unfinished, check=True, capture_output=True, text=True, **user)
     except PermissionError as error:
         raise ServiceError(
             f"PostgreSQL may not be run from {folders.programs()}. Set FIRSTREAD_PROGRAMS to a folder open to all."
@@ -77,18 +87,23 @@ def _create_cluster(folder: Path) -> None:
     except subprocess.CalledProcessError as error:
         reason = " ".join(error.stderr.split())
         raise ServiceError(f"Could not create a database ({reason}). Try another FIRSTREAD_HOME.") from error
-    draft.rename(folder)
+    unfinished.rename(folder)
 
 
-def _unprivileged() -> dict[str, Any]:
-    """PostgreSQL refuses to run as root."""
+def _unprivileged_user() -> dict[str, Any]:
+    """The arguments of `subprocess` that run PostgreSQL as `nobody` if we are root, as which it refuses to run."""
     if os.geteuid() != 0:
         return {}
     nobody = pwd.getpwnam("nobody")
     return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
 
-def _seen_from_inside(folder: Path) -> str:
-    """Root's folders are closed to PostgreSQL's user and must stay so. Linux lets it name the one it starts in."""
-    inside = Path("/proc/self/cwd")
-    return str(inside if os.geteuid() == 0 and inside.exists() else folder)
+def _path_for_postgres(folder: Path) -> str:
+    """The path by which PostgreSQL can reach the folder that it starts in.
+
+    Root's folders are closed to PostgreSQL's user and must stay so. On Linux there is a path that avoids them.
+    """
+    working_folder = Path("/proc/self/cwd")
+    if os.geteuid() == 0 and working_folder.exists():
+        return str(working_folder)
+    return str(folder)

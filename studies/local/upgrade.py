@@ -1,47 +1,37 @@
-"""Bring the tables up to this release, after saving what they hold."""
+"""Bringing the tables up to this release, after saving what they hold."""
 
 import sys
-from contextlib import AbstractContextManager
 
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from studies.local.supervision import ServiceError
-from studies.models.locks import SCHEMA_LOCK_CLASS, hold_lock
-
-# This table exists from the moment that a restore has replaced the rows until it has replaced the files too.
-UNFINISHED_RESTORE = "unfinished_restore"
+from studies.local.errors import ServiceError
+from studies.local.schema import refuse_if_half_restored, schema_lock
 
 
-def upgrade(*, serving: bool) -> None:
+def upgrade_database(*, serving: bool) -> None:
+    """Apply the migrations that are due. `serving` says whether a server is using the database."""
     with schema_lock():
-        require_whole()
+        refuse_if_half_restored()
         loader = MigrationLoader(connection)
-        applied, known = set(loader.applied_migrations), set(loader.disk_migrations)
+        applied = set(loader.applied_migrations)
+        known = set(loader.disk_migrations)
         if any(app == "studies" for app, _ in applied - known):
             raise ServiceError("These data were last used by a newer release of firstread. Install that release.")
         if known <= applied:
             return
-        if applied:
-            from studies.local import backups
 
+        is_new_database = not applied
+        if not is_new_database:
             if serving:
                 raise ServiceError("An older release is serving these data. Stop it, then try again.")
-            saved = backups.save_aside("before-upgrade", files=False)
-            print(f"Upgrading the database. Its present state is saved in {saved}.", file=sys.stderr)
+            _back_up_rows()
         call_command("migrate", verbosity=0, skip_checks=True)
 
 
-def is_half_restored() -> bool:
-    return UNFINISHED_RESTORE in connection.introspection.table_names()
+def _back_up_rows() -> None:
+    from studies.local import backups  # Every command checks for an upgrade, and few need to import this.
 
-
-def require_whole() -> None:
-    if is_half_restored():
-        raise ServiceError("A restore was cut short, so files may be missing or wrong. Restore again, with --replace.")
-
-
-def schema_lock() -> AbstractContextManager[bool]:
-    """Several machines may start at once, and only one may change the tables."""
-    return hold_lock((SCHEMA_LOCK_CLASS, 1))
+    saved = backups.save_in_data_folder("before-upgrade", files=False)
+    print(f"Upgrading the database. Its present state is saved in {saved}.", file=sys.stderr)

@@ -1,7 +1,7 @@
 import pytest
 
 from studies.local import ServiceError
-from studies.local.address import check
+from studies.local.address import check_address
 
 
 @pytest.mark.parametrize(
@@ -14,8 +14,8 @@ from studies.local.address import check
 )
 def test_plain_http_beyond_this_machine_must_be_asked_for_by_name(host, url):
     with pytest.raises(ServiceError, match="--insecure-http"):
-        check(host, url, insecure_http=False)
-    check(host, url, insecure_http=True)
+        check_address(host, url, insecure_http=False)
+    check_address(host, url, insecure_http=True)
 
 
 @pytest.mark.parametrize(
@@ -23,12 +23,12 @@ def test_plain_http_beyond_this_machine_must_be_asked_for_by_name(host, url):
     [("127.0.0.1", None), ("127.0.0.1", "http://localhost:9000"), ("0.0.0.0", "https://studies.example.org/")],
 )
 def test_loopback_and_https_are_allowed(host, url):
-    check(host, url, insecure_http=False)
+    check_address(host, url, insecure_http=False)
 
 
 def test_listening_widely_needs_an_address_for_the_links():
     with pytest.raises(ServiceError, match="--url"):
-        check("0.0.0.0", None, insecure_http=True)
+        check_address("0.0.0.0", None, insecure_http=True)
 
 
 @pytest.mark.parametrize(
@@ -37,4 +37,4 @@ def test_listening_widely_needs_an_address_for_the_links():
 )
 def test_an_address_that_would_make_broken_links_is_refused(url):
     with pytest.raises(ServiceError, match="not a server's address"):
-        check("127.0.0.1", url, insecure_http=True)
+        check_address("127.0.0.1", url, insecure_http=True)

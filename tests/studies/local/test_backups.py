@@ -14,8 +14,9 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from studies.cli import main
 from studies.local import ServiceError, backups
+from studies.local.backups import saving
 from studies.local.parts import CONNECTION_NAME
-from studies.local.upgrade import upgrade
+from studies.local.upgrade import upgrade_database
 from studies.models import Answer, Reader, Study
 from tests.making import case_rows, launch_study, new_reader
 
@@ -137,16 +138,20 @@ def test_nothing_is_restored_under_a_server_on_another_machine(saved, settings):
 def test_a_backup_is_of_one_moment_while_a_reader_answers(tmp_path, monkeypatch):
     visitor = new_reader(launch_study(case_rows(30)))
     visitor.until("initial")
-    copy = backups._copy
+    copy = saving.copy_statement
+
+    def answer():
+        visitor.send()
+        connection.close()
 
     def answer_before_each_table(*arguments):
-        thread = threading.Thread(target=lambda: (visitor.send(), connection.close()))
+        thread = threading.Thread(target=answer)
         thread.start()
         thread.join()
         return copy(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(backups, "_copy", answer_before_each_table)
+        patch.setattr(saving, "copy_statement", answer_before_each_table)
         backups.save(tmp_path / "busy.zip")
     assert Answer.objects.count() > 10
     with backups.checked(tmp_path / "busy.zip") as opened:
@@ -184,8 +189,8 @@ def test_a_damaged_or_foreign_file_changes_nothing(visitor, saved, tmp_path):
 def test_an_upgrade_backs_up_before_it_migrates_and_that_backup_restores(visitor, settings):
     call_command("migrate", "sessions", "zero", verbosity=0)
     with pytest.raises(ServiceError, match="older release is serving"):
-        upgrade(serving=True)
-    upgrade(serving=False)
+        upgrade_database(serving=True)
+    upgrade_database(serving=False)
     assert "django_session" in connection.introspection.table_names()
 
     [aside] = settings.HOME.glob("backups/before-upgrade-*.zip")
@@ -203,6 +208,6 @@ def test_an_older_release_keeps_off_newer_data():
     recorder.record_applied("studies", "9999_later")
     try:
         with pytest.raises(ServiceError, match="newer release"):
-            upgrade(serving=False)
+            upgrade_database(serving=False)
     finally:
         recorder.record_unapplied("studies", "9999_later")
