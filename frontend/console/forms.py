@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
-from studies.definition.base import storable
+from studies.definition.base import require_storable
 from studies.definition.faults import FaultyStudy
 from studies.refusals import Refused
 
@@ -26,7 +26,7 @@ class Text(forms.CharField):
     def validate(self, value: str) -> None:
         super().validate(value)
         try:
-            storable(value)
+            require_storable(value)
         except ValueError as error:
             raise forms.ValidationError(f"This {error}.") from error
 

@@ -15,10 +15,11 @@ from studies.definition.base import UNSTORABLE
 from studies.models import Medium, Reader
 from studies.protocol.submissions import EventReport, Play, Sent, Submission, Withdrawal
 from studies.readers.erasure import withdraw_reader
-from studies.reading.answering import InvalidAnswers, position_for_token, store_answer
+from studies.reading.answering import InvalidAnswers, store_answer
+from studies.reading.current_screen import current_screen
 from studies.reading.events import count_play, note_events
 from studies.reading.plays import plays_so_far
-from studies.reading.position import find_position
+from studies.reading.position import find_position, position_for_token
 from studies.refusals import Refused
 from studies.storage.files import read_range
 from studies.versions.protocols import medium
@@ -46,8 +47,11 @@ class ReaderView(APIView):
         try:
             return form.model_validate(self.request.data)
         except ValidationError as invalid:
-            names = (".".join(map(str, error["loc"][:2])) for error in invalid.errors())
-            raise InvalidAnswers({UNSTORABLE.sub("", name): "malformed" for name in names}) from invalid
+            errors = {}
+            for error in invalid.errors():
+                name = ".".join(str(part) for part in error["loc"][:2])
+                errors[UNSTORABLE.sub("", name)] = "malformed"
+            raise InvalidAnswers(errors) from invalid
 
     def handle_exception(self, exc: Exception) -> Response:
         if not isinstance(exc, Refused):
@@ -55,20 +59,23 @@ class ReaderView(APIView):
         refusal = {"code": exc.code, "detail": str(exc)}
         if isinstance(exc, InvalidAnswers):
             return Response({**refusal, "errors": exc.errors}, 400)
-        at = find_position(self.kwargs["token"])
-        return Response({**refusal, "step": at.content()}, 409) if at else Response(refusal, 404)
+        position = find_position(self.kwargs["token"])
+        if position is None:
+            return Response(refusal, 404)
+        return Response({**refusal, "step": current_screen(position)}, 409)
 
 
 class CurrentStep(ReaderView):
     def get(self, request: Request, token: str) -> Response:
         """The step that the reader is at. This changes nothing."""
-        return Response(position_for_token(token).content())
+        return Response(current_screen(position_for_token(token)))
 
 
 class Answers(ReaderView):
     def post(self, request: Request, token: str) -> Response:
         """Store the answer to the current step, and return the next step."""
-        return Response(store_answer(token, self.body(Submission)).content())
+        position = store_answer(token, self.body(Submission))
+        return Response(current_screen(position))
 
 
 class Events(ReaderView):
@@ -81,14 +88,16 @@ class Events(ReaderView):
 class Withdraw(ReaderView):
     def post(self, request: Request, token: str) -> Response:
         """Stop taking part, and leave or erase the answers."""
-        withdraw_reader(Reader.objects.get(pk=position_for_token(token).reader), self.body(Withdrawal).keep_answers)
-        return Response(position_for_token(token).content())
+        reader = Reader.objects.get(pk=position_for_token(token).reader_id)
+        withdraw_reader(reader, self.body(Withdrawal).keep_answers)
+        return Response(current_screen(position_for_token(token)))
 
 
 class Plays(ReaderView):
     def get(self, request: Request, token: str, turn: str, slot: str) -> Response:
         """How far the reader's plays of a limited clip have got."""
-        return Response(plays_so_far(position_for_token(token).reader, f"{turn}/{slot}/")._asdict())
+        reader_id = position_for_token(token).reader_id
+        return Response(plays_so_far(reader_id, f"{turn}/{slot}/")._asdict())
 
     def post(self, request: Request, token: str, turn: str, slot: str) -> Response:
         """Begin a play, or note how far it has got. The reply is the furthest that any of the reader's windows got."""
@@ -98,34 +107,46 @@ class Plays(ReaderView):
 class Media(ReaderView):
     def get(self, request: Request, token: str, turn: str, slot: str, part: str) -> HttpResponseBase:
         """A part of a medium that is on the current screen. All else is not found, whether or not it exists."""
-        shown, address = position_for_token(token).screen(), f"{turn}/{slot}/"
-        found = medium(shown.protocol, shown.media[address]) if shown and address in shown.media else None
+        visible = position_for_token(token).visible()
+        address = f"{turn}/{slot}/"
+        if not visible or address not in visible.media:
+            raise NotFound
+        found = medium(visible.protocol, visible.media[address])
         if not found or part not in found.sizes:
             raise NotFound
         return part_response(found, part, request.headers.get("Range", ""))
 
 
-def part_response(found: Medium, part: str, asked: str) -> HttpResponseBase:
+def part_response(found: Medium, part: str, range_header: str) -> HttpResponseBase:
     """The part, or the range of it that a Range header asks for."""
     size = found.sizes[part]
-    wanted = byte_range(asked, size)
+    wanted = byte_range(range_header, size)
     start, stop = wanted or (0, size)
     if start >= stop:
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+    status = 200
     headers = {
         "Content-Type": found.manifest["parts"][part],
         "Content-Length": stop - start,
         "Accept-Ranges": "bytes",
     }
     if wanted:
+        status = 206
         headers["Content-Range"] = f"bytes {start}-{stop - 1}/{size}"
     content = read_range(found.stored_name(part), start, stop - start)
-    return StreamingHttpResponse(content, status=206 if wanted else 200, headers=headers)
+    return StreamingHttpResponse(content, status=status, headers=headers)
 
 
 def byte_range(header: str, size: int) -> tuple[int, int] | None:
     """The one range asked for, with its end exclusive. Any other header gets the whole, as HTTP allows."""
-    first, last = asked.groups() if (asked := RANGE.fullmatch(header)) else (None, None)
+    match = RANGE.fullmatch(header)
+    if not match:
+        return None
+    first, last = match.groups()
+    if first and last:
+        return int(first), min(int(last) + 1, size)
     if first:
-        return int(first), min(int(last) + 1, size) if last else size
-    return (max(size - int(last), 0), size) if last else None
+        return int(first), size
+    if last:  # The last so many bytes.
+        return max(size - int(last), 0), size
+    return None

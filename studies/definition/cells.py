@@ -4,11 +4,30 @@ import math
 import posixpath
 import re
 from collections.abc import Iterable
-from typing import Any
+
+from pydantic import ConfigDict, with_config
+from typing_extensions import TypedDict
 
 NOTHING = "none"
 IN_THOUSANDS = re.compile(r"[-+]?\d{1,3}(\s\d{3})+([.,]\d+)?")
 MEDIA_KINDS = ("heatmap", "mask", "overlay", "image", "clip")
+
+
+@with_config(ConfigDict(extra="forbid", use_attribute_docstrings=True))
+class BoxOnScreen(TypedDict):
+    x: float
+    y: float
+    width: float
+    height: float
+    slice: int | None
+    """Counted from 0."""
+    label: str
+
+
+@with_config(ConfigDict(extra="forbid"))
+class FeatureOnScreen(TypedDict):
+    name: str
+    weight: float
 
 
 def number(cell: str) -> float | None:
@@ -44,29 +63,32 @@ def _items(cell: str) -> list[str]:
     return [item.strip() for item in cell.split("|") if item.strip()]
 
 
-def features(cell: str) -> list[dict[str, Any]]:
-    pairs = [item.rpartition(":") for item in _items(cell)]
-    found = [{"name": name.strip(), "weight": number(weight.strip())} for name, _, weight in pairs]
-    if not all(feature["name"] and feature["weight"] is not None for feature in found):
-        raise ValueError("Write feature weights as 'Size: 0.4 | Age: -0.2'")
-    return found
-
-
-def boxes(cell: str) -> list[dict[str, Any]]:
+def features(cell: str) -> list[FeatureOnScreen]:
     found = []
     for item in _items(cell):
-        place, _, label = item.partition(":")
-        values = [number(word) for word in place.split()]
-        if len(values) not in (4, 5) or None in values:
-            raise ValueError(
-                "Write boxes as 'x y width height: label | ...' in pixels, with the slice as a fifth number"
-            )
-        sides = dict(zip(("x", "y", "width", "height"), values, strict=False))
-        slice_number = values[4] if len(values) == 5 else None
-        found.append(
-            {**sides, "slice": None if slice_number is None else int(slice_number) - 1, "label": label.strip()}
-        )
+        name, _, written_weight = item.rpartition(":")
+        weight = number(written_weight.strip())
+        if not name.strip() or weight is None:
+            raise ValueError("Write feature weights as 'Size: 0.4 | Age: -0.2'")
+        found.append(FeatureOnScreen(name=name.strip(), weight=weight))
     return found
+
+
+def boxes(cell: str) -> list[BoxOnScreen]:
+    return [_box(item) for item in _items(cell)]
+
+
+def _box(item: str) -> BoxOnScreen:
+    place, _, label = item.partition(":")
+    parsed = [number(word) for word in place.split()]
+    numbers = [value for value in parsed if value is not None]
+    if None in parsed or len(numbers) not in (4, 5):
+        raise ValueError("Write boxes as 'x y width height: label | ...' in pixels, with the slice as a fifth number")
+    x, y, width, height = numbers[:4]
+    box = BoxOnScreen(x=x, y=y, width=width, height=height, slice=None, label=label.strip())
+    if len(numbers) == 5:
+        box["slice"] = int(numbers[4]) - 1
+    return box
 
 
 def similar(cell: str) -> list[tuple[str, str]]:

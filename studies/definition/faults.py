@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 MOST_LISTED = 30
@@ -20,6 +20,11 @@ class Fault:
     row: int | None = None
     excusable: bool = False
     """It bars a launch. A study that is already launched with it cannot mend it, and must stay open to corrections."""
+    code: str = ""
+
+    def under(self, *parents: str | int) -> "Fault":
+        """The same fault, with a key that starts further out."""
+        return replace(self, key=(*parents, *self.key))
 
     def __str__(self) -> str:
         where = [self.file, self.line and f"line {self.line}", self.row and f"row {self.row}"]

@@ -6,7 +6,11 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from .base import Code, Line, Markdown, Name, Part, shorthand
+from .base import Code, Line, LongWording, Name, Part, Wording, bare_value_as
+from .correctable import Correctable
+
+LOWEST_RATING = 0
+HIGHEST_RATING = 100
 
 
 class Option(Part):
@@ -14,17 +18,27 @@ class Option(Part):
 
     value: Code
     """What is stored."""
-    label: Line = ""
+    label: Wording = ""
     """What the reader sees, where that differs. It can be corrected after launch."""
     counts_as: Code | None = None
     """On a case, for a single choice: the class that this option is analysed as, or `uncertain`."""
 
 
-Options = list[Annotated[Option, BeforeValidator(shorthand("value"), json_schema_input_type=Option | str | float)]]
+Options = list[Annotated[Option, BeforeValidator(bare_value_as("value"), json_schema_input_type=Option | str | float)]]
+YES_NO = (Option(value="yes"), Option(value="no"))
 
 
 def class_of(options: Iterable[Option], value: str) -> str:
-    return next((option.counts_as or value for option in options if option.value == value), value)
+    """What a picked value is analysed as."""
+    for option in options:
+        if option.value == value and option.counts_as:
+            return option.counts_as
+    return value
+
+
+def with_labels(options: Iterable[Option]) -> list[Option]:
+    """Readers see the value of an option that has no label."""
+    return [option.model_copy(update={"label": option.label or option.value}) for option in options]
 
 
 class Scale(Part):
@@ -32,16 +46,19 @@ class Scale(Part):
 
     levels: int = Field(5, ge=2, le=11)
     """The number of steps."""
-    labels: list[Line] = []
+    labels: Annotated[list[Line], Correctable.WORDING] = []
     """A label for every step, lowest first."""
-    low: Line = ""
+    low: Wording = ""
     """A label for the lowest step alone."""
-    high: Line = ""
+    high: Wording = ""
     """A label for the highest step alone."""
 
     @cached_property
     def steps(self) -> list[Option]:
-        labels = self.labels or [self.low, *[""] * (self.levels - 2), self.high]
+        labels = self.labels
+        if not labels:
+            unlabelled = [""] * (self.levels - 2)
+            labels = [self.low, *unlabelled, self.high]
         return [Option(value=str(step), label=label) for step, label in enumerate(labels, 1)]
 
 
@@ -61,7 +78,7 @@ class Question(Scale):
 
     name: Name
     """Its column in the exports."""
-    text: Line
+    text: Wording
     """The question."""
     type: Literal["choice", "multiple", "scale", "number", "rating", "text"] = "choice"
     """One of `options`; several of them; a step from 1 to `levels`; a number; a slider from 0 to 100; free text."""
@@ -73,11 +90,11 @@ class Question(Scale):
     """The lowest number accepted."""
     max: float | None = None
     """The highest number accepted."""
-    help: Line = ""
+    help: Wording = ""
     """A hint under the question."""
     required: bool = True
     """Whether it must be answered."""
-    dont_know: Line | None = None
+    dont_know: Annotated[Line | None, Correctable.WORDING] = None
     """The label of a way out, such as "I don't know". It is stored as `uncertain`."""
     show_if: ShowIf | None = None
     """Ask only for some answers to an earlier question."""
@@ -88,13 +105,15 @@ class Question(Scale):
 
     @property
     def choices(self) -> list[Option]:
-        return self.steps if self.type == "scale" else self.options
+        if self.type == "scale":
+            return self.steps
+        return self.options
 
 
 class Instrument(Scale):
     """A scale of several items, which become the questions `NAME_1`, `NAME_2`... of their questionnaire."""
 
-    items: list[Line] = Field(min_length=2, max_length=200)
+    items: Annotated[list[Line], Correctable.WORDING_OF_STEPS] = Field(min_length=2, max_length=200)
     """The statements to rate."""
     subscales: dict[Name, list[int]] = {}
     """The item numbers of each subscale."""
@@ -111,9 +130,9 @@ class Questionnaire(Part):
 
     name: Name
     """Its name in the exports."""
-    title: Line = ""
+    title: Wording = ""
     """The heading."""
-    text: Markdown = ""
+    text: LongWording = ""
     """An introduction."""
     scale: Instrument | None = None
     """Items on one scale, scored in the report."""
@@ -126,13 +145,14 @@ class Questionnaire(Part):
     def items(self) -> list[Question]:
         if not self.scale:
             return []
-        steps = self.scale.model_dump(include=set(Scale.model_fields))
-        texts = enumerate(self.scale.items, 1)
-        return [
-            Question(name=self.scale.item_name(self.name, number), text=text, type="scale", **steps)
-            for number, text in texts
-        ]
+        scale_keys = self.scale.model_dump(include=set(Scale.model_fields))
+        items = []
+        for number, text in enumerate(self.scale.items, 1):
+            name = self.scale.item_name(self.name, number)
+            items.append(Question(name=name, text=text, type="scale", **scale_keys))
+        return items
 
     @property
     def asked(self) -> list[Question]:
+        """All its questions, with the scale's items first."""
         return [*self.items, *self.questions]

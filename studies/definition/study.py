@@ -1,14 +1,24 @@
 """The whole study file."""
 
-from typing import Annotated, Any, Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from .base import ColumnName, Line, Markdown, Name, Part, Value
+from studies.languages import LANGUAGES
+
+from .base import ColumnName, Line, LongWording, Markdown, Name, Part, Value, Wording
+from .conditions import ArmDesign, Flow, Support, expand_arm
+from .correctable import Correctable
 from .questions import Question, Questionnaire
 from .tasks import Task
 
-Support = Literal["AI", "XAI"]
+if TYPE_CHECKING:
+    Language = str
+else:
+    Language = Literal[LANGUAGES]
+
+MediumCode = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{10}$")]
 Address = Annotated[str, StringConstraints(pattern=r"^(https?://\S+)?$", max_length=2_000)]
 EndingName = Literal["finished", "screened_out", "declined", "full", "withdrawn", "cut_off"]
 EARLY_ENDINGS: tuple[EndingName, ...] = ("screened_out", "declined", "full", "withdrawn", "cut_off")
@@ -19,7 +29,7 @@ class Arm(Part):
 
     name: Name
     """Its name in the exports. Readers never see it."""
-    flow: Literal["sequential", "separate", "ai_first", "unaided"] = "sequential"
+    flow: Flow = "sequential"
     """Decide, see the advice, decide again; unaided and aided reads in separate sittings; one decision with the advice;
     one decision without."""
     support: list[Support] = Field(["XAI"], min_length=1, max_length=2)
@@ -30,13 +40,17 @@ class Arm(Part):
     weight: int = Field(1, ge=1, le=20)
     """Its share of the readers, relative to other arms."""
 
+    @cached_property
+    def design(self) -> ArmDesign:
+        return expand_arm(self.flow, self.support, self.explanations)
+
 
 class Schedule(Part):
     """When and at what pace cases are read."""
 
-    opens: AwareDatetime | None = None
+    opens: Annotated[AwareDatetime | None, Correctable.FREELY] = None
     """No reading before this time. Give the time zone: `2027-03-01T09:00+01:00`."""
-    closes: AwareDatetime | None = None
+    closes: Annotated[AwareDatetime | None, Correctable.FREELY] = None
     """The study closes at this time."""
     batches: int = Field(1, ge=1, le=100)
     """Each batch is a sitting. The case table's `batch` column, if there is one, says which cases it holds."""
@@ -68,27 +82,28 @@ class OpenLink(Part):
 
     parameter: Annotated[str, StringConstraints(pattern=r"^[\w.-]+$", max_length=50)] = "PROLIFIC_PID"
     """The part of the address that holds the participant's id. Each id is admitted once."""
-    quota: int | None = Field(None, ge=1)
+    quota: Annotated[int | None, Correctable.FREELY] = Field(None, ge=1)
     """The most readers who get a place. By default, the link admits readers while an arm lacks some."""
-    completion_code: Line = ""
+    completion_code: Annotated[Line, Correctable.FREELY] = ""
     """Shown to those who finish."""
-    completion_url: Address = ""
+    completion_url: Annotated[Address, Correctable.FREELY] = ""
     """Where they return to."""
-    screened_out: Ending = Ending()
+    screened_out: Annotated[Ending, Correctable.FREELY] = Ending()
     """For those whom the screening turns away."""
-    declined: Ending = Ending()
+    declined: Annotated[Ending, Correctable.FREELY] = Ending()
     """For those who do not consent."""
-    full: Ending = Ending()
+    full: Annotated[Ending, Correctable.FREELY] = Ending()
     """For those who find no place left."""
-    withdrawn: Ending = Ending()
+    withdrawn: Annotated[Ending, Correctable.FREELY] = Ending()
     """For those who withdraw."""
-    cut_off: Ending = Ending()
+    cut_off: Annotated[Ending, Correctable.FREELY] = Ending()
     """For those who had begun when the study closed, or when their place went to someone else."""
 
     def ending(self, name: EndingName) -> Ending | None:
         """The code and address for this ending, or None where the study has none to give."""
-        given = Ending(code=self.completion_code, url=self.completion_url)
-        if name != "finished":
+        if name == "finished":
+            given = Ending(code=self.completion_code, url=self.completion_url)
+        else:
             given = getattr(self, name)
         if given.code or given.url:
             return given
@@ -153,20 +168,20 @@ class Definition(Part):
 
     name: Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=50)]
     """A short name, unique on the server."""
-    title: Value
+    title: Annotated[Value, Correctable.WORDING]
     """The title that readers see."""
-    readers: int | None = Field(None, ge=1, le=100_000)
+    readers: Annotated[int | None, Correctable.FREELY] = Field(None, ge=1, le=100_000)
     """The planned number of readers, shared among the arms by weight. The study is complete when every arm has its
     share."""
-    language: Literal["en", "it"] = "en"
+    language: Annotated[Language, Correctable.WORDING] = "en"
     """The language of the reader's screens."""
-    contact: Line = ""
+    contact: Wording = ""
     """Whom readers can ask."""
-    synthetic: bool = False
+    synthetic: Annotated[bool, Correctable.WORDING] = False
     """Say on screen that the cases are synthetic."""
     seed: int | None = Field(None, ge=0, lt=2**53)
     """Fixes every draw. By default it is drawn at launch, and kept with the protocol."""
-    consent: Markdown = Field(min_length=1)
+    consent: LongWording = Field(min_length=1)
     """What readers agree to."""
     screening: list[Question] = []
     """Questions whose `expect` decides who may take part."""
@@ -174,7 +189,7 @@ class Definition(Part):
     """Questions about the reader, such as role and experience."""
     choose_tasks: bool = False
     """Let readers choose which tasks they do."""
-    instructions: Markdown = ""
+    instructions: Annotated[Markdown, Correctable.WORDING_OF_STEPS] = ""
     """Shown before the first case."""
     before: list[Questionnaire] = []
     """Questionnaires before the cases."""
@@ -182,9 +197,9 @@ class Definition(Part):
     """What is read."""
     after: list[Questionnaire] = []
     """Questionnaires after the cases."""
-    debrief: Markdown = ""
+    debrief: Annotated[Markdown, Correctable.WORDING_OF_STEPS] = ""
     """Shown at the end. Simulated and relative advice must be disclosed here."""
-    thanks: Markdown = ""
+    thanks: LongWording = ""
     """The last page."""
     arms: list[Arm] = Field([Arm(name="all")], min_length=1, max_length=20)
     """Readers are allocated to arms by permuted blocks."""
@@ -192,21 +207,36 @@ class Definition(Part):
     """`choice` questions of the profile. Each combination of answers has its own blocks."""
     schedule: Schedule = Schedule()
     """When and at what pace cases are read."""
-    screen: ScreenSize | None = None
+    screen: Annotated[ScreenSize | None, Correctable.FREELY] = None
     """The smallest screen allowed."""
     open_link: OpenLink | None = None
     """One link for everyone, beside personal links."""
-    keep_columns: list[ColumnName] = []
+    keep_columns: Annotated[list[ColumnName], Correctable.FREELY] = []
     """Further columns of the case table to publish in the exports, the report and the bundle. By default only those
     that the design reads, or that `analysis.by` names. `case` keeps your own case ids. See [patients](patients.md)."""
-    inspected_media: list[Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{10}$")]] = []
+    inspected_media: Annotated[list[MediumCode], Correctable.FREELY] = []
     """The codes of media that declare burned-in text or a face, and in which someone has looked and found nothing that
     identifies a patient. `firstread validate` gives the codes."""
     analysis: AnalysisPlan = AnalysisPlan()
     """What is stated before launch."""
 
     def task(self, name: str) -> Task:
-        return next(task for task in self.tasks if task.name == name)
+        for task in self.tasks:
+            if task.name == name:
+                return task
+        raise KeyError(name)
+
+    def arm(self, name: str) -> Arm:
+        for arm in self.arms:
+            if arm.name == name:
+                return arm
+        raise KeyError(name)
+
+    def questionnaire(self, name: str) -> Questionnaire:
+        for questionnaire in self.questionnaires:
+            if questionnaire.name == name:
+                return questionnaire
+        raise KeyError(name)
 
     @property
     def questionnaires(self) -> list[Questionnaire]:
@@ -215,8 +245,28 @@ class Definition(Part):
     @property
     def reader_questions(self) -> list[Question]:
         """All that is asked once of each reader."""
-        return [*self.screening, *self.profile, *(asked for page in self.questionnaires for asked in page.asked)]
+        questions = [*self.screening, *self.profile]
+        for questionnaire in self.questionnaires:
+            questions += questionnaire.asked
+        return questions
 
     @property
     def gives_advice(self) -> bool:
-        return any(arm.flow != "unaided" for arm in self.arms)
+        return any(arm.design.gives_advice for arm in self.arms)
+
+    @property
+    def has_unaided_arm(self) -> bool:
+        return not all(arm.design.gives_advice for arm in self.arms)
+
+    @property
+    def has_washout(self) -> bool:
+        return any(arm.design.has_washout for arm in self.arms)
+
+    @property
+    def decides_twice_in_a_sitting(self) -> bool:
+        return any(arm.design.decides_twice_in_a_sitting for arm in self.arms)
+
+    @property
+    def varies_support(self) -> bool:
+        """Whether some readers get explanations on half of their cases."""
+        return any(arm.design.varies_support for arm in self.arms)

@@ -1,12 +1,18 @@
 """A task: one question about a set of cases, with its advice and explanations."""
 
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from .answer import Answer
-from .base import UNCERTAIN, ColumnName, Line, Markdown, Name, Part, Share, shorthand
+from .advice_sources import ADVICE_SOURCES, AdviceKeys
+from .advice_sources.base import AdviceSource
+from .answer_kinds import ANSWER_KINDS, AnswerKeys
+from .answer_kinds.base import AnswerKind
+from .base import UNCERTAIN, ColumnName, Markdown, Name, Part, Wording, bare_value_as
+from .cases import Case
+from .correctable import Correctable
 from .questions import Question, Scale
 
 Stage = Literal["initial", "intermediate", "final"]
@@ -19,7 +25,7 @@ class View(Part):
 
     column: ColumnName
     """The column of the case table with the path of a file, or of a folder that holds a series."""
-    label: Line = ""
+    label: Wording = ""
     """Its caption."""
     max_plays: int | None = Field(None, ge=1)
     """How often a clip may be played."""
@@ -30,42 +36,14 @@ class Fact(Part):
 
     column: ColumnName
     """The column."""
-    label: Line = ""
+    label: Wording = ""
     """Its caption, where that differs."""
     markdown: bool = False
     """Read its cells as Markdown. By default they show as typed."""
 
 
-class Advice(Part):
-    """What the AI advises."""
-
-    source: Literal["table", "simulated", "relative"] = "table"
-    """The case table's `advice` column (`uncertain` where the AI abstained); drawn from the truth at an exact rate; or
-    the reader's own number, moved up on half of the cases and down on the others."""
-    confidence: ColumnName | None = None
-    """The column with the AI's confidence, shown as it is written."""
-    text: ColumnName | None = None
-    """The column with the advice as a sentence, shown as typed in the place of the bare answer. `{advice}` in a cell
-    becomes the advice. The column's name may hold it too, as an explanation's may."""
-    accuracy: Share | None = None
-    """The share of right advice."""
-    sensitivity: Share | None = None
-    """Or: that share among positive cases..."""
-    specificity: Share | None = None
-    """...and among negative cases."""
-    per_reader: bool = False
-    """Draw the wrong cases anew for each reader. By default all readers meet the same errors."""
-    change: list[Share] = Field([0.1, 0.2], min_length=2, max_length=2)
-    """The least and the most that the advice differs by, as shares of the reader's number."""
-    decimals: int = Field(0, ge=0, le=6)
-    """The decimals that the advice is rounded to."""
-    withhold: Share = 0
-    """The share of each reader's cases on which no advice comes."""
-    media: ColumnName | None = None
-    """The column of a clip or image that takes the first view's place with the advice. Its name may hold `{advice}`,
-    as an explanation's may."""
-    in_words: bool = True
-    """Whether the advice is also written out. Turn it off where `media` alone should carry it."""
+Views = list[Annotated[View, BeforeValidator(bare_value_as("column"), json_schema_input_type=View | str)]]
+Facts = list[Annotated[Fact, BeforeValidator(bare_value_as("column"), json_schema_input_type=Fact | str)]]
 
 
 class Explanation(Part):
@@ -84,7 +62,7 @@ class Explanation(Part):
     filled."""
     name: Name | None = None
     """What arms call it. By default its kind, which stands for all of that kind that have no name."""
-    label: Line = ""
+    label: Wording = ""
     """Its heading."""
     view: int = Field(1, ge=1)
     """The number of the view that it is drawn over."""
@@ -108,29 +86,39 @@ class Further(Part):
     final: list[Question] = []
     """With the final decision. `perceived_advice` and `perceived_advice_confidence` keep those names."""
 
+    def at_stage(self, stage: str) -> list[Question]:
+        questions: list[Question] = getattr(self, stage)
+        return questions
+
+
+class AdvisedCell(NamedTuple):
+    """A cell of the case table that can be shown with one variant of the advice."""
+
+    shown_as: Explanation
+    column: str
+    advice: str
+
 
 class Task(Part):
     """One question about a set of cases."""
 
     name: Name = "main"
     """With several tasks: what the case table's `task` column calls it."""
-    title: Line = ""
+    title: Wording = ""
     """Its name for readers, above its instructions and in the choice of tasks."""
-    instructions: Markdown = ""
+    instructions: Annotated[Markdown, Correctable.WORDING_OF_STEPS] = ""
     """Shown before its first case."""
-    question: Line = Field(min_length=1)
+    question: Wording = Field(min_length=1)
     """What the reader decides."""
-    answer: Answer = Answer()
+    answer_keys: AnswerKeys = Field(AnswerKeys(), alias="answer")
     """The form of the decision."""
     confidence: Scale | None = Scale()
     """The confidence scale, or `null` for none."""
-    views: list[Annotated[View, BeforeValidator(shorthand("column"), json_schema_input_type=View | str)]] = Field(
-        [View(column="image")], max_length=8
-    )
+    views: Views = Field([View(column="image")], max_length=8)
     """The media of a case, side by side."""
-    facts: list[Annotated[Fact, BeforeValidator(shorthand("column"), json_schema_input_type=Fact | str)]] = []
+    facts: Facts = []
     """The columns that readers see. No other column reaches them."""
-    advice: Advice = Advice()
+    advice_keys: AdviceKeys = Field(AdviceKeys(), alias="advice")
     """What the AI advises."""
     explanations: list[Explanation] = []
     """What comes with the advice."""
@@ -148,6 +136,14 @@ class Task(Part):
     """Split-plot: each reader gets this many cases, balanced over truth and over right and wrong advice."""
     markdown_feedback: bool = False
     """Read the `feedback` of practice cases as Markdown. By default it shows as typed."""
+
+    @cached_property
+    def answer(self) -> AnswerKind:
+        return ANSWER_KINDS.kind_of(self.answer_keys)
+
+    @cached_property
+    def advice(self) -> AdviceSource:
+        return ADVICE_SOURCES.kind_of(self.advice_keys)
 
     @property
     def shown_columns(self) -> list[str]:
@@ -167,9 +163,27 @@ class Task(Part):
     @property
     def advice_columns(self) -> set[str]:
         """The columns that those can be read from, whatever the advice."""
-        advice = (*self.answer.classes, UNCERTAIN, "up", "down")
-        return {column_for(shown.column, name) for shown in self.with_advice for name in advice}
+        columns = set()
+        for advice in (*self.advice.variants(self.answer), UNCERTAIN):
+            columns.update(column_for(shown.column, advice) for shown in self.with_advice)
+        return columns
+
+    @cached_property
+    def columns_by_advice(self) -> list[str]:
+        """The columns with `{advice}` in their name."""
+        return [shown.column for shown in self.with_advice if ADVICE in shown.column]
+
+    def can_explain(self, case: Case, advice: str) -> bool:
+        """Whether those columns are filled for this advice."""
+        return all(case[column_for(template, advice)] for template in self.columns_by_advice)
+
+    def advised_cells(self, case: Case) -> Iterator[AdvisedCell]:
+        """Each cell that can come with this case's advice."""
+        for advice in self.advice.variants_for(self, case):
+            for shown in self.with_advice:
+                yield AdvisedCell(shown, column_for(shown.column, advice), advice)
 
 
 def column_for(template: str, advice: str) -> str:
+    """`heatmap_{advice}` gives `heatmap_yes`."""
     return template.replace(ADVICE, advice.lower())

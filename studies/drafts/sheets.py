@@ -7,7 +7,8 @@ from typing import Any
 
 from studies.definition.case_table.entries import COLUMNS, Entry, attached, detached, value_of, with_entries
 from studies.definition.case_table.matching import ANSWERS, ROW_NUMBER, Matching, matched
-from studies.definition.cases import Grid, read_cases
+from studies.definition.case_table.reading import read_cases
+from studies.definition.cases import Grid
 from studies.definition.checks.check import Checked
 from studies.definition.faults import Fault
 from studies.definition.study_file import parsing

@@ -10,9 +10,10 @@ from typing import IO
 
 from studies.definition.base import UNCERTAIN, UNSTORABLE
 from studies.definition.case_table.entries import COLUMNS, Entry, value_of
-from studies.definition.case_table.matching import ROW_NUMBER, Matching, column_of, is_answer
+from studies.definition.case_table.matching import ROW_NUMBER, Matching, column_of
+from studies.definition.case_table.reading import read_cases
 from studies.definition.case_table.rounding import with_all_digits
-from studies.definition.cases import Case, Grid, read_cases, spelt
+from studies.definition.cases import Case, Grid
 from studies.definition.checks.check import read_table
 from studies.definition.faults import FaultyStudy
 from studies.definition.study_file import parsing
@@ -147,11 +148,11 @@ def _values(
 def _truth(case: str, cell: str, task: Task, matching: Matching) -> str:
     """The codes that were matched for the case table hold here too."""
     codes = matching.spellings.get(task.name, {}).get("truth", {})
-    meant = cell if is_answer(task.answer, cell) else codes.get(cell, cell)
-    truth = spelt(task.answer, meant)
-    if is_answer(task.answer, meant) and (truth != UNCERTAIN or truth in task.answer.classes):
+    meant = cell if task.answer.understands_cell(cell) else codes.get(cell, cell)
+    truth = task.answer.label_in_cell(meant)
+    if task.answer.understands_cell(meant) and (truth != UNCERTAIN or truth in task.answer.classes):
         return truth
-    if task.answer.type == "number":
-        raise Refused(f"Case '{case}': '{cell}' is not clearly a number. Write it as 1234.5.", "invalid")
+    if not task.answer.classes:
+        raise Refused(f"Case '{case}': {task.answer.cell_problem(cell)}", "invalid")
     known = ", ".join([*task.answer.classes, *codes])
     raise Refused(f"Case '{case}': '{cell}' is not among the answers. Use one of: {known}.", "invalid")

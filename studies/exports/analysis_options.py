@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from metrics.options import Options, Scale, Scoring
-from studies.definition.answer import Answer
+from studies.definition.answer_kinds.base import AnswerKind
 from studies.definition.questions import Instrument
 from studies.definition.study import Definition
 from studies.progress.completion import arm_progress
@@ -45,10 +45,10 @@ def default_strata(study: Definition) -> list[str]:
     if study.analysis.by is not None:
         return study.analysis.by
     role = [question.name for question in study.profile if question.type == "choice" and not question.expect][:1]
-    return role + ["arm"] * (len(study.arms) > 1) + ["support"] * any(len(arm.support) > 1 for arm in study.arms)
+    return role + ["arm"] * (len(study.arms) > 1) + ["support"] * study.varies_support
 
 
-def _scoring(answer: Answer) -> Scoring:
+def _scoring(answer: AnswerKind) -> Scoring:
     return Scoring(positive=answer.positive_class, tolerance=answer.tolerance, cut=answer.numeric_cut)
 
 

@@ -1,132 +1,128 @@
-"""The columns of a study's decision table, each with what it means. They follow from the protocol."""
+"""Which columns a study's decision table has. They follow from its protocol."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from studies.definition import export_columns as columns
 from studies.definition.base import UNCERTAIN
 from studies.definition.case_table.publishing import attributes
+from studies.definition.column_names import advice_source_columns
+from studies.definition.export_columns import ExportColumn, coding_of
 from studies.definition.questions import Option, Question
-from studies.definition.tasks import STAGES, Task
+from studies.definition.study import Definition
+from studies.definition.tasks import STAGES, Stage, Task
 from studies.protocol.frozen import Protocol
 
 from .snapshot import Snapshot
 
-OWN_NAMES = ("perceived_advice", "perceived_advice_confidence")
+# The analysis looks for these final questions by their bare names.
+NAMES_WITHOUT_STAGE = ("perceived_advice", "perceived_advice_confidence")
 MOMENTS = {"initial": "before the advice", "intermediate": "after the advice alone", "final": "at the end"}
 
 
-class Column(NamedTuple):
-    name: str
-    meaning: str
-    values: str = ""
+def further_question_name(stage: str, question: str) -> str:
+    if stage == "final" and question in NAMES_WITHOUT_STAGE:
+        return question
+    return f"{stage}_{question}"
 
 
-READER = Column("reader", "The reader's pseudonym")
-ARM = Column("arm", "The reader's arm")
-PATIENT = Column("patient", "A code for the patient, the same on all of their cases")
-SIMULATED = Column("simulated", "Whether the row comes from a rehearsal or another disposable copy", "true; false")
-
-
-def further_name(stage: str, question: str) -> str:
-    return question if stage == "final" and question in OWN_NAMES else f"{stage}_{question}"
-
-
-def coding(options: Iterable[Option]) -> str:
-    return "; ".join(option.value + (f" = {option.label}" if option.label else "") for option in options)
-
-
-def question_column(question: Question, name: str = "") -> Column:
-    escape = [Option(value=UNCERTAIN, label=question.dont_know)] if question.dont_know is not None else []
-    return Column(name or question.name, question.text, coding([*question.choices, *escape]) or question.unit)
+def question_column(question: Question) -> ExportColumn:
+    options = list(question.choices)
+    if question.dont_know is not None:
+        options.append(Option(value=UNCERTAIN, label=question.dont_know))
+    return ExportColumn(question.name, question.text, coding_of(options) or question.unit)
 
 
 def case_attributes(protocol: Protocol) -> list[str]:
     return attributes(protocol.definition, protocol.grid)
 
 
-def decision_columns(snapshot: Snapshot) -> list[Column]:
-    study = snapshot.protocol.definition
-    columns = [READER]
+def decision_columns(snapshot: Snapshot) -> list[ExportColumn]:
+    """Tasks share the columns that have one name. The codebook then gives each task's meaning."""
+    by_name: dict[str, ExportColumn] = {}
+    for column in _columns_of_all_tasks(snapshot.protocol):
+        earlier = by_name.get(column.name, column)
+        meaning = _one_or_both(earlier.meaning, column.meaning)
+        values = _one_or_both(earlier.values, column.values)
+        by_name[column.name] = ExportColumn(column.name, meaning, values)
+    return list(by_name.values())
+
+
+def _one_or_both(earlier: str, later: str) -> str:
+    if later in earlier.split(" / "):
+        return earlier
+    return f"{earlier} / {later}"
+
+
+def _columns_of_all_tasks(protocol: Protocol) -> Iterator[ExportColumn]:
+    study = protocol.definition
+    yield columns.READER
     if len(study.tasks) > 1:
-        columns.append(Column("task", "The task", "; ".join(f"{task.name} = {task.question}" for task in study.tasks)))
-    columns.append(Column("case", "The case: its own id, or a code that the researchers have the key to"))
-    has_unaided_arm = any(arm.flow == "unaided" for arm in study.arms)
-    columns += [column for task in study.tasks for column in _task_columns(task, has_unaided_arm)]
-    columns += [
-        Column(
-            "support",
-            "What the case was allocated, even if it has no explanation to show",
-            "AI = advice; XAI = advice and explanation; none",
-        ),
-        Column("design", "Whether initial and final were in one sitting", "sequential; separate"),
-        ARM._replace(values="; ".join(f"{arm.name} = {arm.flow}" for arm in study.arms)),
-        Column("position", "The place of the case in the reader's order, within the task"),
-        Column("version", "The protocol's version at the last decision"),
-        SIMULATED,
-    ]
-    # What readers type about themselves may identify them, so it stays in the table of questionnaires.
-    columns += [question_column(question) for question in study.reader_questions if question.type != "text"]
-    for name in case_attributes(snapshot.protocol):
-        columns.append(PATIENT if name == "patient" else Column(name, "From the case table"))
-    merged: dict[str, Column] = {}
-    for column in columns:
-        earlier = merged.get(column.name, column)
-        merged[column.name] = Column(
-            column.name, *(_either(*pair) for pair in zip(earlier[1:], column[1:], strict=True))
-        )
-    return list(merged.values())
+        yield columns.TASK.coded_as("; ".join(f"{task.name} = {task.question}" for task in study.tasks))
+    yield columns.CASE
+    for task in study.tasks:
+        yield from _task_columns(study, task)
+    yield columns.SUPPORT
+    yield columns.DESIGN
+    yield columns.ARM.coded_as("; ".join(f"{arm.name} = {arm.flow}" for arm in study.arms))
+    yield columns.POSITION
+    yield columns.VERSION
+    yield columns.SIMULATED
+    for question in study.reader_questions:
+        # What readers type about themselves may identify them, so it stays in the table of questionnaires.
+        if question.type != "text":
+            yield question_column(question)
+    for name in case_attributes(protocol):
+        if name == columns.PATIENT.name:
+            yield columns.PATIENT
+        else:
+            yield ExportColumn(name, "From the case table")
 
 
-def invitation_columns(snapshot: Snapshot, taken: Iterable[Column]) -> dict[str, Column]:
+def _task_columns(study: Definition, task: Task) -> Iterator[ExportColumn]:
+    yield columns.TRUTH.coded_as(task.answer.label_coding)
+    yield columns.ADVICE.coded_as(task.answer.label_coding)
+    if task.advice.confidence:
+        yield columns.ADVICE_CONFIDENCE
+    yield from task.advice.export_columns
+    for stage in STAGES:
+        if stage != "intermediate" or task.intermediate:
+            yield from _stage_columns(study, task, stage)
+
+
+def _stage_columns(study: Definition, task: Task, stage: Stage) -> Iterator[ExportColumn]:
+    yield ExportColumn(stage, f"The decision {MOMENTS[stage]}: {task.question}", task.answer.label_coding)
+    for column in task.answer.export_columns():
+        yield column.at_stage(stage)
+    if task.confidence:
+        yield columns.CONFIDENCE.coded_as(coding_of(task.confidence.steps)).at_stage(stage)
+    yield columns.SECONDS.at_stage(stage)
+
+    questions = task.questions.at_stage(stage)
+    if stage == "final" and study.has_unaided_arm:
+        # That arm's one decision is exported as the final one, with all that is asked with it.
+        questions = [*questions, *task.questions.initial]
+    for question in questions:
+        yield question_column(question)._replace(name=further_question_name(stage, question.name))
+
+
+def invitation_columns(snapshot: Snapshot, taken: Iterable[ExportColumn]) -> dict[str, ExportColumn]:
     """The column of each attribute that came with the invitations. None takes a name that the analysis gives a role."""
     from metrics.table.roles import AUTHORS_COLUMNS, ROLES  # Its package brings pandas, which few web requests need.
 
-    names = {
-        *(column.name for column in taken),
-        *ROLES,
-        *AUTHORS_COLUMNS.values(),
-        "direction",
-        "advice_frames",
-        "step",
-    }
-    names |= {question.name for question in snapshot.protocol.definition.reader_questions}
-    columns = {}
-    for attribute in sorted({name for reader in snapshot.readers for name in reader.attributes}):
-        name = f"invited_{attribute}" if attribute.startswith("tpa_") else attribute
+    names = {*ROLES, *AUTHORS_COLUMNS.values(), *advice_source_columns(), "advice_frames", "step"}
+    names.update(column.name for column in taken)
+    names.update(question.name for question in snapshot.protocol.definition.reader_questions)
+    given: set[str] = set()
+    for reader in snapshot.readers:
+        given.update(reader.attributes)
+
+    by_attribute = {}
+    for attribute in sorted(given):
+        name = attribute
+        if name.startswith("tpa_"):  # The analysis would take it for an item of the trust scale.
+            name = f"invited_{name}"
         while name.lower() in names:
             name = f"invited_{name}"
         names.add(name.lower())
-        columns[attribute] = Column(name, "Given with the invitation")
-    return columns
-
-
-def _either(one: str, other: str) -> str:
-    return one if other in one.split(" / ") else f"{one} / {other}"
-
-
-def _task_columns(task: Task, has_unaided_arm: bool) -> Iterator[Column]:
-    answer = task.answer
-    mapped = answer.type == "rating" or any(option.counts_as for option in answer.options)
-    classes = (not mapped and coding(answer.options)) or "; ".join(answer.classes) or answer.unit
-    yield Column("truth", "The reference answer, in its latest revision", classes)
-    yield Column("advice", "The advice shown. Empty: none. `uncertain`: the AI abstained", classes)
-    if task.advice.confidence:
-        yield Column("advice_confidence", "The AI's confidence, as shown")
-    if task.advice.source == "relative":
-        yield Column("direction", "Where the advice lay from the reader's own number", "up; down; none = equal")
-    for stage in STAGES:
-        if stage == "intermediate" and not task.intermediate:
-            continue
-        yield Column(stage, f"The decision {MOMENTS[stage]}: {task.question}", classes)
-        if mapped:
-            yield Column(f"{stage}_answer", "That decision as it was given", coding(answer.options) or "0 to 100")
-        if answer.has_score:
-            yield Column(f"{stage}_score", "That decision as a rating that the case is positive")
-        if task.confidence:
-            yield Column(f"{stage}_confidence", "Confidence in it; 1 is lowest", coding(task.confidence.steps))
-        yield Column(f"{stage}_seconds", "Visible time from media on screen to its confirmation")
-        further = getattr(task.questions, stage)
-        if stage == "final" and has_unaided_arm:  # Its one decision is the final one, with all that is asked with it.
-            further = [*further, *task.questions.initial]
-        for question in further:
-            yield question_column(question, further_name(stage, question.name))
+        by_attribute[attribute] = ExportColumn(name, "Given with the invitation")
+    return by_attribute

@@ -4,20 +4,24 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from studies.audit.withholding import publication_for
+from studies.definition import export_columns as columns
 from studies.definition.questions import class_of
+from studies.definition.values import value_as_text
 from studies.models import Truth
-from studies.protocol.forms import decision_in
+from studies.protocol.forms import DECISION
 from studies.protocol.frozen import Protocol
 from studies.protocol.published import Publication, publication_of
 from studies.protocol.steps import Step
 
-from .columns import case_attributes, decision_columns, further_name, invitation_columns
-from .snapshot import ReaderRecord, Snapshot, StoredAnswer, parsed
+from .columns import case_attributes, decision_columns, further_question_name, invitation_columns
+from .snapshot import ReaderRecord, Snapshot, StoredAnswer, parse_shared
 
-Row = dict[str, Any]
+Cells = dict[str, Any]
+
+# Why a row is left out of the analysis.
 BY_HAND = "the reader was excluded"
 CHECKS = "the reader failed attention checks"
 TOO_FAST = "the reader answered too fast"
@@ -26,130 +30,174 @@ INCOMPLETE = "the case has no final decision"
 CASE = "the case was excluded"
 
 
-def cell(value: str | float | list[str]) -> str:
-    return " | ".join(value) if isinstance(value, list) else value if isinstance(value, str) else f"{value:.15g}"
+class DecisionRow(NamedTuple):
+    cells: list[Any]
+    left_out: str
+    """Why the analysis leaves it out, if it does."""
+
+
+class CaseAnswers(NamedTuple):
+    """One reader's answers on one case, over all sittings."""
+
+    last_step: Step
+    """The last one that is planned, which may not be answered yet."""
+    answers: list[StoredAnswer]
 
 
 @dataclass
 class DecisionTable:
-    """`counts` has the decisions of each reader and task so far, by the reason for leaving them out, or by nothing."""
-
     snapshot: Snapshot
     with_excluded: bool = False
     with_unfinished: bool = False
     truth: Truth | None = None
+    """By default, its latest revision."""
 
     def __post_init__(self) -> None:
-        self.study = self.snapshot.protocol.definition
-        self.published = publication_of(self.snapshot.protocol)
-        columns = decision_columns(self.snapshot)
-        self.invited = invitation_columns(self.snapshot, columns)
-        self.columns = [*columns, *self.invited.values()]
+        protocol = self.snapshot.protocol
+        self.study = protocol.definition
+        self.published = publication_of(protocol)
+        self.attributes = case_attributes(protocol)
+        own_columns = decision_columns(self.snapshot)
+        self.invited = invitation_columns(self.snapshot, own_columns)
+        self.columns = [*own_columns, *self.invited.values()]
         self.header = [column.name for column in self.columns]
-        self.attributes = case_attributes(self.snapshot.protocol)
+        # The rows made so far: by the reason for leaving them out, or by "", and then by reader and task.
         self.counts: dict[str, dict[tuple[str, str], int]] = {}
-        self.rows = lru_cache(maxsize=1)(self._rows)  # The rows kept and the rows left out are asked for in turn.
+        # Two tables ask for each reader's rows in turn: those kept, and those left out.
+        self.rows = lru_cache(maxsize=1)(self._rows)
 
     @cached_property
     def _for_reasons(self) -> Publication:
         return publication_for(self.snapshot.study, self.snapshot.protocol)
 
     def published_reason(self, reason: str) -> str:
-        return self._for_reasons.without_patients(reason) if reason else ""
-
-    def _rows(self, record: ReaderRecord) -> list[tuple[list[Any], str]]:
-        """A reader's rows, each with the reason if it is left out."""
-        truth = self.truth or self.snapshot.truths[-1]
-        about, excluded = self._about(record), "" if self.with_excluded else self.exclusion(record)
-        must_finish = self.study.analysis.exclude.unfinished and not self.with_unfinished
-        unfinished = {step.task for step in record.steps[len(record.given) :] if step.is_read and must_finish}
-        rows, positions, counts = [], Counter[str](), Counter[tuple[str, str]]()
-        for (task, case), (last, given) in self._reads(record).items():
-            rules = (
-                (excluded, excluded),
-                (UNFINISHED, task in unfinished),
-                (INCOMPLETE, given[-1].step is not last),
-                (CASE, case in truth.excluded.get(task, ())),
-            )
-            reason = next((reason for reason, applies in rules if applies), "")
-            positions[task] += 1
-            counts[reason, task] += 1
-            row = about | self._case(last, given)
-            row["truth"], row["position"] = truth.labels.get(task, {}).get(case, ""), positions[task]
-            rows.append((list(map(row.get, self.header)), reason))
-        for (reason, task), count in counts.items():
-            self.counts.setdefault(reason, {})[record.reader.pseudonym, task] = count
-        return rows
+        if not reason:
+            return ""
+        return self._for_reasons.without_patients(reason)
 
     def readers(self, reason: str = "") -> set[str]:
-        """Who has a row that is left out for this reason or, without one, analysed."""
-        return {reader for reader, _ in self.counts.get(reason, ())}
+        """Who has a row that is left out for this reason. Without a reason: who has a row that is analysed."""
+        return {pseudonym for pseudonym, _ in self.counts.get(reason, ())}
 
     def exclusion(self, record: ReaderRecord) -> str:
         """Why the whole reader is left out, if so."""
-        rules, reader = self.study.analysis.exclude, record.reader
-        if reader.excluded:
+        rules = self.study.analysis.exclude
+        if record.reader.excluded:
             return BY_HAND
-        if rules.failed_checks and reader.failed_checks >= rules.failed_checks:
+        if rules.failed_checks and record.reader.failed_checks >= rules.failed_checks:
             return CHECKS
-        if rules.faster_than_seconds:
-            firsts = (given[0].visible_ms for _, given in self._reads(record).values())
-            times = [time for time in firsts if time is not None]
-            return TOO_FAST if times and median(times) < rules.faster_than_seconds * 1000 else ""
+        if rules.faster_than_seconds and self._is_faster_than(record, rules.faster_than_seconds):
+            return TOO_FAST
         return ""
 
-    def _reads(self, record: ReaderRecord) -> dict[tuple[str, str], tuple[Step, list[StoredAnswer]]]:
-        """For each study case that the reader has begun: its last planned step, and its answers."""
+    def _is_faster_than(self, record: ReaderRecord, seconds: float) -> bool:
+        first_decisions = [case.answers[0] for case in self._answers_by_case(record)]
+        times = [answer.visible_ms for answer in first_decisions if answer.visible_ms is not None]
+        return bool(times) and median(times) < seconds * 1000
+
+    def _rows(self, record: ReaderRecord) -> list[DecisionRow]:
+        truth = self.truth or self.snapshot.truths[-1]
+        reader_cells = self._reader_cells(record)
+        exclusion = ""
+        if not self.with_excluded:
+            exclusion = self.exclusion(record)
+        unfinished_tasks = self._tasks_to_leave_out(record)
+
+        rows = []
+        positions: Counter[str] = Counter()
+        counts: Counter[tuple[str, str]] = Counter()
+        for case in self._answers_by_case(record):
+            task_name = case.last_step.task
+            left_out = exclusion or _reason_to_leave_out(case, unfinished_tasks, truth)
+            positions[task_name] += 1
+            counts[left_out, task_name] += 1
+            cells = reader_cells | self._case_cells(case)
+            cells[columns.TRUTH.name] = truth.labels.get(task_name, {}).get(case.last_step.case, "")
+            cells[columns.POSITION.name] = positions[task_name]
+            rows.append(DecisionRow(list(map(cells.get, self.header)), left_out))
+        for (left_out, task_name), count in counts.items():
+            self.counts.setdefault(left_out, {})[record.reader.pseudonym, task_name] = count
+        return rows
+
+    def _tasks_to_leave_out(self, record: ReaderRecord) -> set[str]:
+        if self.with_unfinished or not self.study.analysis.exclude.unfinished:
+            return set()
+        unanswered = record.steps[len(record.answers) :]
+        return {step.task for step in unanswered if step.is_read}
+
+    def _answers_by_case(self, record: ReaderRecord) -> list[CaseAnswers]:
+        """The study cases that the reader has begun, in the order in which they met them."""
         cases = self.snapshot.protocol.cases
-        last = {(step.task, step.case): step for step in record.steps if step.is_read}
-        reads: dict[tuple[str, str], list[StoredAnswer]] = {}
-        for given in record.given:
-            if given.step.is_read:
-                reads.setdefault((given.step.task, given.step.case), []).append(given)
-        return {key: (last[key], given) for key, given in reads.items() if cases[key].use == "study"}
+        last_steps = {(step.task, step.case): step for step in record.steps if step.is_read}
+        answers: dict[tuple[str, str], list[StoredAnswer]] = {}
+        for answer in record.answers:
+            if answer.step.is_read:
+                answers.setdefault((answer.step.task, answer.step.case), []).append(answer)
+        return [CaseAnswers(last_steps[key], answers[key]) for key in answers if cases[key].use == "study"]
 
-    def _about(self, record: ReaderRecord) -> Row:
+    def _reader_cells(self, record: ReaderRecord) -> Cells:
         reader = record.reader
-        flow = next((arm.flow for arm in self.study.arms if arm.name == reader.arm), "")
-        return {
-            **{name: cell(value) for name, value in record.about.items()},
-            **{self.invited[name].name: value for name, value in reader.attributes.items()},
-            "reader": reader.pseudonym,
-            "arm": reader.arm,
-            "design": "separate" if flow == "separate" else "sequential",
-            "simulated": self.snapshot.study.disposable,
-        }
+        cells: Cells = {name: value_as_text(value) for name, value in record.about.items()}
+        for attribute, value in reader.attributes.items():
+            cells[self.invited[attribute].name] = value
+        cells[columns.READER.name] = reader.pseudonym
+        cells[columns.ARM.name] = reader.arm
+        cells[columns.SIMULATED.name] = self.snapshot.study.disposable
+        cells[columns.DESIGN.name] = "sequential"
+        if reader.arm and self.study.arm(reader.arm).design.has_washout:
+            cells[columns.DESIGN.name] = "separate"
+        return cells
 
-    def _case(self, last: Step, answers: list[StoredAnswer]) -> Row:
-        protocol, advice = self.snapshot.protocol, answers[-1].advice
-        case = protocol.cases[last.task, last.case]
-        published = self.published.cells[last.task, last.case]
-        row: Row = {name: published.get(name, "") for name in self.attributes}
-        row |= {"task": case.task, "case": published["case"], "advice": advice, "version": answers[-1].version}
-        row["support"] = last.reveals.get("support", "none")
-        if advice and (column := self.study.task(case.task).advice.confidence):
-            row["advice_confidence"] = case[column]
-        for given in answers:
-            # The one decision of an unaided arm is what the other arms' final decision is compared with.
-            stage = "final" if given.step is last else given.step.key
-            row |= _decision(protocol, case.task, given.step.key, stage, given.stored)
-            row[f"{stage}_seconds"] = None if given.visible_ms is None else round(given.visible_ms / 1000, 4)
-        if "change" in last.reveals:
-            # An estimate at the answer's bound leaves the advice no room to move.
-            row["direction"] = "none" if advice == row.get("initial") else last.reveals["advice"]
-        return row
+    def _case_cells(self, case_answers: CaseAnswers) -> Cells:
+        last_step, answers = case_answers
+        protocol = self.snapshot.protocol
+        case = protocol.cases[last_step.task, last_step.case]
+        published = self.published.cells[last_step.task, last_step.case]
+        source = self.study.task(case.task).advice
+        advice = answers[-1].advice
+
+        cells: Cells = {name: published.get(name, "") for name in self.attributes}
+        cells[columns.TASK.name] = case.task
+        cells[columns.CASE.name] = published["case"]
+        cells[columns.ADVICE.name] = advice
+        cells[columns.VERSION.name] = answers[-1].version
+        cells[columns.SUPPORT.name] = last_step.reveals.get("support", "none")
+        if advice and source.confidence:
+            cells[columns.ADVICE_CONFIDENCE.name] = case[source.confidence]
+        for answer in answers:
+            stage = answer.step.key
+            if answer.step is last_step:
+                stage = "final"  # An unaided arm's one decision is compared with the other arms' final one.
+            cells |= _decision_cells(protocol, case.task, answer.step.key, stage, answer.values_json)
+            if answer.visible_ms is not None:
+                cells[stage + columns.SECONDS.name] = round(answer.visible_ms / 1000, 4)
+        if last_step.reveals.get("advice"):
+            cells |= source.export_cells(last_step.reveals, advice, cells.get("initial"))
+        return cells
+
+
+def _reason_to_leave_out(case: CaseAnswers, unfinished_tasks: set[str], truth: Truth) -> str:
+    step = case.last_step
+    if step.task in unfinished_tasks:
+        return UNFINISHED
+    if case.answers[-1].step is not step:
+        return INCOMPLETE
+    if step.case in truth.excluded.get(step.task, ()):
+        return CASE
+    return ""
 
 
 @lru_cache(maxsize=1024)
-def _decision(protocol: Protocol, name: str, key: str, stage: str, stored: str) -> Row:
-    task, values = protocol.definition.task(name), parsed(stored)
-    decision = decision_in(values)
-    row: Row = {
-        stage: task.answer.classify(decision),
-        f"{stage}_answer": cell(decision),
-        f"{stage}_confidence": values.get("confidence"),
-        f"{stage}_score": task.answer.score(decision) if task.answer.has_score else None,
-    }
-    for question in getattr(task.questions, key):
-        row[further_name(stage, question.name)] = class_of(question.options, cell(values.get(question.name, "")))
-    return row
+def _decision_cells(protocol: Protocol, task_name: str, asked_at: str, stage: str, values_json: str) -> Cells:
+    """The cells of one step's answers, under `stage`. Most steps have the same answers as many others."""
+    task = protocol.definition.task(task_name)
+    values = parse_shared(values_json)
+    decision = values[DECISION]
+    cells: Cells = {stage: task.answer.label_of(decision)}
+    for suffix, cell in task.answer.export_cells(decision).items():
+        cells[stage + suffix] = cell
+    cells[stage + columns.CONFIDENCE.name] = values.get("confidence")
+    for question in task.questions.at_stage(asked_at):
+        answer = value_as_text(values.get(question.name, ""))
+        cells[further_question_name(stage, question.name)] = class_of(question.options, answer)
+    return cells

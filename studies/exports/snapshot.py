@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 
+from studies.definition.values import Values
 from studies.models import Reader, Study, Truth
-from studies.protocol.forms import Values
 from studies.protocol.frozen import Protocol
 from studies.protocol.steps import Step, opening_steps
 from studies.versions.protocols import protocol_of
@@ -37,14 +37,14 @@ SELECT index, to_char(received_at, {ISO}), jsonb_build_array(details || jsonb_bu
 FROM studies_event WHERE reader_id = %s ORDER BY index, at, id
 """
 # Most answers and most steps are like many others. What it returns is shared, so nobody may change it.
-parsed = lru_cache(maxsize=4096)(json.loads)
+parse_shared = lru_cache(maxsize=4096)(json.loads)
 
 
 class StoredAnswer(NamedTuple):
-    """An answer with its step. `stored` is its values as JSON."""
+    """An answer with its step."""
 
     step: Step
-    stored: str
+    values_json: str
     version: int
     advice: str
     visible_ms: float | None
@@ -63,10 +63,10 @@ class ReaderRecord:
     @cached_property
     def steps(self) -> list[Step]:
         planned = _rows(STEPS, self.reader.pk)
-        return [*self.opening, *(Step(*row[:-1], parsed(row[-1])) for row in planned)]  # type: ignore[call-arg]
+        return [*self.opening, *(Step(*row[:-1], parse_shared(row[-1])) for row in planned)]  # type: ignore[call-arg]
 
     @cached_property
-    def given(self) -> list[StoredAnswer]:
+    def answers(self) -> list[StoredAnswer]:
         answers = zip(self.steps, _rows(ANSWERS, self.reader.pk), strict=False)
         return [StoredAnswer(step, row[0], self.versions[row[1]], *row[2:]) for step, row in answers]
 
@@ -77,7 +77,7 @@ class ReaderRecord:
     @cached_property
     def about(self) -> Values:
         """The answers to all that is asked once of a reader."""
-        pages = (parsed(stored) for key, stored, _, _ in self._pages if key != "consent")
+        pages = (parse_shared(stored) for key, stored, _, _ in self._pages if key != "consent")
         return {name: value for page in pages for name, value in page.items()}
 
     @property
@@ -86,7 +86,7 @@ class ReaderRecord:
         if not self._pages:
             return None
         _, stored, version, at = self._pages[0]
-        return (at, self.versions[version]) if parsed(stored)["consent"] == "yes" else None
+        return (at, self.versions[version]) if parse_shared(stored)["consent"] == "yes" else None
 
     def events(self) -> Iterator[tuple[int, str, dict[str, Any]]]:
         """Those that came with an answer and those that came apart, each with its step and its time of arrival."""

@@ -7,20 +7,22 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from metrics.table.writing import csv_lines, csv_rows
+from studies.definition.export_columns import ARM, READER, SIMULATED, ExportColumn
+from studies.definition.values import value_as_text
 from studies.models import Study
 
-from .columns import ARM, READER, SIMULATED, Column, question_column
-from .decisions import DecisionTable, cell
+from .columns import question_column
+from .decisions import DecisionTable
 from .snapshot import ReaderRecord, take_snapshot
 
 Rows = Iterable[Iterable[Any]]
-INDEX = Column("index", "The step's number in the reader's plan, from 0")
+INDEX = ExportColumn("index", "The step's number in the reader's plan, from 0")
 
 
 class Table(NamedTuple):
     """`rows` gives those of one reader, and `fixed` has those of none."""
 
-    columns: list[Column]
+    columns: list[ExportColumn]
     rows: Callable[[ReaderRecord], Rows] = lambda _: ()
     fixed: Rows = ()
 
@@ -33,7 +35,7 @@ def decisions(table: DecisionTable) -> Table:
 
 
 def left_out(table: DecisionTable) -> Table:
-    why = Column("left_out", "Why the analysis leaves the row out. The other columns are the decision table's")
+    why = ExportColumn("left_out", "Why the analysis leaves the row out. The other columns are the decision table's")
     return Table([why, *table.columns], lambda record: ([reason, *row] for row, reason in table.rows(record) if reason))
 
 
@@ -41,16 +43,16 @@ def readers(table: DecisionTable) -> Table:
     """Everyone who was invited."""
     columns = [
         READER,
-        Column("state", "How far the reader came"),
+        ExportColumn("state", "How far the reader came"),
         ARM,
-        Column("stratum", "The profile answers that allocation was stratified by"),
-        Column("place", "The reader's place in the stratum, from 0. With the seed, it gives the plan"),
-        Column("cases_done", "Cases read"),
-        Column("cases_total", "Cases planned"),
-        Column("failed_checks", "Attention checks failed"),
-        Column("left_out", "Why the analysis leaves the reader out"),
-        Column("consented_at", "When consent was given, in UTC"),
-        Column("consent_version", "The protocol's version whose consent text was shown"),
+        ExportColumn("stratum", "The profile answers that allocation was stratified by"),
+        ExportColumn("place", "The reader's place in the stratum, from 0. With the seed, it gives the plan"),
+        ExportColumn("cases_done", "Cases read"),
+        ExportColumn("cases_total", "Cases planned"),
+        ExportColumn("failed_checks", "Attention checks failed"),
+        ExportColumn("left_out", "Why the analysis leaves the reader out"),
+        ExportColumn("consented_at", "When consent was given, in UTC"),
+        ExportColumn("consent_version", "The protocol's version whose consent text was shown"),
         SIMULATED,
     ]
 
@@ -70,7 +72,7 @@ def questionnaires(table: DecisionTable) -> Table:
 
     def rows(record: ReaderRecord) -> Rows:
         if record.about:
-            answers = (cell(record.about.get(question.name, "")) for question in asked)
+            answers = (value_as_text(record.about.get(question.name, "")) for question in asked)
             yield [record.reader.pseudonym, record.reader.arm, table.snapshot.study.disposable, *answers]
 
     return Table([READER, ARM, SIMULATED, *map(question_column, asked)], rows)
@@ -81,30 +83,32 @@ def steps(table: DecisionTable) -> Table:
     columns = [
         READER,
         INDEX,
-        Column("step", "The kind of step"),
-        Column("task", "The task"),
-        Column("case", "The case, as the decision table names it"),
-        Column("use", "What the case is for", "study; practice; check"),
-        Column("sitting", "The sitting's number"),
-        Column("advice", "The advice on screen"),
-        Column("explanations", "The explanations allocated with it. A cell of `none` showed nothing"),
-        Column("values", "The answers, as JSON"),
-        Column("visible_ms", "The browser's time from media on screen to confirmation, while the page was visible"),
-        Column("hidden_ms", "The rest of that time"),
-        Column("reached_at", "The server's time of the answer before, in UTC"),
-        Column("answered_at", "The server's time of this answer, in UTC"),
-        Column("version", "The protocol's version"),
+        ExportColumn("step", "The kind of step"),
+        ExportColumn("task", "The task"),
+        ExportColumn("case", "The case, as the decision table names it"),
+        ExportColumn("use", "What the case is for", "study; practice; check"),
+        ExportColumn("sitting", "The sitting's number"),
+        ExportColumn("advice", "The advice on screen"),
+        ExportColumn("explanations", "The explanations allocated with it. A cell of `none` showed nothing"),
+        ExportColumn("values", "The answers, as JSON"),
+        ExportColumn(
+            "visible_ms", "The browser's time from media on screen to confirmation, while the page was visible"
+        ),
+        ExportColumn("hidden_ms", "The rest of that time"),
+        ExportColumn("reached_at", "The server's time of the answer before, in UTC"),
+        ExportColumn("answered_at", "The server's time of this answer, in UTC"),
+        ExportColumn("version", "The protocol's version"),
         SIMULATED,
     ]
     cases, simulated = table.snapshot.protocol.cases, table.snapshot.study.disposable
 
     def rows(record: ReaderRecord) -> Rows:
         reader, reached = record.reader.pseudonym, None
-        for step, stored, version, advice, visible_ms, hidden_ms, answered in record.given:
+        for step, stored, version, advice, visible_ms, hidden_ms, answered in record.answers:
             use = cases[step.task, step.case].use if step.case else ""
             case = table.published.case_ids.get((step.task, step.case), "")
             where = reader, step.index, step.key, step.task, case, use, step.sitting
-            shown = advice, cell(step.reveals.get("explanations", ""))
+            shown = advice, value_as_text(step.reveals.get("explanations", ""))
             yield *where, *shown, stored, visible_ms, hidden_ms, reached, answered, version, simulated
             reached = answered
 
@@ -115,10 +119,10 @@ def events(table: DecisionTable) -> Table:
     columns = [
         READER,
         INDEX,
-        Column("type", "What happened, such as a reload, a play, a failure to display or a slip"),
-        Column("at_ms", "The browser's time since the step began"),
-        Column("received_at", "When the server got it, in UTC"),
-        Column("details", "The rest, as JSON"),
+        ExportColumn("type", "What happened, such as a reload, a play, a failure to display or a slip"),
+        ExportColumn("at_ms", "The browser's time since the step began"),
+        ExportColumn("received_at", "When the server got it, in UTC"),
+        ExportColumn("details", "The rest, as JSON"),
         SIMULATED,
     ]
 
@@ -132,7 +136,7 @@ def events(table: DecisionTable) -> Table:
 
 
 def codebook(table: DecisionTable) -> Table:
-    header = [Column(name, "") for name in ("table", "column", "meaning", "values")]
+    header = [ExportColumn(name, "") for name in ("table", "column", "meaning", "values")]
     described = {name: make(table).columns for name, make in TABLES.items() if make is not codebook}
     described["left_out.csv"] = described["left_out.csv"][:1]
     return Table(header, fixed=[[name, *column] for name, columns in described.items() for column in columns])

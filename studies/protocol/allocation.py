@@ -1,147 +1,113 @@
-"""What a place in a stratum gets: its arm, its cases, and the advice and support on each."""
+"""What one reader gets in one task: their cases, and the condition and the advice on each."""
 
-import itertools
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from studies.definition.base import UNCERTAIN
-from studies.definition.cases import Case, rate_groups, share_of, wrong_advice
-from studies.definition.draws import Draws, evenly
-from studies.definition.study import Arm
+from studies.definition.advice_sources.base import PlannedAdvice
+from studies.definition.balance import sorted_by_stratum, split_in_halves
+from studies.definition.cases import Case, share_of
+from studies.definition.conditions import Condition, Phase
+from studies.definition.draws import Draws, systematic_sample
 from studies.definition.tasks import Task
 
 from .frozen import Protocol
-from .steps import Reveals
+from .places import ArmPlace
 
-BLOCK_REPEATS = 2
+NO_ADVICE = PlannedAdvice(advice="")
+
+
+class Assignment(NamedTuple):
+    """How one case is presented to one reader."""
+
+    condition: Condition
+    advice: PlannedAdvice
 
 
 @dataclass(frozen=True)
-class ArmPlace:
-    """A place as its arm sees it: `rank` counts the earlier places of that arm in the stratum."""
+class TaskDraws:
+    """Three sources of chance, by who shares their outcome."""
 
-    arm: Arm
-    stratum: str
-    place: int
-    rank: int
-
-    @property
-    def pair(self) -> int:
-        """Counterbalanced readers come in pairs, with the same cases and opposite support."""
-        return self.rank // len(self.arm.support)
+    all_readers: Draws
+    counterbalanced_set: Draws
+    this_reader: Draws
 
 
-def arm_place_for(protocol: Protocol, stratum: str, place: int) -> ArmPlace:
-    """Permuted blocks: each block holds every arm in proportion to its weight."""
-    block = [arm for arm in protocol.definition.arms for _ in range(arm.weight * BLOCK_REPEATS)]
-    number, position = divmod(place, len(block))
-    block = Draws((protocol.seed, "arms", stratum, number)).shuffled(block)
-    arm = block[position]
-    return ArmPlace(arm, stratum, place, number * arm.weight * BLOCK_REPEATS + sum(a is arm for a in block[:position]))
-
-
-def next_place(protocol: Protocol, stratum: str, held: Collection[int], lacking: Collection[str]) -> int:
-    """The first free place of an arm that lacks readers, or of any arm if none does.
-
-    Passing over the arms that have their share ends the last block at the planned number, over all strata together.
-    No place changes its arm by this, so the number can be corrected while the study runs.
-    """
-    free = (place for place in itertools.count() if place not in held)
-    if protocol.whole_blocks or not lacking:
-        return next(free)
-    return next(place for place in free if arm_place_for(protocol, stratum, place).arm.name in lacking)
-
-
-def allocate(protocol: Protocol, task: Task, seat: ArmPlace) -> dict[Case, Reveals]:
-    """The reader's cases in one task, each with all that its last step reveals."""
-    study = Draws((protocol.seed, task.name))
-    pair = study.about(seat.stratum, seat.arm.name, seat.pair)
+def allocate(protocol: Protocol, task: Task, place: ArmPlace) -> list[dict[Case, Assignment]]:
+    """For each phase of the reader's arm, every case that they read."""
+    draws = _draws_for(protocol, task, place)
     cases = protocol.cases_of(task.name, "study")
-    aided = protocol.definition.gives_advice
-    advice = _advice(task, cases, study) if aided and not task.advice.per_reader else {}
-    if task.cases_per_reader:
-        start = study.about("subsets", seat.stratum, seat.arm.name).below(len(cases))
-        lineup = _lineup(task, cases, advice, study.about("subsets"))
-        cases = evenly(lineup, task.cases_per_reader, (start + seat.pair) * task.cases_per_reader)
     extras = protocol.cases_of(task.name, "practice", "check")
-    if seat.arm.flow == "unaided":
-        return {case: Reveals(support="none") for case in (*cases, *extras)}
 
-    advice = advice or _advice(task, cases, pair)
-    lineup = _lineup(task, cases, advice, pair.about("support"))
+    # Unaided arms draw the common advice too, since their subsets are balanced on it like those of the other arms.
+    advice: dict[Case, str] = {}
+    if protocol.definition.gives_advice and not task.advice.per_reader:
+        advice = task.advice.draw(task, cases, draws.all_readers)
+    if task.cases_per_reader:
+        cases = _subset(task, task.cases_per_reader, cases, advice, place, draws.all_readers)
+    if place.arm.design.gives_advice and task.advice.per_reader:
+        advice = task.advice.draw(task, cases, draws.counterbalanced_set)
+
+    phases = []
+    for phase in place.arm.design.phases:
+        if phase.gives_advice:
+            phases.append(_assign_aided(task, phase, cases, extras, advice, place, draws))
+        else:
+            phases.append(dict.fromkeys([*cases, *extras], Assignment(phase.conditions[0], NO_ADVICE)))
+    return phases
+
+
+def _draws_for(protocol: Protocol, task: Task, place: ArmPlace) -> TaskDraws:
+    all_readers = Draws((protocol.seed, task.name))
+    return TaskDraws(
+        all_readers,
+        counterbalanced_set=all_readers.about(place.stratum, place.arm.name, place.counterbalanced_set),
+        this_reader=all_readers.about(task.advice.source, place.stratum, place.place),
+    )
+
+
+def _subset(
+    task: Task, size: int, cases: Sequence[Case], advice: Mapping[Case, str], place: ArmPlace, draws: Draws
+) -> list[Case]:
+    """Split-plot: each set of readers takes the next stratified sample, so that all cases are read equally often."""
+    by_stratum = sorted_by_stratum(task.answer, cases, advice, draws.about("subsets"))
+    first_sample = draws.about("subsets", place.stratum, place.arm.name).below(len(cases))
+    sample_number = first_sample + place.counterbalanced_set
+    return systematic_sample(by_stratum, size, sample_number * size)
+
+
+def _assign_aided(
+    task: Task,
+    phase: Phase,
+    cases: Sequence[Case],
+    extras: Sequence[Case],
+    advice: Mapping[Case, str],
+    place: ArmPlace,
+    draws: TaskDraws,
+) -> dict[Case, Assignment]:
+    withheld, advised = _withhold(task, cases, advice, draws.counterbalanced_set)
+
+    conditions = dict.fromkeys(extras, phase.fullest_condition)
+    for case, half in split_in_halves(task.answer, advised, advice).items():
+        conditions[case] = phase.conditions[(half + place.rank) % len(phase.conditions)]
+
+    planned = {case: PlannedAdvice(advice=advice[case]) for case in advised}
+    for case in extras:
+        planned[case] = PlannedAdvice(advice=task.advice.for_extra_case(case))
+    planned |= task.advice.plan_for_reader(advised, extras, draws.this_reader, place.rank)
+
+    assignments = dict.fromkeys(withheld, Assignment(phase.withheld_condition, NO_ADVICE))
+    for case, condition in conditions.items():
+        assignments[case] = Assignment(condition, planned[case])
+    return assignments
+
+
+def _withhold(
+    task: Task, cases: Sequence[Case], advice: Mapping[Case, str], draws: Draws
+) -> tuple[set[Case], list[Case]]:
+    """A stratified sample of the cases, on which no advice comes, and the other cases."""
+    by_stratum = sorted_by_stratum(task.answer, cases, advice, draws.about("support"))
     count = share_of(len(cases), task.advice.withhold)
-    withheld = set(evenly(lineup, count, pair.about("withheld").below(len(cases))))
-    advised = [case for case in lineup if case not in withheld]
-    sides = _halves(task, advised, advice)
-    supports = {case: seat.arm.support[(side + seat.rank) % len(seat.arm.support)] for case, side in sides.items()}
-    supports |= dict.fromkeys(extras, max(seat.arm.support))
-    advice |= {case: case.truth if task.advice.source == "simulated" else case.advice for case in extras}
-
-    keys = [e.key for e in task.explanations if seat.arm.explanations is None or e.key in seat.arm.explanations]
-    given = {case: Reveals(advice="", support="none") for case in withheld}
-    for case, support in supports.items():
-        explained = keys if support == "XAI" else []
-        given[case] = Reveals(advice=advice[case], support="XAI" if explained else "AI", explanations=explained)
-    if task.advice.source == "relative":
-        own = study.about("relative", seat.stratum, seat.place)
-        stream, (least, most) = own.about("change").stream(), task.advice.change
-        for at, case in enumerate([*own.shuffled(advised), *extras], seat.rank):
-            given[case] |= Reveals(advice=("up", "down")[at % 2], change=least + (most - least) * stream.random())
-    return given
-
-
-def _advice(task: Task, cases: Sequence[Case], draws: Draws) -> dict[Case, str]:
-    if task.advice.source != "simulated":
-        return {case: case.advice if task.advice.source == "table" else "" for case in cases}
-    advice = {case: case.truth for case in cases}
-    for name, _, group, right in rate_groups(task, cases):
-        rate = draws.about(name)
-        for case in evenly(_lineup(task, group, {}, rate), len(group) - right, rate.about("start").below(len(group))):
-            options = wrong_advice(task, case)
-            if task.answer.type == "ordinal":  # A real model errs by a grade more often than by three.
-                grade = task.answer.classes.index
-                nearest = min(abs(grade(option) - grade(case.truth)) for option in options)
-                options = [option for option in options if abs(grade(option) - grade(case.truth)) == nearest]
-            advice[case] = options[rate.about(case.draw_name).below(len(options))]
-    return advice
-
-
-def _cell(task: Task, case: Case, advice: Mapping[Case, str]) -> tuple[str, str]:
-    """The two things to balance over: the truth, and whether the advice is right."""
-    answer, label = task.answer, advice.get(case, "")
-    if not case.truth:
-        return (label if answer.classes else ""), ""
-    truth = case.truth if answer.classes else str(answer.is_positive(case.truth))
-    return truth, label if label in ("", UNCERTAIN) else str(answer.is_right(label, case.truth))
-
-
-def _lineup(task: Task, cases: Sequence[Case], advice: Mapping[Case, str], draws: Draws) -> list[Case]:
-    """Cases by cell, and in random order within one, so that a systematic sample is a stratified one."""
-    cells = {case: _cell(task, case, advice) for case in cases}
-    truths, verdicts = sorted({truth for truth, _ in cells.values()}), ["", "True", UNCERTAIN, "False"]
-
-    def place(case: Case) -> tuple[int, int]:
-        """Verdicts run forth and back, so that with two truths all the wrong advice lies together too."""
-        truth, verdict = truths.index(cells[case][0]), verdicts.index(cells[case][1])
-        return truth, -verdict if truth % 2 else verdict
-
-    return sorted(draws.shuffled(cases), key=place)
-
-
-def _halves(task: Task, cases: Sequence[Case], advice: Mapping[Case, str]) -> dict[Case, int]:
-    """Sides 0 and 1, even to within one case in each cell, each truth, each verdict on the advice, and in all."""
-    cells: dict[tuple[str, str], list[Case]] = defaultdict(list)
-    for case in cases:
-        cells[_cell(task, case, advice)].append(case)
-    sides = {case: at % 2 for members in cells.values() for at, case in enumerate(members)}
-    odd = {cell: members[-1] for cell, members in cells.items() if len(members) % 2}
-    per_truth = Counter(truth for truth, _ in odd)
-    lean: Counter[tuple[str, ...]] = Counter()
-    # Truths with several odd cells go first: their second case has no choice, and later ones can make up for it.
-    for truth, verdict in sorted(odd, key=lambda cell: (-per_truth[cell[0]], cell)):
-        margins = [("truth", truth), ("verdict", verdict), ()]
-        side = int(next((lean[margin] for margin in margins if lean[margin]), 0) < 0)
-        sides[odd[truth, verdict]] = side
-        lean.update(dict.fromkeys(margins, 1 if side else -1))
-    return sides
+    start = draws.about("withheld").below(len(cases))
+    withheld = set(systematic_sample(by_stratum, count, start))
+    return withheld, [case for case in by_stratum if case not in withheld]

@@ -1,116 +1,165 @@
 """Which corrections a launched protocol can take. Stored answers and plans must keep their meaning."""
 
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from studies.definition import cells
-from studies.definition.cases import Case, advised_cells
+from studies.definition.base import Part
+from studies.definition.cases import Case
+from studies.definition.correctable import Correctable, how_correctable
 from studies.definition.faults import Fault, Key
-from studies.definition.study import EARLY_ENDINGS
 from studies.definition.tasks import Task
 
 from .frozen import Protocol
 
-WORDING = {"title", "text", "question", "label", "labels", "low", "high", "help", "items", "dont_know", "contact"}
-WORDING |= {"consent", "instructions", "debrief", "thanks", "language", "synthetic"}
-CONDUCT = {"readers", "opens", "closes", "screen", "quota", "completion_code", "completion_url", *EARLY_ENDINGS}
-CONDUCT |= {"keep_columns", "inspected_media"}
 VERSIONED_APART = {"truth", "excluded"}
+# The keys by which a reader tells one item of a list from the next, in the order of preference.
+CAPTIONS = ("label", "value", "text", "question")
 
 
 def impossible_changes(old: Protocol, new: Protocol, seen: Collection[tuple[str, str]]) -> list[Fault]:
     """Why `new` cannot correct `old`. `seen` holds the task and id of each case that someone has answered."""
-    faults = list(_definition(old.definition.model_dump(), new.definition.model_dump(), ()))
-    return faults or list(_cases(old, new, seen))
+    faults = list(_part_faults(old.definition, new.definition, ()))
+    if faults:
+        return faults
+    return list(_table_faults(old, new, seen))
 
 
-def _definition(old: Any, new: Any, key: Key) -> Iterator[Fault]:
+def _part_faults(old: Part, new: Part, key: Key) -> Iterator[Fault]:
+    """Each field says itself whether it can be corrected."""
+    if _has_moved(_scale_ends(old), _scale_ends(new)):
+        yield _swapped_wording(key)
+    for name, field in type(old).model_fields.items():
+        before = getattr(old, name)
+        after = getattr(new, name)
+        correctable = how_correctable(field)
+        field_key = (*key, field.alias or name)
+        if before == after or correctable is Correctable.FREELY:
+            continue
+        if correctable:
+            yield from _wording_faults(before, after, correctable, field_key)
+        else:
+            yield from _frozen_faults(before, after, field_key)
+
+
+def _wording_faults(old: Any, new: Any, correctable: Correctable, key: Key) -> Iterator[Fault]:
+    if _comes_or_goes(old, new, correctable):
+        message = "This adds or removes a step or an answer, and plans are already drawn. Undo it."
+        yield Fault(message, key=key, code="adds_or_removes_step")
+    elif isinstance(old, list) and _has_moved(old, new):
+        yield _swapped_wording(key)
+
+
+def _comes_or_goes(old: Any, new: Any, correctable: Correctable) -> bool:
+    if old is None or new is None:
+        return True
+    if correctable is not Correctable.WORDING_OF_STEPS:
+        return False
+    if isinstance(old, list):
+        return len(old) != len(new)
+    return not old or not new
+
+
+def _frozen_faults(old: Any, new: Any, key: Key) -> Iterator[Fault]:
+    """This cannot change itself, but a part inside it may have fields that can."""
     if old == new:
         return
-    name = key[-1] if key and "analysis" not in key and "show_if" not in key else None
-    if name in CONDUCT:
-        return
-    if name in WORDING and "advice" not in key:
-        # Texts that make a step or an answer exist can be reworded, but can neither come nor go.
-        counted = name == "items" and len(old) != len(new)
-        if counted or (name in ("instructions", "debrief") and not (old and new)) or None in (old, new):
-            yield Fault("This adds or removes a step or an answer, and plans are already drawn. Undo it.", key=key)
-        elif isinstance(old, list) and _moved(old, new):
-            yield _swap(key)
+    if isinstance(old, Part) and isinstance(new, Part):
+        yield from _part_faults(old, new, key)
     elif isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
-        if _moved([old.get("low"), old.get("high")], [new.get("low"), new.get("high")]):
-            yield _swap(key)
-        for part in old:
-            yield from _definition(old[part], new[part], (*key, part))
+        for name in old:
+            yield from _frozen_faults(old[name], new[name], (*key, name))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        if _moved([_caption(item) for item in old], [_caption(item) for item in new]):
-            yield _swap(key)
-            return
-        for at, (before, after) in enumerate(zip(old, new, strict=True)):
-            yield from _definition(before, after, (*key, at))
-    elif "analysis" in key:
-        yield Fault("The analysis plan was stated before launch and stays. Regroup the results instead.", key=key)
+        yield from _item_faults(old, new, key)
+    elif key[0] == "analysis":
+        message = "The analysis plan was stated before launch and stays. Regroup the results instead."
+        yield Fault(message, key=key, code="analysis_plan_frozen")
     else:
-        remedy = (
-            "Keep the value, and give the option a `label`." if name == "value" else "Undo it, or start a new study."
-        )
-        yield Fault(f"This would change the meaning of stored answers or plans. {remedy}", key=key)
+        remedy = "Undo it, or start a new study."
+        if key[-1] == "value":
+            remedy = "Keep the value, and give the option a `label`."
+        yield Fault(f"This would change the meaning of stored answers or plans. {remedy}", key=key, code="key_frozen")
 
 
-def _caption(item: Any) -> Any:
-    return (
-        item.get("label") or item.get("value") or item.get("text") or item.get("question")
-        if isinstance(item, dict)
-        else None
-    )
+def _item_faults(old: Sequence[Any], new: Sequence[Any], key: Key) -> Iterator[Fault]:
+    if _has_moved([_caption(item) for item in old], [_caption(item) for item in new]):
+        yield _swapped_wording(key)
+        return
+    for index, (before, after) in enumerate(zip(old, new, strict=True)):
+        yield from _frozen_faults(before, after, (*key, index))
 
 
-def _moved(old: list[Any], new: list[Any]) -> bool:
+def _scale_ends(part: Part) -> list[str | None]:
+    return [getattr(part, "low", None), getattr(part, "high", None)]
+
+
+def _caption(item: Any) -> str | None:
+    for name in CAPTIONS:
+        caption: str | None = getattr(item, name, None)
+        if caption:
+            return caption
+    return None
+
+
+def _has_moved(old: Sequence[Any], new: Sequence[Any]) -> bool:
     """Whether a text now stands in another's place."""
     return any(after and after != before and after in old for before, after in zip(old, new, strict=False))
 
 
-def _swap(key: Key) -> Fault:
-    return Fault(
-        "This gives one answer's wording to another, which changes what stored answers mean. Undo it.", key=key
-    )
+def _swapped_wording(key: Key) -> Fault:
+    message = "This gives one answer's wording to another, which changes what stored answers mean. Undo it."
+    return Fault(message, key=key, code="wording_swapped")
 
 
-def _cases(old: Protocol, new: Protocol, seen: Collection[tuple[str, str]]) -> Iterator[Fault]:
-    file = new.grid["file"]
+def _table_faults(old: Protocol, new: Protocol, seen: Collection[tuple[str, str]]) -> Iterator[Fault]:
     if list(old.cases) != list(new.cases):
-        remedy = "Restore the rows; to drop a case from the analysis, give a reason in a column `excluded`."
-        yield Fault(f"Cases were added, removed or reordered, and plans are already drawn. {remedy}", file)
+        message = (
+            "Cases were added, removed or reordered, and plans are already drawn. "
+            "Restore the rows; to drop a case from the analysis, give a reason in a column `excluded`."
+        )
+        yield Fault(message, new.grid["file"], code="cases_changed")
         return
-    for key, case in new.cases.items():
-        before, task = old.cases[key], new.definition.task(case.task)
-        texts, material = _correctable(task, before)
-        if case.use != "study" and case.truth != before.truth:
-            message = "The key of a practice case or an attention check is frozen with the protocol. Restore it."
-            yield Fault(message, file, ("truth",), row=case.row)
-        for column in sorted({*before.cells, *case.cells} - VERSIONED_APART):
-            refilled = column in texts | material and bool(before[column]) != bool(case[column])
-            if refilled or (column in _planned(task) and before[column] != case[column]):
-                yield Fault("Plans were drawn from this cell. Restore it.", file, (column,), row=case.row)
-            elif key in seen and column in material and _content(old, before[column]) != _content(new, case[column]):
-                yield Fault("Readers have answered on what this showed. Restore it.", file, (column,), row=case.row)
+    for key in new.cases:
+        yield from _case_faults(old, new, key, answered=key in seen)
 
 
-def _correctable(task: Task, case: Case) -> tuple[set[str], set[str]]:
-    """Columns of wording, and columns of what a decision rests on."""
-    advised = {column: shown.kind for shown, column, _ in advised_cells(task, case)}
-    texts = {column for column, kind in advised.items() if kind in ("text", "counterfactual")}
-    shown = {*task.shown_columns, task.advice.confidence or ""}
-    return texts, (advised.keys() - texts) | shown
+def _case_faults(old: Protocol, new: Protocol, key: tuple[str, str], answered: bool) -> Iterator[Fault]:
+    before = old.cases[key]
+    after = new.cases[key]
+    task = new.definition.task(after.task)
+
+    def fault_in(column: str, code: str, message: str) -> Fault:
+        return Fault(message, new.grid["file"], (column,), row=after.row, code=code)
+
+    if after.use != "study" and after.truth != before.truth:
+        message = "The key of a practice case or an attention check is frozen with the protocol. Restore it."
+        yield fault_in("truth", "answer_key_frozen", message)
+
+    wording, evidence = _columns_on_screen(task, before)
+    drawn_from = {"advice", "use", "batch", *task.order_lists}
+    for column in sorted({*before.cells, *after.cells} - VERSIONED_APART):
+        is_shown = column in wording or column in evidence
+        filled_or_emptied = is_shown and bool(before[column]) != bool(after[column])
+        if filled_or_emptied or (column in drawn_from and before[column] != after[column]):
+            yield fault_in(column, "cell_frozen", "Plans were drawn from this cell. Restore it.")
+        elif answered and column in evidence and _content(old, before[column]) != _content(new, after[column]):
+            yield fault_in(column, "cell_answered", "Readers have answered on what this showed. Restore it.")
 
 
-def _planned(task: Task) -> set[str]:
-    return {"advice", "use", "batch", *task.order_lists}
+def _columns_on_screen(task: Task, case: Case) -> tuple[set[str], set[str]]:
+    """The columns of wording, which can always be corrected, and those of the evidence that a decision rests on."""
+    kinds = {advised.column: advised.shown_as.kind for advised in task.advised_cells(case)}
+    wording = {column for column, kind in kinds.items() if kind in ("text", "counterfactual")}
+    evidence = kinds.keys() - wording
+    evidence.update(task.shown_columns)
+    if task.advice.confidence:
+        evidence.add(task.advice.confidence)
+    return wording, evidence
 
 
 def _content(protocol: Protocol, cell: str) -> list[str]:
     """The hashes of the media that a cell names, or else its text."""
-    with suppress(ValueError, KeyError):
+    try:
         return [protocol.media[path] for path, _ in cells.similar(cell)]
-    return [cell]
+    except (ValueError, KeyError):
+        return [cell]

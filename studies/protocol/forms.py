@@ -1,156 +1,145 @@
-"""The questions of a step, in the form that the browser gets and that answers are checked against."""
+"""The questions of a step, in the form that the reader's page gets."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
+from typing import cast
 
-from studies.definition.answer import YES_NO, Answer
-from studies.definition.base import UNCERTAIN, UNSTORABLE
-from studies.definition.questions import Option, Question, ShowIf
+from studies.definition.base import UNCERTAIN
+from studies.definition.questions import (
+    HIGHEST_RATING,
+    LOWEST_RATING,
+    YES_NO,
+    Option,
+    Question,
+    Scale,
+    ShowIf,
+    with_labels,
+)
 from studies.definition.study import Definition
+from studies.definition.tasks import STAGES, Task
 
+from . import screens
 from .frozen import Protocol
+from .screens import Choice, QuestionOnScreen
 from .steps import Step
 
-Field = dict[str, Any]
-Values = dict[str, str | float | list[str]]
-MAX_TEXT = 10_000
-MAX_NUMBER = 1e12
+DECISION = "answer"
+"""The name of the question that asks for the decision on a case."""
 
 
 def questions_of(study: Definition, step: Step) -> list[Question]:
     """The study's own questions on a step, without the built-in ones."""
-    return _questions(study, step.key, step.task or step.reveals.get("page", ""))
+    return _own_questions(study, step.key, _task_or_questionnaire(step))
 
 
-def _questions(study: Definition, key: str, name: str) -> list[Question]:
+def _task_or_questionnaire(step: Step) -> str:
+    return step.task or step.reveals.get("page", "")
+
+
+def _own_questions(study: Definition, key: str, name: str) -> list[Question]:
+    if key == "screening":
+        return study.screening
+    if key == "profile":
+        return study.profile
     if key == "questionnaire":
-        return next(page.asked for page in study.questionnaires if page.name == name)
-    if key in ("screening", "profile"):
-        return list(getattr(study, key))
-    return list(getattr(study.task(name).questions, key, [])) if name else []
+        return study.questionnaire(name).asked
+    if key in STAGES:
+        return study.task(name).questions.at_stage(key)
+    return []
 
 
-def form(protocol: Protocol, step: Step, advised: bool = False, explained: bool = False) -> list[Field]:
-    return _form(protocol, step.key, step.task or step.reveals.get("page", ""), step.is_read, advised, explained)
+def questions_on_screen(protocol: Protocol, step: Step, advised: bool, explained: bool) -> list[QuestionOnScreen]:
+    """All questions of a step. Many readers share the result, so no one may change it."""
+    return _questions_on_screen(protocol, step.key, _task_or_questionnaire(step), advised, explained)
 
 
 @lru_cache(maxsize=512)
-def _form(protocol: Protocol, key: str, name: str, is_read: bool, advised: bool, explained: bool) -> list[Field]:
+def _questions_on_screen(
+    protocol: Protocol, key: str, name: str, advised: bool, explained: bool
+) -> list[QuestionOnScreen]:
     study = protocol.definition
     if key == "consent":
-        return [_field(Question(name="consent", text=""), _options(YES_NO, built_in=True))]
+        return [_consent_question()]
     if key == "tasks":
-        options = [Option(value=task.name, label=task.title or task.question) for task in study.tasks]
-        return [_field(Question(name="tasks", text="", type="multiple", options=options))]
-    present = {None: True, "advice": advised, "explanation": explained}
-    fields = [_field(question) for question in _questions(study, key, name) if present[question.only_with]]
-    if not is_read:
-        return fields
-    task = study.task(name)
-    decision = [_decision(task.question, task.answer)]
-    if task.confidence:
-        unsure = [o.value for o in task.answer.choices if task.answer.classify(o.value) == UNCERTAIN]
-        unsure += [UNCERTAIN] if task.answer.uncertain else []
-        condition = ShowIf(question="answer", is_not=unsure) if unsure else None
-        scale = task.confidence.model_dump()
-        decision.append(_field(Question(name="confidence", text="", type="scale", show_if=condition, **scale)))
-    return decision + fields
+        return [_choice_of_tasks(study)]
 
-
-def _decision(text: str, answer: Answer) -> Field:
-    shape = answer.model_dump(include={"unit", "min", "max", "low", "high"})
-    kind = "choice" if answer.choices else answer.type
-    question = Question(name="answer", text=text, type=kind, dont_know="" if answer.uncertain else None, **shape)
-    return _field(question, _options(answer.choices, built_in=answer.type == "yes_no"))
-
-
-def _options(options: Iterable[Option], built_in: bool = False) -> list[dict[str, str]]:
-    """An empty label leaves the wording to the page, in the reader's language."""
-    return [{"value": o.value, "label": o.label if built_in else o.label or o.value} for o in options]
-
-
-def _field(question: Question, options: list[dict[str, str]] | None = None) -> Field:
-    field = question.model_dump(
-        include={"name", "type", "text", "help", "required", "min", "max", "unit", "low", "high"}
-    )
-    if question.type == "rating":
-        field |= {"min": 0, "max": 100}
-    return field | {
-        "options": options or _options(question.choices, built_in=question.type == "scale"),
-        "escape": None if question.dont_know is None else {"value": UNCERTAIN, "label": question.dont_know},
-        "show_if": question.show_if and question.show_if.model_dump(exclude_defaults=True),
-    }
-
-
-def tidy(values: Mapping[str, str | float | list[str]]) -> Values:
-    """One spelling for each answer, so that the same answer sent twice compares equal."""
-    tidied: Values = {}
-    for name, value in values.items():
-        if isinstance(value, str):
-            value = UNSTORABLE.sub("", value).strip()
-        elif isinstance(value, list):
-            value = sorted(set(value))
-        if value not in ("", []):
-            tidied[name] = value
-    return tidied
-
-
-def errors_in(fields: Sequence[Field], values: Values) -> dict[str, str]:
-    """For each question whose answer cannot be accepted, a code for why."""
-    errors, asked = {}, set()
-    for field in fields:
-        if not is_asked(field, values):
+    questions = []
+    if key in STAGES:
+        task = study.task(name)
+        questions.append(decision_question(task))
+        if task.confidence:
+            questions.append(_confidence_question(task, task.confidence))
+    for question in _own_questions(study, key, name):
+        if question.only_with == "advice" and not advised:
             continue
-        name = field["name"]
-        asked.add(name)
-        if error := _error(field, values[name]) if name in values else field["required"] and "required":
-            errors[name] = error
-    return errors | {UNSTORABLE.sub("", name[:50]): "not_asked" for name in values if name not in asked}
+        if question.only_with == "explanation" and not explained:
+            continue
+        questions.append(_as_on_screen(question))
+    return questions
 
 
-def is_asked(field: Field, values: Values) -> bool:
-    if not (condition := field["show_if"]):
-        return True
-    if (earlier := values.get(condition["question"])) is None:
-        return False
-    named = matches(earlier, condition.get("is") or condition["is_not"])
-    return named if "is" in condition else not named
+def _consent_question() -> QuestionOnScreen:
+    question = _as_on_screen(Question(name="consent", text=""))
+    question["options"] = _as_choices(YES_NO)
+    return question
 
 
-def matches(value: str | float | list[str], named: Sequence[str]) -> bool:
-    picked = value if isinstance(value, list) else [value if isinstance(value, str) else f"{value:.15g}"]
-    return any(one in named for one in picked)
+def _choice_of_tasks(study: Definition) -> QuestionOnScreen:
+    options = [Option(value=task.name, label=task.title or task.question) for task in study.tasks]
+    return _as_on_screen(Question(name="tasks", text="", type="multiple", options=options))
 
 
-def passes(question: Question, values: Values) -> bool:
-    """Whether an attention check or a screening question is met. One that was not asked cannot be failed."""
-    if not question.expect or question.name not in values:
-        return True
-    value = values[question.name]
-    if isinstance(value, list):
-        return set(value) <= set(question.expect)
-    return matches(value.lower() if isinstance(value, str) else value, [one.lower() for one in question.expect])
+def decision_question(task: Task) -> QuestionOnScreen:
+    control = task.answer.control()
+    question = _as_on_screen(Question(name=DECISION, text=task.question))
+    question["type"] = control.type
+    question["options"] = _as_choices(control.options)
+    question["min"] = control.min
+    question["max"] = control.max
+    question["unit"] = control.unit
+    question["low"] = control.low
+    question["high"] = control.high
+    if control.settings:
+        question["settings"] = control.settings
+    if task.answer.uncertain:
+        question["escape"] = Choice(value=UNCERTAIN, label="")
+    return question
 
 
-def _error(field: Field, value: str | float | list[str]) -> str | None:
-    kind, offered = field["type"], [option["value"] for option in field["options"]]
-    if field["escape"] and value in (UNCERTAIN, [UNCERTAIN]):
-        return None
-    if kind == "multiple":
-        return None if isinstance(value, list) and all(one in offered for one in value) else "not_an_option"
-    if kind == "text":
-        return None if isinstance(value, str) and len(value) <= MAX_TEXT else "too_long"
-    if offered:
-        return None if value in offered else "not_an_option"
-    if isinstance(value, str | list):
-        return "not_a_number"
-    low, high = (-MAX_NUMBER if field["min"] is None else field["min"]), field["max"]
-    return None if low <= value <= (MAX_NUMBER if high is None else high) else "out_of_range"
+def _confidence_question(task: Task, scale: Scale) -> QuestionOnScreen:
+    show_if = None
+    if task.answer.uncertain_values:
+        show_if = ShowIf(question=DECISION, is_not=task.answer.uncertain_values)
+    return _as_on_screen(Question(name="confidence", text="", type="scale", show_if=show_if, **scale.model_dump()))
 
 
-def decision_in(values: Values) -> str | float:
-    """The decision among a read's checked answers."""
-    decision = values["answer"]
-    assert not isinstance(decision, list)
-    return decision
+def _as_choices(options: Iterable[Option]) -> list[Choice]:
+    return [Choice(value=option.value, label=option.label) for option in options]
+
+
+def _as_on_screen(question: Question) -> QuestionOnScreen:
+    on_screen = QuestionOnScreen(
+        name=question.name,
+        type=question.type,
+        text=question.text,
+        help=question.help,
+        required=question.required,
+        options=_as_choices(with_labels(question.options)),
+        escape=None,
+        min=question.min,
+        max=question.max,
+        unit=question.unit,
+        low=question.low,
+        high=question.high,
+        show_if=None,
+    )
+    if question.type == "scale":
+        on_screen["options"] = _as_choices(question.steps)
+    if question.type == "rating":
+        on_screen["min"] = LOWEST_RATING
+        on_screen["max"] = HIGHEST_RATING
+    if question.dont_know is not None:
+        on_screen["escape"] = Choice(value=UNCERTAIN, label=question.dont_know)
+    if question.show_if:
+        on_screen["show_if"] = cast(screens.ShowIf, question.show_if.model_dump(exclude_defaults=True))
+    return on_screen

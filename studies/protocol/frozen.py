@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from studies.definition.case_table.publishing import with_safe_draw_names
-from studies.definition.cases import Case, Grid, read_cases
+from studies.definition.case_table.reading import read_cases
+from studies.definition.cases import Case, Grid
 from studies.definition.study import Definition
 
 from .formats import FORMAT, draws_from_own_ids, draws_whole_blocks, reads_cells_as_shown, up_to_date

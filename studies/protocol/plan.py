@@ -1,133 +1,184 @@
-"""A reader's plan: the flat list of steps, a pure function of seed, stratum and place."""
+"""A reader's plan: the flat list of their steps. It is a pure function of the protocol, the stratum and the place."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from studies.definition import cells
 from studies.definition.cases import Case
-from studies.definition.draws import Draws
 from studies.definition.questions import Questionnaire
 from studies.definition.study import Schedule
-from studies.definition.tasks import Task
+from studies.definition.tasks import Stage, Task
 
-from .allocation import ArmPlace, allocate, arm_place_for
+from .allocation import Assignment, allocate
 from .frozen import Protocol
+from .ordering import in_reading_order, split_into_batches
+from .places import ArmPlace, arm_place_for
 from .steps import Reveals, Step, opening_steps
 
 
 @dataclass
 class ReadingPlan:
-    """The steps after the opening ones. `cases` counts reads, practice aside."""
-
     arm: str
     start: int
-    steps: list[Step] = field(default_factory=list)
-    cases: int = 0
-    sitting: int = 0
-    turn: int = 0
+    """The index of its first step. The opening steps come before it."""
+    steps: list[Step]
+    cases: int
+    """How many reads it has, practice aside."""
 
-    def add(self, key: str, task: str = "", case: str = "", reveals: Reveals | None = None) -> Step:
-        index = self.start + len(self.steps)
-        self.steps.append(Step(index, key, task, case, self.sitting, self.turn, self.cases, None, reveals or Reveals()))
-        return self.steps[-1]
 
-    def ask(self, pages: Sequence[Questionnaire]) -> None:
-        for page in pages:
-            if page.arms is None or self.arm in page.arms:
-                self.add("questionnaire", reveals=Reveals(page=page.name))
+class Sitting(NamedTuple):
+    """One batch of cases in one phase of the arm. Both count from 0."""
 
-    def read(self, task: Task, case: Case, given: Reveals, flow: str) -> None:
-        """Every case of a task has the same steps, so that no index tells what will come."""
-        self.turn += 1
-        if flow != "ai_first":
-            self.add("initial", task.name, case.id)
-        if flow == "sequential" and task.intermediate:
-            self.add("intermediate", task.name, case.id, given | Reveals(explanations=[]))
-        if flow != "unaided":
-            self.add("final", task.name, case.id, given.copy())
-        if case.use != "practice":
-            self.cases += 1
-        elif case.truth or case["feedback"]:
-            self.add("feedback", task.name, case.id)
+    phase: int
+    batch: int
+
+
+class TaskShare(NamedTuple):
+    """One reader's part in one task."""
+
+    task: Task
+    phases: list[dict[Case, Assignment]]
+    batches: list[list[Case]]
 
 
 def draw_plan(protocol: Protocol, stratum: str, place: int, chosen: Collection[str] | None = None) -> ReadingPlan:
+    """`chosen` has the names of the reader's tasks, where readers choose."""
     study = protocol.definition
-    seat = arm_place_for(protocol, stratum, place)
-    tasks = [task for task in study.tasks if chosen is None or task.name in chosen]
-    given = {task.name: allocate(protocol, task, seat) for task in tasks}
-    batches = {task.name: _batches(protocol, task, seat, given[task.name]) for task in tasks}
-    sittings = [(flow, at) for flow, at in _sittings(study.schedule, seat) if any(b[at] for b in batches.values())]
+    arm_place = arm_place_for(protocol, stratum, place)
+    shares = []
+    for task in study.tasks:
+        if chosen is None or task.name in chosen:
+            phases = allocate(protocol, task, arm_place)
+            shares.append(TaskShare(task, phases, split_into_batches(protocol, task, arm_place, phases[0])))
 
-    plan = ReadingPlan(seat.arm.name, len(opening_steps(study)), sitting=int(len(sittings) == 1))
-    if study.instructions:
-        plan.add("instructions")
-    plan.ask(study.before)
-    introduced: set[str] = set()
-    batch_ends: dict[int, int] = {}
-    for plan.sitting, (flow, batch) in enumerate(sittings, 1):
-        if len(sittings) > 1:
-            plan.add("sitting", reveals=Reveals(sittings=len(sittings))).waits_for = batch_ends.get(batch)
-        before = plan.cases
-        for task in tasks:
-            cases = batches[task.name][batch]
-            if batch in batch_ends:
-                cases = _ordered(protocol, task, seat, cases, again=True)
-            if cases and task.name not in introduced:
-                introduced.add(task.name)
-                cases = [*protocol.cases_of(task.name, "practice"), *cases]
-                if task.instructions or len(study.tasks) > 1:
-                    plan.add("task", task.name)
-            for case in cases:
-                read, every = plan.cases - before, study.schedule.break_every
-                if every and read and read % every == 0 and case.use != "practice":
-                    plan.add("break")
-                plan.read(task, case, given[task.name][case], flow)
-        batch_ends[batch] = plan.steps[-1].index
-    plan.ask(study.after)
-    if study.debrief:
-        plan.add("debrief")
-    _look_ahead(plan.steps)
-    return plan
+    sittings = []
+    for sitting in _sittings_in_order(study.schedule, len(arm_place.arm.design.phases)):
+        if any(share.batches[sitting.batch] for share in shares):
+            sittings.append(sitting)
+    return PlanWriter(protocol, arm_place, shares, sittings).write()
 
 
-def _sittings(schedule: Schedule, seat: ArmPlace) -> Iterator[tuple[str, int]]:
-    """The flow and batch of each sitting. A separate design is unaided sittings, then ones with the advice at once."""
-    flows = ("unaided", "ai_first") if seat.arm.flow == "separate" else (seat.arm.flow,)
-    size = schedule.batches_per_round or schedule.batches
-    for start in range(0, schedule.batches, size):
-        yield from ((flow, batch) for flow in flows for batch in range(start, min(start + size, schedule.batches)))
+def _sittings_in_order(schedule: Schedule, phase_count: int) -> Iterator[Sitting]:
+    """The batches of one round go through every phase before the next round begins."""
+    per_round = schedule.batches_per_round or schedule.batches
+    for first in range(0, schedule.batches, per_round):
+        batches = range(first, min(first + per_round, schedule.batches))
+        for phase in range(phase_count):
+            for batch in batches:
+                yield Sitting(phase, batch)
 
 
-def _batches(protocol: Protocol, task: Task, seat: ArmPlace, given: Collection[Case]) -> list[list[Case]]:
-    count = protocol.definition.schedule.batches
-    cases = _ordered(protocol, task, seat, [case for case in given if case.use != "practice"])
-    batches: list[list[Case]] = [[] for _ in range(count)]
-    for at, case in enumerate(cases):
-        named = cells.number(case["batch"])
-        batches[int(named) - 1 if named and named in range(1, count + 1) else at * count // len(cases)].append(case)
-    return batches
+class PlanWriter:
+    """Lists the steps from first to last, and keeps the counts that each step carries."""
+
+    def __init__(self, protocol: Protocol, place: ArmPlace, shares: list[TaskShare], sittings: list[Sitting]) -> None:
+        self.protocol = protocol
+        self.study = protocol.definition
+        self.place = place
+        self.shares = shares
+        self.sittings = sittings
+        self.start = len(opening_steps(self.study))
+        self.steps: list[Step] = []
+        self.sitting_number = 0
+        self.read_number = 0
+        self.cases_done = 0
+        self.cases_before_sitting = 0
+        self.introduced_tasks: set[str] = set()
+        self.last_step_of_batch: dict[int, int] = {}
+
+    def write(self) -> ReadingPlan:
+        if len(self.sittings) == 1:
+            self.sitting_number = 1  # The pages before the cases belong to it, so the first case is fetched ahead.
+        if self.study.instructions:
+            self._add_step("instructions")
+        self._add_questionnaires(self.study.before)
+        for number, sitting in enumerate(self.sittings, start=1):
+            self._add_sitting(number, sitting)
+        self._add_questionnaires(self.study.after)
+        if self.study.debrief:
+            self._add_step("debrief")
+        _name_next_cases(self.steps)
+        return ReadingPlan(self.place.arm.name, self.start, self.steps, self.cases_done)
+
+    def _add_step(self, key: str, task: str = "", case: str = "", reveals: Reveals | None = None) -> Step:
+        index = self.start + len(self.steps)
+        step = Step(index, key, task, case, self.sitting_number, self.read_number, self.cases_done)
+        if reveals:
+            step.reveals = reveals
+        self.steps.append(step)
+        return step
+
+    def _add_questionnaires(self, questionnaires: Sequence[Questionnaire]) -> None:
+        for questionnaire in questionnaires:
+            if questionnaire.arms is None or self.place.arm.name in questionnaire.arms:
+                self._add_step("questionnaire", reveals=Reveals(page=questionnaire.name))
+
+    def _add_sitting(self, number: int, sitting: Sitting) -> None:
+        self.sitting_number = number
+        self.cases_before_sitting = self.cases_done
+        if len(self.sittings) > 1:
+            step = self._add_step("sitting", reveals=Reveals(sittings=len(self.sittings)))
+            step.waits_for = self.last_step_of_batch.get(sitting.batch)
+        for share in self.shares:
+            self._add_batch(share, sitting)
+        self.last_step_of_batch[sitting.batch] = self.steps[-1].index
+
+    def _add_batch(self, share: TaskShare, sitting: Sitting) -> None:
+        task = share.task
+        cases = share.batches[sitting.batch]
+        assignments = share.phases[sitting.phase]
+        if not cases:
+            return
+        if sitting.phase > 0:
+            cases = in_reading_order(self.protocol, task, self.place, cases, sitting.phase)
+        if task.name not in self.introduced_tasks:
+            self._introduce_task(task, assignments)
+        for case in cases:
+            if self._is_break_due():
+                self._add_step("break")
+            self._add_read(task, case, assignments[case])
+            self.cases_done += 1
+
+    def _introduce_task(self, task: Task, assignments: dict[Case, Assignment]) -> None:
+        """Its instructions and its practice cases."""
+        self.introduced_tasks.add(task.name)
+        if task.instructions or len(self.study.tasks) > 1:
+            self._add_step("task", task.name)
+        for case in self.protocol.cases_of(task.name, "practice"):
+            self._add_read(task, case, assignments[case])
+            if case.truth or case["feedback"]:
+                self._add_step("feedback", task.name, case.id)
+
+    def _is_break_due(self) -> bool:
+        break_every = self.study.schedule.break_every
+        done_in_sitting = self.cases_done - self.cases_before_sitting
+        if not break_every or not done_in_sitting:
+            return False
+        return done_in_sitting % break_every == 0
+
+    def _add_read(self, task: Task, case: Case, assignment: Assignment) -> None:
+        self.read_number += 1
+        for stage in assignment.condition.stages_in(task):
+            self._add_step(stage, task.name, case.id, _revealed_at(stage, task, assignment))
 
 
-def _ordered(protocol: Protocol, task: Task, seat: ArmPlace, cases: Sequence[Case], again: bool = False) -> list[Case]:
-    """The order depends on no truth and no advice. Attention checks that no list numbers fall anywhere."""
-    draws = Draws((protocol.seed, task.name, "order", seat.stratum, seat.place, int(again), len(cases)))
-    cases = sorted(cases, key=lambda case: case.row)
-    if task.order == "fixed":
-        return cases
-    if task.order == "random":
-        return draws.about(cases[0].draw_name if cases else "").shuffled(cases)
-    column = task.order_lists[(seat.pair + again) % len(task.order_lists)]
-    numbers = {case: number for case in cases if (number := cells.number(case[column])) is not None}
-    listed = sorted(numbers, key=numbers.__getitem__)
-    for case in cases:
-        if case not in numbers:
-            listed.insert(draws.about(case.draw_name).below(len(listed) + 1), case)
-    return listed
+def _revealed_at(stage: Stage, task: Task, assignment: Assignment) -> Reveals:
+    """The initial decision is blind. The intermediate one has the advice, and the final one its explanations too."""
+    if stage == "initial":
+        return Reveals()
+    condition = assignment.condition
+    reveals = Reveals(support=condition.support_in(task), **assignment.advice)
+    if stage == "intermediate":
+        reveals["explanations"] = []
+    elif condition.gives_advice:
+        reveals["explanations"] = condition.explanations_in(task)
+    return reveals
 
 
-def _look_ahead(steps: Sequence[Step]) -> None:
-    turns = {step.turn: step for step in steps if step.is_read}
+def _name_next_cases(steps: Sequence[Step]) -> None:
+    """The page fetches the next case's plain media ahead, but never across the end of a sitting."""
+    reads = {step.turn: step for step in steps if step.is_read}
     for step in steps:
-        if (following := turns.get(step.turn + 1)) and following.sitting == step.sitting:
-            step.reveals["ahead"] = [following.task, following.case]
+        next_read = reads.get(step.turn + 1)
+        if next_read and next_read.sitting == step.sitting:
+            step.reveals["ahead"] = [next_read.task, next_read.case]

@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
+from studies.definition.cells import BoxOnScreen, FeatureOnScreen
+
 Timestamp = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 exact = with_config(ConfigDict(extra="forbid", use_attribute_docstrings=True))
 
@@ -78,23 +80,6 @@ class AdviceOnScreen(TypedDict):
     text: str
     """The advice as a sentence, which takes the label's place."""
     confidence: str
-
-
-@exact
-class BoxOnScreen(TypedDict):
-    x: float
-    y: float
-    width: float
-    height: float
-    slice: int | None
-    """Counted from 0."""
-    label: str
-
-
-@exact
-class FeatureOnScreen(TypedDict):
-    name: str
-    weight: float
 
 
 @exact

@@ -1,21 +1,19 @@
-"""The step: one screen, which ends in one answer."""
+"""The step: one entry of a reader's plan. It is shown as one screen, and ends in one answer."""
 
 from dataclasses import dataclass, field
-from typing import TypedDict
 
+from studies.definition.advice_sources.base import PlannedAdvice
 from studies.definition.study import Definition
 from studies.definition.tasks import STAGES
 
 
-class Reveals(TypedDict, total=False):
-    advice: str
-    """The label, or `up` or `down` for relative advice. Empty where it is withheld; absent before its time."""
-    change: float
-    """How far relative advice lies from the reader's number, as a share of it."""
+class Reveals(PlannedAdvice, total=False):
+    """What a step may show. The advice is absent from the steps before its time, so that they cannot leak it."""
+
     support: str
     explanations: list[str]
     ahead: list[str]
-    """The task and case that come next in this sitting."""
+    """The task and the case that come next in this sitting."""
     page: str
     """The questionnaire's name."""
     sittings: int
@@ -23,24 +21,33 @@ class Reveals(TypedDict, total=False):
 
 @dataclass(slots=True)
 class Step:
-    """`turn` numbers the reads, so it is the same through a case's steps; `done` counts the cases before this step."""
-
     index: int
     key: str
+    """What it asks, such as `consent`, `initial` or `final`."""
     task: str = ""
     case: str = ""
     sitting: int = 0
     turn: int = 0
+    """The number of the read that it belongs to. It is the same through all steps of one case in one sitting."""
     done: int = 0
+    """How many cases come before it."""
     waits_for: int | None = None
+    """If a washout comes before this step: the index of the step whose answer begins it."""
     reveals: Reveals = field(default_factory=Reveals)
 
     @property
     def is_read(self) -> bool:
+        """Whether it asks for a decision on a case."""
         return self.key in STAGES
 
 
 def opening_steps(study: Definition) -> list[Step]:
     """The steps that are the same for everyone, and come before allocation."""
-    asked = {"consent": True, "screening": study.screening, "profile": study.profile, "tasks": study.choose_tasks}
-    return [Step(index, key) for index, key in enumerate(key for key, given in asked.items() if given)]
+    keys = ["consent"]
+    if study.screening:
+        keys.append("screening")
+    if study.profile:
+        keys.append("profile")
+    if study.choose_tasks:
+        keys.append("tasks")
+    return [Step(index, key) for index, key in enumerate(keys)]

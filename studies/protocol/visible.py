@@ -1,188 +1,260 @@
-"""The blind. `screen` alone decides what a reader can get at a step: the page's content and the media alike."""
+"""The blind. `visible_at` alone decides what a reader can get at a step: the page's content and the media alike."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from studies.definition import cells
 from studies.definition.base import UNCERTAIN
 from studies.definition.cases import Case
+from studies.definition.study import Definition
 from studies.definition.tasks import ADVICE, Explanation, Fact, Task, column_for
+from studies.definition.values import Values
+from studies.media.capabilities import capabilities_of
 
-from .forms import Values, decision_in, form
+from .forms import DECISION, questions_on_screen
 from .frozen import Protocol
-from .markup import cell_html, html, literal, written_number
+from .markup import cell_html, html, literal
+from .screens import (
+    AdviceOnScreen,
+    CaseOnScreen,
+    EarlierAnswer,
+    ExplanationOnScreen,
+    FactOnScreen,
+    FeedbackOnScreen,
+    MediumOnScreen,
+    SittingOnScreen,
+    StepContent,
+    empty_content,
+)
 from .steps import Step
-
-Json = dict[str, Any]
-
-
-def blank(index: int, kind: str, key: str) -> Json:
-    """A screen that shows nothing of any case."""
-    absent = dict.fromkeys(("opens_at", "deadline", "sitting", "progress", "completion", "case", "advice", "feedback"))
-    empty: Json = {name: [] for name in ("questions", "next", "explanations", "earlier")}
-    return {"index": index, "kind": kind, "key": key, "title": "", "html": "", "minimum_seconds": 0, **absent, **empty}
 
 
 @dataclass
 class Visible:
-    """`media` holds the hash behind each address in `content`, and nothing else can be fetched."""
+    """All that a reader can get at one step."""
 
     protocol: Protocol
-    base: str
-    content: Json
+    media_url: str
+    """What each address of a medium starts with."""
+    content: StepContent
     media: dict[str, str] = field(default_factory=dict)
+    """The hash behind each address in `content`. Nothing else can be fetched."""
     advice: str = ""
+    """The label of the advice on screen, which is stored with the answer."""
+
+    def offer_medium(self, turn: int, slot: str, cell: str, label: str, max_plays: int | None = None) -> MediumOnScreen:
+        """Let the reader fetch the medium that a cell names. Its address tells nothing of the case or the file."""
+        address = f"{turn}/{slot}/"
+        digest = self.protocol.media[cells.path(cell)]
+        self.media[address] = digest
+        manifest = self.protocol.manifests[digest]
+        return MediumOnScreen(label=label, url=self.media_url + address, manifest=manifest, max_plays=max_plays)
+
+    def offer_plain_views(self, turn: int, case: Case) -> list[MediumOnScreen]:
+        """The case's own media, with nothing of the AI in them."""
+        offered = []
+        for index, view in enumerate(self.protocol.definition.task(case.task).views):
+            offered.append(self.offer_medium(turn, f"view{index}", case[view.column], view.label, view.max_plays))
+        return offered
 
     @property
     def play_limits(self) -> dict[str, int]:
-        """The most plays of each of the case's own views that has a limit, by address."""
-        views = self.content["case"]["views"] if self.content["case"] else []
-        return {view["url"].removeprefix(self.base): view["max_plays"] for view in views if view["max_plays"]}
+        """The most plays of each of the case's views that has a limit, by address."""
+        case = self.content["case"]
+        if not case:
+            return {}
+        limits = {}
+        for view in case["views"]:
+            if view["max_plays"]:
+                limits[view["url"].removeprefix(self.media_url)] = view["max_plays"]
+        return limits
 
     @property
     def clips_to_play(self) -> list[str]:
         """A limited clip shows nothing until it is played, so no decision is taken before that."""
         if self.content["kind"] != "read":
             return []
-        manifests = self.protocol.manifests
-        return [address for address in self.play_limits if manifests[self.media[address]]["kind"] == "clip"]
-
-    def offer(self, turn: int, slot: str, cell: str, label: str = "", max_plays: int | None = None) -> Json:
-        address = f"{turn}/{slot}/"
-        digest = self.media[address] = self.protocol.media[cells.path(cell)]
-        manifest = self.protocol.manifests[digest]
-        return {"label": label, "url": self.base + address, "manifest": manifest, "max_plays": max_plays}
-
-    def plain(self, turn: int, case: Case) -> list[Json]:
-        views = enumerate(self.protocol.definition.task(case.task).views)
-        return [self.offer(turn, f"view{at}", case[view.column], view.label, view.max_plays) for at, view in views]
-
-    def label(self, task: Task, value: str | float) -> str:
-        """An answer, the advice or the truth in the reader's words."""
-        answer = task.answer
-        if isinstance(value, str) and (answer.type != "number" or value == UNCERTAIN):
-            return answer.label(value)
-        return f"{written_number(float(value), self.protocol.definition.language)} {answer.unit}".strip()
+        addresses = []
+        for address in self.play_limits:
+            manifest = self.protocol.manifests[self.media[address]]
+            if capabilities_of(manifest).plays:
+                addresses.append(address)
+        return addresses
 
 
-def visible_at(protocol: Protocol, step: Step, earlier: Mapping[str, Values], base: str = "") -> Visible:
-    """`earlier` has the answers already given in this turn, by step key; `base` starts each media address."""
-    kind = "read" if step.is_read else "feedback" if step.key == "feedback" else "page"
-    shown = Visible(protocol, base, blank(step.index, kind, step.key))
-    if step.case:
-        _case(shown, step, earlier)
+def visible_at(protocol: Protocol, step: Step, earlier: Mapping[str, Values], media_url: str = "") -> Visible:
+    """`earlier` has the answers that the reader has already given in this read, by stage."""
+    visible = Visible(protocol, media_url, empty_content(step.index, "page", step.key))
+    if step.is_read:
+        _show_read(visible, step, earlier)
+    elif step.key == "feedback":
+        _show_feedback(visible, step, earlier)
     else:
-        shown.content |= _page(protocol, step)
+        _show_page(visible.content, protocol.definition, step)
+
     advised = bool(step.reveals.get("advice"))
-    shown.content["questions"] = form(protocol, step, advised, bool(shown.content["explanations"]))
-    if ahead := step.reveals.get("ahead"):
-        shown.content["next"] = shown.plain(step.turn + 1, protocol.cases[ahead[0], ahead[1]])
-    return shown
-
-
-def _page(protocol: Protocol, step: Step) -> Json:
-    study = protocol.definition
-    if step.key == "questionnaire":
-        page = next(page for page in study.questionnaires if page.name == step.reveals["page"])
-        return {"title": page.title, "html": html(page.text)}
-    if step.key == "task":
-        task = study.task(step.task)
-        return {"title": task.title or task.question, "html": html(task.instructions)}
-    if step.key == "sitting":
-        return {"sitting": {"number": step.sitting, "total": step.reveals["sittings"]}}
-    return {"html": html(getattr(study, step.key))} if step.key in ("consent", "instructions", "debrief") else {}
-
-
-def _case(shown: Visible, step: Step, earlier: Mapping[str, Values]) -> None:
-    study, content = shown.protocol.definition, shown.content
-    task, case = study.task(step.task), shown.protocol.cases[step.task, step.case]
-    facts = [_fact(fact, case) for fact in task.facts]
-    views = shown.plain(step.turn, case)
-    content["case"] = {"number": step.turn, "practice": case.use == "practice", "views": views, "facts": facts}
-    if step.key == "feedback":
-        content["feedback"] = _feedback(shown, task, case, [*earlier.values()][-1])
-        return
-    content["minimum_seconds"] = study.schedule.minimum_seconds
-    if task.show_earlier:
-        content["earlier"] = [_reminder(shown, task, key, values) for key, values in earlier.items()]
-    if "advice" in step.reveals:
-        _advise(shown, step, task, case, earlier)
-
-
-def _fact(fact: Fact, case: Case) -> Json:
-    cell = case[fact.column]
-    return {"label": fact.label or fact.column.capitalize(), "value": cell, "html": cell_html(cell, fact.markdown)}
-
-
-def _advise(shown: Visible, step: Step, task: Task, case: Case, earlier: Mapping[str, Values]) -> None:
-    planned, content = step.reveals["advice"], shown.content
-    if not planned:
-        content["advice"] = {"status": "none", "label": "", "text": "", "confidence": ""}
-        return
-    shown.advice = advice_shown(task, step, earlier.get("initial", {}))
-    label = shown.label(task, shown.advice)
-    aided = _cell(case, task.advice.media, planned) if task.advice.media else ""
-    if aided:
-        view = task.views[0]
-        content["case"]["views"][0] = shown.offer(step.turn, "aided", aided, view.label, view.max_plays)
-    if aided and not task.advice.in_words:
-        content["advice"] = {"status": "given", "label": "", "text": "", "confidence": ""}
-    else:
-        status = "abstained" if planned == UNCERTAIN else "given"
-        sentence = _cell(case, task.advice.text, planned).replace(ADVICE, label) if task.advice.text else ""
-        confidence = case[task.advice.confidence or ""]
-        content["advice"] = {"status": status, "label": label, "text": sentence, "confidence": confidence}
-    for at, explanation in enumerate(task.explanations):
-        if explanation.key in step.reveals["explanations"] and (cell := _cell(case, explanation.column, planned)):
-            parts = _explain(shown, step.turn, f"explanation{at}", explanation, cell, label)
-            content["explanations"].append({"kind": explanation.kind, "label": explanation.label, **parts})
-
-
-def _cell(case: Case, template: str, advice: str) -> str:
-    cell = case[column_for(template, advice)]
-    return "" if cell.lower() == cells.NOTHING else cell
-
-
-def _explain(shown: Visible, turn: int, slot: str, explanation: Explanation, cell: str, advice: str) -> Json:
-    if explanation.kind in cells.MEDIA_KINDS:
-        return {"view": explanation.view - 1, "medium": shown.offer(turn, slot, cell, explanation.label)}
-    if explanation.kind == "boxes":
-        return {"view": explanation.view - 1, "boxes": cells.boxes(cell)}
-    if explanation.kind == "features":
-        return {"features": cells.features(cell)}
-    if explanation.kind == "similar":
-        found = enumerate(cells.similar(cell))
-        return {"cases": [shown.offer(turn, f"{slot}-{at}", path, caption) for at, (path, caption) in found]}
-    text = cell.replace(ADVICE, literal(advice) if explanation.markdown else advice)
-    return {"html": cell_html(text, explanation.markdown)}
+    explained = bool(visible.content["explanations"])
+    visible.content["questions"] = questions_on_screen(protocol, step, advised, explained)
+    if "ahead" in step.reveals:
+        task_name, case_id = step.reveals["ahead"]
+        visible.content["next"] = visible.offer_plain_views(step.turn + 1, protocol.cases[task_name, case_id])
+    return visible
 
 
 def advice_shown(task: Task, step: Step, initial: Values) -> str:
-    """The step's advice, if it has any. Relative advice follows from the initial answer."""
-    if "change" not in step.reveals:
-        return step.reveals.get("advice", "")
-    own, answer = float(decision_in(initial)), task.answer
-    sign, decimals = 1 if step.reveals["advice"] == "up" else -1, task.advice.decimals
-    advice = round(own + sign * abs(own) * step.reveals["change"], decimals)
-    if sign * advice <= sign * own:  # Rounding must not undo the move, or turn it round.
-        advice = round(advice + sign * 10**-decimals, decimals)
-    advice = advice if answer.min is None else max(advice, answer.min)
-    return answer.classify(advice if answer.max is None else min(advice, answer.max))
+    """The label of a step's advice, or nothing. `initial` has the answers to this read's initial step."""
+    if not step.reveals.get("advice"):
+        return ""
+    return task.advice.resolve(task.answer, step.reveals, initial.get(DECISION))
 
 
-def _reminder(shown: Visible, task: Task, key: str, values: Values) -> Json:
-    steps = task.confidence.steps if task.confidence else []
-    level = next((step for step in steps if step.value == values.get("confidence")), None)
-    confidence = " ".join(filter(None, (f"{level.value}/{len(steps)}", level.label))) if level else ""
-    return {"key": key, "answer": shown.label(task, decision_in(values)), "confidence": confidence}
+def _show_page(content: StepContent, study: Definition, step: Step) -> None:
+    if step.key == "questionnaire":
+        questionnaire = study.questionnaire(step.reveals["page"])
+        content["title"] = questionnaire.title
+        content["html"] = html(questionnaire.text)
+    elif step.key == "task":
+        task = study.task(step.task)
+        content["title"] = task.title or task.question
+        content["html"] = html(task.instructions)
+    elif step.key == "sitting":
+        content["sitting"] = SittingOnScreen(number=step.sitting, total=step.reveals["sittings"])
+    elif step.key in ("consent", "instructions", "debrief"):
+        content["html"] = html(getattr(study, step.key))
 
 
-def _feedback(shown: Visible, task: Task, case: Case, values: Values) -> Json:
-    answer, decision = task.answer, decision_in(values)
-    return {
-        "truth": case.truth and shown.label(task, case.truth),
-        "answer": shown.label(task, decision),
-        "right": answer.is_right(answer.classify(decision), case.truth) if case.truth and answer.scorable else None,
-        "html": cell_html(case["feedback"], task.markdown_feedback),
-    }
+def _plain_case(visible: Visible, step: Step, task: Task, case: Case) -> CaseOnScreen:
+    return CaseOnScreen(
+        number=step.turn,
+        practice=case.use == "practice",
+        views=visible.offer_plain_views(step.turn, case),
+        facts=[fact_on_screen(fact, case) for fact in task.facts],
+    )
+
+
+def fact_on_screen(fact: Fact, case: Case) -> FactOnScreen:
+    cell = case[fact.column]
+    return FactOnScreen(label=fact.label or fact.column.capitalize(), value=cell, html=cell_html(cell, fact.markdown))
+
+
+def _show_read(visible: Visible, step: Step, earlier: Mapping[str, Values]) -> None:
+    study = visible.protocol.definition
+    task = study.task(step.task)
+    case = visible.protocol.cases[step.task, step.case]
+    content = visible.content
+    content["kind"] = "read"
+    content["case"] = _plain_case(visible, step, task, case)
+    content["minimum_seconds"] = study.schedule.minimum_seconds
+    if task.show_earlier:
+        content["earlier"] = [_reminder(task, stage, values, study.language) for stage, values in earlier.items()]
+
+    if "advice" not in step.reveals:
+        return  # Not even whether advice will come.
+    if not step.reveals["advice"]:
+        content["advice"] = AdviceOnScreen(status="none", label="", text="", confidence="")
+        return
+    visible.advice = advice_shown(task, step, earlier.get("initial", {}))
+    in_words = task.answer.describe_label(visible.advice, study.language)
+    _show_advice(visible, step, task, case, in_words)
+    _show_explanations(visible, step, task, case, in_words)
+
+
+def _show_advice(visible: Visible, step: Step, task: Task, case: Case, in_words: str) -> None:
+    content = visible.content
+    aided_medium = _advised_cell(case, task.advice.media, step)
+    if aided_medium:
+        assert content["case"]
+        view = task.views[0]
+        content["case"]["views"][0] = visible.offer_medium(step.turn, "aided", aided_medium, view.label, view.max_plays)
+
+    advice = AdviceOnScreen(status="given", label="", text="", confidence="")
+    if task.advice.in_words or not aided_medium:
+        advice["label"] = in_words
+        advice["text"] = _advised_cell(case, task.advice.text, step).replace(ADVICE, in_words)
+        advice["confidence"] = case[task.advice.confidence or ""]
+        if step.reveals["advice"] == UNCERTAIN:
+            advice["status"] = "abstained"
+    content["advice"] = advice
+
+
+def _advised_cell(case: Case, template: str | None, step: Step) -> str:
+    """The cell that goes with this step's advice. Empty where there is no such column, or the cell says `none`."""
+    if not template:
+        return ""
+    cell = case[column_for(template, step.reveals["advice"])]
+    if cell.lower() == cells.NOTHING:
+        return ""
+    return cell
+
+
+def _show_explanations(visible: Visible, step: Step, task: Task, case: Case, advice_in_words: str) -> None:
+    for index, explanation in enumerate(task.explanations):
+        if explanation.key not in step.reveals["explanations"]:
+            continue
+        cell = _advised_cell(case, explanation.column, step)
+        if cell:
+            on_screen = _explanation(visible, step.turn, f"explanation{index}", explanation, cell, advice_in_words)
+            visible.content["explanations"].append(on_screen)
+
+
+def _explanation(
+    visible: Visible, turn: int, slot: str, explanation: Explanation, cell: str, advice_in_words: str
+) -> ExplanationOnScreen:
+    on_screen = ExplanationOnScreen(kind=explanation.kind, label=explanation.label)
+    if explanation.kind in cells.MEDIA_KINDS:
+        on_screen["view"] = explanation.view - 1
+        on_screen["medium"] = visible.offer_medium(turn, slot, cell, explanation.label)
+    elif explanation.kind == "boxes":
+        on_screen["view"] = explanation.view - 1
+        on_screen["boxes"] = cells.boxes(cell)
+    elif explanation.kind == "features":
+        on_screen["features"] = cells.features(cell)
+    elif explanation.kind == "similar":
+        on_screen["cases"] = []
+        for index, (path, caption) in enumerate(cells.similar(cell)):
+            on_screen["cases"].append(visible.offer_medium(turn, f"{slot}-{index}", path, caption))
+    else:
+        on_screen["html"] = explanation_html(explanation, cell, advice_in_words)
+    return on_screen
+
+
+def explanation_html(explanation: Explanation, cell: str, advice_in_words: str) -> str:
+    if explanation.markdown:
+        advice_in_words = literal(advice_in_words)
+    return cell_html(cell.replace(ADVICE, advice_in_words), explanation.markdown)
+
+
+def _reminder(task: Task, stage: str, values: Values, language: str) -> EarlierAnswer:
+    decision = task.answer.describe_value(values[DECISION], language)
+    return EarlierAnswer(key=stage, answer=decision, confidence=_confidence_in_words(task, values))
+
+
+def _confidence_in_words(task: Task, values: Values) -> str:
+    """Such as `4/5 Fairly sure`."""
+    if not task.confidence:
+        return ""
+    for level in task.confidence.steps:
+        if level.value == values.get("confidence"):
+            return f"{level.value}/{len(task.confidence.steps)} {level.label}".strip()
+    return ""
+
+
+def _show_feedback(visible: Visible, step: Step, earlier: Mapping[str, Values]) -> None:
+    """The one place where a truth reaches a reader. Only practice cases have this step."""
+    study = visible.protocol.definition
+    task = study.task(step.task)
+    case = visible.protocol.cases[step.task, step.case]
+    last_decision = list(earlier.values())[-1][DECISION]
+    feedback = FeedbackOnScreen(
+        truth="",
+        answer=task.answer.describe_value(last_decision, study.language),
+        right=None,
+        html=cell_html(case["feedback"], task.markdown_feedback),
+    )
+    if case.truth:
+        feedback["truth"] = task.answer.describe_label(case.truth, study.language)
+    if case.truth and task.answer.scorable:
+        feedback["right"] = task.answer.is_right(task.answer.label_of(last_decision), case.truth)
+    visible.content["kind"] = "feedback"
+    visible.content["case"] = _plain_case(visible, step, task, case)
+    visible.content["feedback"] = feedback

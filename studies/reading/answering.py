@@ -6,18 +6,21 @@ from typing import Any
 
 from django.db import transaction
 
+from studies.definition.values import Values
 from studies.lifecycle.states import close_complete
 from studies.models import Answer, Reader
 from studies.models.locks import lock_roster
 from studies.models.prepared_statements import first_row
-from studies.protocol.forms import Values, decision_in, errors_in, passes, questions_of
-from studies.protocol.steps import Step, opening_steps
+from studies.protocol.forms import DECISION, questions_of
+from studies.protocol.steps import opening_steps
 from studies.protocol.submissions import Submission
+from studies.protocol.validation import errors_in, meets_expectation
+from studies.protocol.visible import Visible
 from studies.readers.enrolment import assign_place, open_link_is_full
 from studies.refusals import Refused
 
 from .plays import plays_so_far
-from .position import ReaderPosition, find_position
+from .position import ReaderPosition, position_for_token
 
 FAST_MS = 1_000
 # One statement, so the answer and the position move together or not at all. The share lock makes closing wait for it.
@@ -51,109 +54,160 @@ class InvalidAnswers(Refused):
         self.errors = errors
 
 
-def position_for_token(token: str) -> ReaderPosition:
-    if not (at := find_position(token)):
-        raise Refused("This link is not valid.", "unknown")
-    return at
-
-
 def store_answer(token: str, sent: Submission) -> ReaderPosition:
     """Store an answer to the current step, and return where the reader then is. Sending it again is harmless."""
-    at = position_for_token(token)
-    if sent.index < at.position:
-        stored = Answer.objects.filter(reader_id=at.reader, index=sent.index).values_list("values", flat=True).first()
-        if stored != sent.values:
-            raise Refused("This step has another answer already, and answers are final.", "answered")
-        return at
-    if at.ending:
+    position = position_for_token(token)
+    if sent.index < position.index:
+        _require_same_as_stored(position, sent)
+        return position
+    visible = _require_acceptable(position, sent)
+
+    if not position.has_plan:
+        _store_opening_answer(position, sent)
+    elif _store_and_move_on(position, sent, _state_after_planned_step(position), visible.advice):
+        if position.state == Reader.State.FINISHED:
+            close_complete(position.study_id)
+        return position
+    # The reader now has a plan, or another tab or the coordinator came first. Either way, see how things stand now.
+    return store_answer(token, sent)
+
+
+def _require_same_as_stored(position: ReaderPosition, sent: Submission) -> None:
+    answers = Answer.objects.filter(reader_id=position.reader_id, index=sent.index)
+    if answers.values_list("values", flat=True).first() != sent.values:
+        raise Refused("This step has another answer already, and answers are final.", "answered")
+
+
+def _require_acceptable(position: ReaderPosition, sent: Submission) -> Visible:
+    """Returns what the reader saw."""
+    if position.ending:
         raise Refused("No more answers are taken.", "closed")
-    if sent.index > at.position:
+    if sent.index > position.index:
         raise Refused("This step has not been reached.", "ahead")
-    shown = at.screen()
-    since = at.now - (at.last_answer_at or at.now)
-    if not shown or since < timedelta(seconds=shown.content["minimum_seconds"]):
+    visible = position.visible()
+    time_on_step = position.now - (position.last_answer_at or position.now)
+    if not visible or time_on_step < timedelta(seconds=visible.content["minimum_seconds"]):
         raise Refused("It is too early to answer this step.", "early")
-    if not all(plays_so_far(at.reader, clip).play for clip in shown.clips_to_play):
-        raise Refused("A clip of this step has not been played.", "unplayed")
-    if errors := errors_in(shown.content["questions"], sent.values):
+    for clip in visible.clips_to_play:
+        if not plays_so_far(position.reader_id, clip).play:
+            raise Refused("A clip of this step has not been played.", "unplayed")
+    errors = errors_in(position.protocol.definition, position.step, visible.content["questions"], sent.values)
+    if errors:
         raise InvalidAnswers(errors)
-    if at.steps_total is None:
-        _open(at, sent)
-    elif _store(at, sent, _state_after(at), shown.advice):
-        if at.state == Reader.State.FINISHED:
-            close_complete(at.study)
-        return at
-    return store_answer(token, sent)  # Another tab or the coordinator may have come first: see how things stand now.
+    return visible
 
 
-def _state_after(at: ReaderPosition) -> str:
-    return Reader.State.FINISHED if at.position + 1 == at.steps_total else Reader.State.STARTED
+def _state_after_planned_step(position: ReaderPosition) -> str:
+    if position.index + 1 == position.steps_total:
+        return Reader.State.FINISHED
+    return Reader.State.STARTED
 
 
 @transaction.atomic
-def _open(at: ReaderPosition, sent: Submission) -> None:
-    """An opening step may end the reader's part, and the last one allocates."""
-    study, step = at.protocol.definition, at.step
-    last = step.index + 1 == len(opening_steps(study))
-    if last:
-        lock_roster(at.study)
-    if step.key == "consent" and sent.values["consent"] == "no":
-        state = Reader.State.DECLINED
-    elif step.key == "screening" and not all(passes(question, sent.values) for question in study.screening):
-        state = Reader.State.SCREENED_OUT
-    elif last and at.by_open_link and open_link_is_full(at.study, at.protocol):
-        state = Reader.State.FULL
-    else:
-        state = Reader.State.STARTED
-    if not _store(at, sent, state):
+def _store_opening_answer(position: ReaderPosition, sent: Submission) -> None:
+    """An opening step may end the reader's part. The last one gives them a place and a plan."""
+    step = position.step
+    is_last = step.index + 1 == len(opening_steps(position.protocol.definition))
+    if is_last:
+        lock_roster(position.study_id)
+    state = _state_after_opening_step(position, sent.values, is_last)
+    if not _store_and_move_on(position, sent, state):
         return
-    reader = Reader.objects.filter(pk=at.reader)
+
+    reader = Reader.objects.filter(pk=position.reader_id)
     if step.key == "profile":
         reader.update(profile=sent.values)
-    if last and state == Reader.State.STARTED:
-        tasks = sent.values["tasks"] if step.key == "tasks" else None
-        profile = sent.values if step.key == "profile" else reader.values_list("profile", flat=True).get()
-        assign_place(at.reader, at.study, at.protocol, profile, tasks if isinstance(tasks, list) else None)
+    if not is_last or state != Reader.State.STARTED:
+        return
+    profile = reader.values_list("profile", flat=True).get()
+    chosen_tasks: Any = None
+    if step.key == "tasks":
+        chosen_tasks = sent.values["tasks"]
+    assign_place(position.reader_id, position.study_id, position.protocol, profile, chosen_tasks)
 
 
-def _store(at: ReaderPosition, sent: Submission, state: str, advice: str = "") -> bool:
-    """Store the answer and move `at` on, unless the reader or the study has moved since it was read."""
-    step, following = at.step, at.steps.get(at.position + 1)
-    before = at.steps.get(at.position - 1)
-    first_look = step.is_read and not (before and before.is_read and before.turn == step.turn)
-    waits_for = following.waits_for if following else None
-    parameters: dict[str, Any] = {
-        "reader": at.reader,
-        "token": at.token,
-        "study": at.study,
-        "version": min(sent.version or 2**31, at.version or 1),
-        "index": step.index,
-        "key": step.key,
+def _state_after_opening_step(position: ReaderPosition, values: Values, is_last: bool) -> str:
+    key = position.step.key
+    screening = position.protocol.definition.screening
+    if key == "consent" and values["consent"] == "no":
+        return Reader.State.DECLINED
+    if key == "screening" and not all(meets_expectation(question, values) for question in screening):
+        return Reader.State.SCREENED_OUT
+    if is_last and position.by_open_link and open_link_is_full(position.study_id, position.protocol):
+        return Reader.State.FULL
+    return Reader.State.STARTED
+
+
+def _store_and_move_on(position: ReaderPosition, sent: Submission, state: str, advice: str = "") -> bool:
+    """Returns False, and stores nothing, if the reader or the study has moved since the position was read."""
+    parameters = {
+        "reader": position.reader_id,
+        "token": position.token,
+        "study": position.study_id,
+        "version": _version_on_screen(position, sent),
+        "index": position.index,
+        "key": position.step.key,
         "values": json.dumps(sent.values),
         "advice": advice,
         "visible_ms": sent.visible_ms,
         "hidden_ms": sent.hidden_ms,
         "events": json.dumps(sent.events),
         "state": str(state),
-        "done": following.done if following else at.cases_total,
-        "fast": int(first_look and sent.visible_ms is not None and sent.visible_ms < FAST_MS),
-        "failed": _failed_checks(at, step, sent.values, first_look),
-        "decision": str(sent.values["answer"]) if first_look else "",
-        "waits_for": waits_for,
-        "washout": None if waits_for is None else timedelta(days=at.protocol.definition.schedule.washout_days),
+        **_signs_of_inattention(position, sent),
+        **_about_next_step(position),
     }
     stored = first_row(STORE, parameters)
-    if stored:
-        at.answers[step.index] = sent.values
-        at.position, at.state = step.index + 1, state
-        at.now, at.resume_at = stored
-    return bool(stored)
+    if not stored:
+        return False
+    position.answers[position.index] = sent.values
+    position.index += 1
+    position.state = state
+    position.now, position.resume_at = stored
+    return True
 
 
-def _failed_checks(at: ReaderPosition, step: Step, values: Values, first_look: bool) -> int:
-    study = at.protocol.definition
-    failed = 0 if step.key == "screening" else sum(not passes(asked, values) for asked in questions_of(study, step))
-    if first_look and (case := at.protocol.cases[step.task, step.case]).use == "check":
-        form = study.task(step.task).answer
-        failed += not form.is_right(form.classify(decision_in(values)), case.truth)
-    return failed
+def _version_on_screen(position: ReaderPosition, sent: Submission) -> int:
+    """A correction may have come while the reader looked at the earlier wording."""
+    in_force = position.version or 1
+    return min(sent.version or in_force, in_force)
+
+
+def _about_next_step(position: ReaderPosition) -> dict[str, Any]:
+    next_step = position.steps.get(position.index + 1)
+    if next_step is None:
+        return {"done": position.cases_total, "waits_for": None, "washout": None}
+    washout = None
+    if next_step.waits_for is not None:
+        washout = timedelta(days=position.protocol.definition.schedule.washout_days)
+    return {"done": next_step.done, "waits_for": next_step.waits_for, "washout": washout}
+
+
+def _signs_of_inattention(position: ReaderPosition, sent: Submission) -> dict[str, Any]:
+    """They are counted as answers come, so that the monitor never reads an answer."""
+    signs: dict[str, Any] = {"fast": 0, "decision": "", "failed": _failed_questions(position, sent.values)}
+    if not _is_first_decision_of_read(position):
+        return signs
+    decision = sent.values[DECISION]
+    signs["decision"] = str(decision)
+    if sent.visible_ms is not None and sent.visible_ms < FAST_MS:
+        signs["fast"] = 1
+    case = position.protocol.cases[position.step.task, position.step.case]
+    answer = position.protocol.definition.task(case.task).answer
+    if case.use == "check" and not answer.is_right(answer.label_of(decision), case.truth):
+        signs["failed"] += 1
+    return signs
+
+
+def _is_first_decision_of_read(position: ReaderPosition) -> bool:
+    step = position.step
+    previous = position.steps.get(position.index - 1)
+    continues_read = previous is not None and previous.is_read and previous.turn == step.turn
+    return step.is_read and not continues_read
+
+
+def _failed_questions(position: ReaderPosition, values: Values) -> int:
+    """Screening questions have an `expect` too, but are no attention checks."""
+    if position.step.key == "screening":
+        return 0
+    questions = questions_of(position.protocol.definition, position.step)
+    return sum(not meets_expectation(question, values) for question in questions)

@@ -9,40 +9,45 @@ from studies.models import Event, Reader
 from studies.protocol.submissions import EventReport, Play
 from studies.refusals import Refused
 
-from .answering import position_for_token
 from .plays import PLAY_EVENT, PlaysSoFar, plays_so_far
+from .position import position_for_token
 
 MAX_EVENTS_A_READER = 50_000
 
 
 @transaction.atomic
 def note_events(token: str, sent: EventReport) -> None:
-    """Store what no answer carries."""
-    at = position_for_token(token)
-    if sent.index > at.position:
+    """Store the events that no answer carries."""
+    position = position_for_token(token)
+    if sent.index > position.index:
         raise Refused("This step has not been reached.", "ahead")
-    events = [Event(index=sent.index, type=str(event.pop("type", "")), details=event) for event in sent.events]
-    _store(at.reader, [event for event in events if event.type != PLAY_EVENT])
+    events = []
+    for details in sent.events:
+        event_type = str(details.pop("type", ""))
+        if event_type != PLAY_EVENT:  # Only `count_play` may write those.
+            events.append(Event(index=sent.index, type=event_type, details=details))
+    _store_events(position.reader_id, events)
 
 
 @transaction.atomic
 def count_play(token: str, clip: str, sent: Play) -> PlaysSoFar:
     """Begin a play of a limited clip on the current step, or note how far it has got. Sending it again is harmless."""
-    at = position_for_token(token)
-    shown = at.screen()
-    limit = shown and shown.play_limits.get(clip)
-    if not limit:
+    position = position_for_token(token)
+    visible = position.visible()
+    if not visible or clip not in visible.play_limits:
         raise Refused("This step has no such clip with a limit on plays.", "not_shown")
-    before, after = plays_so_far(at.reader, clip), PlaysSoFar(sent.play, sent.ended, sent.seconds)
-    if after.play > limit:
+    before = plays_so_far(position.reader_id, clip)
+    after = PlaysSoFar(sent.play, sent.ended, sent.seconds)
+    if after.play > visible.play_limits[clip]:
         raise Refused("No plays are left.", "no_plays")
     if after <= before:
         return before
-    _store(at.reader, [Event(index=at.position, type=PLAY_EVENT, details={"clip": clip, **after._asdict()})])
+    event = Event(index=position.index, type=PLAY_EVENT, details={"clip": clip, **after._asdict()})
+    _store_events(position.reader_id, [event])
     return after
 
 
-def _store(reader: int, events: Sequence[Event]) -> None:
+def _store_events(reader: int, events: Sequence[Event]) -> None:
     """Nothing is kept of someone who has not consented, or has withdrawn."""
     taking_part = Reader.objects.filter(pk=reader, state__in=(Reader.State.STARTED, Reader.State.FINISHED))
     failures = sum(event.type == "media_failure" for event in events)

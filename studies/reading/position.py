@@ -1,24 +1,24 @@
-"""Where a reader is, and what they see there. One statement, whatever the position or the study's size."""
+"""Where a reader is. One SQL statement finds it, whatever the position or the study's size."""
 
 import json
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import NamedTuple
 
-from studies.definition.study import EndingName
+from studies.definition.values import Values
 from studies.models import Reader, Study
 from studies.models.erasures import link_digest
 from studies.models.prepared_statements import first_row
-from studies.progress.washouts import deadline_of
-from studies.protocol.forms import Values
 from studies.protocol.frozen import Protocol
-from studies.protocol.markup import html
 from studies.protocol.steps import Step, opening_steps
-from studies.protocol.visible import Json, Visible, blank, visible_at
+from studies.protocol.visible import Visible, visible_at
+from studies.refusals import Refused
 from studies.versions.protocols import frozen_protocol, protocol_of
 
-# A case has at most three decisions and a feedback, so this window holds its earlier answers and the next step.
-LOCATE = """
+# The columns are the fields of `ReaderPosition`, in their order. The last has the steps around the position, each
+# with its answer. A read has at most three decisions and a feedback, so three steps back hold its earlier answers.
+FIND_POSITION = """
 SELECT r.id, r.state, r.position, r.steps_total, r.cases_total, r.cases_done, r.last_answer_at, r.resume_at,
        r.by_open_link, s.id, s.state, s.completed_at, s.title, s.language, s.disposable,
        v.number, v.digest, v.created_at, statement_timestamp(),
@@ -29,17 +29,15 @@ SELECT r.id, r.state, r.position, r.steps_total, r.cases_total, r.cases_done, r.
         FROM studies_plannedstep t WHERE t.reader_id = r.id AND t.index BETWEEN r.position - 3 AND r.position + 1)
 FROM studies_reader r JOIN studies_study s ON s.id = r.study_id LEFT JOIN studies_version v ON v.id = s.version_id
 """
-BY_TOKEN = LOCATE + "WHERE r.token = %s"
+BY_TOKEN = FIND_POSITION + "WHERE r.token = %s"
 # An erased reader's link is gone, and its hash leads only to the page that says so.
-BY_ERASED_LINK = LOCATE + "WHERE r.id = (SELECT reader_id FROM studies_erasure WHERE link_digest = %s)"
-ENDING_NAMES: dict[str, EndingName] = {
-    "declined": "declined",
-    "screened_out": "screened_out",
-    "full": "full",
-    "withdrawn": "withdrawn",
-    "replaced": "cut_off",
-    "closed": "cut_off",
-}
+BY_ERASED_LINK = FIND_POSITION + "WHERE r.id = (SELECT reader_id FROM studies_erasure WHERE link_digest = %s)"
+
+
+class Wait(NamedTuple):
+    reason: str
+    """`opening` for the study's opening, or `sitting` for the end of a washout."""
+    until: datetime | None
 
 
 @dataclass
@@ -47,16 +45,18 @@ class ReaderPosition:
     """A reader, their study and the steps around their position, as of `now` on the database's clock."""
 
     token: str
-    reader: int
+    reader_id: int
     state: str
-    position: int
+    index: int
+    """The index of the step that they are at."""
     steps_total: int | None
+    """None until they have a place and a plan."""
     cases_total: int | None
     cases_done: int
     last_answer_at: datetime | None
     resume_at: datetime | None
     by_open_link: bool
-    study: int
+    study_id: int
     study_state: str
     completed_at: datetime | None
     title: str
@@ -64,10 +64,19 @@ class ReaderPosition:
     disposable: bool
     version: int | None
     digest: str | None
+    """None while the study is a draft."""
     frozen_at: datetime | None
     now: datetime
     steps: dict[int, Step]
     answers: dict[int, Values]
+
+    @property
+    def is_launched(self) -> bool:
+        return self.digest is not None
+
+    @property
+    def has_plan(self) -> bool:
+        return self.steps_total is not None
 
     @cached_property
     def protocol(self) -> Protocol:
@@ -76,111 +85,77 @@ class ReaderPosition:
 
     @property
     def step(self) -> Step:
-        return self.steps.get(self.position) or opening_steps(self.protocol.definition)[self.position]
+        if self.index in self.steps:
+            return self.steps[self.index]
+        return opening_steps(self.protocol.definition)[self.index]
+
+    @property
+    def has_finished(self) -> bool:
+        """Whether every case is read, even if the pages after them were not."""
+        return self.state == Reader.State.FINISHED or self.cases_done == self.cases_total
 
     @property
     def ending(self) -> str | None:
         """Why there is no further step, if so."""
         if self.state not in Reader.ACTIVE:
             return self.state
-        closes = self.digest and self.protocol.definition.schedule.closes
-        if self.study_state == Study.State.CLOSED or (closes and closes <= self.now):
+        if self.study_state == Study.State.CLOSED or self._is_past_closing_date:
             return "closed"
-        return "full" if self.completed_at and self.steps_total is None else None
+        if self.completed_at and not self.has_plan:
+            return "full"
+        return None
 
     @property
-    def wait(self) -> tuple[str, datetime | None] | None:
-        """What the current step waits for, and until when."""
-        if not self.digest:
-            return "opening", None
-        opens = self.protocol.definition.schedule.opens
-        waits = (("opening", opens), ("sitting", self.resume_at))
-        return next(((key, until) for key, until in waits if until and until > self.now), None)
+    def _is_past_closing_date(self) -> bool:
+        if not self.is_launched:
+            return False
+        closes = self.protocol.definition.schedule.closes
+        return closes is not None and closes <= self.now
 
-    def screen(self) -> Visible | None:
-        """The current step's screen, unless the reader is at an end or must wait."""
+    @property
+    def wait(self) -> Wait | None:
+        """What the current step waits for, if anything."""
+        if not self.is_launched:
+            return Wait("opening", None)
+        opens = self.protocol.definition.schedule.opens
+        if opens and opens > self.now:
+            return Wait("opening", opens)
+        if self.resume_at and self.resume_at > self.now:
+            return Wait("sitting", self.resume_at)
+        return None
+
+    def visible(self) -> Visible | None:
+        """What the reader can get at the current step. None while they are at an end, or must wait."""
         if self.ending or self.wait:
             return None
-        step = self.step
-        turn = (other for other in self.steps.values() if other.is_read and other.turn == step.turn)
-        earlier = {other.key: self.answers[other.index] for other in turn if other.index < step.index}
-        return visible_at(self.protocol, step, earlier, f"/api/read/{self.token}/media/")
-
-    def content(self) -> Json:
-        """All that the reader's page gets."""
-        shown = self.screen()
-        content = shown.content if shown else self._end() if self.ending else self._wait()
-        if self.cases_total and not self.ending:
-            content["progress"] = {"done": self.step.done, "total": self.cases_total}
-        if content["key"] == "sitting":
-            content |= self._deadline()
-        study = self.protocol.definition if self.digest else None
-        content["version"] = self.version
-        content["study"] = {
-            "title": self.title,
-            "language": self.language,
-            "rehearsal": self.disposable,
-            "synthetic": bool(study and study.synthetic),
-            "contact": study.contact if study else "",
-            "screen": study.screen.model_dump() if study and study.screen else None,
-        }
-        return content
-
-    def _wait(self) -> Json:
-        assert self.wait
-        key, until = self.wait
-        content = blank(self.position, "wait", key) | {"opens_at": until and until.isoformat()}
-        if key == "sitting":
-            content["sitting"] = {"number": self.step.sitting, "total": self.step.reveals["sittings"]}
-        return content
-
-    def _deadline(self) -> Json:
-        deadline = deadline_of(self.reader, self.protocol.definition.schedule, self.now)
-        if not deadline:
-            return {}
-        read_by = deadline.read_by and deadline.read_by.isoformat()
-        told = {"deadline": {"closes": deadline.closes.isoformat(), "read_by": read_by, "too_late": deadline.too_late}}
-        never_opens = self.resume_at and self.resume_at >= deadline.closes
-        return {**told, "opens_at": None} if never_opens else told
-
-    @property
-    def has_finished(self) -> bool:
-        """Every case is read, even if the pages after them were not."""
-        return self.state == Reader.State.FINISHED or self.cases_done == self.cases_total
-
-    def _end(self) -> Json:
-        key = self.ending or ""
-        if self.has_finished and key != "withdrawn":
-            key = "finished"
-        text = ""
-        if self.steps_total and self.state != Reader.State.FINISHED:  # Those who stop early are owed the debrief too.
-            text += html(self.protocol.definition.debrief)
-        if key == "finished":
-            text += html(self.protocol.definition.thanks)
-        return blank(self.position, "end", key) | {"completion": self._completion(), "html": text}
-
-    def _completion(self) -> Json | None:
-        """The code and address for the platform. Of the invited readers, only those who finish get any."""
-        link = self.protocol.definition.open_link if self.digest else None
-        if not link or not (self.has_finished or self.by_open_link or self.disposable):
-            return None
-        if self.has_finished:
-            ending = link.ending("finished")
-        elif self.state == Reader.State.INVITED:  # They had not begun, so nothing was cut off.
-            ending = link.ending("full")
-        else:
-            ending = link.ending(ENDING_NAMES[self.ending or ""])
-        return ending.model_dump() if ending else None
+        current = self.step
+        earlier = {}
+        for step in self.steps.values():
+            if step.is_read and step.turn == current.turn and step.index < current.index:
+                earlier[step.key] = self.answers[step.index]
+        return visible_at(self.protocol, current, earlier, f"/api/read/{self.token}/media/")
 
 
 def find_position(token: str) -> ReaderPosition | None:
     row = first_row(BY_TOKEN, [token]) or first_row(BY_ERASED_LINK, [link_digest(token)])
     if row is None:
         return None
-    window = json.loads(row[-1] or "[]")
-    steps = {step[0]: Step(*step) for _, *step in window}
-    answers = {step[0]: values for values, *step in window if values is not None}
-    return ReaderPosition(token, *row[:-1], steps, answers)  # type: ignore[call-arg]
+    *fields, nearby_steps = row
+    steps = {}
+    answers = {}
+    for values, *step_fields in json.loads(nearby_steps or "[]"):
+        step = Step(*step_fields)
+        steps[step.index] = step
+        if values is not None:
+            answers[step.index] = values
+    return ReaderPosition(token, *fields, steps, answers)  # type: ignore[call-arg]
+
+
+def position_for_token(token: str) -> ReaderPosition:
+    position = find_position(token)
+    if position is None:
+        raise Refused("This link is not valid.", "unknown")
+    return position
 
 
 def find_reader(token: str) -> Reader | None:
@@ -192,5 +167,9 @@ def find_reader(token: str) -> Reader | None:
 
 def find_open_study(code: str) -> Study | None:
     """The launched study whose open link has this code."""
-    study = Study.objects.filter(join_code=code, version__isnull=False).first() if code.isalnum() else None
-    return study if study and protocol_of(study).definition.open_link else None
+    if not code.isalnum():
+        return None
+    study = Study.objects.filter(join_code=code, version__isnull=False).first()
+    if study is None or not protocol_of(study).definition.open_link:
+        return None
+    return study

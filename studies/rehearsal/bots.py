@@ -1,24 +1,29 @@
 """A simulated reader, answering the screens that the API sends. What no screen shows comes from the database."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from metrics.simulation import Decision, SimulatedCase, SimulatedReader, draw_case
+from metrics.simulation import Decision, SimulatedReader, draw_case
+from studies.definition.answer_kinds.base import AnswerKind, SimulatedRead
 from studies.definition.base import UNCERTAIN
 from studies.definition.cases import Case
 from studies.definition.questions import Question
 from studies.definition.tasks import Task
-from studies.protocol.forms import Field, Values, is_asked, questions_of
+from studies.definition.values import AnswerValue, Values, clamp, range_to_draw_from
+from studies.protocol.forms import DECISION, questions_of
 from studies.protocol.frozen import Protocol
+from studies.protocol.screens import QuestionOnScreen, Screen
 from studies.protocol.steps import Step
-from studies.protocol.visible import Json, advice_shown
+from studies.protocol.validation import is_asked
+from studies.protocol.visible import advice_shown
 
-UNSURE = 0.08  # Below this certainty, a reader takes the way out that the question offers.
+UNSURE = 0.08  # Below this certainty, a reader says "Uncertain" where that is offered.
 NOTICED = 0.9  # How often the advice is reported as it was.
+TICKED = 0.8  # How often an option of a multiple choice is ticked.
 
 
 @dataclass
@@ -29,108 +34,120 @@ class Bot:
     steps: Mapping[int, Step] = field(default_factory=dict)
     decisions: dict[Case, Decision[Any]] = field(default_factory=dict)
     initial: Values = field(default_factory=dict)
+    """Its answers to the latest initial step."""
 
-    def submission(self, screen: Json) -> Json:
+    def submission(self, screen: Screen) -> dict[str, Any]:
         step = self.steps[screen["index"]]
-        values = self._read(step, screen["questions"]) if step.is_read else {}
-        own = {question.name: question for question in questions_of(self.protocol.definition, step)}
-        for asked in screen["questions"]:
-            if not is_asked(asked, values):
-                values.pop(asked["name"], None)
-            elif asked["name"] not in values:
-                values[asked["name"]] = self._other(step, asked, own.get(asked["name"]))
+        values: Values = {}
+        if step.is_read:
+            values = self._read_case(step, screen["questions"])
+        self._answer_the_rest(step, screen["questions"], values)
         if step.key == "initial":
             self.initial = values
-        certainty = self.decisions[self.protocol.cases[step.task, step.case]].certainty if step.is_read else 0.5
-        seconds = self.reader.rng.lognormal((1.6 if screen["earlier"] else 2.6) - certainty, 0.4)
-        return {"index": step.index, "values": values, "visible_ms": round(1000 * seconds), "hidden_ms": 0}
+        visible_ms = round(1000 * self._seconds_taken(step, screen))
+        return {"index": step.index, "values": values, "visible_ms": visible_ms, "hidden_ms": 0}
 
-    def _read(self, step: Step, fields: list[Field]) -> Values:
-        task, case = self.protocol.definition.task(step.task), self.protocol.cases[step.task, step.case]
+    def _seconds_taken(self, step: Step, screen: Screen) -> float:
+        """Sure readers are faster, and so is a second look."""
+        certainty = 0.5
+        if step.is_read:
+            certainty = self.decisions[self.protocol.cases[step.task, step.case]].certainty
+        log_seconds = 2.6
+        if screen["earlier"]:
+            log_seconds = 1.6
+        return self.reader.rng.lognormal(log_seconds - certainty, 0.4)
+
+    def _read_case(self, step: Step, questions: Sequence[QuestionOnScreen]) -> Values:
+        task = self.protocol.definition.task(step.task)
+        case = self.protocol.cases[step.task, step.case]
         advice = advice_shown(task, step, self.initial)
-        decision = self.decisions[case] = self._decide(task, case, advice)
-        values: Values = {"answer": self._as_answer(task, decision)}
+        decision = self._decide(task, case, advice)
+        self.decisions[case] = decision
+
+        values: Values = {DECISION: _value_for(task.answer, decision)}
         if case.use == "check":
-            values["answer"] = self._as_answer(task, Decision(case.truth, 1, 0))
+            values[DECISION] = _value_for(task.answer, Decision(case.truth, certainty=1, doubt=0))
         if task.confidence:
             values["confidence"] = str(decision.confidence(task.confidence.levels))
-        reportable = [o["value"] for asked in fields if asked["name"] == "perceived_advice" for o in asked["options"]]
-        if advice in reportable and self.reader.rng.random() < NOTICED:
-            values["perceived_advice"] = advice
+        for question in questions:
+            can_report_advice = question["name"] == "perceived_advice" and advice in _offered(question)
+            if can_report_advice and self.reader.rng.random() < NOTICED:
+                values["perceived_advice"] = advice
         return values
 
     def _decide(self, task: Task, case: Case, advice: str) -> Decision[Any]:
         # Each case is as hard for one reader as for the next.
-        rng = np.random.default_rng([self.protocol.seed, zlib.crc32(f"{case.task} {case.id}".encode())])
-        traits: SimulatedCase = draw_case(rng)
-        answer, reader, earlier = task.answer, self.reader, self.decisions.get(case)
-        given = advice if advice not in ("", UNCERTAIN) else None
-        if answer.classes:
-            truth = case.truth or answer.classes[rng.integers(len(answer.classes))]
-            earlier = earlier or reader.decide(answer.classes, truth, traits)
-            return reader.revise(earlier, answer.classes, truth, given, traits)
-        low, high = _span(answer.min, answer.max)
-        value = float(case.truth) if case.truth else low + (high - low) * rng.uniform(0.1, 0.4)
-        tolerance = answer.tolerance or abs(value) * 0.15 or 1
-        earlier = earlier or reader.estimate(value, tolerance, traits)
-        return reader.revise_estimate(earlier, value, tolerance, None if given is None else float(given), traits)
+        case_rng = np.random.default_rng([self.protocol.seed, zlib.crc32(f"{case.task} {case.id}".encode())])
+        usable_advice = None
+        if advice not in ("", UNCERTAIN):
+            usable_advice = advice
+        earlier = self.decisions.get(case)
+        read = SimulatedRead(self.reader, draw_case(case_rng), case_rng, case.truth, usable_advice, earlier)
+        return task.answer.simulate(read)
 
-    def _as_answer(self, task: Task, decision: Decision[Any]) -> str | float:
-        answer = task.answer
-        unsure = [option.value for option in answer.choices if option.counts_as == UNCERTAIN]
-        if decision.certainty < UNSURE and (answer.uncertain or unsure):
-            return unsure[0] if unsure else UNCERTAIN
-        if answer.type == "number":
-            return _within(round(float(decision.answer), 2), answer.min, answer.max)
-        if answer.type == "rating":
-            cut = 50 if answer.cut is None else answer.cut
-            rating = (
-                cut + (100 - cut) * decision.certainty
-                if decision.answer == "yes"
-                else (cut - 1) * (1 - decision.certainty)
-            )
-            return _within(float(np.ceil(rating)), 0, 100)
-        values = [option.value for option in answer.choices if answer.classify(option.value) == decision.answer]
-        if answer.type == "ordinal" and decision.answer == answer.classes[0]:
-            values.reverse()  # The surer a reader is, the nearer the scale's end.
-        return values[min(int(decision.certainty * len(values)), len(values) - 1)]
+    def _answer_the_rest(self, step: Step, questions: Sequence[QuestionOnScreen], values: Values) -> None:
+        definitions = {question.name: question for question in questions_of(self.protocol.definition, step)}
+        for question in questions:
+            name = question["name"]
+            definition = definitions.get(name)
+            if not is_asked(question, values):
+                values.pop(name, None)
+            elif name in values:
+                continue
+            elif step.key == "consent":
+                values[name] = "yes"
+            elif definition and definition.expect:
+                values[name] = _expected_value(definition)
+            else:
+                values[name] = self._any_value(step, question)
 
-    def _other(self, step: Step, asked: Field, question: Question | None) -> str | float | list[str]:
-        rng, kind = self.reader.rng, asked["type"]
-        options: list[str] = [option["value"] for option in asked["options"]]
-        if step.key == "consent":
-            return "yes"
-        if question and question.expect:
-            first = question.expect[0]
-            return [first] if kind == "multiple" else float(first) if kind in ("number", "rating") else first
-        if kind == "multiple":
-            return [option for option in options if rng.random() < 0.8] or options
-        if kind == "choice":  # Profiles take turns, so that a small rehearsal has each.
-            return options[self.number % len(options) if step.key == "profile" else rng.integers(len(options))]
-        if kind == "text":
+    def _any_value(self, step: Step, question: QuestionOnScreen) -> AnswerValue:
+        rng = self.reader.rng
+        options = _offered(question)
+        if question["type"] == "multiple":
+            return [option for option in options if rng.random() < TICKED] or options
+        if question["type"] == "choice" and step.key == "profile":
+            return options[self.number % len(options)]  # Profiles take turns, so that a small rehearsal has each.
+        if question["type"] == "choice":
+            return options[rng.integers(len(options))]
+        if question["type"] == "text":
             return "Simulated."
-        # Ratings follow the reader's readiness, so that a scale's items hang together and go with reliance.
-        share = float(
-            np.clip(0.55 + self._keyed(asked["name"]) * 0.15 * self.reader.readiness + rng.normal(0, 0.13), 0, 0.999)
-        )
-        if kind == "scale":
-            return options[int(share * len(options))]
-        low, high = _span(asked["min"], asked["max"])
-        return _within(round(low + share * (high - low)), low, high)
+        agreement = self._agreement(question["name"])
+        if question["type"] == "scale":
+            return options[int(agreement * len(options))]
+        lowest, highest = range_to_draw_from(question["min"], question["max"])
+        return float(clamp(round(lowest + agreement * (highest - lowest)), lowest, highest))
 
-    def _keyed(self, name: str) -> int:
-        scales = [(page.name, page.scale) for page in self.protocol.definition.questionnaires if page.scale]
-        return (
-            -1 if any(name == scale.item_name(page, item) for page, scale in scales for item in scale.reversed) else 1
-        )
+    def _agreement(self, name: str) -> float:
+        """From 0 to under 1. It follows the reader's readiness, so a scale's items hang together and go with reliance."""
+        leaning = 0.15 * self.reader.readiness
+        if name in self._reversed_items():
+            leaning = -leaning
+        return clamp(0.55 + leaning + self.reader.rng.normal(0, 0.13), 0, 0.999)
+
+    def _reversed_items(self) -> set[str]:
+        names: set[str] = set()
+        for questionnaire in self.protocol.definition.questionnaires:
+            scale = questionnaire.scale
+            if scale:
+                names.update(scale.item_name(questionnaire.name, number) for number in scale.reversed)
+        return names
 
 
-def _span(low: float | None, high: float | None) -> tuple[float, float]:
-    """A range to draw from, where the question leaves an end open."""
-    if low is None:
-        low = 0 if high is None or high > 0 else high - 100
-    return low, low + max(100, abs(low)) if high is None else high
+def _offered(question: QuestionOnScreen) -> list[str]:
+    return [option["value"] for option in question["options"]]
 
 
-def _within(value: float, low: float | None, high: float | None) -> float:
-    return float(np.clip(value, low, high)) if (low, high) != (None, None) else value
+def _value_for(answer: AnswerKind, decision: Decision[Any]) -> AnswerValue:
+    if decision.certainty < UNSURE and answer.uncertain_values:
+        return answer.uncertain_values[0]
+    return answer.simulated_value(decision)
+
+
+def _expected_value(question: Question) -> AnswerValue:
+    expected = question.expect[0]
+    if question.type == "multiple":
+        return [expected]
+    if question.type in ("number", "rating"):
+        return float(expected)
+    return expected

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event
+from typing import Any
 
 import httpx
 import numpy as np
@@ -15,8 +16,8 @@ from studies.lifecycle.states import close
 from studies.media.study import Prepared, Progress, quietly
 from studies.models import Reader, Study
 from studies.protocol.frozen import Protocol
+from studies.protocol.screens import MediumOnScreen, Screen
 from studies.protocol.steps import Step, opening_steps
-from studies.protocol.visible import Json
 from studies.readers.enrolment import Invitee, invite_readers
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
@@ -36,7 +37,7 @@ class Visit:
     def __init__(self, client: httpx.Client, reader: Reader, bot: Bot) -> None:
         self.client, self.reader, self.bot = client, reader, bot
         self.address = f"/api/read/{reader.token}/"
-        self.screen: Json = self._ask("GET", self.address).json()
+        self.screen: Screen = self._ask("GET", self.address).json()
         self.fetched: set[str] = set()
 
     @property
@@ -63,7 +64,7 @@ class Visit:
                 self.fetched.add(view["url"])
                 self._ask("GET", view["url"] + next(iter(view["manifest"]["parts"])), Range="bytes=0-0")
 
-    def _ask(self, method: str, address: str, body: Json | None = None, **headers: str) -> httpx.Response:
+    def _ask(self, method: str, address: str, body: dict[str, Any] | None = None, **headers: str) -> httpx.Response:
         """Like the reader's page, send it again while the server is away."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
@@ -81,7 +82,7 @@ class Visit:
             time.sleep(0.5)
 
 
-def _views(screen: Json) -> Iterator[Json]:
+def _views(screen: Screen) -> Iterator[MediumOnScreen]:
     yield from screen["case"]["views"] if screen["case"] else ()
     for explanation in screen["explanations"]:
         yield from [explanation["medium"]] if "medium" in explanation else explanation.get("cases", ())

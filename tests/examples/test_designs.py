@@ -86,7 +86,7 @@ def test_the_polyp_device_is_right_wrong_or_abstains_and_its_frames_agree(whole)
     assert outcomes[True] > 0.75 * len(cases)
     assert min(outcomes[False], outcomes["abstains"]) > 20
     for case in cases:
-        assert task.answer.classify(case["histology"]) == case.truth
+        assert task.answer.label_of(case["histology"]) == case.truth
         assert Counter(case["advice_frames"].split("|")).most_common(1)[0][0] == case.advice
     # Cases share a clip only where all that it shows agrees.
     shown = {(case["aided_clip"], case["clip"], case.truth, case["advice_frames"]) for case in cases}

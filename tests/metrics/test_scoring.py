@@ -5,12 +5,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from studies.definition.answer import Answer
 
 from metrics import Options, TableError, analyze
 from metrics.options import Scale
 from metrics.simulation import simulate
 from metrics.table import read
-from studies.definition.answer import Answer
 
 GRADES = {"type": "ordinal", "options": ["1", "2", "3", "4"]}
 SIZES = ["1", "1.1", "1.1000000001", "0.9", "100000000", "100000000.1", "-0.1", "0"]

@@ -13,13 +13,14 @@ from studies.api.reading import part_response
 from studies.definition import cells
 from studies.definition.base import UNCERTAIN
 from studies.definition.case_table.accuracy import verdict
-from studies.definition.case_table.matching import is_answer
-from studies.definition.cases import Case, advised_cells, possible_advice
+from studies.definition.cases import Case
 from studies.definition.tasks import ADVICE, Explanation, Fact, Task
 from studies.drafts.review import Review, review
 from studies.drafts.thumbnails import medium_of, thumbnail
+from studies.media.capabilities import capabilities_of
 from studies.permissions import Access, Permission, needs
-from studies.protocol.markup import cell_html, literal
+from studies.protocol.markup import cell_html
+from studies.protocol.visible import explanation_html
 
 from .frame import setup_page
 
@@ -52,15 +53,15 @@ def _explanation(found: Review, shown: Explanation, cell: str, advice: str) -> d
         return {"cases": [medium_view(found, path, caption) for path, caption in cells.similar(cell)]}
     if parser := {"boxes": cells.boxes, "features": cells.features}.get(shown.kind):
         return {shown.kind: parser(cell)}
-    return {"html": cell_html(cell.replace(ADVICE, literal(advice) if shown.markdown else advice), shown.markdown)}
+    return {"html": explanation_html(shown, cell, advice)}
 
 
 def _explanations(found: Review, task: Task, case: Case, views: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    if task.advice.source == "simulated" and not (case.truth and is_answer(task.answer, case.truth)):
+    if task.advice.needs_truth and not (case.truth and task.answer.understands_cell(case.truth)):
         return
     with suppress(ValueError):  # Cells at fault are listed with the table's faults.
-        varies, seen = len(possible_advice(task, case)) > 1, set()
-        for shown, column, advice in advised_cells(task, case):
+        varies, seen = len(task.advice.variants_for(task, case)) > 1, set()
+        for shown, column, advice in task.advised_cells(case):
             if case[column].lower() in ("", cells.NOTHING) or (shown.kind, column) in seen:
                 continue
             seen.add((shown.kind, column))
@@ -73,13 +74,13 @@ def _explanations(found: Review, task: Task, case: Case, views: list[dict[str, A
                 "view": shown.view - 1,
                 "under": under,
                 **_explanation(
-                    found, shown, case[column], "[the advice]" if task.advice.source == "relative" else said
+                    found, shown, case[column], "[the advice]" if task.advice.needs_initial_decision else said
                 ),
             }
 
 
 def _label(task: Task, label: str) -> str:
-    return task.answer.label(label) if label and is_answer(task.answer, label) else label
+    return task.answer.describe_label(label) if label and task.answer.understands_cell(label) else label
 
 
 def for_template(case: Case) -> dict[str, Any]:
@@ -146,7 +147,7 @@ def show(request: HttpRequest, access: Access, row: int) -> HttpResponse:
 @require_GET
 def small(request: HttpRequest, access: Access, digest: str) -> HttpResponse:
     media = [medium_of(access.study, one) for one in (digest, *request.GET.getlist("over")[:1])]
-    if not (stills := [one for one in media if one and one.manifest["kind"] != "clip"]) or stills != media:
+    if not (stills := [one for one in media if one and capabilities_of(one.manifest).has_stills]) or stills != media:
         raise Http404
     return HttpResponse(thumbnail(*stills), content_type="image/jpeg")
 

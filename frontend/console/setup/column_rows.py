@@ -69,7 +69,7 @@ def _wanted(found: Review) -> list[Role]:
     """Until launch, advice from the table can be given a sentence here, or lose it."""
     gives_advice = not found.checked.definition or found.checked.definition.gives_advice
     wanted = roles(found.tasks, gives_advice)
-    texts = {task.advice.text for task in found.tasks if task.advice.source == "table"}
+    texts = {task.advice.text for task in found.tasks if task.advice.in_case_table}
     if gives_advice and found.study.state == Study.State.DRAFT and texts & {None, ADVICE_SENTENCE.column}:
         wanted = [role for role in wanted if role.column != ADVICE_SENTENCE.column]
         wanted.insert([role.column for role in wanted].index("advice") + 1, ADVICE_SENTENCE)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from studies.definition.answer import Answer
+from studies.definition.answer_kinds.base import AnswerKind
 from studies.definition.base import UNCERTAIN
 from studies.definition.case_table.finder import Finder, folder_of
 from studies.definition.case_table.matching import ROW_NUMBER, Role, column_of
@@ -88,8 +88,8 @@ def holds_sentences(column: Sequence[str]) -> bool:
     return any(len(cell.split()) >= WORDS_IN_A_SENTENCE for cell in column)
 
 
-def guess_answer(answer: Answer, cell: str) -> str:
-    labels = {option.label.lower(): answer.classify(option.value) for option in answer.choices if option.label}
+def guess_answer(answer: AnswerKind, cell: str) -> str:
+    labels = {option.label.lower(): answer.label_of(option.value) for option in answer.choices if option.label}
     labels |= {name.replace("_", " "): name for name in answer.classes}
     labels |= {word: name for name, words in MEANINGS.items() for word in words if name in (*answer.classes, UNCERTAIN)}
     return labels.get(cell.lower().removesuffix(".0"), "")

@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.matching import Matching, advice_scores, column_of, is_answer, tasks_of
-from studies.definition.cases import Grid, spelt
+from studies.definition.case_table.matching import Matching, advice_scores, column_of, tasks_of
+from studies.definition.cases import Grid
 from studies.definition.tasks import Task
 
 from .guesses import guess_answer
@@ -46,14 +46,14 @@ class Spellings:
 
     @property
     def answers(self) -> list[tuple[str, str]]:
-        answers = [(name, self.task.answer.label(name)) for name in self.task.answer.classes]
+        answers = [(name, self.task.answer.describe_label(name)) for name in self.task.answer.classes]
         if self.column == "advice":
             answers.append((UNCERTAIN, "The AI abstained"))
         return answers
 
     @property
     def positive(self) -> str:
-        return self.task.answer.label(self.task.answer.positive_class or "")
+        return self.task.answer.describe_label(self.task.answer.positive_class or "")
 
     @property
     def guessed(self) -> bool:
@@ -64,10 +64,10 @@ def spellings_for(grid: Grid, tasks: list[Task], matching: Matching, typed: Mapp
     """For each column that holds something other than the answers. `typed` has the thresholds that were just sent."""
     found, of_rows = [], tasks_of(grid, tasks)
     for task in (task for task in tasks if task.answer.classes):
-        for column in ("truth", "advice") if task.advice.source == "table" else ("truth",):
+        for column in ("truth", "advice") if task.advice.in_case_table else ("truth",):
             pairs = zip(column_of(grid, column), of_rows, strict=True)
             counts = Counter(cell for cell, its in pairs if cell and its is task)
-            if all(is_answer(task.answer, cell) for cell in counts):
+            if all(task.answer.understands_cell(cell) for cell in counts):
                 continue
             scores = advice_scores(grid, task, tasks) if column == "advice" else {}
             threshold = matching.thresholds.get(task.name)
@@ -81,8 +81,8 @@ def spellings_for(grid: Grid, tasks: list[Task], matching: Matching, typed: Mapp
 
 
 def _spelling(task: Task, cell: str, rows: int, chosen: Mapping[str, str]) -> Spelling:
-    if is_answer(task.answer, cell):
-        return Spelling(cell, rows, task.answer.label(spelt(task.answer, cell)), asked=False)
+    if task.answer.understands_cell(cell):
+        return Spelling(cell, rows, task.answer.describe_label(task.answer.label_in_cell(cell)), asked=False)
     if cell in chosen:
         return Spelling(cell, rows, chosen[cell], asked=True)
     guess = guess_answer(task.answer, cell)

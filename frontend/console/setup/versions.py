@@ -168,7 +168,7 @@ def later_truth(request: HttpRequest, access: Access) -> HttpResponse:
         else:
             return redirect("console:cases" if study.state == Study.State.DRAFT else "console:versions", study.name)
     rows = [
-        (for_template(case), verdict, {name: task.answer.label(name) for name in task.answer.classes})
+        (for_template(case), verdict, {name: task.answer.describe_label(name) for name in task.answer.classes})
         for (task, case), verdict in zip(page, entered, strict=True)
     ]
     names = truth.column_names(found.draft, sheet_of(found.draft))

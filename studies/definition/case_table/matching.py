@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from studies.definition import cells
-from studies.definition.answer import Answer
+from studies.definition.answer_kinds.base import AnswerKind
 from studies.definition.base import UNCERTAIN, ColumnName, Line, Name, Part, Value
-from studies.definition.cases import Grid, spelt
+from studies.definition.cases import Grid
 from studies.definition.faults import Fault
 from studies.definition.tasks import ADVICE, Task, column_for
 
@@ -52,13 +52,13 @@ ADVICE_SENTENCE = Role("advice_text", "The AI’s advice as a sentence, which re
 
 
 def roles(tasks: Sequence[Task], gives_advice: bool = True) -> list[Role]:
-    sources = {task.advice.source for task in tasks if gives_advice}
+    sources = [task.advice for task in tasks if gives_advice]
     found = [Role("case", "Case identifier")]
     if len(tasks) > 1:
         found.append(Role("task", "Task"))
     found += [Role(v.column, f"Image or clip: {v.label or v.column}", "view") for task in tasks for v in task.views]
-    found += [Role("truth", "Truth (the reference answer)", needed="simulated" in sources)]
-    if "table" in sources:
+    found += [Role("truth", "Truth (the reference answer)", needed=any(source.needs_truth for source in sources))]
+    if any(source.in_case_table for source in sources):
         found.append(Role("advice", "The AI’s advice"))
     for task in tasks:
         found += _advised(task) if gives_advice else ()
@@ -80,7 +80,7 @@ def roles(tasks: Sequence[Task], gives_advice: bool = True) -> list[Role]:
 def _advised(task: Task) -> Iterator[Role]:
     if task.advice.confidence:
         yield Role(task.advice.confidence, "The AI’s confidence")
-    advice = ["up", "down"] if task.advice.source == "relative" else task.answer.classes
+    advice = task.advice.variants(task.answer)
     for shown in task.with_advice:
         label = shown.label or "Shown with the advice"
         if shown in task.explanations:
@@ -90,7 +90,7 @@ def _advised(task: Task) -> Iterator[Role]:
             continue
         for said in advice:
             yield Role(column_for(shown.column, said), f"{label}, where it says {said}", shown.kind)
-        if task.advice.source == "table":
+        if task.advice.in_case_table:
             yield Role(column_for(shown.column, UNCERTAIN), f"{label}, where the AI abstains", shown.kind, False)
 
 
@@ -182,14 +182,7 @@ def tasks_of(grid: Grid, tasks: Sequence[Task]) -> list[Task | None]:
     return [tasks[0] if len(tasks) == 1 else named.get(name.lower()) for name in column_of(grid, "task")]
 
 
-def is_answer(answer: Answer, cell: str) -> bool:
-    meant = spelt(answer, cell)
-    if answer.type == "number" and cells.number(meant) is not None:
-        return True
-    return meant in ("", UNCERTAIN, *answer.classes)
-
-
-def takes_threshold(answer: Answer) -> bool:
+def takes_threshold(answer: AnswerKind) -> bool:
     return len(answer.classes) == 2 and answer.positive_class in answer.classes
 
 
@@ -206,7 +199,7 @@ def advice_scores(grid: Grid, task: Task, tasks: Sequence[Task]) -> dict[str, fl
     if not takes_threshold(task.answer):
         return {}
     advice = {cell for cell, its in zip(column_of(grid, "advice"), tasks_of(grid, tasks), strict=True) if its is task}
-    scores = {cell: score_in(cell) for cell in advice if not is_answer(task.answer, cell)}
+    scores = {cell: score_in(cell) for cell in advice if not task.answer.understands_cell(cell)}
     return {cell: score for cell, score in scores.items() if score is not None}
 
 
@@ -217,7 +210,7 @@ def threshold_faults(sheet: Grid, matching: Matching, tasks: Sequence[Task]) -> 
     grid = as_meant(sheet, matching, tasks)
     for task in tasks:
         threshold, scores = matching.thresholds.get(task.name), advice_scores(grid, task, tasks)
-        if threshold is None or task.advice.source != "table" or len(scores) < 2:
+        if threshold is None or not task.advice.in_case_table or len(scores) < 2:
             continue
         lowest, *_, highest = sorted(scores, key=scores.__getitem__)
         if not scores[lowest] < threshold <= scores[highest]:
@@ -232,7 +225,7 @@ def threshold_faults(sheet: Grid, matching: Matching, tasks: Sequence[Task]) -> 
 def _respelt(cell: str, task: Task, column: str, matching: Matching) -> str:
     answer, threshold = task.answer, matching.thresholds.get(task.name)
     spellings = matching.spellings.get(task.name, {}).get(column, {})
-    if (threshold is None and cell not in spellings) or is_answer(answer, cell):
+    if (threshold is None and cell not in spellings) or answer.understands_cell(cell):
         return cell
     score = score_in(cell)
     if column == "advice" and threshold is not None and score is not None and takes_threshold(answer):

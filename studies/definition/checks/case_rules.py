@@ -10,10 +10,10 @@ from studies.definition import cells
 from studies.definition.base import UNCERTAIN, UNSTORABLE
 from studies.definition.case_table.finder import Finder
 from studies.definition.case_table.publishing import attributes
-from studies.definition.cases import USES, Case, Grid, advised_cells, rate_groups, share_of, wrong_advice
+from studies.definition.cases import USES, Case, Grid, share_of
 from studies.definition.faults import Fault, closest, suggest
 from studies.definition.study import Definition
-from studies.definition.tasks import ADVICE, Task
+from studies.definition.tasks import Task
 
 MAX_CASES = 20_000
 FORMULA_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
@@ -135,26 +135,22 @@ class TableCheck:
     def labels(self, task: Task, case: Case) -> bool:
         """Check the truth and the advice, and say whether they can be built on."""
         before, needed = len(self.faults), []
-        if case.use == "check" or (task.advice.source == "simulated" and self.gives_advice):
+        if case.use == "check" or (task.advice.needs_truth and self.gives_advice):
             needed.append(self.filled(case, "truth", "Attention checks and simulated advice need the truth."))
-        if task.advice.source == "table" and self.gives_advice:
+        if task.advice.in_case_table and self.gives_advice:
             needed.append(self.filled(case, "advice", f"Give the advice, or '{UNCERTAIN}' where the AI abstained."))
         for column, label, others in (("truth", case.truth, [""]), ("advice", case.advice, ["", UNCERTAIN])):
-            if label in others or label in task.answer.classes:
+            if label in others:
                 continue
-            if task.answer.type != "number":
-                self.fault(f"'{label}' is not among the answers. {suggest(label, task.answer.classes)}", case, column)
-            elif cells.number(label) is None:
-                self.fault(f"'{label}' is not clearly a number. Write it as 1234.5.", case, column)
+            if label == UNCERTAIN or not task.answer.understands_cell(label):
+                self.fault(task.answer.cell_problem(label), case, column)
         return all(needed) and len(self.faults) == before
 
     def explanations(self, task: Task, case: Case) -> None:
-        drawn = task.advice.source == "simulated" and case.use == "study"
-        if drawn and task.advice.accuracy != 1 and not wrong_advice(task, case):
-            columns = " and ".join(shown.column for shown in task.with_advice if ADVICE in shown.column)
-            remedy = f"Fill in {columns} for a wrong answer." if columns else "Narrow the tolerance, or move the cut."
-            self.fault(f"There is no wrong advice to draw for this case. {remedy}", case)
-        for shown, column, advice in advised_cells(task, case):
+        problem = task.advice.case_problem(task, case)
+        if problem:
+            self.fault(problem, case)
+        for shown, column, advice in task.advised_cells(case):
             optional = advice == UNCERTAIN and not case[column]
             if not optional and self.filled(case, column, f"Fill it in, or write '{cells.NOTHING}'."):
                 over = task.views[shown.view - 1].column if shown.view <= len(task.views) else ""
@@ -183,7 +179,7 @@ class TableCheck:
     def truths(self, task: Task, cases: Sequence[Case]) -> None:
         """Signs of a slip: a class that is never right, and the same media under two truths."""
         truths = {case.truth for case in cases} - {""}
-        unused = {option.counts_as or UNCERTAIN for option in task.answer.options} - truths - {UNCERTAIN}
+        unused = task.answer.merged_classes - truths - {UNCERTAIN}
         for name in sorted(unused) if truths else ():
             meant = closest(name, get_close_matches(name, truths, cutoff=0.85))
             if meant and not any(map(str.isdigit, name)):
@@ -200,8 +196,9 @@ class TableCheck:
     def rates(self, task: Task, cases: Sequence[Case]) -> None:
         seen = task.cases_per_reader or len(cases)
         counts = [("withheld share", task.advice.withhold, seen, share_of(seen, task.advice.withhold))]
-        if task.advice.source == "simulated" and self.gives_advice:
-            counts += [(name, rate, len(group), right) for name, rate, group, right in rate_groups(task, cases)]
+        if self.gives_advice:
+            for group in task.advice.rate_groups(task.answer, cases):
+                counts.append((group.name, group.rate, len(group.cases), group.right_count))
         for name, rate, total, count in counts:
             if total and abs(count - rate * total) > 1e-6:
                 used = f"{count} of {total}, {count / total:.1%}, will be used"

@@ -8,8 +8,10 @@ from typing import Any
 
 from studies.definition.case_table.matching import Matching, as_meant
 from studies.definition.case_table.publishing import kept_column_faults
+from studies.definition.case_table.reading import read_cases
 from studies.definition.case_table.rounding import unrounded
-from studies.definition.cases import Case, Grid, read_cases
+from studies.definition.cases import Case, Grid
+from studies.definition.column_names import case_table_columns, reserved_names
 from studies.definition.faults import STUDY_FILE, Fault, FaultyStudy, Key
 from studies.definition.study import Definition
 from studies.definition.study_file import parsing, yaml_text
@@ -21,7 +23,6 @@ from .ignored import ignored_keys
 from .plan_rules import plan_faults
 
 TABLE_FILES = ("cases.csv", "cases.xlsx", "cases.tsv")
-CASE_COLUMNS = {"task", "case", "patient", "truth", "advice", "advice_confidence"}
 
 
 @dataclass
@@ -75,7 +76,7 @@ def check(
         table.tasks(tasks, cases)
     if definition:
         table.batches(definition, cases)
-        table.names(definition, rules.TABLE_COLUMNS - CASE_COLUMNS)
+        table.names(definition, reserved_names(tasks) - case_table_columns())
         faults += kept_column_faults(definition, grid, cases, files)
     faults += sorted(dict.fromkeys(table.faults), key=lambda fault: fault.row or 0)
     return Checked(data, grid, definition, cases, table.uses, faults, [*notes, *table.notes])

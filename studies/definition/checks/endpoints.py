@@ -1,7 +1,6 @@
 """Which endpoints a design can give. `validate` and the console's list both ask here."""
 
 from metrics.endpoints import Endpoint, Need, endpoints
-from studies.definition.answer import Answer
 from studies.definition.study import Definition
 from studies.definition.tasks import Task
 
@@ -20,25 +19,14 @@ def possible_endpoints(study: Definition) -> list[Endpoint]:
 
 def _gives(study: Definition, task: Task) -> dict[Need, bool]:
     answer = task.answer
-    deciding_twice = sum(arm.flow in ("sequential", "separate") for arm in study.arms)
+    deciding_twice = sum(arm.design.decides_twice for arm in study.arms)
     withholds = bool(task.advice.withhold) and study.gives_advice
-    has_positive = answer.positive_class is not None or answer.numeric_cut is not None
     return {
         Need.TWO_DECISIONS: deciding_twice >= 1,
         Need.TWO_ARMS: deciding_twice >= 2,
         Need.TWO_CONDITIONS: len(study.arms) >= 2 or withholds,
         Need.RIGHT_ANSWERS: answer.scorable,
-        Need.POSITIVE_CLASS: has_positive and answer.tolerance is None,
+        Need.POSITIVE_CLASS: answer.has_positives and answer.tolerance is None,
         Need.RATINGS: answer.has_score or task.confidence is not None,
-        Need.NUMBERS: _is_number(answer),
+        Need.NUMBERS: answer.has_numeric_labels,
     }
-
-
-def _is_number(answer: Answer) -> bool:
-    """A number is typed, or chosen among options that are numbers."""
-    try:
-        for name in answer.classes:
-            float(name)
-    except ValueError:
-        return False
-    return True

@@ -17,11 +17,6 @@ from studies.definition.tasks import ADVICE, STAGES, Explanation, Stage, Task
 Reasons = Iterator[tuple[Key, str]]
 REMOVE = "Remove the key."
 NO_ADVICE = f"No advice is on screen with this question. {REMOVE}"
-FLOWS_WITH_STAGE: dict[Stage, set[str]] = {
-    "initial": {"sequential", "separate", "unaided"},
-    "intermediate": {"sequential"},
-    "final": {"sequential", "separate", "ai_first"},
-}
 # A study's report sets these options of `analyze` itself.
 SET_BY_THE_STUDY = (
     *("primary", "primary_group", "margin", "safety_margin", "by", "stated", "stated_by", "exact", "title"),
@@ -65,8 +60,8 @@ def _parts(value: object, key: Key) -> Iterator[tuple[Key, Part]]:
             yield from _parts(item, (*key, at))
     elif isinstance(value, Part):
         yield key, value
-        for name in type(value).model_fields:
-            yield from _parts(getattr(value, name), (*key, name))
+        for name, field in type(value).model_fields.items():
+            yield from _parts(getattr(value, name), (*key, field.alias or name))
 
 
 def _is_set(part: Part, name: str) -> bool:
@@ -93,14 +88,13 @@ def _in_arm(study: Definition, arm: Arm) -> Reasons:
 
 
 def _in_task(study: Definition, task: Task) -> Reasons:
-    flows = {arm.flow for arm in study.arms}
     if task.title and not (task.instructions or study.choose_tasks or len(study.tasks) > 1):
         yield ("title",), "It heads the task's own instructions, and there are none. Write some, or remove the title."
     if task.answer.positive and task.answer.numeric_cut is not None:
         yield ("answer", "positive"), f"With a `cut`, the values at or above it are the positive ones. {REMOVE}"
-    if not study.gives_advice and _is_set(task, "advice"):
+    if not study.gives_advice and _is_set(task, "advice_keys"):
         yield ("advice",), "Every arm is unaided, so no one gets advice. Add an aided arm, or remove these settings."
-    if task.intermediate and "sequential" not in flows:
+    if task.intermediate and not study.decides_twice_in_a_sitting:
         yield ("intermediate",), f"Only an arm with `flow: sequential` has this step, and there is none. {REMOVE}"
     if not task.advice.in_words:
         for name in ("text", "confidence"):
@@ -112,29 +106,24 @@ def _in_task(study: Definition, task: Task) -> Reasons:
         yield from _under(("questions", stage), _at_stage(study, task, stage))
 
 
-def _shows(arm: Arm, explanation: Explanation) -> bool:
-    listed = arm.explanations is None or explanation.key in arm.explanations
-    return arm.flow != "unaided" and "XAI" in arm.support and listed
-
-
 def _in_explanation(study: Definition, task: Task, explanation: Explanation) -> Reasons:
-    if not any(_shows(arm, explanation) for arm in study.arms):
+    if not any(arm.design.shows(explanation) for arm in study.arms):
         yield (), "No arm shows this explanation. Give it to an aided arm with `support: XAI`, or remove it."
-    if explanation.any_advice and task.advice.source == "table":
+    if explanation.any_advice and task.advice.in_case_table:
         yield ("any_advice",), f"This applies only to simulated or relative advice. {REMOVE}"
     if explanation.any_advice and ADVICE in explanation.column:
         yield ("any_advice",), f"The column has {ADVICE} in its name, so it follows the advice. {REMOVE}"
 
 
 def _at_stage(study: Definition, task: Task, stage: Stage) -> Reasons:
-    questions: list[Question] = getattr(task.questions, stage)
-    arms = [arm for arm in study.arms if arm.flow in FLOWS_WITH_STAGE[stage]]
+    questions = task.questions.at_stage(stage)
+    arms = [arm for arm in study.arms if arm.design.can_ask(stage)]
     if questions and not arms:
         remedy = "Unaided readers are asked the `initial` questions, and AI-first readers the `final` ones."
         yield (), f"No arm has this step, so no one is asked these. {remedy}"
     if questions and stage == "intermediate" and not task.intermediate:
         yield (), "The task has no intermediate step. Add `intermediate: true`."
-    explained = stage == "final" and any(_shows(arm, shown) for arm in arms for shown in task.explanations)
+    explained = stage == "final" and any(arm.design.shows(shown) for arm in arms for shown in task.explanations)
     for at, question in enumerate(questions):
         if question.only_with and stage == "initial":
             yield (at, "only_with"), NO_ADVICE
@@ -142,7 +131,7 @@ def _at_stage(study: Definition, task: Task, stage: Stage) -> Reasons:
             yield (at, "only_with"), f"No explanation is ever on screen here, so no one is asked this. {REMOVE}"
         if question.type == "multiple":
             yield from _under((at,), _classes(question))
-    decisions = {option.value for option in task.answer.choices}
+    decisions = set(task.answer.offered_values)
     if decisions and task.answer.uncertain:
         decisions.add(UNCERTAIN)
     yield from _unmet_conditions(questions, {"answer": decisions})
@@ -192,7 +181,7 @@ def _asked_once(questions: Sequence[Question], items: Sequence[Question] = ()) -
 
 def _in_schedule(study: Definition) -> Reasons:
     per_round = study.schedule.batches_per_round
-    separate = any(arm.flow == "separate" for arm in study.arms)
+    separate = study.has_washout
     if study.schedule.washout_days and not separate:
         yield ("washout_days",), "A washout lies between separate sittings. Give an arm `flow: separate`, or remove it."
     if per_round and not separate:
@@ -231,9 +220,9 @@ def _attention_checks(study: Definition, cases: Sequence[Case]) -> int:
     """The most checks that a reader can fail."""
     once = [*study.profile, *(question for page in study.questionnaires for question in page.questions)]
     count = sum(bool(question.expect) for question in once)
-    reads = 2 if any(arm.flow == "separate" for arm in study.arms) else 1
+    reads = max(len(arm.design.phases) for arm in study.arms)
     for task in study.tasks:
         own = [case for case in cases if case.task == task.name]
-        on_each = sum(bool(question.expect) for stage in STAGES for question in getattr(task.questions, stage))
+        on_each = sum(bool(question.expect) for stage in STAGES for question in task.questions.at_stage(stage))
         count += on_each * len(own) + reads * sum(case.use == "check" for case in own)
     return count

@@ -69,9 +69,8 @@ def _endpoint_faults(study: Definition, options: Options) -> Iterator[Fault]:
 
 def _has_reference(study: Definition, options: Options) -> bool:
     """Aided reading is tested against unaided. Any other comparison has to be named."""
-    unaided = {arm.flow == "unaided" for arm in study.arms}
     names_a_pair = any(VERSUS in level for level in options.primary_parts.values())
-    return names_a_pair or len(study.arms) == 1 or unaided == {True, False}
+    return names_a_pair or len(study.arms) == 1 or (study.has_unaided_arm and study.gives_advice)
 
 
 def _strangers(study: Definition, options: Options) -> Iterator[str]:

@@ -1,26 +1,24 @@
 """Faults that lie between the keys of a study file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from studies.definition.answer import Answer
 from studies.definition.base import UNCERTAIN
 from studies.definition.cells import number
+from studies.definition.column_names import decision_suffixes, reserved_names
+from studies.definition.common_faults import needless_options, option_faults, range_faults, repeated_names
+from studies.definition.conditions import AdviceTiming
 from studies.definition.faults import Fault, Key, suggest
-from studies.definition.questions import Option, Question, Questionnaire, Scale
+from studies.definition.questions import Question, Questionnaire, Scale
 from studies.definition.study import Definition
 from studies.definition.tasks import ADVICE, STAGES, Task
 
 Faults = Iterator[Fault]
 Offered = dict[str, list[str] | None]  # Each question's values: none for free text, and None for a number.
-TABLE_COLUMNS = {"reader", "task", "case", "patient", "truth", "advice", "advice_confidence", "support", "design"}
-TABLE_COLUMNS |= {"version", "simulated", "arm", "position", "direction", "skill", "confidence_level", "step"}
-TABLE_COLUMNS |= {stage + end for stage in STAGES for end in ("", "_answer", "_confidence", "_score", "_seconds")}
-BUILT_IN_NAMES = ("answer", "confidence", "score", "seconds")
 SECRET_COLUMNS = {"truth", "advice", "use", "feedback", "excluded", "misleading", "advice_frames"}
 
 
 def study_faults(study: Definition) -> Faults:
-    yield from _doubles(("arms",), (arm.name for arm in study.arms))
+    yield from repeated_names(("arms",), (arm.name for arm in study.arms))
     yield from _question_faults(("screening",), study.screening)
     if study.screening and not any(question.expect for question in study.screening):
         yield Fault("No question says who may take part. Give one an `expect`.", key=("screening",))
@@ -30,9 +28,9 @@ def study_faults(study: Definition) -> Faults:
             yield from _questionnaire_faults((when, at), page)
             yield from _value_faults((when, at, "arms"), page.arms or [], [arm.name for arm in study.arms])
     names = [question.name for question in study.reader_questions]
-    yield from _doubles((), names, "The question name")
-    yield from _doubles((), (page.name for page in study.questionnaires), "The questionnaire name")
-    for name in sorted(set(names) & TABLE_COLUMNS):
+    yield from repeated_names((), names, "The question name")
+    yield from repeated_names((), (page.name for page in study.questionnaires), "The questionnaire name")
+    for name in sorted(set(names) & reserved_names(study.tasks)):
         yield Fault(f"The question name '{name}' is a column of the decision table. Choose another.")
     strata = [question.name for question in study.profile if question.type == "choice"]
     for name in study.stratify_by:
@@ -40,7 +38,7 @@ def study_faults(study: Definition) -> Faults:
             yield Fault(f"'{name}' is no choice question of the profile. {suggest(name, strata)}", key=("stratify_by",))
     explanations = dict.fromkeys(explanation.key for task in study.tasks for explanation in task.explanations)
     for at, arm in enumerate(study.arms):
-        yield from _doubles(("arms", at, "support"), arm.support)
+        yield from repeated_names(("arms", at, "support"), arm.support)
         for name in arm.explanations or ():
             if name not in explanations:
                 message = f"No task has the explanation '{name}'. {suggest(name, explanations)}"
@@ -50,24 +48,28 @@ def study_faults(study: Definition) -> Faults:
     schedule = study.schedule
     if schedule.opens and schedule.closes and schedule.closes <= schedule.opens:
         yield Fault("The study closes before it opens. Correct a date.", key=("schedule", "closes"))
-    if study.gives_advice and not study.debrief and any(task.advice.source != "table" for task in study.tasks):
+    if study.gives_advice and not study.debrief and not all(task.advice.is_real for task in study.tasks):
         yield Fault("The advice does not come from a real AI. Add a debrief that tells readers so.", key=("debrief",))
     for at, task in enumerate(study.tasks):
-        if task.advice.source == "relative" and any(arm.flow in ("ai_first", "separate") for arm in study.arms):
+        advises_at_once = any(arm.design.has_timing(AdviceTiming.AT_ONCE) for arm in study.arms)
+        if task.advice.needs_initial_decision and advises_at_once:
             message = "Relative advice needs the reader's own number just before it. Use the sequential flow."
             yield Fault(message, key=("tasks", at, "advice", "source"))
 
 
 def notes(study: Definition) -> Faults:
     """What is allowed, but may not be meant."""
-    flows = {arm.flow for arm in study.arms}
     if study.choose_tasks and len(study.tasks) == 1:
         yield Fault("Readers are asked to choose, but there is only one task.", key=("choose_tasks",))
     for at, task in enumerate(study.tasks):
-        if {"unaided"} < flows and any(not question.only_with for question in task.questions.final):
+        if (
+            study.has_unaided_arm
+            and study.gives_advice
+            and any(not question.only_with for question in task.questions.final)
+        ):
             message = "Unaided readers are asked the `initial` questions alone. Put there what they should answer too."
             yield Fault(message, key=("tasks", at, "questions", "final"))
-        if "show_earlier" in task.model_fields_set and "sequential" not in flows:
+        if "show_earlier" in task.model_fields_set and not study.decides_twice_in_a_sitting:
             message = "This changes nothing, because no arm decides twice on a case in one sitting."
             yield Fault(message, key=("tasks", at, "show_earlier"))
     for at, arm in enumerate(study.arms):
@@ -78,45 +80,26 @@ def notes(study: Definition) -> Faults:
 
 
 def task_faults(tasks: Sequence[Task]) -> Faults:
-    yield from _doubles(("tasks",), (task.name for task in tasks), "The task name")
+    yield from repeated_names(("tasks",), (task.name for task in tasks), "The task name")
     for at, task in enumerate(tasks):
         key = ("tasks", at)
-        yield from _answer_faults((*key, "answer"), task.answer)
+        for fault in _answer_faults(task):
+            yield fault.under(*key, "answer")
         yield from _advice_faults((*key, "advice"), task)
         yield from _shown_faults(key, task)
         if task.confidence:
             yield from _scale_faults((*key, "confidence"), task.confidence)
-        built_in: Offered = {"answer": [option.value for option in task.answer.choices] or None}
+        built_in: Offered = {"answer": task.answer.offered_values or None}
         if task.confidence:
             built_in["confidence"] = [step.value for step in task.confidence.steps]
         for stage in STAGES:
-            questions = getattr(task.questions, stage)
+            questions = task.questions.at_stage(stage)
             yield from _question_faults((*key, "questions", stage), questions, built_in)
-            names = [*BUILT_IN_NAMES, *(question.name for question in questions)]
-            yield from _doubles((*key, "questions", stage), names, "With the built-in ones, the name")
+            names = [suffix.removeprefix("_") for suffix in decision_suffixes(task)]
+            names += [question.name for question in questions]
+            yield from repeated_names((*key, "questions", stage), names, "With the built-in ones, the name")
         if task.order == "listed" and not task.order_lists:
             yield Fault("With `order: listed`, name the columns in `order_lists`.", key=(*key, "order"))
-
-
-def _doubles(key: Key, names: Iterable[str], what: str = "") -> Faults:
-    seen = set()
-    for name in names:
-        if name.lower() in seen:
-            yield Fault(f"{what} '{name}' occurs twice. Rename or remove one.".lstrip(), key=key)
-        seen.add(name.lower())
-
-
-def _option_faults(key: Key, kind: str, options: list[Option], needed: bool) -> Faults:
-    yield from _doubles((*key, "options"), (option.value for option in options))
-    if needed and len(options) < 2:
-        yield Fault(f"A `{kind}` needs two options or more. List them, or give another type.", key=(*key, "options"))
-    if options and not needed:
-        yield Fault(f"A `{kind}` takes no options. Write `type: choice`, or remove them.", key=(*key, "options"))
-
-
-def _range_faults(key: Key, form: Answer | Question) -> Faults:
-    if form.min is not None and form.max is not None and form.min >= form.max:
-        yield Fault("`min` is not below `max`. Correct one.", key=(*key, "min"))
 
 
 def _scale_faults(key: Key, scale: Scale) -> Faults:
@@ -125,50 +108,24 @@ def _scale_faults(key: Key, scale: Scale) -> Faults:
         yield Fault(message, key=(*key, "labels"))
 
 
-def _answer_faults(key: Key, answer: Answer) -> Faults:
-    yield from _option_faults(key, answer.type, answer.options, answer.type in ("choice", "ordinal"))
-    yield from _range_faults(key, answer)
-    if answer.options and len(answer.classes) < 2 <= len(answer.options):
-        yield Fault("The options count as fewer than two classes. Correct `counts_as`.", key=(*key, "options"))
-    targets = {option.counts_as for option in answer.options} - {None, UNCERTAIN}
-    for at, option in enumerate(answer.options):
-        if targets and not option.counts_as and option.value not in targets:
-            message = f"Other options have a class, and '{option.value}' has none. Give it a `counts_as`."
-            yield Fault(message, key=(*key, "options", at))
-    if answer.type == "rating" and answer.cut is not None and not 1 <= answer.cut <= 100:
-        yield Fault("A rating runs from 0 to 100. Give a cut from 1 to 100.", key=(*key, "cut"))
-    if answer.positive and answer.positive not in answer.classes:
-        message = f"'{answer.positive}' is no class. {suggest(answer.positive, answer.classes)}"
-        yield Fault(message, key=(*key, "positive"))
-    if answer.tolerance is not None and answer.cut is not None:
-        yield Fault("Give `tolerance` or `cut`, not both.", key=(*key, "cut"))
-    measured = answer.tolerance is not None or answer.numeric_cut is not None
-    if measured and any(number(name) is None for name in answer.classes):
-        yield Fault("`tolerance` and `cut` need numbers. Give the options numeric values, with labels.", key=key)
+def _answer_faults(task: Task) -> Faults:
+    # Those who list options and forget the type should learn that, and not that each truth is neither yes nor no.
+    if task.answer_keys.model_dump()["options"] and "options" not in type(task.answer).model_fields:
+        yield needless_options(task.answer.type)
+    yield from task.answer.faults()
 
 
 def _advice_faults(key: Key, task: Task) -> Faults:
-    advice, answer = task.advice, task.answer
-    rates = [rate is not None for rate in (advice.accuracy, advice.sensitivity, advice.specificity)]
-    if advice.source == "simulated":
-        if rates not in ([True, False, False], [False, True, True]):
-            yield Fault("Give either `accuracy`, or both `sensitivity` and `specificity`.", key=key)
-        if answer.type == "number":
-            yield Fault("A number cannot be simulated at a rate. Use `source: table` or `relative`.", key=key)
-        if rates[1] and answer.positive_class is None and answer.cut is None:
-            yield Fault("Sensitivity needs a positive class. Give the answer a `positive` or a `cut`.", key=key)
-    if advice.source == "relative":
-        if answer.type != "number" or answer.uncertain:
-            yield Fault("Relative advice needs an answer of type `number`, without `uncertain`.", key=key)
-        if not 0 < advice.change[0] <= advice.change[1]:
-            yield Fault("Give the smaller change first, above 0: [0.1, 0.2].", key=(*key, "change"))
+    advice = task.advice
+    for fault in advice.faults(task.answer):
+        yield fault.under(*key)
     if not advice.in_words and not advice.media:
         yield Fault("Without words or `media`, the advice shows nothing. Add one.", key=(*key, "in_words"))
     if advice.media and not task.views:
         yield Fault("It takes the place of the first view, and there is none. Add a view.", key=(*key, "media"))
-    if advice.media and advice.source != "table" and ADVICE not in advice.media:
+    if advice.media and not advice.in_case_table and ADVICE not in advice.media:
         yield Fault(_unfit(advice.media), key=(*key, "media"))
-    if advice.text and advice.source != "table" and ADVICE not in advice.text:
+    if advice.text and not advice.in_case_table and ADVICE not in advice.text:
         yield Fault(_unfit(advice.text), key=(*key, "text"))
 
 
@@ -179,10 +136,10 @@ def _unfit(column: str) -> str:
 def _shown_faults(key: Key, task: Task) -> Faults:
     if not task.views and not task.facts:
         yield Fault("A case would show nothing. Give `views` or `facts`.", key=(*key, "views"))
-    yield from _doubles((*key, "explanations"), (one.name for one in task.explanations if one.name), "The name")
+    yield from repeated_names((*key, "explanations"), (one.name for one in task.explanations if one.name), "The name")
     for at, explanation in enumerate(task.explanations):
         here = (*key, "explanations", at)
-        if task.advice.source != "table" and ADVICE not in explanation.column and not explanation.any_advice:
+        if not task.advice.in_case_table and ADVICE not in explanation.column and not explanation.any_advice:
             yield Fault(f"{_unfit(explanation.column)} Or say `any_advice: true`.", key=(*here, "column"))
         if explanation.kind in ("heatmap", "mask", "overlay", "boxes") and explanation.view > len(task.views):
             yield Fault(f"There is no view {explanation.view} to draw it on. Correct it.", key=(*here, "view"))
@@ -199,9 +156,12 @@ def _question_faults(key: Key, questions: list[Question], built_in: Offered | No
     for at, question in enumerate(questions):
         here = (*key, at)
         values = None if question.type in ("number", "rating") else [option.value for option in question.choices]
-        yield from _option_faults(here, question.type, question.options, question.type in ("choice", "multiple"))
+        if question.type in ("choice", "multiple"):
+            yield from (fault.under(*here) for fault in option_faults(question.type, question.options))
+        elif question.options:
+            yield needless_options(question.type).under(*here)
         yield from _scale_faults(here, question)
-        yield from _range_faults(here, question)
+        yield from (fault.under(*here) for fault in range_faults(question.min, question.max))
         yield from _value_faults((*here, "expect"), question.expect, values)
         if question.expect and not question.required:
             yield Fault("A check that can be skipped cannot be failed. Make it required.", key=(*here, "required"))

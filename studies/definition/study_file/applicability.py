@@ -3,7 +3,11 @@
 `validate`, the console's forms and the reference page all read this table.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from studies.definition.advice_sources import ADVICE_SOURCES
+from studies.definition.answer_kinds import ANSWER_KINDS
+from studies.definition.kinds import KindRegistry
 
 
 class OnlyWith(NamedTuple):
@@ -16,33 +20,20 @@ class OnlyWith(NamedTuple):
         return " or ".join(f"`{self.key}: {value}`" for value in self.values)
 
 
+def _keys_of_some_kinds(registry: KindRegistry[Any]) -> dict[str, OnlyWith]:
+    return {key: OnlyWith(registry.key, names) for key, names in registry.owners_of_keys().items()}
+
+
 AIDED = OnlyWith("flow", ["sequential", "separate", "ai_first"])
 NUMBER = OnlyWith("type", ["number"])
-RATING = OnlyWith("type", ["rating"])
 SCALE = OnlyWith("type", ["scale"])
 WITH_ENDS = OnlyWith("type", ["scale", "rating"])
-SIMULATED = OnlyWith("source", ["simulated"])
-RELATIVE = OnlyWith("source", ["relative"])
 
 APPLIES: dict[str, dict[str, OnlyWith]] = {
     "Arm": {"support": AIDED, "explanations": AIDED},
     "Task": {"order_lists": OnlyWith("order", ["listed"])},
-    "Answer": {
-        "options": OnlyWith("type", ["choice", "ordinal"]),
-        "unit": OnlyWith("type", ["number", "rating"]),
-        "min": NUMBER,
-        "max": NUMBER,
-        "low": RATING,
-        "high": RATING,
-    },
-    "Advice": {
-        "accuracy": SIMULATED,
-        "sensitivity": SIMULATED,
-        "specificity": SIMULATED,
-        "per_reader": SIMULATED,
-        "change": RELATIVE,
-        "decimals": RELATIVE,
-    },
+    "Answer": _keys_of_some_kinds(ANSWER_KINDS),
+    "Advice": {**_keys_of_some_kinds(ADVICE_SOURCES), "per_reader": OnlyWith("source", ["simulated"])},
     "Explanation": {
         "view": OnlyWith("kind", ["heatmap", "mask", "overlay", "boxes"]),
         "markdown": OnlyWith("kind", ["text", "counterfactual"]),

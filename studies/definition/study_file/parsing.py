@@ -6,6 +6,7 @@ from copy import deepcopy
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from studies.definition.faults import Fault, Key, closest, suggest
@@ -52,8 +53,8 @@ def _mend(data: Any, key: Key) -> Fault:
     for parent in parents:
         data = data[parent]
         if isinstance(parent, str):
-            model = next(_models(model.model_fields[parent].annotation))
-    known = [field.alias or name for name, field in model.model_fields.items()]
+            model = next(_models(_fields_by_key(model)[parent].annotation))
+    known = list(_fields_by_key(model))
     value = data.pop(wrong)
     if value is None:
         return Fault(
@@ -62,6 +63,10 @@ def _mend(data: Any, key: Key) -> Fault:
     if meant := closest(str(wrong), known):
         data.setdefault(meant, value)
     return Fault(f"Unknown key. {suggest(str(wrong), known)}", key=key)
+
+
+def _fields_by_key(model: type[BaseModel]) -> dict[str, FieldInfo]:
+    return {field.alias or name: field for name, field in model.model_fields.items()}
 
 
 def _models(annotation: Any) -> Iterator[type[BaseModel]]:

@@ -58,7 +58,7 @@ def read_by_readers(checked):
         labels = answer.classes or [str(n) for n in range(6)]
         yield [(answer.is_right(*pair), answer.is_positive(pair[0])) for pair in product(labels, labels)]
         yield answer.has_score, [answer.score(option.value) for option in answer.options if answer.has_score]
-        yield [answer.classify(value) for value in [option.value for option in answer.choices] or range(0, 101, 10)]
+        yield [answer.label_of(value) for value in [option.value for option in answer.choices] or range(0, 101, 10)]
     plans = {}
     for place in range(4):
         plan = draw_plan(protocol, str(study.stratify_by), place)

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from studies.definition.case_table.accuracy import rates
 from studies.definition.case_table.finder import Finder
 from studies.definition.case_table.matching import Matching, column_of, matched, threshold_faults
-from studies.definition.cases import read_cases, spelt
+from studies.definition.case_table.reading import read_cases
+from studies.definition.cases import spelt
 from studies.definition.tasks import Task
 
 TASK = Task(question="Broken?")

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from studies.definition.case_table.matching import Matching
-from studies.definition.cases import read_cases
+from studies.definition.case_table.reading import read_cases
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import paths_of
 from studies.drafts.review import review

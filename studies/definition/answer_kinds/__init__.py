@@ -1,0 +1,18 @@
+"""The kinds of decision that a task can ask for. CONTRIBUTING.md shows how to add one."""
+
+from typing import TYPE_CHECKING
+
+from studies.definition.base import Part
+from studies.definition.kinds import KindRegistry
+
+from .base import AnswerKind
+from .choice import Choice, Ordinal, YesNo
+from .number import Number
+from .rating import Rating
+
+ANSWER_KINDS = KindRegistry[AnswerKind]("type", [YesNo, Choice, Ordinal, Number, Rating])
+
+if TYPE_CHECKING:
+    AnswerKeys = Part
+else:
+    AnswerKeys = ANSWER_KINDS.flat_part("Answer", "The form of the decision.")

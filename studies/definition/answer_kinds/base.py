@@ -1,0 +1,278 @@
+"""What every answer kind must do, and what it gets without asking.
+
+A decision has two forms:
+
+- Its **value** is what the reader's page sends, and what is stored: `"4"`, `72.0` or `[2.0, 5.5]`.
+- Its **label** is the text that is analysed. The truth and the advice are labels too. The rating 72 has the label `yes`.
+
+Where a task offers "Uncertain", both are the text `uncertain`.
+"""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pydantic import Field
+
+from metrics import scoring
+from studies.definition.base import UNCERTAIN, Code
+from studies.definition.export_columns import AS_GIVEN, SCORE, ExportColumn
+from studies.definition.faults import Fault, suggest
+from studies.definition.kinds import Kind
+from studies.definition.questions import Option
+from studies.definition.values import AnswerValue, value_as_text
+
+if TYPE_CHECKING:  # These bring NumPy, which only a rehearsal needs.
+    from numpy.random import Generator
+
+    from metrics.simulation import Decision, SimulatedCase, SimulatedReader
+
+
+@dataclass(frozen=True)
+class Control:
+    """What the reader's page gets to draw the decision with."""
+
+    type: str
+    """The name of the ES module in `frontend/reading/static/reading/controls/` that draws it."""
+    options: Sequence[Option] = ()
+    """An option without a label is worded by the page, in the reader's language."""
+    min: float | None = None
+    max: float | None = None
+    unit: str = ""
+    low: str = ""
+    high: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Anything else that the module needs, as JSON."""
+
+
+@dataclass(frozen=True)
+class SimulatedRead:
+    """What a simulated reader goes by at one decision."""
+
+    reader: "SimulatedReader"
+    """Draw this reader's own chances from `reader.rng`."""
+    case: "SimulatedCase"
+    """How hard the case is."""
+    case_rng: "Generator"
+    """It gives every reader the same numbers on this case. Use it to make up a truth where there is none."""
+    truth: str
+    """A label, or empty."""
+    advice: str | None
+    """The label of the advice on screen. None where there is none, or the AI abstained."""
+    earlier: "Decision[Any] | None"
+    """What this reader last decided on this case."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One way to set a kind up. The contract tests, and the tests of the browser and of every key, all try it."""
+
+    keys: dict[str, Any]
+    """As under `answer` in `study.yaml`, without `type`."""
+    labels: Sequence[str]
+    """Two or more, as the case table could hold them for the truth and the advice."""
+    values: Sequence[AnswerValue]
+    """Some that a reader could send."""
+    refused_values: Sequence[AnswerValue]
+    """Some that the server must refuse."""
+
+
+class AnswerKind(Kind):
+    """One kind of decision. It owns all that depends on the form of its values.
+
+    Its fields are its keys under `answer` in `study.yaml`. The methods marked abstract are all that a new kind needs.
+    """
+
+    samples: ClassVar[Sequence[Sample]]
+
+    type: str
+    uncertain: bool = False
+    """Also offer "Uncertain". It counts as wrong, and no confidence is asked with it."""
+    positive: Code | None = None
+    """The class that sensitivity refers to. For `yes_no` and `rating` it is `yes`."""
+    tolerance: float | None = Field(None, ge=0)
+    """A number or ordinal score is right within this distance of the truth."""
+    cut: float | None = None
+    """Or: it is right on the same side of this value as the truth. Values at or above it are positive."""
+
+    # The study file
+
+    def faults(self) -> Iterator[Fault]:
+        """What is wrong with its keys. A fault's key starts under `answer`, as in `("min",)`."""
+        if self.positive and self.positive not in self.classes:
+            message = f"'{self.positive}' is no class. {suggest(self.positive, self.classes)}"
+            yield Fault(message, key=("positive",), code="unknown_class")
+        if self.tolerance is not None and self.cut is not None:
+            yield Fault("Give `tolerance` or `cut`, not both.", key=("cut",), code="tolerance_and_cut")
+        if self._is_measured and not self.has_numeric_labels:
+            message = "`tolerance` and `cut` need numbers. Give the options numeric values, with labels."
+            yield Fault(message, code="labels_not_numeric")
+
+    # The case table
+
+    @abstractmethod
+    def parse_cell(self, cell: str) -> str | None:
+        """The label that a cell of truth or advice means, or None if it means none. A label means itself."""
+
+    @abstractmethod
+    def cell_problem(self, cell: str) -> str:
+        """Why `parse_cell` cannot read this cell, and what to write instead."""
+
+    def label_in_cell(self, cell: str) -> str:
+        """The label that a cell means. A cell that means none comes back as it is, for `validate` to report."""
+        if cell.lower() == UNCERTAIN:
+            return UNCERTAIN
+        return self.parse_cell(cell) or cell
+
+    def understands_cell(self, cell: str) -> bool:
+        """Whether it is empty, says `uncertain`, or means a label."""
+        return cell.lower() in ("", UNCERTAIN) or self.parse_cell(cell) is not None
+
+    # The reader's page
+
+    @abstractmethod
+    def control(self) -> Control:
+        """How the decision is asked."""
+
+    @abstractmethod
+    def error_in(self, value: AnswerValue) -> str | None:
+        """A code for why a value cannot be accepted, or None if it can. It may be any value but an offered "Uncertain"."""
+
+    @property
+    def offered_values(self) -> list[str]:
+        """The values to choose from. Empty where the decision is typed or drawn."""
+        return [option.value for option in self.control().options]
+
+    @property
+    def uncertain_values(self) -> list[str]:
+        """The values that say "I cannot tell". No confidence is asked with them."""
+        values = [value for value in self.offered_values if self.label_of(value) == UNCERTAIN]
+        if self.uncertain:
+            values.append(UNCERTAIN)
+        return values
+
+    def describe_label(self, label: str, language: str = "en") -> str:
+        """The truth or the advice in the reader's words. `uncertain` comes back as it is, for the page to word."""
+        return label
+
+    def describe_value(self, value: AnswerValue, language: str = "en") -> str:
+        """A reader's own decision in their words."""
+        return self.describe_label(self.label_of(value), language)
+
+    # Right and wrong
+
+    @abstractmethod
+    def label_of(self, value: AnswerValue) -> str:
+        """The label of an accepted value. The value `uncertain` has the label `uncertain`."""
+
+    @property
+    def classes(self) -> list[str]:
+        """All labels, where they can be listed."""
+        return []
+
+    @property
+    def merged_classes(self) -> set[str]:
+        """The classes that options say they count as."""
+        return set()
+
+    @property
+    def has_numeric_labels(self) -> bool:
+        """Whether every label is a number, so that distances and weights of advice can be computed."""
+        return False
+
+    @property
+    def scorable(self) -> bool:
+        """Whether a decision can be called right or wrong."""
+        return bool(self.classes) or self._is_measured
+
+    @property
+    def numeric_cut(self) -> float | None:
+        """The cut that applies to labels."""
+        return self.cut
+
+    @property
+    def positive_class(self) -> str | None:
+        if self.numeric_cut is not None:
+            return None  # All from the cut on are positive.
+        return self.positive
+
+    @property
+    def has_positives(self) -> bool:
+        """Whether cases divide into positive and negative ones."""
+        return self.positive_class is not None or self.numeric_cut is not None
+
+    def is_positive(self, label: str) -> bool:
+        if self.numeric_cut is None:
+            return label == self.positive_class
+        return bool(scoring.is_high(float(label), self.numeric_cut))
+
+    def is_right(self, label: str, truth: str) -> bool:
+        return bool(scoring.is_right(self._for_scoring(label), self._for_scoring(truth), self.tolerance))
+
+    @property
+    def _is_measured(self) -> bool:
+        """Whether right and wrong depend on a label's size."""
+        return self.tolerance is not None or self.numeric_cut is not None
+
+    def _for_scoring(self, label: str) -> scoring.Value:
+        if label == UNCERTAIN or not self._is_measured:
+            return scoring.Value(label, math.nan)
+        if self.numeric_cut is None:
+            return scoring.Value(label, float(label))
+        if self.is_positive(label):
+            return scoring.Value("high", math.nan)
+        return scoring.Value("low", math.nan)
+
+    # Allocation
+
+    def balance_group(self, label: str) -> str:
+        """Cases whose truths are in one group are shared out evenly among conditions and readers."""
+        if self.classes:
+            return label
+        return str(self.is_positive(label))
+
+    def likeliest_errors(self, truth: str, wrong_labels: Sequence[str]) -> Sequence[str]:
+        """Those of the wrong labels that simulated advice draws from."""
+        return wrong_labels
+
+    # The export
+
+    @property
+    def label_coding(self) -> str:
+        """How the codebook explains the labels."""
+        return "; ".join(self.classes)
+
+    @property
+    def has_score(self) -> bool:
+        """Whether a value also tells how strongly the reader holds the case to be positive, which a ROC curve needs."""
+        return self.cut is not None
+
+    def score_of(self, value: AnswerValue) -> float | None:
+        if isinstance(value, int | float):
+            return value
+        return None
+
+    def export_columns(self) -> list[ExportColumn]:
+        """Its columns beside the label's. Each name is a suffix: `_score` gives `initial_score` and `final_score`."""
+        if self.has_score:
+            return [SCORE]
+        return []
+
+    def export_cells(self, value: AnswerValue) -> dict[str, Any]:
+        """The cells of those columns for one value, which may be `uncertain`."""
+        cells: dict[str, Any] = {AS_GIVEN.name: value_as_text(value)}
+        if self.has_score:
+            cells[SCORE.name] = self.score_of(value)
+        return cells
+
+    # Rehearsals
+
+    @abstractmethod
+    def simulate(self, read: SimulatedRead) -> "Decision[Any]":
+        """What a simulated reader concludes. The decision's `answer` is a label, or the number that it spells."""
+
+    @abstractmethod
+    def simulated_value(self, decision: "Decision[Any]") -> AnswerValue:
+        """The value that a reader sends for this conclusion."""

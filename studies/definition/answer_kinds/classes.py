@@ -1,0 +1,55 @@
+"""What the kinds share whose labels are a fixed list of classes."""
+
+from typing import TYPE_CHECKING
+
+from studies.definition import cells
+from studies.definition.faults import suggest
+
+from .base import AnswerKind, SimulatedRead
+
+if TYPE_CHECKING:
+    from metrics.simulation import Decision
+
+
+class ClassKind(AnswerKind):
+    """A subclass gives its `classes`. Only such kinds can have simulated advice."""
+
+    def spellings(self) -> dict[str, str]:
+        """The label for each way of writing it in the case table, in lower case."""
+        return {name.lower(): name for name in self.classes}
+
+    def parse_cell(self, cell: str) -> str | None:
+        spellings = self.spellings()
+        if cell.lower() in spellings:
+            return spellings[cell.lower()]
+        # A spreadsheet may write the class `2` as `2.0` or `2,0`.
+        number = cells.number(cell)
+        if number is None:
+            return None
+        for spelling, label in spellings.items():
+            if cells.number(spelling) == number:
+                return label
+        return None
+
+    def cell_problem(self, cell: str) -> str:
+        return f"'{cell}' is not among the answers. {suggest(cell, self.classes)}"
+
+    @property
+    def has_numeric_labels(self) -> bool:
+        return all(_is_plain_number(name) for name in self.classes)
+
+    def simulate(self, read: SimulatedRead) -> "Decision[str]":
+        truth = read.truth
+        if not truth:
+            truth = self.classes[read.case_rng.integers(len(self.classes))]
+        unaided = read.earlier or read.reader.decide(self.classes, truth, read.case)
+        return read.reader.revise(unaided, self.classes, truth, read.advice, read.case)
+
+
+def _is_plain_number(text: str) -> bool:
+    """With a point, as the analysis reads it."""
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return cells.number(text) is not None

@@ -1,0 +1,67 @@
+"""The columns of the decision table, each with its entry in the codebook.
+
+This is their one definition. The export, the codebook and the names that a study may not use all follow from it.
+An answer kind or an advice source can add columns of its own.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .questions import Option
+
+
+class ExportColumn(NamedTuple):
+    name: str
+    meaning: str
+    values: str = ""
+    """How its values are coded."""
+
+    def coded_as(self, values: str) -> "ExportColumn":
+        return self._replace(values=values)
+
+    def at_stage(self, stage: str) -> "ExportColumn":
+        """For a column that each decision has, whose name is a suffix: `_seconds` becomes `final_seconds`."""
+        return self._replace(name=stage + self.name)
+
+
+READER = ExportColumn("reader", "The reader's pseudonym")
+TASK = ExportColumn("task", "The task")
+CASE = ExportColumn("case", "The case: its own id, or a code that the researchers have the key to")
+PATIENT = ExportColumn("patient", "A code for the patient, the same on all of their cases")
+TRUTH = ExportColumn("truth", "The reference answer, in its latest revision")
+ADVICE = ExportColumn("advice", "The advice shown. Empty: none. `uncertain`: the AI abstained")
+ADVICE_CONFIDENCE = ExportColumn("advice_confidence", "The AI's confidence, as shown")
+SUPPORT = ExportColumn(
+    "support",
+    "What the case was allocated, even if it has no explanation to show",
+    "AI = advice; XAI = advice and explanation; none",
+)
+DESIGN = ExportColumn("design", "Whether initial and final were in one sitting", "sequential; separate")
+ARM = ExportColumn("arm", "The reader's arm")
+POSITION = ExportColumn("position", "The place of the case in the reader's order, within the task")
+VERSION = ExportColumn("version", "The protocol's version at the last decision")
+SIMULATED = ExportColumn(
+    "simulated", "Whether the row comes from a rehearsal or another disposable copy", "true; false"
+)
+
+FROM_THE_CASE_TABLE = (TASK, CASE, PATIENT, TRUTH, ADVICE, ADVICE_CONFIDENCE)
+FROM_THE_READ = (READER, SUPPORT, DESIGN, ARM, POSITION, VERSION, SIMULATED)
+ADDED_BY_THE_ANALYSIS = ("skill", "confidence_level", "step")
+
+# Each decision has a column named after its stage, such as `final`, and these beside it.
+AS_GIVEN = ExportColumn("_answer", "That decision as it was given")
+SCORE = ExportColumn("_score", "That decision as a rating that the case is positive")
+CONFIDENCE = ExportColumn("_confidence", "Confidence in it; 1 is lowest")
+SECONDS = ExportColumn("_seconds", "Visible time from media on screen to its confirmation")
+OF_EACH_DECISION = (AS_GIVEN, CONFIDENCE, SCORE, SECONDS)
+
+
+def coding_of(options: Iterable[Option]) -> str:
+    """Such as `1 = Low; 2; 3 = High`."""
+    entries = []
+    for option in options:
+        if option.label:
+            entries.append(f"{option.value} = {option.label}")
+        else:
+            entries.append(option.value)
+    return "; ".join(entries)
