@@ -43,10 +43,11 @@ def measure() -> Iterator[Figure]:
         from studies.protocol.submissions import Submission
         from studies.readers.enrolment import Invitee, invite_readers
         from studies.reading.answering import store_answer
+        from studies.reading.current_screen import current_screen
 
         def step(token: str, index: int, **values: str) -> float:
             started = time.perf_counter()
-            store_answer(token, Submission(index=index, values=dict(values))).content()
+            current_screen(store_answer(token, Submission(index=index, values=dict(values))))
             return time.perf_counter() - started
 
         def set_up(name: str, cases: int) -> tuple[float, list[str]]:

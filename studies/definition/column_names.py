@@ -7,14 +7,21 @@ from .advice_sources import ADVICE_SOURCES
 from .tasks import STAGES, Task
 
 
-def decision_suffixes(task: Task) -> list[str]:
+def decision_suffixes(tasks: Sequence[Task]) -> list[str]:
     """What follows the stage in the names of one decision's columns: `_confidence`, `_seconds` and so on."""
-    columns = (*export_columns.OF_EACH_DECISION, *task.answer.export_columns())
+    columns = list(export_columns.OF_EACH_DECISION)
+    for task in tasks:
+        columns += task.answer.export_columns()
     return list(dict.fromkeys(column.name for column in columns))
 
 
+def reserved_further_names(tasks: Sequence[Task]) -> list[str]:
+    """A further question `seconds` would be exported as `final_seconds`, which the decision has already."""
+    return [suffix.removeprefix("_") for suffix in decision_suffixes(tasks)]
+
+
 def advice_source_columns() -> set[str]:
-    names = set()
+    names: set[str] = set()
     for source in ADVICE_SOURCES.by_name.values():
         names.update(column.name for column in source.export_columns)
     return names
@@ -31,6 +38,5 @@ def reserved_names(tasks: Sequence[Task]) -> set[str]:
     names.update(export_columns.ADDED_BY_THE_ANALYSIS)
     for stage in STAGES:
         names.add(stage)
-        for task in tasks:
-            names.update(stage + suffix for suffix in decision_suffixes(task))
+        names.update(stage + suffix for suffix in decision_suffixes(tasks))
     return names

@@ -1,11 +1,11 @@
 """Parts of the study file that come in kinds, such as the answer and the advice.
 
 Each kind is a class with its own keys and behaviour. The study file still has one flat part for all kinds, with their
-keys side by side. So a key of another kind gets a fault that names the kinds it belongs to, and a form can offer them all.
+keys side by side. So one form can offer them all, and a key of another kind gets a fault that names that kind.
 """
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
 from pydantic import Field, create_model
 
@@ -44,7 +44,7 @@ class KindRegistry(Generic[SomeKind]):
         """The kind that a flat part names, with the values of its own keys."""
         kind = self.by_name[getattr(written, self.key)]
         values = {key: getattr(written, key) for key in kind.model_fields}
-        return kind.model_construct(**values)
+        return cast(SomeKind, kind.model_construct(**values))
 
     def owners_of_keys(self) -> dict[str, list[str]]:
         """For each key that only some kinds have, the names of those kinds."""

@@ -163,7 +163,7 @@ class Task(Part):
     @property
     def advice_columns(self) -> set[str]:
         """The columns that those can be read from, whatever the advice."""
-        columns = set()
+        columns: set[str] = set()
         for advice in (*self.advice.variants(self.answer), UNCERTAIN):
             columns.update(column_for(shown.column, advice) for shown in self.with_advice)
         return columns

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from studies.definition import cells
-from studies.definition.cases import Case, advised_cells
+from studies.definition.cases import Case
 from studies.definition.checks.case_rules import Use
 from studies.definition.checks.check import Checked
 from studies.definition.faults import Fault
@@ -134,7 +134,7 @@ def _stray_boxes(checked: Checked, views: Mapping[tuple[Case, str], Prepared | N
         return
     for case in checked.cases:
         task = checked.definition.task(case.task)
-        for shown, column, _ in advised_cells(task, case):
+        for shown, column, _ in task.advised_cells(case):
             if shown.kind != "boxes" or case[column].lower() in ("", cells.NOTHING):
                 continue
             under = views.get((case, task.views[shown.view - 1].column))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from studies.definition.cases import Case
 from studies.definition.questions import Questionnaire
@@ -167,7 +167,8 @@ def _revealed_at(stage: Stage, task: Task, assignment: Assignment) -> Reveals:
     if stage == "initial":
         return Reveals()
     condition = assignment.condition
-    reveals = Reveals(support=condition.support_in(task), **assignment.advice)
+    reveals = cast(Reveals, assignment.advice.copy())
+    reveals["support"] = condition.support_in(task)
     if stage == "intermediate":
         reveals["explanations"] = []
     elif condition.gives_advice:

@@ -8,12 +8,12 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 
 from studies.audit.recording import record_action
+from studies.definition.values import Values
 from studies.models import Invitation, Reader, Study
 from studies.models.locks import lock_roster
 from studies.progress.completion import all_arms_complete, arm_progress, is_complete
-from studies.protocol.allocation import next_place
-from studies.protocol.forms import Values
 from studies.protocol.frozen import Protocol
+from studies.protocol.places import next_place
 from studies.protocol.plan import draw_plan
 from studies.protocol.steps import Step
 from studies.refusals import Refused

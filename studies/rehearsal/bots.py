@@ -119,7 +119,7 @@ class Bot:
         return float(clamp(round(lowest + agreement * (highest - lowest)), lowest, highest))
 
     def _agreement(self, name: str) -> float:
-        """From 0 to under 1. It follows the reader's readiness, so a scale's items hang together and go with reliance."""
+        """From 0 to under 1. It follows the reader's readiness, so a scale's items go together and with reliance."""
         leaning = 0.15 * self.reader.readiness
         if name in self._reversed_items():
             leaning = -leaning

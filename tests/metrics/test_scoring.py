@@ -5,12 +5,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from studies.definition.answer import Answer
 
 from metrics import Options, TableError, analyze
 from metrics.options import Scale
 from metrics.simulation import simulate
 from metrics.table import read
+from studies.definition.tasks import Task
 
 GRADES = {"type": "ordinal", "options": ["1", "2", "3", "4"]}
 SIZES = ["1", "1.1", "1.1000000001", "0.9", "100000000", "100000000.1", "-0.1", "0"]
@@ -27,7 +27,7 @@ SIZES = ["1", "1.1", "1.1000000001", "0.9", "100000000", "100000000.1", "-0.1", 
     ],
 )
 def test_the_server_and_the_analysis_agree_on_what_is_right(form, labels):
-    answer, pairs = Answer.model_validate(form), list(product([*labels, "uncertain"], labels))
+    answer, pairs = Task(question="?", answer=form).answer, list(product([*labels, "uncertain"], labels))
     options = Options(exact=True, positive=answer.positive_class, tolerance=answer.tolerance, cut=answer.numeric_cut)
     table = read(pd.DataFrame(pairs, columns=["final", "truth"]).assign(reader="r"), options)
     assert list(table.right("final")) == [answer.is_right(*pair) for pair in pairs]

@@ -89,7 +89,10 @@ def holds_sentences(column: Sequence[str]) -> bool:
 
 
 def guess_answer(answer: AnswerKind, cell: str) -> str:
-    labels = {option.label.lower(): answer.label_of(option.value) for option in answer.choices if option.label}
+    labels = {}
+    for option in answer.control().options:
+        if option.label not in ("", option.value):
+            labels[option.label.lower()] = answer.label_of(option.value)
     labels |= {name.replace("_", " "): name for name in answer.classes}
     labels |= {word: name for name, words in MEANINGS.items() for word in words if name in (*answer.classes, UNCERTAIN)}
     return labels.get(cell.lower().removesuffix(".0"), "")

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from studies.definition.checks.rules import BUILT_IN_NAMES, TABLE_COLUMNS
+from studies.definition.column_names import reserved_further_names, reserved_names
 from studies.definition.study_file.fields import STUDY, Field, Json
 
 from .values import items_of
@@ -19,7 +19,7 @@ LONGEST = 30
 def fill_in_names(data: Json, columns: list[str]) -> None:
     """Name each after its own wording, and unlike any other name or column. One without wording stays unnamed."""
     parts = list(_nameable(STUDY, data))
-    taken = {*TABLE_COLUMNS, *BUILT_IN_NAMES, *columns, *(value.get("name") for _, value in parts)}
+    taken = {*reserved_names(()), *reserved_further_names(()), *columns, *(value.get("name") for _, value in parts)}
     for part, value in parts:
         source = words_for(part.parts["name"]).named_after
         stem = _stem(str(value.get(source, part.parts[source].default) or ""))

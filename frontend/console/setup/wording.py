@@ -5,14 +5,19 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from django.utils.text import capfirst
 from ruamel.yaml import YAML
 
 from metrics.endpoints import endpoints
+from studies.definition.advice_sources import ADVICE_SOURCES
+from studies.definition.answer_kinds import ANSWER_KINDS
 from studies.definition.faults import Fault, Key
+from studies.definition.kinds import KindRegistry
 from studies.definition.study_file.fields import STUDY, Field
 from studies.definition.study_file.parsing import WORDING
+from studies.languages import LANGUAGE_NAMES
 
 
 @dataclass(frozen=True)
@@ -44,13 +49,30 @@ class Words:
 
 @cache
 def glossary() -> dict[str, dict[str, Words]]:
-    models = YAML(typ="safe").load(files(__package__).joinpath("wording.yaml").read_bytes())
-    return {model: {key: Words(**words) for key, words in keys.items()} for model, keys in models.items()}
+    """The words for each key, by the name of its part."""
+    parts = YAML(typ="safe").load(files(__package__).joinpath("wording.yaml").read_bytes())
+    parts["Definition"]["language"]["choices"] = LANGUAGE_NAMES
+    _add_words_of_kinds(parts["Answer"], ANSWER_KINDS)
+    _add_words_of_kinds(parts["Advice"], ADVICE_SOURCES)
+    parts["Advice"]["source"]["cards"] = {name: source.summary for name, source in ADVICE_SOURCES.by_name.items()}
+    return {part: {key: Words(**words) for key, words in keys.items()} for part, keys in parts.items()}
+
+
+def _add_words_of_kinds(keys: dict[str, Any], registry: KindRegistry[Any]) -> None:
+    """A kind names itself, and those of its keys that `wording.yaml` does not."""
+    keys[registry.key]["choices"] = {name: kind.title for name, kind in registry.by_name.items()}
+    for kind in registry.by_name.values():
+        for key, kind_field in kind.model_fields.items():
+            keys.setdefault(key, {"label": kind_field.title or _label_from_key(key)})
+
+
+def _label_from_key(key: str) -> str:
+    return key.replace("_", " ").capitalize()
 
 
 def words_for(part: Field) -> Words:
     model, _, key = part.id.partition(".")
-    return glossary().get(model, {}).get(key) or Words(key.replace("_", " ").capitalize())
+    return glossary().get(model, {}).get(key) or Words(_label_from_key(key))
 
 
 def conditions(part: Field) -> dict[str, list[str]]:

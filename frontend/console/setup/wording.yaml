@@ -9,7 +9,7 @@ Definition:
   instructions: {label: Instructions, rows: 7}
   debrief: {label: Debrief, help: "Shown at the end. If the advice is simulated, say so here."}
   contact: {label: Contact, help: "Whom readers can ask, such as an email address.", short: true}
-  language: {label: Language of buttons and built-in texts, help: "", short: true, choices: {en: English, it: Italian}}
+  language: {label: Language of buttons and built-in texts, help: "", short: true}
   synthetic: {label: Say on screen that the cases are synthetic, help: ""}
   thanks: {label: Last page, help: Replaces the built-in thanks., more: true}
   name: {label: Short name, help: Used in addresses and file names. Readers never see it., more: true}
@@ -50,10 +50,7 @@ Task:
   questions: {label: Further questions on each case, help: "", more: true}
 
 Answer:
-  type:
-    label: Kind of answer
-    help: ""
-    choices: {yes_no: Yes or no, choice: One of several options, ordinal: "A grade or score, from lowest to highest", number: A number, rating: A rating from 0 to 100}
+  type: {label: Kind of answer, help: ""}
   options: {label: Options, help: "", noun: Option, add: Add an option, row: true}
   positive: {label: Positive answer, help: The stored value that sensitivity refers to., short: true, when: {type: [choice, ordinal]}}
   unit: &unit {label: Unit, help: "", short: true}
@@ -87,14 +84,7 @@ Fact:
   markdown: {label: Format as Markdown, help: ""}
 
 Advice:
-  source:
-    label: Where it comes from
-    help: ""
-    choices: {table: Your AI, simulated: A simulated AI, relative: The reader’s own number}
-    cards:
-      table: Its output is a column of your case table.
-      simulated: Drawn from the truth, and right exactly as often as you say.
-      relative: Moved up on half of the cases and down on the others.
+  source: {label: Where it comes from, help: ""}
   accuracy: {label: Accuracy, help: Give this alone…, short: true}
   sensitivity: {label: Sensitivity, help: …or this…, short: true}
   specificity: {label: Specificity, help: …together with this., short: true}

@@ -1,6 +1,7 @@
 """Times and states as the console writes them."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from django import template
 from django.utils import dateformat, timezone
@@ -9,6 +10,7 @@ from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 
 from frontend.console.setup.frame import lines, note_lines
+from studies.media.capabilities import capabilities_of
 from studies.models import Reader
 from studies.progress import monitor
 
@@ -75,3 +77,18 @@ def words(name: str) -> str:
 @register.filter
 def percent(share: float, decimals: int) -> str:
     return f"{100 * share:.{decimals}f}"
+
+
+@register.filter
+def plays(manifest: dict[str, Any] | None) -> bool:
+    """A medium that is not yet prepared has no manifest, and can do nothing."""
+    if not manifest:
+        return False
+    return capabilities_of(manifest).plays
+
+
+@register.filter
+def has_stills(manifest: dict[str, Any] | None) -> bool:
+    if not manifest:
+        return False
+    return capabilities_of(manifest).has_stills

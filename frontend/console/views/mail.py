@@ -95,10 +95,10 @@ def send(request: HttpRequest, access: Access) -> HttpResponse:
 @never_cache
 def reminders(request: HttpRequest, key: str) -> HttpResponse:
     if not (invitation := opt_outs.invitation_by_key(key)):
-        return render(request, "console/reminders.html", {"language": "en", "dead": True}, status=404)
+        return render(request, "reading/reminders.html", {"language": "en", "dead": True}, status=404)
     if request.POST.get("reminders") in ("on", "off"):
         opt_outs.opt_out(invitation, request.POST["reminders"] == "off")
     context = {"title": invitation.study.title, "language": invitation.study.language, "out": invitation.opted_out}
-    response = render(request, "console/reminders.html", context)
+    response = render(request, "reading/reminders.html", context)
     response.headers["Referrer-Policy"] = "no-referrer"
     return response

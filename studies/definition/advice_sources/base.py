@@ -107,7 +107,7 @@ class AdviceSource(Kind):
 
     @abstractmethod
     def draw(self, task: AdvisedTask, cases: Sequence[Case], draws: Draws) -> dict[Case, str]:
-        """The advice on each of these study cases, or an empty text where it is not yet known. Cases are balanced on it."""
+        """The advice on each of these study cases, which they are then balanced on. Empty where it is not yet known."""
 
     def for_extra_case(self, case: Case) -> str:
         """The advice on a practice case or an attention check."""

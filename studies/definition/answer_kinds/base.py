@@ -3,7 +3,7 @@
 A decision has two forms:
 
 - Its **value** is what the reader's page sends, and what is stored: `"4"`, `72.0` or `[2.0, 5.5]`.
-- Its **label** is the text that is analysed. The truth and the advice are labels too. The rating 72 has the label `yes`.
+- Its **label** is the text that is analysed: the rating 72 has the label `yes`. Truth and advice are labels too.
 
 Where a task offers "Uncertain", both are the text `uncertain`.
 """
@@ -138,7 +138,7 @@ class AnswerKind(Kind):
 
     @abstractmethod
     def error_in(self, value: AnswerValue) -> str | None:
-        """A code for why a value cannot be accepted, or None if it can. It may be any value but an offered "Uncertain"."""
+        """A code for why a value cannot be accepted, or None if it can. Expect a value of any form here."""
 
     @property
     def offered_values(self) -> list[str]:

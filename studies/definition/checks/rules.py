@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from studies.definition.base import UNCERTAIN
 from studies.definition.cells import number
-from studies.definition.column_names import decision_suffixes, reserved_names
+from studies.definition.column_names import reserved_further_names, reserved_names
 from studies.definition.common_faults import needless_options, option_faults, range_faults, repeated_names
 from studies.definition.conditions import AdviceTiming
 from studies.definition.faults import Fault, Key, suggest
@@ -95,7 +95,7 @@ def task_faults(tasks: Sequence[Task]) -> Faults:
         for stage in STAGES:
             questions = task.questions.at_stage(stage)
             yield from _question_faults((*key, "questions", stage), questions, built_in)
-            names = [suffix.removeprefix("_") for suffix in decision_suffixes(task)]
+            names = reserved_further_names([task])
             names += [question.name for question in questions]
             yield from repeated_names((*key, "questions", stage), names, "With the built-in ones, the name")
         if task.order == "listed" and not task.order_lists:

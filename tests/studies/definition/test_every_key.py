@@ -18,10 +18,11 @@ from studies.exports.decisions import DecisionTable
 from studies.exports.snapshot import take_snapshot
 from studies.lifecycle.freezing import freeze
 from studies.models import Reader
-from studies.protocol.forms import passes, questions_of
+from studies.protocol.forms import questions_of
 from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
 from studies.protocol.steps import opening_steps
+from studies.protocol.validation import meets_expectation
 from studies.readers.enrolment import reopen_place
 from studies.reading.admission import admit_participant
 from studies.refusals import Refused
@@ -55,10 +56,13 @@ def read_by_readers(checked):
     study, paths = checked.definition, {use.path for use in checked.uses}
     protocol = Protocol(study, checked.grid, {path: path for path in paths}, study.seed, {path: path for path in paths})
     for answer in (task.answer for task in study.tasks):
-        labels = answer.classes or [str(n) for n in range(6)]
+        labels = answer.classes or answer.samples[0].labels
+        if answer.has_numeric_labels and not answer.classes:
+            labels = [str(n) for n in range(6)]
         yield [(answer.is_right(*pair), answer.is_positive(pair[0])) for pair in product(labels, labels)]
-        yield answer.has_score, [answer.score(option.value) for option in answer.options if answer.has_score]
-        yield [answer.label_of(value) for value in [option.value for option in answer.choices] or range(0, 101, 10)]
+        tried = [*answer.offered_values, *answer.samples[0].values, *range(0, 101, 10)]
+        accepted = [value for value in tried if not answer.error_in(value)]
+        yield [(answer.label_of(value), answer.export_cells(value)) for value in accepted]
     plans = {}
     for place in range(4):
         plan = draw_plan(protocol, str(study.stratify_by), place)
@@ -68,17 +72,19 @@ def read_by_readers(checked):
         for step, shown, _ in walk(protocol, [*opening_steps(study), *plan.steps]):
             yield _as_drawn(shown.content)
             for question in questions_of(study, step):
-                yield [passes(question, {question.name: value}) for value in ("a", "b", "c", "1", "other2")]
+                yield [meets_expectation(question, {question.name: value}) for value in ("a", "b", "c", "1", "other2")]
                 if step.key in STAGES and question.type == "choice":
                     yield [class_of(question.options, option.value) for option in question.options]
 
 
 def _as_drawn(content):
     """Without what the page gets and does not use."""
-    used = {"number": {"unit", "min", "max"}, "rating": {"low", "high"}}
+    of_numbers, of_ratings = {"unit", "min", "max"}, {"low", "high"}
+    unused_by_type = dict.fromkeys(("choice", "multiple", "scale", "text"), of_numbers | of_ratings)
+    unused_by_type |= {"number": of_ratings, "rating": of_numbers}
     questions = []
     for question in content["questions"]:
-        unused = {"unit", "min", "max", "low", "high"} - used.get(question["type"], set())
+        unused = unused_by_type.get(question["type"], ())
         questions.append({key: value for key, value in question.items() if key not in unused})
     explanations = [one | {"view": 0} if one["kind"] in ("image", "clip") else one for one in content["explanations"]]
     return content | {"questions": questions, "explanations": explanations}

@@ -6,7 +6,6 @@ from studies.definition.case_table.accuracy import rates
 from studies.definition.case_table.finder import Finder
 from studies.definition.case_table.matching import Matching, column_of, matched, threshold_faults
 from studies.definition.case_table.reading import read_cases
-from studies.definition.cases import spelt
 from studies.definition.tasks import Task
 
 TASK = Task(question="Broken?")
@@ -96,7 +95,7 @@ def test_the_remedy_for_a_missing_file_offers_none_that_is_in_use():
     [("mm", "12.3 mm", "12.3"), ("%", "38%", "38"), ("", "-$5", "-5"), ("USD", "USD 9", "9"), ("mm", "2 cm", "2 cm")],
 )
 def test_a_number_may_carry_a_currency_sign_or_its_own_unit(unit, cell, meant):
-    assert spelt(Task(question="Size?", answer={"type": "number", "unit": unit}).answer, cell) == meant
+    assert Task(question="Size?", answer={"type": "number", "unit": unit}).answer.label_in_cell(cell) == meant
 
 
 def test_a_percentage_is_a_score():

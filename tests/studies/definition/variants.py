@@ -5,6 +5,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
+from studies.definition.answer_kinds import ANSWER_KINDS
 from studies.definition.checks.check import check
 from studies.definition.study import Definition
 from studies.definition.study_file.applicability import APPLIES
@@ -73,6 +74,19 @@ DESIGNS = {
     "number": ({}, {"answer": {"type": "number", "tolerance": 1}}, ["1", "3"]),
     "relative": ({}, {"answer": {"type": "number", "min": 33}, "advice": {"source": "relative"}}, ["40", "50"]),
 }
+
+
+def designs_for_other_kinds():
+    """An answer kind that no design above has gets one from each of its samples."""
+    covered = {task.get("answer", {}).get("type", "yes_no") for _, task, _ in DESIGNS.values()}
+    designs = {}
+    for name in sorted(ANSWER_KINDS.by_name.keys() - covered):
+        for number, sample in enumerate(ANSWER_KINDS.by_name[name].samples):
+            designs[f"{name} {number}"] = ({}, {"answer": {"type": name, **sample.keys}}, sample.labels[:2])
+    return designs
+
+
+DESIGNS |= designs_for_other_kinds()
 # Values for the keys whose sound values the schema alone cannot tell.
 FITTING_VALUES = {
     "Definition.profile": [asked("role") + asked("site")],

@@ -97,6 +97,10 @@ def walk(protocol, steps):
         earlier = turns.setdefault(step.turn, {})
         shown = visible_at(protocol, step, dict(earlier))
         values = first_values(shown.content)
+        if step.is_read:
+            answer = protocol.definition.task(step.task).answer
+            if answer.error_in(values["answer"]):
+                values["answer"] = answer.samples[0].values[0]
         yield step, shown, values
         if step.is_read:
             earlier[step.key] = values

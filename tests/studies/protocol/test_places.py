@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from studies.definition.shares import arm_shares
 from studies.definition.study import Arm
-from studies.protocol.allocation import arm_place_for, next_place
+from studies.protocol.places import arm_place_for, next_place
 from tests.studies.protocol.designs import protocol_of
 
 BASE = protocol_of(

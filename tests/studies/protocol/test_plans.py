@@ -8,10 +8,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from studies.protocol.allocation import allocate, arm_place_for
-from studies.protocol.forms import errors_in
+from studies.protocol.allocation import allocate
 from studies.protocol.frozen import Protocol
+from studies.protocol.places import arm_place_for
 from studies.protocol.plan import draw_plan
+from studies.protocol.validation import errors_in
 from tests.studies.protocol.designs import protocol_of, protocols, walk
 
 quick = settings(max_examples=40, suppress_health_check=list(HealthCheck))
@@ -23,8 +24,14 @@ def spread(counts):
     return max(counts) - min(counts)
 
 
-def study_cases(protocol, task, seat):
-    return {case: given for case, given in allocate(protocol, task, seat).items() if case.use == "study"}
+def study_cases(protocol, task, arm_place):
+    """The advice and the support on each, in the arm's last phase."""
+    assignments = allocate(protocol, task, arm_place)[-1]
+    return {
+        case: advice | {"support": condition.support_in(task)}
+        for case, (condition, advice) in assignments.items()
+        if case.use == "study"
+    }
 
 
 @quick
@@ -32,8 +39,8 @@ def study_cases(protocol, task, seat):
 def test_every_plan_can_be_finished_and_reads_each_case_once(protocol, place):
     plan = draw_plan(protocol, "", place)
     assert [step.index for step in plan.steps] == list(range(1, len(plan.steps) + 1))
-    for _, shown, values in walk(protocol, plan.steps):
-        assert errors_in(shown.content["questions"], values) == {}
+    for step, shown, values in walk(protocol, plan.steps):
+        assert errors_in(protocol.definition, step, shown.content["questions"], values) == {}
     reads = [step for step in plan.steps if step.is_read]
     assert set(Counter((step.task, step.case, step.key) for step in reads).values()) == {1}
     for task in protocol.definition.tasks:
@@ -62,11 +69,13 @@ def test_another_seed_stratum_or_place_gives_another_order():
 def test_each_block_holds_the_arms_in_proportion(protocol):
     arms = protocol.definition.arms
     size = 2 * sum(arm.weight for arm in arms)
-    seats = [arm_place_for(protocol, "x", place) for place in range(3 * size)]
-    for start in range(0, len(seats), size):
-        assert Counter(seat.arm.name for seat in seats[start : start + size]) == {a.name: 2 * a.weight for a in arms}
+    arm_places = [arm_place_for(protocol, "x", place) for place in range(3 * size)]
+    for start in range(0, len(arm_places), size):
+        assert Counter(arm_place.arm.name for arm_place in arm_places[start : start + size]) == {
+            a.name: 2 * a.weight for a in arms
+        }
     for arm in arms:
-        assert [seat.rank for seat in seats if seat.arm is arm] == list(range(6 * arm.weight))
+        assert [arm_place.rank for arm_place in arm_places if arm_place.arm is arm] == list(range(6 * arm.weight))
 
 
 @quick
@@ -75,11 +84,11 @@ def test_rates_are_exact(protocol, place):
     def nearest(count, share):
         return int(count * Fraction(str(share)) + Fraction(1, 2))
 
-    seat = replace(
+    arm_place = replace(
         arm_place_for(protocol, "", place), arm=protocol.definition.arms[0].model_copy(update={"flow": "sequential"})
     )
     for task in protocol.definition.tasks if protocol.definition.gives_advice else ():
-        given = study_cases(protocol, task, seat)
+        given = study_cases(protocol, task, arm_place)
         assert sum(not one["advice"] for one in given.values()) == nearest(len(given), task.advice.withhold)
         if task.advice.source == "relative":
             directions = Counter(one["advice"] for one in given.values())
@@ -88,9 +97,9 @@ def test_rates_are_exact(protocol, place):
         if task.advice.source == "simulated":
             subset = task.cases_per_reader if task.advice.per_reader else None
             whole = task.model_copy(
-                update={"advice": task.advice.model_copy(update={"withhold": 0}), "cases_per_reader": subset}
+                update={"advice_keys": task.advice_keys.model_copy(update={"withhold": 0}), "cases_per_reader": subset}
             )
-            pairs = [(one["advice"], case.truth) for case, one in study_cases(protocol, whole, seat).items()]
+            pairs = [(one["advice"], case.truth) for case, one in study_cases(protocol, whole, arm_place).items()]
             answer, advice = task.answer, task.advice
             if advice.accuracy is not None:
                 assert sum(answer.is_right(*pair) for pair in pairs) == nearest(len(pairs), advice.accuracy)
@@ -111,7 +120,7 @@ def test_support_is_balanced_within_a_reader_and_reversed_in_the_next(pairs, wit
     task["explanations"] = [{"kind": "text", "column": "why"}]
     protocol = protocol_of({**BASE, "tasks": [task], "arms": [{"name": "a", "support": ["AI", "XAI"]}]}, rows)
     one, other = (
-        allocate(protocol, protocol.definition.tasks[0], arm_place_for(protocol, "", place)) for place in (2, 3)
+        study_cases(protocol, protocol.definition.tasks[0], arm_place_for(protocol, "", place)) for place in (2, 3)
     )
     lean = Counter()
     for case, given_ in one.items():
@@ -134,7 +143,7 @@ def test_split_plot_subsets_are_balanced_and_cover_the_cases_evenly(truths, data
     protocol = protocol_of({**BASE, "tasks": [{"question": "?", "cases_per_reader": size}]}, rows)
     reads = Counter(dict.fromkeys(protocol.cases.values(), 0))
     for place in range(len(truths)):
-        cases = allocate(protocol, protocol.definition.tasks[0], arm_place_for(protocol, "", place))
+        cases = study_cases(protocol, protocol.definition.tasks[0], arm_place_for(protocol, "", place))
         assert len(cases) == size
         assert abs(sum(case.truth == "yes" for case in cases) - size * truths.count("yes") / len(truths)) < 1
         assert abs(sum(case.advice != case.truth for case in cases) - size * wrong / len(truths)) < 1

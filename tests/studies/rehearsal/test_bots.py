@@ -1,9 +1,9 @@
 import numpy as np
 from hypothesis import HealthCheck, given, settings
 
-from studies.protocol.forms import errors_in
 from studies.protocol.plan import draw_plan
 from studies.protocol.submissions import Submission
+from studies.protocol.validation import errors_in
 from studies.protocol.visible import visible_at
 from studies.rehearsal.running import bots_for
 from tests.studies.protocol.designs import protocol_of, protocols
@@ -17,7 +17,7 @@ def take(protocol, bot):
         earlier = turns.setdefault(step.turn, {})
         content = visible_at(protocol, step, dict(earlier)).content
         values = Submission.model_validate(bot.submission(content)).values
-        assert errors_in(content["questions"], values) == {}
+        assert errors_in(protocol.definition, step, content["questions"], values) == {}
         if step.is_read:
             earlier[step.key] = values
         yield step, values
