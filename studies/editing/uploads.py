@@ -27,13 +27,14 @@ from studies.definition.study_file import yaml_text
 from studies.drafts.contents import folder_zip, paths_of
 from studies.drafts.files import replace_files
 from studies.drafts.sheets import take_table
-from studies.drafts.storing import borrow_file, for_each, prepare, store_media, store_sources
+from studies.drafts.storing import prepare, store_media, store_sources
 from studies.jobs.cleanup import cleanup_on_failure, deleting_files, keeping_files
 from studies.jobs.queue import enqueue, progress_callback
 from studies.models import Draft, Job, Source, Study, Upload
 from studies.programs import InstallError
 from studies.refusals import Refused
 from studies.results.outcomes import Download
+from studies.storage.files import borrow_file, map_in_threads
 from studies.versions.protocols import protocol_of
 
 from . import archives
@@ -83,7 +84,7 @@ def import_upload(job: Job) -> dict[str, Any]:
     """The job. All of a batch goes into the draft, or none of it."""
     with TemporaryDirectory() as packed, TemporaryDirectory() as out:
         batch = [(upload, Path(packed, str(upload.pk))) for upload in job.uploads.order_by("pk")]
-        for_each(borrow_file, ((upload.stored_name, path) for upload, path in batch))
+        map_in_threads(borrow_file, ((upload.stored_name, path) for upload, path in batch))
         try:
             return _add(job, archives.unpack([(upload.name, path) for upload, path in batch], Path(out)))
         except FaultyStudy as faulty:
@@ -210,7 +211,7 @@ def prepare_draft(job: Job) -> dict[str, int]:
         wanted = to_prepare(study, draft, check(draft.data, draft.grid, paths), paths)
     with TemporaryDirectory() as folder, TemporaryDirectory() as out:
         needed = (path for path in before if wanted.intersection(holders(path)))
-        for_each(borrow_file, ((Source(digest=before[path]).stored_name, Path(folder, path)) for path in needed))
+        map_in_threads(borrow_file, ((Source(digest=before[path]).stored_name, Path(folder, path)) for path in needed))
         media = prepare(Path(folder), wanted, Path(out), progress_callback(job))
         store_media(media.values(), Path(out))
     with transaction.atomic():

@@ -19,7 +19,6 @@ from studies.models.mail import CURRENT_LETTER
 from studies.refusals import Refused
 
 from . import recipients, sending
-from .letter_jobs import compose_letter as compose_letter
 
 SECONDS_BETWEEN_REMINDER_SWEEPS = 60
 # A longer list is left to the sweep, so that no page waits for that many messages to Redis.

@@ -14,7 +14,6 @@ from studies.models import Reader, Study
 from studies.versions.protocols import protocol_of
 
 from . import washouts
-from .breakdowns import progress_breakdowns as progress_breakdowns
 from .completion import (
     FINISHED,
     QUESTIONNAIRE_LEFT,

@@ -18,7 +18,7 @@ from studies.protocol.plan import draw_plan
 from studies.protocol.steps import Step
 from studies.refusals import Refused
 
-from .invitees import Invitee as Invitee
+from .invitees import Invitee
 
 MAX_READERS = 100_000
 COPY_STEPS = """

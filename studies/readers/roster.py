@@ -16,8 +16,7 @@ from studies.models.studies import new_token
 from studies.refusals import Refused
 
 from .enrolment import invite_readers, reclaim_place
-from .invitees import Invitee, tidy_invitees
-from .invitees import check_invitees as check_invitees
+from .invitees import Invitee, check_invitees, tidy_invitees
 
 
 class AddedReaders(NamedTuple):

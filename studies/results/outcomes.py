@@ -15,8 +15,7 @@ from studies.jobs.report_jobs import request_report
 from studies.models import Report, Study, Version
 from studies.readers.listing import link_csv_lines
 from studies.refusals import Refused
-from studies.storage.downloads import Download as Download
-from studies.storage.downloads import in_chunks as in_chunks
+from studies.storage.downloads import Download, in_chunks
 from studies.storage.files import read_range
 
 from .listing import Comparison, grouping_columns, side_by_side

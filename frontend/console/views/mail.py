@@ -13,6 +13,7 @@ from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import posted, refusals_shown, study_page
 from studies.exports.analysis_options import counted
 from studies.mail import letters, opt_outs, sending
+from studies.mail.letter_jobs import compose_letter
 from studies.mail.recipients import MANUAL_QUIET_PERIOD, REMINDER_KINDS, mailing_of, readers_due_reminders
 from studies.models import Letter, Reader
 from studies.permissions import Access, Permission, needs
@@ -68,7 +69,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
         form=form,
         mailing=mailing,
         mail_set_up=sending.is_configured(),
-        sample=letters.compose_letter(mailing, Letter.Kind.INVITATION, "NAME", "PERSONAL LINK", "LINK TO OPT OUT"),
+        sample=compose_letter(mailing, Letter.Kind.INVITATION, "NAME", "PERSONAL LINK", "LINK TO OPT OUT"),
         groups=[_group(kind, readers) for kind, readers in groups.items()],
     )
 

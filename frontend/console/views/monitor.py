@@ -7,6 +7,7 @@ from studies.audit import trail as audit
 from studies.models import Study
 from studies.permissions import Access, Permission, needs
 from studies.progress import monitor
+from studies.progress.breakdowns import progress_breakdowns
 from studies.readers.listing import BY_PSEUDONYM
 from studies.results.outcomes import Download, download_name, in_chunks
 
@@ -33,7 +34,7 @@ def grid(request: HttpRequest, access: Access) -> HttpResponse:
         only=only,
         chips=chips(summary, only),
         page=page_of(request, monitor.readers_with_status(study, only).order_by("-cases_done", *BY_PSEUDONYM), TILES),
-        breakdowns=[] if study.state == Study.State.DRAFT else monitor.progress_breakdowns(study),
+        breakdowns=[] if study.state == Study.State.DRAFT else progress_breakdowns(study),
     )
 
 

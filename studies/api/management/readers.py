@@ -14,8 +14,8 @@ from studies.mail import letters, recipients
 from studies.models import Reader, Study
 from studies.permissions import Access, Permission
 from studies.progress import monitor
-from studies.readers import enrolment as readers
-from studies.readers import erasure, listing, roster
+from studies.progress.breakdowns import progress_breakdowns
+from studies.readers import enrolment, erasure, invitees, listing, roster
 
 
 class Level(Out):
@@ -140,7 +140,7 @@ class MailSettings(In):
     @field_validator("reply_to")
     @classmethod
     def one_address(cls, address: str) -> str:
-        roster.check_invitees([("reply_to", readers.Invitee(email=address))])
+        invitees.check_invitees([("reply_to", invitees.Invitee(email=address))])
         return address
 
 
@@ -173,7 +173,7 @@ def get_progress(access: Access) -> Progress:
     study = access.study
     return Progress.read(
         monitor.summarise_progress(study),
-        breakdowns=monitor.progress_breakdowns(study) if study.state != Study.State.DRAFT else [],
+        breakdowns=progress_breakdowns(study) if study.state != Study.State.DRAFT else [],
     )
 
 
@@ -194,7 +194,9 @@ def list_readers(access: Access, query: AmongInvited) -> list[Invitation]:
 @transaction.atomic
 def add_readers(access: Access, body: NewReaders) -> AddedReaders:
     """Make a link for each new address, and for each reader without one."""
-    added = roster.add_readers(access.study, [readers.Invitee(**one.model_dump()) for one in body.readers], access.user)
+    added = roster.add_readers(
+        access.study, [invitees.Invitee(**one.model_dump()) for one in body.readers], access.user
+    )
     queued = letters.send_invitations(access.study, access.user, added.readers) if body.mail else 0
     invitations = [_invitation(reader) for reader in added.readers]
     return AddedReaders(readers=invitations, skipped=[one.email for one in added.skipped], queued=queued)
@@ -223,7 +225,7 @@ def act_on_reader(access: Access, pseudonym: str, body: Deed) -> Invitation:
             "revoke": roster.revoke_link,
             "reissue": roster.reissue_link,
             "mail": letters.send_link,
-            "reopen": readers.reopen_place,
+            "reopen": enrolment.reopen_place,
         }
         deeds[body.action](reader, access.user)
     return _invitation(_reader(access, pseudonym))
