@@ -147,7 +147,8 @@ def _invite(study: "Study", first: int, last: int) -> list[Any]:
     from django.utils import timezone
 
     from studies.models import AuditEntry, Job, Letter
-    from studies.readers.enrolment import Invitee, invite_readers
+    from studies.readers.enrolment import invite_readers
+    from studies.readers.invitees import Invitee
 
     invitees = [
         Invitee(f"Reader {n}", f"reader{n}@example.org", attributes={"site": f"site {n % 8}"})

@@ -13,7 +13,8 @@ from studies import examples
 from studies.editing.loading import load
 from studies.lifecycle.states import launch
 from studies.models import Reader, Study
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 
 Step = dict[str, Any]
 STEPS_A_CASE = 3

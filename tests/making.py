@@ -77,7 +77,8 @@ load_plain, launch_plain = without_media(load_study), without_media(launch_study
 
 
 def new_reader(study, **identity):
-    from studies.readers.enrolment import Invitee, invite_readers
+    from studies.readers.enrolment import invite_readers
+    from studies.readers.invitees import Invitee
 
     return Visitor(invite_readers(study, [Invitee(**identity)])[0])
 

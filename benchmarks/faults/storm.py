@@ -16,7 +16,8 @@ from studies.jobs.report_jobs import request_report
 from studies.local.stores import program_path
 from studies.mail.letters import send_invitations
 from studies.models import Job, Report, Study
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from studies.results.building import BUNDLE
 
 from .cohort import Cohort

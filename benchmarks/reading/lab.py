@@ -16,7 +16,8 @@ from harness.browser import LAPTOP
 from studies.editing.loading import load
 from studies.lifecycle.states import launch
 from studies.models import Reader, Study
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 
 PICTURES = 4
 NOISE = 150

@@ -25,7 +25,7 @@ from studies.definition.base import UNSTORABLE
 from studies.definition.faults import Fault, FaultyStudy
 from studies.permissions import Permission, access_to
 from studies.refusals import Refused
-from studies.results.outcomes import Download
+from studies.storage.downloads import Download
 
 from .authentication import BearerToken
 from .reading import AlwaysJson

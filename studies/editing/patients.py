@@ -11,7 +11,7 @@ from studies.drafts.review import review
 from studies.media.inspection import uninspected
 from studies.models import Study, Version
 from studies.refusals import Refused
-from studies.results.outcomes import Download, in_chunks
+from studies.storage.downloads import Download, in_chunks
 
 from .changes import changing
 

@@ -33,7 +33,7 @@ from studies.jobs.queue import enqueue, progress_callback
 from studies.models import Draft, Job, Source, Study, Upload
 from studies.programs import InstallError
 from studies.refusals import Refused
-from studies.results.outcomes import Download
+from studies.storage.downloads import Download
 from studies.storage.files import borrow_file, map_in_threads
 from studies.versions.protocols import protocol_of
 

@@ -14,8 +14,9 @@ from studies.definition.base import UNSTORABLE
 from studies.models import Reader, Study
 from studies.models.locks import lock_roster
 from studies.models.studies import new_token
-from studies.readers.enrolment import Invitee, create_readers, open_link_is_full
+from studies.readers.enrolment import create_readers, open_link_is_full
 from studies.readers.erasure_status import identities_dropped_entry
+from studies.readers.invitees import Invitee
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 

@@ -14,7 +14,8 @@ from studies.jobs import queue
 from studies.lifecycle.states import launch
 from studies.media.study import Progress
 from studies.models import Reader, Study
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 
 TO_READ, FINISHED = "xray", "ecg"
 

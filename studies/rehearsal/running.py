@@ -18,7 +18,8 @@ from studies.models import Reader, Study
 from studies.protocol.frozen import Protocol
 from studies.protocol.screens import MediumOnScreen, Screen
 from studies.protocol.steps import Step, opening_steps
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 

@@ -11,7 +11,8 @@ from studies.drafts.storing import check_draft
 from studies.editing.changes import lock_draft
 from studies.jobs.queue import enqueue, progress_callback
 from studies.models import Job, Reader, Study
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from studies.refusals import Refused
 
 from .copies import make_disposable_copy

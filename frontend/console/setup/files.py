@@ -21,7 +21,7 @@ from studies.editing import archives, changes, uploads
 from studies.models import Job
 from studies.permissions import Access, Permission, needs, signed_in
 from studies.refusals import Refused
-from studies.results.outcomes import Download
+from studies.storage.downloads import Download
 
 from . import questions
 from .frame import lines, setup_page

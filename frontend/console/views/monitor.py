@@ -9,7 +9,8 @@ from studies.permissions import Access, Permission, needs
 from studies.progress import monitor
 from studies.progress.breakdowns import progress_breakdowns
 from studies.readers.listing import BY_PSEUDONYM
-from studies.results.outcomes import Download, download_name, in_chunks
+from studies.results.outcomes import download_name
+from studies.storage.downloads import Download, in_chunks
 
 TILES = 120
 ENTRIES = 100

@@ -24,7 +24,7 @@ from studies.models.mail import CURRENT_LETTER
 from studies.permissions import Access, Permission, needs
 from studies.progress import monitor
 from studies.readers import listing, roster
-from studies.readers.enrolment import Invitee
+from studies.readers.invitees import Invitee
 from studies.readers.reader_lists import ReaderList, read_file, read_text
 from studies.results import outcomes
 from studies.versions.protocols import protocol_of

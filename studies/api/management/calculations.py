@@ -8,8 +8,8 @@ from metrics.options import Options
 from studies.api.operations import operation
 from studies.api.shapes import File, Files, JobState, Out
 from studies.results import calculations
-from studies.results.outcomes import Download
 from studies.results.planning import Expectations
+from studies.storage.downloads import Download
 
 
 class NewAnalysis(Files):

@@ -19,7 +19,7 @@ from studies.editing import settling, truth, uploads
 from studies.models import Draft, Job
 from studies.permissions import Access, Permission
 from studies.refusals import Refused
-from studies.results.outcomes import Download
+from studies.storage.downloads import Download
 
 
 class AdviceRate(Out):

@@ -10,7 +10,7 @@ from studies.drafts.review import review
 from studies.editing import patients
 from studies.media.inspection import uninspected
 from studies.permissions import Access, Permission
-from studies.results.outcomes import Download
+from studies.storage.downloads import Download
 
 
 class FlaggedMedium(Out):

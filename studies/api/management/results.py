@@ -12,7 +12,7 @@ from studies.models import Report
 from studies.permissions import Access, Permission
 from studies.results import outcomes
 from studies.results.listing import reports_of
-from studies.results.outcomes import Download
+from studies.storage.downloads import Download
 
 
 class Look(In):

@@ -20,7 +20,7 @@ from studies.readers import erasure
 from studies.readers.enrolment import MAX_READERS
 from studies.rehearsal import trials
 from studies.results import outcomes
-from studies.results.outcomes import Download
+from studies.storage.downloads import Download
 
 
 class StudyState(Out):

@@ -28,7 +28,8 @@ def study_of(server, tmp_path):
 @pytest.fixture
 def enter(study_of, page):
     """Opens a new study as its reader, `room.reader`, and goes on to the first step with the key `at`."""
-    from studies.readers.enrolment import Invitee, invite_readers
+    from studies.readers.enrolment import invite_readers
+    from studies.readers.invitees import Invitee
 
     def make(at="initial", page=page, **study):
         (reader,) = invite_readers(study_of(**study), [Invitee()])

@@ -6,7 +6,8 @@ import re
 from playwright.sync_api import expect
 
 from harness.server import eventually
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from tests.browser.reading.test_crowd import come_from, go_in, platform, return_with  # noqa: F401
 from tests.browser.room import Room
 from tests.studies.media.samples import clip

@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 
 from studies import examples
 from studies.editing.loading import import_folder
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from studies.rehearsal.copies import make_disposable_copy
 from tests.browser.room import Room
 

@@ -4,7 +4,8 @@ import json
 
 from playwright.sync_api import expect
 
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from tests.browser.room import Room
 
 

@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 
 from harness.server import eventually
 from studies.models import Reader
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from studies.reading.admission import admit_participant
 from tests.browser.room import Room
 from tests.making import Visitor

@@ -2,7 +2,8 @@
 
 from studies.editing.loading import load
 from studies.lifecycle.states import launch
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from tests.browser.room import Room
 from tests.making import write_study
 from tests.studies.media import samples
