@@ -1,4 +1,9 @@
-"""The influence framework of Campagner, Fregosi, Natali and Cabitza, with intervals over readers and cases."""
+"""The influence framework of Campagner, Fregosi, Natali and Cabitza, with intervals over readers and cases.
+
+Start at `analysis`. A *transition* is the move from one of a reader's answers to a later one, such as initial to final;
+results name it in their `step`. `tallies` counts what happened in each, `catalogue` defines every metric on those
+counts, `estimates` adds the intervals, and `details` holds what the report is given.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -15,6 +20,6 @@ def applies(table: "DecisionTable", options: Options) -> bool:
 
 
 def run(table: "DecisionTable", options: Options) -> Findings:
-    from metrics.influence.analysis import findings
+    from metrics.influence.analysis import analyse_table
 
-    return findings(table, options)
+    return analyse_table(table, options)

@@ -1,25 +1,30 @@
-"""Every way of reading ends in a final decision, so that is what arms are compared on."""
+"""Comparing arms. Every way of reading ends in a final decision, so that is what they are compared on."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from metrics.caveats import Caveat
-from metrics.influence.case_mix import Adjustment, case_mix_adjustment, on_shared_cases, positions_differ
-from metrics.influence.catalogue import METRICS, SECONDS, TYPICAL_SECONDS
-from metrics.influence.comparisons import MOST_GROUPS, compare_groups, corrected
-from metrics.influence.conditions import WHOLE_ARM, WITHHELD, Pair, layout
-from metrics.influence.details import Arm, ArmGrouping, Comparison
-from metrics.influence.estimates import Estimates, Method, estimate_groups
-from metrics.influence.profiles import Task
-from metrics.influence.strata import is_split
-from metrics.influence.transitions import by_class
+from metrics.influence.case_mix import Adjustment, positions_differ, rows_on_shared_cases
+from metrics.influence.catalogue import SECONDS, TYPICAL_SECONDS
+from metrics.influence.comparisons import MOST_GROUPS, compare_groups, with_holm_correction
+from metrics.influence.conditions import WHOLE_ARM, WITHHELD, Pair, ReadingGroup, lay_out_groups
+from metrics.influence.details import Arm, ArmGrouping, Attributes, Comparison
+from metrics.influence.estimates import Estimates, estimate_groups
+from metrics.influence.final_decisions import (
+    FinalTotals,
+    adjustments_by_metric,
+    method_for_final_decisions,
+    tally_final_decisions,
+)
+from metrics.influence.strata import is_median_split
+from metrics.influence.task import Task
 from metrics.statistics.resampling.rows import Array
 from metrics.table import DecisionTable
 from metrics.table.roles import UNCERTAIN
-from metrics.ways import HUMAN_FIRST, SEPARATE, advice_shown, arms_of, whole_seconds
+from metrics.ways import HUMAN_FIRST, SEPARATE, advice_shown, arms_of
 
 SHARED_CASES = Caveat("shared_cases", "on the cases that both groups read")
 CASE_MIX = Caveat(
@@ -32,177 +37,178 @@ NO_SHARED_POSITIONS = Caveat(
     "one group’s cases all came before the other’s, so learning or fatigue may explain a difference",
     bars_verdict=True,
 )
-UNTIMED = "undefined: a group has no case on which every step was timed, in initial_seconds and final_seconds"
 NO_SHARED_CASES = Caveat(
     "no_shared_cases", "advice was withheld on other cases than it was shown on, which may be harder", bars_verdict=True
 )
+UNTIMED = "undefined: a group has no case on which every step was timed, in initial_seconds and final_seconds"
+
+# An arm has one design and one way of reading, so arms are not compared within these.
+FIXED_IN_AN_ARM = ("reading", "design", "arm")
 
 
-class Totals(NamedTuple):
-    """The part of `tallies.Totals` that final decisions have, and their times."""
+class MatchedPair(NamedTuple):
+    """A pair, and the rows on which it is compared."""
 
-    n: Any
-    final: Any
-    positives: Any
-    negatives: Any
-    final_hits: Any
-    final_passes: Any
-    timed: Any
-    seconds: Any
-    logged: Any  # timed, and above 0
-    log_seconds: Any
-
-    readers: Any = 0
-    accuracies: Any = 0
-    gains: Any = 0  # so that the formula of final accuracy serves here too
+    pair: Pair
+    first_rows: Array
+    second_rows: Array
+    on_shared_cases: bool
 
 
 def advice_unrecorded(table: DecisionTable) -> bool:
     """Two reads and no advice, as in an ordinary MRMC table: the final read is not known to be unaided."""
-    return not table.has("advice") and bool((table.given("initial") & (table.labels("support") != "none")).any())
+    if table.has("advice"):
+        return False
+    maybe_aided = table.given("initial") & (table.labels("support") != "none")
+    return bool(maybe_aided.any())
 
 
-def compare_arms(task: Task, wanted: Sequence[Sequence[str]], planned: bool) -> list[ArmGrouping]:
-    """For all readers, and within each wanted grouping.
-
-    Where every case was read in one way and twice, only if a comparison of the arms' final decisions is `planned`.
-    """
-    table = task.table
-    kinds = {cell.levels["reading"] for cell in layout(table, ()).described}
-    one_way, has_arms = kinds in ({HUMAN_FIRST}, {SEPARATE}), arms_of(table) is not None
-    if not kinds or advice_unrecorded(table) or (one_way and not (planned and has_arms)):
+def compare_arms(task: Task, wanted: Sequence[Attributes], planned: bool) -> list[ArmGrouping]:
+    """Describe and compare the arms within each wanted grouping. `planned` says that the analysis plan asks for it."""
+    if not _arms_are_compared(task.table, planned):
         return []
-    # An arm has one design, so arms are not compared within designs.
-    apart = {"reading", "design", "arm"}
-    plain = (tuple(name for name in by if name not in apart and not is_split(table, name)) for by in wanted)
-    return [_arms(task, by) for by in dict.fromkeys(plain)]
+    groupings = [_usable_attributes(task.table, by) for by in wanted]
+    return [_compare_within(task, by) for by in dict.fromkeys(groupings)]
 
 
-def _arms(task: Task, by: tuple[str, ...]) -> ArmGrouping:
-    table, cells = task.table, layout(task.table, by)
-    values = _values(table)
-    if sum(cell.levels["reading"] != WHOLE_ARM for cell in cells.described) > MOST_GROUPS:
-        cells = cells._replace(arms=[], withholding=[])
-    pairs = [*cells.arms, *cells.withholding]
-    needed = [cell.rows for cell in cells.described] + [rows for pair in pairs for rows in _compared_rows(task, pair)]
-    estimates = _estimates(task, values, needed, jointly=bool(pairs))
-    abstained = advice_shown(table) & (table.labels("advice") == UNCERTAIN)
-    arms = []
-    for levels, rows in cells.described:
-        group, found = {**task.group, **levels}, estimates[rows.tobytes()]
-        results = {name: replace(result, group=group) for name, result in found.results.items()}
-        arms.append(Arm(group, levels, results, len(rows), found.readers, int(abstained[rows].sum())))
-    between, withholding = (
-        corrected([each for pair in family for each in _compare(task, pair, values, estimates)])
-        for family in (cells.arms, cells.withholding)
+def _arms_are_compared(table: DecisionTable, planned: bool) -> bool:
+    readings = {group.reading for group in lay_out_groups(table, by=()).described}
+    if not readings or advice_unrecorded(table):
+        return False
+    # Where every case was read twice and in one way, the profiles say it all, unless the plan asks for more.
+    if readings in ({HUMAN_FIRST}, {SEPARATE}):
+        return planned and arms_of(table) is not None
+    return True
+
+
+def _usable_attributes(table: DecisionTable, by: Attributes) -> Attributes:
+    return tuple(name for name in by if name not in FIXED_IN_AN_ARM and not is_median_split(table, name))
+
+
+def _compare_within(task: Task, by: Attributes) -> ArmGrouping:
+    layout = lay_out_groups(task.table, by)
+    group_count = sum(group.reading != WHOLE_ARM for group in layout.described)
+    between_arms = []
+    withholding = []
+    if group_count <= MOST_GROUPS:
+        between_arms = [_match_cases(task, pair) for pair in layout.between_arms]
+        withholding = [_match_cases(task, pair) for pair in layout.withholding]
+
+    row_sets = [group.rows for group in layout.described]
+    for matched in between_arms + withholding:
+        row_sets += [matched.first_rows, matched.second_rows]
+    decisions = _EstimatedDecisions(task, row_sets, together=bool(between_arms or withholding))
+
+    abstained = advice_shown(task.table) & (task.table.labels("advice") == UNCERTAIN)
+    return ArmGrouping(
+        task=task.group,
+        by=by,
+        arms=[_describe_group(task, group, decisions, abstained) for group in layout.described],
+        comparisons=_compare_family(task, between_arms, decisions),
+        withholding=_compare_family(task, withholding, decisions),
     )
-    return ArmGrouping(task.group, by, arms, between, withholding)
 
 
-def _estimates(task: Task, values: Array, groups: list[Array], *, jointly: bool) -> dict[bytes, Estimates]:
-    """For each distinct set of rows. Those that are compared need the same resamples."""
-    every, method = task.units.rows(values), _method(task)
-    distinct = {rows.tobytes(): every.take(rows) for rows in groups}
-    if jointly:
-        return dict(zip(distinct, estimate_groups(list(distinct.values()), method), strict=True))
-    return {key: estimate_groups([rows], method)[0] for key, rows in distinct.items()}
+class _EstimatedDecisions:
+    """A task's final decisions, estimated once for each distinct set of rows.
+
+    Sets that are to be compared must be estimated `together`, under the same resamples.
+    """
+
+    def __init__(self, task: Task, row_sets: list[Array], *, together: bool) -> None:
+        self.values = tally_final_decisions(task.table)
+        method = method_for_final_decisions(task)
+        all_decisions = task.units.rows(self.values)
+        distinct = {rows.tobytes(): all_decisions.take(rows) for rows in row_sets}
+        if together:
+            estimates = estimate_groups(list(distinct.values()), method)
+        else:
+            estimates = [estimate_groups([decisions], method)[0] for decisions in distinct.values()]
+        self._estimates = dict(zip(distinct, estimates, strict=True))
+
+    def estimates_of(self, rows: Array) -> Estimates:
+        return self._estimates[rows.tobytes()]
+
+    def any_timed(self, rows: Array) -> bool:
+        return bool(FinalTotals(*self.values[rows].T).timed.any())
 
 
-def _shared_rows(task: Task, pair: Pair) -> tuple[Array, Array] | None:
-    return None if task.units.case is None else on_shared_cases(task.units.case, pair.first.rows, pair.second.rows)
+def _describe_group(task: Task, group: ReadingGroup, decisions: _EstimatedDecisions, abstained: Array) -> Arm:
+    estimates = decisions.estimates_of(group.rows)
+    result_group = {**task.group, **group.levels}
+    return Arm(
+        group=result_group,
+        levels=group.levels,
+        results={metric_id: replace(result, group=result_group) for metric_id, result in estimates.results.items()},
+        n=len(group.rows),
+        readers=estimates.totals.reader_count,
+        abstained=int(abstained[group.rows].sum()),
+    )
 
 
-def _compared_rows(task: Task, pair: Pair) -> tuple[Array, Array]:
-    return _shared_rows(task, pair) or (pair.first.rows, pair.second.rows)
+def _match_cases(task: Task, pair: Pair) -> MatchedPair:
+    """Keep to the cases that both groups read, if they share enough of them."""
+    if task.units.case is not None:
+        shared = rows_on_shared_cases(task.units.case, pair.first.rows, pair.second.rows)
+        if shared is not None:
+            return MatchedPair(pair, *shared, on_shared_cases=True)
+    return MatchedPair(pair, pair.first.rows, pair.second.rows, on_shared_cases=False)
 
 
-def _compare(task: Task, pair: Pair, values: Array, estimates: dict[bytes, Estimates]) -> Iterator[Comparison]:
-    first, second = _compared_rows(task, pair)
-    matched = _shared_rows(task, pair) is not None
-    order = _order_caveat(task, first, second)
-    adjustments = _adjustments(task, values, first, second, by_case=matched, by_position=order is ORDER)
-    caveat = None
-    if len(first) + len(second) < len(pair.first.rows) + len(pair.second.rows):
-        caveat = SHARED_CASES
-    elif not matched and pair.second.levels["reading"] == WITHHELD:
-        caveat = NO_SHARED_CASES
-    timed = all(Totals(*values[rows].T).timed.any() for rows in (first, second))
-    assert pair.contrast.conditions
-    for each in compare_groups(
-        estimates[first.tobytes()],
-        estimates[second.tobytes()],
+def _compare_family(task: Task, family: list[MatchedPair], decisions: _EstimatedDecisions) -> list[Comparison]:
+    comparisons: list[Comparison] = []
+    for matched in family:
+        comparisons.extend(_compare_pair(task, matched, decisions))
+    return with_holm_correction(comparisons)
+
+
+def _compare_pair(task: Task, matched: MatchedPair, decisions: _EstimatedDecisions) -> Iterator[Comparison]:
+    pair, first_rows, second_rows, on_shared_cases = matched
+    case_caveat = _case_caveat(matched)
+    order_caveat = _order_caveat(task, first_rows, second_rows)
+    both_timed = decisions.any_timed(first_rows) and decisions.any_timed(second_rows)
+    adjustments = adjustments_by_metric(
+        task, decisions.values, first_rows, second_rows, for_cases=on_shared_cases, for_positions=order_caveat is ORDER
+    )
+    comparisons = compare_groups(
+        decisions.estimates_of(first_rows),
+        decisions.estimates_of(second_rows),
         "condition",
-        pair.contrast.conditions,
-        {**task.group, **pair.shared},
-        different_cases=task.units.cases_differ(first, second),
-        offsets={metric: each.offset for metric, each in adjustments.items()},
-        added_variances={metric: each.variance for metric, each in adjustments.items()},
-    ):
-        result = replace(each.result, contrast=pair.contrast)
-        if each.metric == TYPICAL_SECONDS.id:
+        names=(pair.first.name, pair.second.name),
+        shared={**task.group, **pair.shared},
+        different_cases=task.units.cases_differ(first_rows, second_rows),
+        adjustments=adjustments,
+    )
+
+    for comparison in comparisons:
+        result = replace(comparison.result, contrast=pair.contrast)
+        if comparison.metric == TYPICAL_SECONDS.id:
             result = replace(result, metric="seconds_ratio")
         if result.estimate is not None:
-            adjusted = matched and any(adjustments.get(each.metric, ()))
-            result = result.with_caveats(caveat, CASE_MIX if adjusted else None, order)
-        elif each.metric in (SECONDS.id, TYPICAL_SECONDS.id) and not timed:
+            is_adjusted = adjustments.get(comparison.metric, Adjustment()) != Adjustment()
+            mix_caveat = CASE_MIX if on_shared_cases and is_adjusted else None
+            result = result.with_caveats(case_caveat, mix_caveat, order_caveat)
+        elif comparison.metric in (SECONDS.id, TYPICAL_SECONDS.id) and not both_timed:
             result = replace(result, note=UNTIMED)
-        yield replace(each, result=result)
+        yield replace(comparison, result=result)
 
 
-def _order_caveat(task: Task, first: Array, second: Array) -> Caveat | None:
+def _case_caveat(matched: MatchedPair) -> Caveat | None:
+    compared_count = len(matched.first_rows) + len(matched.second_rows)
+    whole_count = len(matched.pair.first.rows) + len(matched.pair.second.rows)
+    if compared_count < whole_count:
+        return SHARED_CASES
+    if not matched.on_shared_cases and matched.pair.second.reading == WITHHELD:
+        return NO_SHARED_CASES
+    return None
+
+
+def _order_caveat(task: Task, first_rows: Array, second_rows: Array) -> Caveat | None:
     position = task.table.numbers("position")
-    one, other = position[first], position[second]
-    if not positions_differ(one, other):
+    first = position[first_rows]
+    second = position[second_rows]
+    if not positions_differ(first, second):
         return None
-    overlap = np.nanmin(one) <= np.nanmax(other) and np.nanmin(other) <= np.nanmax(one)
-    return ORDER if overlap else NO_SHARED_POSITIONS
-
-
-def _adjustments(
-    task: Task, values: Array, first: Array, second: Array, *, by_case: bool, by_position: bool
-) -> dict[str, Adjustment]:
-    """For each metric, the part of its difference that the mix of cases and of positions explains."""
-    rows = np.concatenate([first, second])
-    in_first, own = np.arange(len(rows)) < len(first), Totals(*values[rows].T)
-    case = task.units.case[rows] if by_case and task.units.case is not None else np.zeros(len(rows), dtype=int)
-    position = task.table.numbers("position")[rows]
-    reader = 2 * task.units.reader[rows] + in_first
-    # Each metric's outcome, and each row's weight. Accuracy is the average reader's; the others are over decisions.
-    outcomes = {
-        "accuracy_final": (own.final, 1 / np.bincount(reader)[reader]),
-        "sensitivity_final": (own.final_hits, own.positives),
-        "specificity_final": (own.final_passes, own.negatives),
-        SECONDS.id: (own.seconds, own.timed),
-        TYPICAL_SECONDS.id: (own.log_seconds, own.logged),
-    }
-    found = {}
-    for metric, (outcome, weight) in outcomes.items():
-        if (counted := weight > 0).any():
-            places = position[counted] if by_position and np.isfinite(position[counted]).any() else None
-            columns = outcome[counted], case[counted], in_first[counted], weight[counted]
-            found[metric] = case_mix_adjustment(*columns, places)
-    return found
-
-
-def _method(task: Task) -> Method:
-    names = ["accuracy_final"]
-    if task.table.positive is not None:
-        names += ["sensitivity_final", "specificity_final"]
-    if task.table.has("final_seconds"):
-        names += [SECONDS.id, TYPICAL_SECONDS.id]
-    return replace(task.method, metrics=[METRICS[name] for name in names], totals=Totals, own=2, traits=_traits)
-
-
-def _traits(sums: Array) -> list[Array]:
-    n, right = sums
-    return [np.minimum(n, 1), right / np.maximum(n, 1)]
-
-
-def _values(table: DecisionTable) -> Array:
-    right, classes = table.right("final"), by_class(table, "final")
-    nothing = np.zeros(len(table), dtype=bool)
-    positive, passed = classes.get("positive", nothing), classes.get("passed", [nothing])[0]
-    seconds = whole_seconds(table)
-    logs = np.log(seconds, out=np.zeros(len(table)), where=seconds > 0)
-    decisions = ~nothing, right, positive, ~positive, positive & right, ~positive & passed
-    return np.column_stack([*decisions, ~np.isnan(seconds), np.nan_to_num(seconds), seconds > 0, logs])
+    if np.nanmin(first) <= np.nanmax(second) and np.nanmin(second) <= np.nanmax(first):
+        return ORDER
+    return NO_SHARED_POSITIONS

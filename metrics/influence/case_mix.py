@@ -9,78 +9,104 @@ from metrics.statistics.resampling.rows import Array
 
 # Groups that share less were given cases of their own, as in a design with cases nested in arms.
 LEAST_SHARED = 0.5
-# Learning and fatigue are a line through the order of reading, in this many straight pieces.
+# Learning and fatigue are modelled as a line through the order of reading, in this many straight pieces.
 PIECES = 6
 
 
-def on_shared_cases(case: Array, one: Array, other: Array) -> tuple[Array, Array] | None:
+class Adjustment(NamedTuple):
+    """What is taken off the difference between two groups' means."""
+
+    offset: float = 0.0
+    """How much of the difference comes of their reading other cases, or at other positions."""
+    variance: float = 0.0
+    """What taking that off adds to the difference's variance, since it is itself estimated."""
+
+
+def rows_on_shared_cases(case: Array, one: Array, other: Array) -> tuple[Array, Array] | None:
     """Each group's rows on the cases that both read. None where that is under half of the rows of each."""
-    kept = one[np.isin(case[one], case[other])], other[np.isin(case[other], case[one])]
-    shared = max(len(kept[0]) / len(one), len(kept[1]) / len(other))
-    return kept if shared >= LEAST_SHARED else None
+    one_kept = one[np.isin(case[one], case[other])]
+    other_kept = other[np.isin(case[other], case[one])]
+    share_kept = max(len(one_kept) / len(one), len(other_kept) / len(other))
+    if share_kept < LEAST_SHARED:
+        return None
+    return one_kept, other_kept
 
 
 def positions_differ(one: Array, other: Array) -> bool:
-    """Whether two groups' decisions came at different places in their readers' orders, as far as those are known."""
-    one, other = one[~np.isnan(one)], other[~np.isnan(other)]
-    if not len(one) or not len(other):
+    """Whether two groups' decisions came at different positions in the order of reading, as far as that is known."""
+    one = one[~np.isnan(one)]
+    other = other[~np.isnan(other)]
+    if len(one) == 0 or len(other) == 0:
         return False
-    place = codes(np.concatenate([one, other]))
-    shares = np.concatenate([np.full(len(one), 1 / len(one)), np.full(len(other), -1 / len(other))])
-    return bool(np.abs(np.bincount(place, shares)).max() > 1e-12)
-
-
-class Adjustment(NamedTuple):
-    offset: float = 0.0
-    """How much of the first group's mean minus the second's comes of their reading other cases, or at other times."""
-    variance: float = 0.0
-    """What taking that off adds to the difference's variance, since it is itself estimated."""
+    position = codes(np.concatenate([one, other]))
+    one_shares = np.full(len(one), 1 / len(one))
+    other_shares = np.full(len(other), 1 / len(other))
+    excess_at_position = np.bincount(position, np.concatenate([one_shares, -other_shares]))
+    return bool(np.abs(excess_at_position).max() > 1e-12)
 
 
 def case_mix_adjustment(
     outcome: Array, case: Array, in_first: Array, weight: Array, position: Array | None = None
 ) -> Adjustment:
-    """From outcome = group + case by least squares, whose group effect is Mantel and Haenszel's difference.
+    """Fit outcome = group + case by least squares, whose group effect is Mantel and Haenszel's difference.
 
-    `weight` is each row's in its own group's mean. Where both groups have the same mix of cases, nothing is adjusted.
-    With `position`, the model also has a curve over the order of reading.
+    `in_first` marks the first group's rows, and `weight` is each row's weight in its own group's mean. With `position`,
+    the model also has a curve over the order of reading. Where both groups have the same mix, nothing is adjusted.
     """
-    case = codes(case)
-    reads = np.bincount(case)
-
-    def case_means(values: Array) -> Array:
-        return np.asarray(np.bincount(case, values) / reads)[case]
-
-    curves = np.zeros((len(case), 0))
-    if position is not None:
-        curves = _orthonormal(np.column_stack([piece - case_means(piece) for piece in _pieces(position)]))
-
-    def explained(values: Array) -> Array:
-        return np.asarray(case_means(values) + curves @ (curves.T @ values))
-
-    within = in_first - explained(in_first)
-    if np.abs(within).max() < 1e-9:
+    covariates = _Covariates(codes(case), position)
+    group_residual = in_first - covariates.fit(in_first)
+    if np.abs(group_residual).max() < 1e-9:
         return Adjustment()
-    # Each estimate is a weighted sum of the outcomes, and these are the weights.
-    plain = np.where(in_first, weight / weight[in_first].sum(), -weight / weight[~in_first].sum())
-    imbalance = explained(plain)
+
+    # Each estimate of the difference is a weighted sum of the outcomes, so the work is done on the weights.
+    first_weights = weight / weight[in_first].sum()
+    second_weights = weight / weight[~in_first].sum()
+    plain_weights = np.where(in_first, first_weights, -second_weights)
+    imbalance = covariates.fit(plain_weights)
     if np.abs(imbalance).max() < 1e-12:
         return Adjustment()
-    fitted = within / (within @ within)
-    adjusted = plain - imbalance + (imbalance @ in_first) * fitted
-    residuals = outcome - explained(outcome) - (fitted @ outcome) * within
-    noise = residuals @ residuals / max(len(outcome) - len(reads) - curves.shape[1] - 1, 1)
-    return Adjustment(float((plain - adjusted) @ outcome), float(noise * max(adjusted @ adjusted - plain @ plain, 0)))
+    model_weights = group_residual / (group_residual @ group_residual)
+    adjusted_weights = plain_weights - imbalance + (imbalance @ in_first) * model_weights
+    offset = (plain_weights - adjusted_weights) @ outcome
+
+    group_effect = model_weights @ outcome
+    residuals = outcome - covariates.fit(outcome) - group_effect * group_residual
+    residual_df = max(len(outcome) - covariates.term_count - 1, 1)
+    residual_variance = residuals @ residuals / residual_df
+    added_squares = max(adjusted_weights @ adjusted_weights - plain_weights @ plain_weights, 0)
+    return Adjustment(float(offset), float(residual_variance * added_squares))
 
 
-def _pieces(position: Array) -> list[Array]:
-    """The terms of a broken line, with equally many decisions in each piece. An unknown position is the middle one."""
+class _Covariates:
+    """The model without the group: an effect for each case, and a curve over the positions if they are given."""
+
+    def __init__(self, case: Array, position: Array | None) -> None:
+        self.case = case
+        self.reads_per_case = np.bincount(case)
+        self.curves = np.zeros((len(case), 0))
+        if position is not None:
+            within_cases = [term - self._case_means(term) for term in _broken_line_terms(position)]
+            self.curves = _orthonormal_basis(np.column_stack(within_cases))
+        self.term_count = len(self.reads_per_case) + self.curves.shape[1]
+
+    def fit(self, values: Array) -> Array:
+        """The fitted values, by least squares."""
+        return np.asarray(self._case_means(values) + self.curves @ (self.curves.T @ values))
+
+    def _case_means(self, values: Array) -> Array:
+        means = np.bincount(self.case, values) / self.reads_per_case
+        return np.asarray(means[self.case])
+
+
+def _broken_line_terms(position: Array) -> list[Array]:
+    """Each piece of the line has equally many decisions. An unknown position is taken to be the middle one."""
     position = np.nan_to_num(position, nan=np.nanmedian(position))
     knots = np.quantile(position, np.arange(PIECES) / PIECES)
-    return [np.maximum(position - knot, 0) / max(np.ptp(position), 1) for knot in knots]
+    length = max(np.ptp(position), 1)
+    return [np.maximum(position - knot, 0) / length for knot in knots]
 
 
-def _orthonormal(terms: Array) -> Array:
-    """Without the terms that add nothing, as all do where every reader has the same order."""
-    basis, sizes, _ = np.linalg.svd(terms, full_matrices=False)
-    return np.asarray(basis[:, sizes > 1e-8])
+def _orthonormal_basis(terms: Array) -> Array:
+    """Terms that add nothing are dropped. Where every reader has the same order, that is all of them."""
+    basis, singular_values, _ = np.linalg.svd(terms, full_matrices=False)
+    return np.asarray(basis[:, singular_values > 1e-8])

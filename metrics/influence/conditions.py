@@ -1,13 +1,13 @@
 """Which final decisions are described together, and which are compared with which."""
 
-from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from metrics.influence.strata import attribute, crossed
+from metrics.influence.details import Attributes
 from metrics.results import Contrast
+from metrics.statistics.groups import attribute_labels, crossed_groups
 from metrics.statistics.resampling.rows import Array
 from metrics.table import DecisionTable
 from metrics.ways import UNAIDED, WAYS, advice_shown, arms_of, ways_of_reading
@@ -16,90 +16,125 @@ WITHHELD = "advice withheld"
 WHOLE_ARM = "whole arm"
 READINGS = (*WAYS, WITHHELD)
 # Columns that say how a case was read: groups are compared across their levels, not within them.
-CONDITIONS = ("arm", "condition", "support")
+CONDITION_COLUMNS = ("arm", "condition", "support")
 
 
-class Cell(NamedTuple):
+class ReadingGroup(NamedTuple):
+    """Final decisions that were reached in one way."""
+
     levels: dict[str, str]
-    """With `reading`, and `arm` where there are several."""
+    """They include `reading`, and `arm` where there are several."""
     rows: Array
+
+    @property
+    def reading(self) -> str:
+        return self.levels["reading"]
+
+    @property
+    def name(self) -> str:
+        """Such as "control (unaided)", or "unaided" alone where no condition has a name of its own."""
+        conditions = []
+        for column in CONDITION_COLUMNS:
+            if column in self.levels and self.levels[column] not in (self.reading, "none"):
+                conditions.append(self.levels[column])
+        if not conditions:
+            return self.reading
+        return f"{', '.join(conditions)} ({self.reading})"
 
 
 class Pair(NamedTuple):
-    first: Cell
-    second: Cell
+    """Two groups to compare, the first minus the second."""
+
+    first: ReadingGroup
+    second: ReadingGroup
     contrast: Contrast
     shared: dict[str, str]
 
 
 class Layout(NamedTuple):
-    described: list[Cell]
+    described: list[ReadingGroup]
     """Each arm's cases with advice, those without, and both together."""
-    arms: list[Pair]
-    """As allocated: an arm has all of its cases, whether the advice came or not."""
+    between_arms: list[Pair]
+    """The arms as allocated: each has all of its cases, whether the advice came or not."""
     withholding: list[Pair]
+    """Within an arm, advice shown against advice withheld."""
 
 
-def layout(table: DecisionTable, by: tuple[str, ...]) -> Layout:
-    arm, scored = arms_of(table), table.given("final") & table.known_truth()
-    way = np.where(scored, ways_of_reading(table), "")
-    reading = np.where(scored & (way != UNAIDED) & ~advice_shown(table), WITHHELD, way)
-    strata = {name: attribute(table, name) for name in by} | ({} if arm is None else {"arm": arm})
-    cells = _cells(strata, reading)
-    shown = [cell for cell in cells if cell.levels["reading"] != WITHHELD]
-    # A support is given case by case, so it has no cases on which it was withheld.
-    split = any(name in CONDITIONS for name in by)
-    allocated = shown if split else _cells(strata, way)
+def lay_out_groups(table: DecisionTable, by: Attributes) -> Layout:
+    # Each row's way of reading as allocated, and as it happened. A row that cannot be scored has "", and is left out.
+    scorable = table.given("final") & table.known_truth()
+    allocated_way = np.where(scorable, ways_of_reading(table), "")
+    withheld = scorable & (allocated_way != UNAIDED) & ~advice_shown(table)
+    actual_way = np.where(withheld, WITHHELD, allocated_way)
 
-    def way_of(cell: Cell) -> set[str]:
-        return set(way[cell.rows])
+    labels = {name: attribute_labels(table, name) for name in by}
+    arm = arms_of(table)
+    if arm is not None:
+        labels["arm"] = arm
+    groups = _reading_groups(labels, actual_way)
 
-    whole = [
-        Cell({**cell.levels, "reading": WHOLE_ARM}, cell.rows)
-        for cell in allocated
-        if not by and arm is not None and (reading[cell.rows] == WITHHELD).any()
-    ]
-    withheld = [cell for cell in cells if cell.levels["reading"] == WITHHELD]
-    withholding = [
-        (without, given)
-        for without in withheld
-        for given in shown
-        if given.levels["reading"] in way_of(without) and without.levels.get("arm") == given.levels.get("arm")
-    ]
+    if _splits_conditions(by):
+        # A support is given case by case, so it has no cases on which it was withheld.
+        allocated = [group for group in groups if group.reading != WITHHELD]
+    else:
+        allocated = _reading_groups(labels, allocated_way)
+
+    whole_arms = []
+    if arm is not None and not by:
+        for group in allocated:
+            if withheld[group.rows].any():
+                whole_arms.append(ReadingGroup({**group.levels, "reading": WHOLE_ARM}, group.rows))
+
     return Layout(
-        [*cells, *whole],
-        list(_pairs(by, list(combinations(allocated, 2)))),
-        list(_pairs(by, withholding)),
+        described=groups + whole_arms,
+        between_arms=_pairs_within_strata(by, list(combinations(allocated, 2))),
+        withholding=_pairs_within_strata(by, _withheld_and_shown(groups, allocated_way)),
     )
 
 
-def _cells(strata: dict[str, Array], reading: Array) -> list[Cell]:
-    cells = [Cell(*found) for found in crossed(strata | {"reading": reading}, len(reading))]
-    return sorted(cells, key=lambda cell: READINGS.index(cell.levels["reading"]))
+def _splits_conditions(by: Attributes) -> bool:
+    return any(name in CONDITION_COLUMNS for name in by)
 
 
-def _pairs(by: tuple[str, ...], candidates: list[tuple[Cell, Cell]]) -> Iterator[Pair]:
-    """The later of each two against the earlier, where they are in the same stratum."""
-    within = [name for name in by if name not in CONDITIONS]
-    for second, first in candidates:
-        shared = {name: first.levels[name] for name in within}
-        if shared.items() <= second.levels.items():
-            yield Pair(first, second, _contrast(first.levels, second.levels, split=len(within) < len(by)), shared)
+def _reading_groups(labels: dict[str, Array], way: Array) -> list[ReadingGroup]:
+    """From least advice to most, with withheld advice last."""
+    crossed = crossed_groups({**labels, "reading": way}, len(way))
+    groups = [ReadingGroup(levels, rows) for levels, rows in crossed]
+    return sorted(groups, key=lambda group: READINGS.index(group.reading))
 
 
-def _contrast(first: dict[str, str], second: dict[str, str], *, split: bool) -> Contrast:
-    """Only reading without advice is a reference by design. Between any other two, the plan has to say which is."""
-    conditions = _name(first), _name(second)
-    directed = second["reading"] in (UNAIDED, WITHHELD) and first["reading"] != UNAIDED
-    if split:
-        return Contrast("condition", *conditions, directed, conditions)
-    if second["reading"] == WITHHELD:
+def _withheld_and_shown(groups: list[ReadingGroup], allocated_way: Array) -> list[tuple[ReadingGroup, ReadingGroup]]:
+    """Each group without its advice, with each group of the same arm and way of reading that had it."""
+    matches = []
+    for withheld in groups:
+        if withheld.reading != WITHHELD:
+            continue
+        ways = set(allocated_way[withheld.rows])
+        for shown in groups:
+            if shown.reading in ways and shown.levels.get("arm") == withheld.levels.get("arm"):
+                matches.append((withheld, shown))
+    return matches
+
+
+def _pairs_within_strata(by: Attributes, candidates: list[tuple[ReadingGroup, ReadingGroup]]) -> list[Pair]:
+    """Of each two groups that are in the same stratum, the later is compared against the earlier."""
+    stratum_attributes = [name for name in by if name not in CONDITION_COLUMNS]
+    pairs = []
+    for earlier, later in candidates:
+        shared = {name: later.levels[name] for name in stratum_attributes}
+        if shared.items() <= earlier.levels.items():
+            pairs.append(Pair(later, earlier, _make_contrast(later, earlier, by), shared))
+    return pairs
+
+
+def _make_contrast(first: ReadingGroup, second: ReadingGroup, by: Attributes) -> Contrast:
+    conditions = (first.name, second.name)
+    # Only reading without advice is a reference by design. Between any other two, the plan has to say which is.
+    directed = second.reading in (UNAIDED, WITHHELD) and first.reading != UNAIDED
+    if _splits_conditions(by):
+        return Contrast("condition", first.name, second.name, directed, conditions)
+    if second.reading == WITHHELD:
         return Contrast("advice", "shown", "withheld", directed, conditions)
-    compared = "arm" if "arm" in first else "reading"
-    return Contrast(compared, first[compared], second[compared], directed, conditions)
-
-
-def _name(levels: dict[str, str]) -> str:
-    reading = levels["reading"]
-    others = ", ".join(levels[name] for name in CONDITIONS if levels.get(name, reading) not in (reading, "none"))
-    return f"{others} ({reading})" if others else reading
+    if "arm" in first.levels:
+        return Contrast("arm", first.levels["arm"], second.levels["arm"], directed, conditions)
+    return Contrast("reading", first.reading, second.reading, directed, conditions)

@@ -8,17 +8,22 @@ from metrics.results import Result
 from metrics.table.decisions import DecisionPair
 from metrics.verdicts import ALPHA, obstacles
 
+# A level for each of some attributes, such as {"expertise": "Novice"}.
 Group = Mapping[str, str]
+# The attributes that a grouping crosses. Without any, all readers are one group.
+Attributes = tuple[str, ...]
+# How `skill` or `confidence_level` was assigned. It is empty for a grouping without them.
+Split = Literal["", "cross-fitted", "biased"]
 
 
 @dataclass(frozen=True)
 class Profile:
-    """One group's recommendations at one step."""
+    """One group's figures in one transition, over its decisions that had a recommendation."""
 
     group: Group  # as in the results, with task and step
     levels: Group  # without them: empty for all readers
     results: Mapping[str, Result]  # by metric
-    patterns: Mapping[str, int]  # "011" and so on
+    patterns: Mapping[str, int]  # the count of "011" and of each other pattern
     n: int
     readers: int
     cases: int | None  # None without a case column
@@ -43,13 +48,13 @@ class Profile:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`first` minus `second`, or over it for a ratio. The two differ in one attribute and agree in `shared`."""
+    """`first` minus `second`, or over it for a ratio. The two groups differ in one attribute."""
 
     metric: str
     attribute: str
     first: str
     second: str
-    shared: Group  # with task and step
+    shared: Group  # the levels that both have, with task and step
     result: Result  # its p-value inverts its interval; an empty estimate has the reason in `note`
     holm_p: float | None = None
     overlap: bool | None = None  # of the two groups' own intervals: the paper's rule
@@ -58,23 +63,27 @@ class Comparison:
 
     @property
     def significant(self) -> bool:
-        return self.holm_p is not None and self.holm_p < ALPHA and not obstacles(self.result)
+        if self.holm_p is None or obstacles(self.result):
+            return False
+        return self.holm_p < ALPHA
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """The profiles of some attributes, crossed. Holm's family is one metric in one grouping."""
+    """A profile for each combination of some attributes' levels. Holm's family is one metric in one grouping."""
 
-    by: tuple[str, ...]
+    by: Attributes
     profiles: list[Profile]
     comparisons: list[Comparison]
     different_cases: bool
-    split: Literal["", "cross-fitted", "biased"] = ""  # how `skill` or `confidence_level` was assigned
+    split: Split = ""
     note: str = ""  # why groups were not compared, or decisions not classified
 
 
 @dataclass(frozen=True)
 class ReaderAccuracy:
+    """The share of one reader's `n` decisions that were right before and after the advice."""
+
     reader: str
     n: int
     initial: float
@@ -104,6 +113,8 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Trajectory:
+    """The figures over the order of reading."""
+
     stretches: list[Stretch]  # up to six, with the main metrics
     windows: list[Stretch]  # of ten cases, with `reliance_rate`
     trend: list[Comparison]  # the last stretch against the first
@@ -111,7 +122,7 @@ class Trajectory:
 
 @dataclass(frozen=True)
 class TransitionDetails:
-    """One task at one step."""
+    """One task in one transition, such as from the initial answer to the final one."""
 
     group: Group
     task: Group
@@ -158,8 +169,10 @@ class Arm:
 
 @dataclass(frozen=True)
 class ArmGrouping:
+    """The arms' final decisions, within each combination of some attributes' levels."""
+
     task: Group
-    by: tuple[str, ...]  # empty for all readers
+    by: Attributes  # empty for all readers
     arms: list[Arm]
     comparisons: list[Comparison]  # attribute "condition": the arms as allocated, aided minus unaided
     withholding: list[Comparison]  # within an arm, advice shown minus advice withheld: a family of its own

@@ -3,26 +3,26 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from metrics.caveats import NO_UPPER_LIMIT
-from metrics.influence import rightness, tallies
-from metrics.influence.formulas import stretched
-from metrics.influence.metric import Metric
+from metrics.influence import formulas, rare_errors, tallies
+from metrics.influence.intervals import Figure, Interval, choose_interval, skew_corrected_interval, student_interval
+from metrics.influence.metric import Derivation, Metric
+from metrics.influence.sample_totals import SampleTotals
 from metrics.results import Result
-from metrics.statistics.resampling import limits
+from metrics.statistics import finite_or_none
 from metrics.statistics.resampling.bootstrap import bootstrap
-from metrics.statistics.resampling.limits import Limits
-from metrics.statistics.resampling.ordering import in_order
+from metrics.statistics.resampling.limits import Limits, unseen_share, wilson_limits
+from metrics.statistics.resampling.ordering import in_canonical_order
 from metrics.statistics.resampling.rows import Array, Rows, Statistic
-from metrics.statistics.resampling.sample import RESAMPLED, SCHEME_CAVEATS, Sample, Scheme
-from metrics.statistics.resampling.spread import NO_VARIANCE, Spread, effective_df, jackknife_spread
+from metrics.statistics.resampling.sample import SCHEME_CAVEATS, Sample, Scheme
+from metrics.statistics.resampling.spread import NO_VARIANCE, Spread, jackknife_spread
 
 EXACT = "exact"
-SKEWED = "skew-corrected jackknife t"
 
 
 @dataclass(frozen=True)
@@ -33,64 +33,59 @@ class Method:
     scheme: Scheme = "both"
     resamples: int = 0
     seed: int = 0
-    totals: Callable[..., Any] = tallies.Totals
-    own: int = tallies.READER_COLUMNS
-    traits: Callable[[Array], Sequence[Array]] = tallies.reader_terms
+    # What the columns are. See `Statistic`.
+    totals_type: Callable[..., Any] = tallies.Totals
+    reader_columns: int = tallies.READER_COLUMNS
+    reader_terms: Callable[[Array], Sequence[Array]] = tallies.reader_terms
 
     @cached_property
-    def direct(self) -> list[Metric]:
-        """The metrics that have an interval of their own, and can be compared."""
-        return [metric for metric in self.metrics if metric.interval != "none" and not metric.follows]
+    def resampled_metrics(self) -> list[Metric]:
+        """The metrics that have an interval of their own, and can be compared. Each is a row of the statistic."""
+        return [metric for metric in self.metrics if metric.interval != "none" and metric.derived is None]
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        """By the metric's id."""
+        return {metric.id: row for row, metric in enumerate(self.resampled_metrics)}
 
     def evaluate(self, sums: Array) -> Array:
-        totals = self.totals(*sums)
-        return np.array([metric.working(metric.value(totals)) for metric in self.direct])
+        totals = self.totals_type(*sums)
+        return np.array([metric.to_working_scale(metric.value(totals)) for metric in self.resampled_metrics])
 
     def sizes(self, sums: Array) -> Array:
-        """Each unit's decisions. Of those on other cases, a reader's sensitivity or specificity learns nothing."""
-        totals = self.totals(*sums)
-        return np.array([metric.base(totals) if metric.interval == "wider" else totals.n for metric in self.direct])
+        """How many decisions of each reader or case count towards each metric's degrees of freedom."""
+        totals = self.totals_type(*sums)
+        sizes = []
+        for metric in self.resampled_metrics:
+            # The readers' sensitivity and specificity learn nothing from cases of the other class.
+            if metric.interval == "wider":
+                sizes.append(metric.decisions(totals))
+            else:
+                sizes.append(totals.n)
+        return np.array(sizes)
 
 
 def estimate_groups(groups: Sequence[Rows], method: Method) -> list["Estimates"]:
     """Estimate each group under the same resamples, so that any two can be compared. No group may be empty."""
-    statistic = Statistic(method.evaluate, method.own, method.traits, method.sizes)
-    if not method.resamples:
+    statistic = Statistic(method.evaluate, method.reader_columns, method.reader_terms, method.sizes)
+    if method.resamples == 0:
         return [Estimates(Sample(rows, statistic, method.scheme), method, None) for rows in groups]
-    samples = [Sample(rows, statistic, method.scheme) for rows in in_order(groups)]
+    samples = [Sample(rows, statistic, method.scheme) for rows in in_canonical_order(groups)]
     resampled = bootstrap(samples, method.resamples, method.seed)
-    return [Estimates(sample, method, values) for sample, values in zip(samples, resampled, strict=True)]
+    return [Estimates(sample, method, figures) for sample, figures in zip(samples, resampled, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """One group's results, and what a comparison needs of it."""
+    """One group's results, and what a comparison needs of that group."""
 
     sample: Sample
     method: Method
-    resampled: Array | None
-
-    @property
-    def readers(self) -> int:
-        return len(self.sample.readers)
-
-    def shares_readers_with(self, other: "Estimates") -> bool:
-        return len(np.intersect1d(self.sample.readers, other.sample.readers)) > 0
-
-    def df_of_readers(self, row: int) -> float:
-        return float(effective_df(self.sample.by_reader.sizes[row]))
+    resampled: Array | None  # metrics × resamples
 
     @cached_property
-    def totals(self) -> Any:
-        return self.method.totals(*self.sample.totals)
-
-    @cached_property
-    def reader_totals(self) -> Any:
-        return self.method.totals(*self.sample.reader_totals.T)
-
-    @cached_property
-    def case_totals(self) -> Any:
-        return self.method.totals(*self.sample.case_totals.T)
+    def totals(self) -> SampleTotals:
+        return SampleTotals(self.sample, self.method.totals_type)
 
     @cached_property
     def spread(self) -> Spread:
@@ -98,91 +93,96 @@ class Estimates:
 
     @cached_property
     def results(self) -> dict[str, Result]:
-        place = {metric.id: row for row, metric in enumerate(self.method.direct)}
-        found: dict[str, Result] = {}
+        """By the metric's id."""
+        results: dict[str, Result] = {}
         with np.errstate(all="ignore"):
             for metric in self.method.metrics:
-                value, n = float(metric.value(self.totals)), round(metric.base(self.totals))
+                value = float(metric.value(self.totals.overall))
+                n = round(metric.decisions(self.totals.overall))
                 if not math.isfinite(value):
-                    found[metric.id] = Result(metric.id, n=n, note=f"undefined: {metric.undefined}")
-                elif metric.follows:
-                    found[metric.id] = self._following(metric, value, found[metric.follows[0]])
+                    result = Result(metric.id, n=n, note=f"undefined: {metric.undefined}")
+                elif metric.derived is not None:
+                    source = results[metric.derived.source]
+                    interval = self._derived_interval(metric.derived, source)
+                    result = self._make_result(metric, value, source.n or 0, interval)
                 elif metric.interval == "none":
-                    found[metric.id] = Result(metric.id, value, n=n)
+                    result = Result(metric.id, value, n=n)
                 else:
-                    ends, how = self._limits(metric, place[metric.id], value)
-                    found[metric.id] = self._result(metric, value, n, ends, how)
-        return found
+                    result = self._make_result(metric, value, n, self._own_interval(metric, value))
+                results[metric.id] = result
+        return results
 
-    def _result(self, metric: Metric, value: float, n: int, ends: Limits, how: str) -> Result:
-        low, high = max(min(ends.low, value), metric.bounds[0]), min(max(ends.high, value), metric.bounds[1])
-        p_value = None if metric.neutral is None else ends.p_value
-        result = Result(metric.id, value, finite(low), finite(high), p_value, n, how)
-        return result.with_caveats(SCHEME_CAVEATS[self.sample.scheme], None if math.isfinite(high) else NO_UPPER_LIMIT)
+    def _make_result(self, metric: Metric, value: float, n: int, interval: Interval) -> Result:
+        """The interval is made to hold the estimate, and to stay within the metric's bounds."""
+        lowest, highest = metric.bounds
+        low = max(min(interval.limits.low, value), lowest)
+        high = min(max(interval.limits.high, value), highest)
+        p_value = None if metric.neutral is None else interval.limits.p_value
+        result = Result(metric.id, value, finite_or_none(low), finite_or_none(high), p_value, n, interval.method)
+        caveats = [SCHEME_CAVEATS[self.sample.scheme]]
+        if result.high is None:
+            caveats.append(NO_UPPER_LIMIT)
+        return result.with_caveats(*caveats)
 
-    def _following(self, metric: Metric, value: float, source: Result) -> Result:
-        assert metric.follows
-        low, high = (
-            math.nan if end is None else float(metric.follows[1](self.totals, end)) for end in (source.high, source.low)
-        )
-        ends = Limits(low if math.isfinite(low) else 1, high if math.isfinite(high) else math.inf)
-        return self._result(metric, value, source.n or 0, ends, f"from {source.metric}: {source.method}")
+    def _derived_interval(self, derived: Derivation, source: Result) -> Interval:
+        def convert(limit: float | None, if_undefined: float) -> float:
+            if limit is None:
+                return if_undefined
+            converted = float(derived.convert(self.totals.overall, limit))
+            return converted if math.isfinite(converted) else if_undefined
 
-    def _limits(self, metric: Metric, row: int, value: float) -> tuple[Limits, str]:
-        """The interval on the metric's own scale, and the name of its method."""
-        scheme, found = self.sample.scheme, self.spread
-        readers, cases = (np.count_nonzero(metric.base(totals)) for totals in (self.reader_totals, self.case_totals))
-        # How many independent looks the metric has had.
-        looks = {"readers": readers, "both": cases if metric.of_cases else min(readers, cases)}.get(scheme, cases)
-        if found.variance[row] < NO_VARIANCE or looks == 1 or metric.one_sided(self.totals):
-            unseen = limits.unseen_share(int(looks))
-            ends = metric.unseen(self.totals, unseen) if metric.unseen else stretched(value, unseen, *metric.bounds)
-            return Limits(*map(float, ends)), EXACT
+        # The metric falls as its source rises, so the limits change ends. It counts decisions, so it is at least 1.
+        low = convert(source.high, if_undefined=1)
+        high = convert(source.low, if_undefined=math.inf)
+        return Interval(Limits(low, high), f"from {source.metric}: {source.method}")
 
-        estimate, variance, df = self.sample.estimate[row], found.variance[row], found.df[row]
-        if metric.id in rightness.GAINS and scheme != "decisions":
-            seen = limits.skew_corrected_limits(estimate, variance, df, found.skew[row])
-            low, high, p_value = limits.wider_limits(seen, rightness.unseen_in_gain(metric, self))
-            return Limits(metric.plain(low), metric.plain(high), p_value), f"{SKEWED} over {RESAMPLED[scheme]}"
+    def _own_interval(self, metric: Metric, value: float) -> Interval:
+        """On the scale on which the metric is shown."""
+        variance = self.spread.variance[self.method.row_of[metric.id]]
+        units = self._independent_units(metric)
+        if variance < NO_VARIANCE or units == 1 or metric.has_zero_count(self.totals.overall):
+            return self._exact_interval(metric, value, units)
 
-        null = 0.0 if metric.neutral is None else metric.working(metric.neutral)
-        if metric.kind == "proportion":
-            jackknife = limits.score(value, variance, df, metric.base(self.totals)), "jackknife score"
+        limits, method = self._working_scale_interval(metric, value).over(self.sample.scheme)
+        low = metric.from_working_scale(limits.low)
+        high = metric.from_working_scale(limits.high)
+        return Interval(Limits(low, high, limits.p_value), method)
+
+    def _independent_units(self, metric: Metric) -> int:
+        """How many readers or cases the metric rests on: the fewer, where both are a sample."""
+        readers = int(np.count_nonzero(metric.decisions(self.totals.by_reader)))
+        cases = int(np.count_nonzero(metric.decisions(self.totals.by_case)))
+        if self.sample.scheme == "readers":
+            return readers
+        if self.sample.scheme == "both" and not metric.describes_ai:
+            return min(readers, cases)
+        return cases
+
+    def _exact_interval(self, metric: Metric, value: float, units: int) -> Interval:
+        unseen = unseen_share(units)
+        if metric.exact_limits is None:
+            low, high = formulas.exact_limits(value, unseen, *metric.bounds)
         else:
-            jackknife = limits.student_limits(estimate, variance, df, null), "jackknife t"
-        resampled = None if self.resampled is None else self.resampled[row]
-        bca = partial(limits.bca, estimate, acceleration=found.acceleration[row], df=df, null=null)
-        (low, high, p_value), how = chosen(metric.interval, scheme, jackknife, bca, resampled, variance)
-        return Limits(metric.plain(low), metric.plain(high), p_value), how
+            low, high = metric.exact_limits(self.totals.overall, unseen)
+        return Interval(Limits(float(low), float(high)), EXACT)
 
-
-def chosen(
-    wanted: str,
-    scheme: Scheme,
-    jackknife: tuple[Limits, str],
-    bca: Callable[..., Limits | None],
-    resampled: Array | None,
-    variance: float,
-) -> tuple[Limits, str]:
-    """The interval that is wanted, and its name. The jackknife's stands in where there are no varying resamples."""
-    ends, how = jackknife
-    if resampled is None:
-        pass
-    elif scheme == "decisions":
-        if found := bca(resampled, variance=None):
-            ends, how = found, "BCa"
-    elif wanted != "jackknife" and (found := bca(resampled, variance=variance)):
-        ends, how = (
-            (found, "calibrated BCa")
-            if wanted == "bca"
-            else (limits.wider_limits(found, ends), f"calibrated BCa and {how}")
+    def _working_scale_interval(self, metric: Metric, value: float) -> Interval:
+        row = self.method.row_of[metric.id]
+        figure = Figure(
+            estimate=self.sample.estimate[row],
+            variance=self.spread.variance[row],
+            df=self.spread.df[row],
+            skew=self.spread.skew[row],
+            acceleration=self.spread.acceleration[row],
+            null=0.0 if metric.neutral is None else metric.to_working_scale(metric.neutral),
         )
-    return ends, f"{how} over {RESAMPLED[scheme]}"
+        if metric.id in rare_errors.GAINS and self.sample.scheme != "decisions":
+            return skew_corrected_interval(figure, at_least=rare_errors.unseen_limits_of_gain(metric, self.totals))
 
-
-def finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None
-
-
-def joined(*notes: str) -> str:
-    return "; ".join(filter(None, notes))
+        if metric.kind == "proportion":
+            decisions = metric.decisions(self.totals.overall)
+            jackknife = Interval(wilson_limits(value, figure.variance, figure.df, decisions), "jackknife score")
+        else:
+            jackknife = student_interval(figure)
+        resampled = None if self.resampled is None else self.resampled[row]
+        return choose_interval(metric.interval, self.sample.scheme, figure, jackknife, resampled)

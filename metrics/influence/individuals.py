@@ -3,24 +3,30 @@
 import numpy as np
 
 from metrics.influence.details import MisleadingCase, ReaderAccuracy
-from metrics.influence.profiles import Task
+from metrics.influence.task import Task
 from metrics.influence.transitions import Transition
-from metrics.statistics.resampling.ordering import compact
+from metrics.statistics.resampling.ordering import renumber
 from metrics.statistics.resampling.rows import Array
 from metrics.table.cells import natural_sort_key
 
 
 def reader_accuracies(task: Task, transition: Transition) -> list[ReaderAccuracy]:
-    rows, counts = np.flatnonzero(transition.used), transition.counts
-    _, first, reader, n = np.unique(task.units.reader[rows], return_index=True, return_inverse=True, return_counts=True)
-    initial, final = (np.bincount(reader, right[rows]) / n for right in (counts.initial, counts.final))
-    found = map(ReaderAccuracy, task.table.labels("reader")[rows[first]], n.tolist(), initial.tolist(), final.tolist())
-    return sorted(found, key=lambda each: natural_sort_key(each.reader))
+    """In the order of the readers' names."""
+    rows = np.flatnonzero(transition.used)
+    _, first_row, reader, decisions = np.unique(
+        task.units.reader[rows], return_index=True, return_inverse=True, return_counts=True
+    )
+    names = task.table.labels("reader")[rows[first_row]]
+    initial = np.bincount(reader, transition.counts.initial[rows]) / decisions
+    final = np.bincount(reader, transition.counts.final[rows]) / decisions
+    readers = map(ReaderAccuracy, names, decisions.tolist(), initial.tolist(), final.tolist())
+    return sorted(readers, key=lambda accuracy: natural_sort_key(accuracy.reader))
 
 
-def slope(readers: list[ReaderAccuracy]) -> float | None:
-    initial, final = np.array([(each.initial, each.final) for each in readers]).T
-    return _slope(initial - initial.mean(), final - initial)
+def gain_slope(readers: list[ReaderAccuracy]) -> float | None:
+    """The slope of the readers' gain on their initial accuracy."""
+    initial, final = np.array([(reader.initial, reader.final) for reader in readers]).T
+    return _regression_slope(initial - initial.mean(), final - initial)
 
 
 def noise_slope(task: Task, transition: Transition) -> float | None:
@@ -28,33 +34,64 @@ def noise_slope(task: Task, transition: Transition) -> float | None:
 
     Their means differ only by the noise of single decisions, so the slope is that of the decisions' residuals.
     """
-    rows, counts, case = transition.used, transition.counts, task.units.case
-    initial = counts.initial[rows].astype(float)
-    gain = counts.final[rows] - initial
+    used = transition.used
+    reader = task.units.reader[used]
+    initial = transition.counts.initial[used].astype(float)
+    gain = transition.counts.final[used] - initial
+    initial = _subtract_means(initial, reader)
+    gain = _subtract_means(gain, reader)
+
     # Where readers saw different cases, the luck of the draw is part of the noise.
-    shared = case is not None and 2 * rows.sum() > len(np.unique(case[rows])) * len(np.unique(task.units.reader[rows]))
-    for units in (task.units.reader, case) if shared and case is not None else (task.units.reader,):
-        unit = compact(units[rows])[1]
-        initial, gain = (each - (np.bincount(unit, each) / np.bincount(unit))[unit] for each in (initial, gain))
-    return _slope(initial, gain)
+    if task.units.case is not None:
+        case = task.units.case[used]
+        cells = len(np.unique(case)) * len(np.unique(reader))
+        mostly_same_cases = 2 * len(case) > cells
+        if mostly_same_cases:
+            initial = _subtract_means(initial, case)
+            gain = _subtract_means(gain, case)
+    return _regression_slope(initial, gain)
 
 
-def _slope(centred: Array, outcome: Array) -> float | None:
+def _subtract_means(values: Array, group: Array) -> Array:
+    _, group = renumber(group)
+    means = np.bincount(group, values) / np.bincount(group)
+    return np.asarray(values - means[group])
+
+
+def _regression_slope(centred: Array, outcome: Array) -> float | None:
     squares = centred @ centred
-    return float(centred @ outcome / squares) if squares > 1e-12 else None
+    if squares > 1e-12:
+        return float(centred @ outcome / squares)
+    return None
 
 
 def misleading_cases(task: Task, transition: Transition) -> list[MisleadingCase]:
-    table, counts = task.table, transition.counts
+    """The cases on which wrong advice cost a right answer, the costliest first."""
     if task.units.case is None:
         return []
-    rows = np.flatnonzero(transition.used & (counts.advice == 0))
-    order = rows[np.argsort(task.units.case[rows], kind="stable")]
-    cases, truths, advice = (table.labels(column) for column in ("case", "truth", "advice"))
-    found = []
-    for each in np.split(order, np.flatnonzero(np.diff(task.units.case[order])) + 1):
-        if lost := int(counts.lost[each].sum()):
-            wrong = ", ".join(sorted(set(advice[each]), key=natural_sort_key))
-            truth, wrong = ("", "") if table.scored else (truths[each[0]], wrong)
-            found.append(MisleadingCase(cases[each[0]], truth, wrong, len(each), int(counts.initial[each].sum()), lost))
-    return sorted(found, key=lambda each: (-each.lost, each.at_risk, natural_sort_key(each.case)))
+    counts = transition.counts
+    case_names = task.table.labels("case")
+    truths = task.table.labels("truth")
+    advice = task.table.labels("advice")
+    wrongly_advised = np.flatnonzero(transition.used & (counts.advice == 0))
+
+    cases = []
+    for rows in _split_by_case(wrongly_advised, task.units.case):
+        lost = int(counts.lost[rows].sum())
+        if lost == 0:
+            continue
+        # A table that is already scored holds no answers to show.
+        truth = ""
+        wrong_advice = ""
+        if not task.table.scored:
+            truth = truths[rows[0]]
+            wrong_advice = ", ".join(sorted(set(advice[rows]), key=natural_sort_key))
+        at_risk = int(counts.initial[rows].sum())
+        cases.append(MisleadingCase(case_names[rows[0]], truth, wrong_advice, len(rows), at_risk, lost))
+    return sorted(cases, key=lambda case: (-case.lost, case.at_risk, natural_sort_key(case.case)))
+
+
+def _split_by_case(rows: Array, case: Array) -> list[Array]:
+    ordered = rows[np.argsort(case[rows], kind="stable")]
+    starts = np.flatnonzero(np.diff(case[ordered])) + 1
+    return np.split(ordered, starts)

@@ -1,146 +1,215 @@
-"""A task's profiles: every metric for each group at each step, and the comparisons between them."""
+"""A task's profiles: every metric for each group in each transition, and the comparisons between them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from metrics.caveats import BIASED_SPLIT
 from metrics.influence.catalogue import PATTERN_NAMES
-from metrics.influence.caveats import annotated, incomparable
-from metrics.influence.comparisons import MOST_GROUPS, compare_groups, corrected, neighbours
-from metrics.influence.details import Comparison, Group, Grouping, Profile
-from metrics.influence.estimates import Estimates, Method, estimate_groups, joined
+from metrics.influence.caveats import add_caveats, incomparable_metrics
+from metrics.influence.comparisons import MOST_GROUPS, compare_groups, with_holm_correction
+from metrics.influence.details import Comparison, Group, Grouping, Profile, Split
+from metrics.influence.estimates import Estimates, estimate_groups
 from metrics.influence.strata import Strata
-from metrics.influence.transitions import Transition, Units
+from metrics.influence.task import Task
+from metrics.influence.transitions import Transition
 from metrics.results import Result
 from metrics.sizes import FEW_READERS
+from metrics.statistics import join_notes
 from metrics.statistics.resampling.rows import Array
-from metrics.table import DecisionTable
 
-# The `advice` and `overall` steps start from the same answers.
-BEFORE_ADVICE = {f"{rate}_{of}" for rate in ("accuracy", "sensitivity", "specificity") for of in ("initial", "advice")}
+# The transitions `advice` and `overall` start from the same answers, so they cannot differ in these.
+BEFORE_ADVICE = {
+    "accuracy_initial",
+    "accuracy_advice",
+    "sensitivity_initial",
+    "sensitivity_advice",
+    "specificity_initial",
+    "specificity_advice",
+}
+
+
+class StrataProfiles(NamedTuple):
+    by_transition: dict[str, Grouping]
+    between_transitions: list[Comparison]
+    """For each group, `overall` against `advice`."""
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
-    group: Group
-    table: DecisionTable
-    units: Units
-    method: Method
-    transitions: list[Transition]
+class EstimatedGroup:
+    """One group in one transition."""
 
-    def group_at(self, transition: Transition) -> Group:
-        return {**self.group, "step": transition.step.name} if len(self.transitions) > 1 else self.group
-
-
-@dataclass(frozen=True, eq=False)
-class Measured:
     profile: Profile
-    step: str
+    transition: Transition
     rows: Array
     estimates: Estimates | None  # kept only where groups are compared
 
 
-def groupings(task: Task, strata: Strata) -> tuple[dict[str, Grouping], list[Comparison]]:
-    """The grouping at each step, and each profile's `overall` step against its `advice` step."""
-    joint = len(strata.groups) <= MOST_GROUPS
-    batches = [strata.groups] if joint else [[group] for group in strata.groups]
-    measured = [each for batch in batches for each in _measure(task, replace(strata, groups=batch), keep=joint)]
-    by_step = {}
+def profile_strata(task: Task, strata: Strata) -> StrataProfiles:
+    are_compared = len(strata.groups) <= MOST_GROUPS
+    if are_compared:
+        groups = _estimate_together(task, strata)
+        between_transitions = list(_compare_transitions(task, groups))
+    else:
+        groups = _estimate_one_by_one(task, strata)
+        between_transitions = []
+
+    by_transition = {}
     for transition in task.transitions:
-        groups = [each for each in measured if each.step == transition.step.name]
-        comparisons = [
-            comparison
-            for one, other, attribute in (neighbours([each.profile.levels for each in groups]) if joint else ())
-            for comparison in _compare(task, groups[one], groups[other], attribute)
-        ]
-        unclassified = transition.used.sum() - sum(len(each.rows) for each in groups)
-        note = joined(
-            "" if joint else f"groups are not compared where there are more than {MOST_GROUPS}",
-            f"{unclassified} decisions are in no group, for want of others to class their reader by"
-            * int(unclassified > 0),
-        )
-        differ = any(task.units.cases_differ(one.rows, other.rows) for one, other in pairwise(groups))
-        profiles = [each.profile for each in groups]
-        finished = _finished(comparisons, strata)
-        by_step[transition.step.name] = Grouping(strata.by, profiles, finished, differ, strata.split, note)
-    steps = [
-        comparison
-        for one in measured
-        for other in (measured if joint and one.step == "overall" else ())
-        if other.step == "advice" and other.profile.levels == one.profile.levels
-        for comparison in _compare(task, one, other, "step")
-        if comparison.metric not in BEFORE_ADVICE
-    ]
-    return by_step, _finished(steps, strata)
+        own_groups = [group for group in groups if group.transition is transition]
+        by_transition[transition.name] = _make_grouping(task, strata, transition, own_groups, are_compared)
+    return StrataProfiles(by_transition, _finish_family(between_transitions, strata.split))
 
 
-def _measure(task: Task, strata: Strata, keep: bool) -> Iterator[Measured]:
-    cells = [
-        (transition, levels, rows[transition.used[rows]])
-        for transition in task.transitions
-        for levels, rows in strata.groups
-        if transition.used[rows].any()
-    ]
-    groups = [replace(task.units.rows(each.values), half=strata.half).take(rows) for each, _, rows in cells]
-    for (transition, levels, rows), found in zip(
-        cells, estimate_groups(groups, task.method) if cells else [], strict=True
-    ):
-        profile = annotated(_profile(task, transition, levels, rows, found), strata.split)
-        yield Measured(profile, transition.step.name, rows, found if keep else None)
+def _estimate_together(task: Task, strata: Strata) -> list[EstimatedGroup]:
+    """Every group in every transition in which it has decisions, all under the same resamples."""
+    wanted = []
+    decisions = []
+    for transition in task.transitions:
+        all_decisions = task.units.rows(transition.values, strata.half)
+        for levels, rows in strata.groups:
+            used_rows = rows[transition.used[rows]]
+            if len(used_rows) > 0:
+                wanted.append((transition, levels, used_rows))
+                decisions.append(all_decisions.take(used_rows))
+    if not wanted:
+        return []
+
+    groups = []
+    for (transition, levels, rows), estimates in zip(wanted, estimate_groups(decisions, task.method), strict=True):
+        profile = _make_profile(task, transition, levels, rows, estimates)
+        groups.append(EstimatedGroup(add_caveats(profile, strata.split), transition, rows, estimates))
+    return groups
 
 
-def _profile(task: Task, transition: Transition, levels: Group, rows: Array, found: Estimates) -> Profile:
-    group, totals, counts = {**task.group_at(transition), **levels}, found.totals, transition.counts
-    patterns = {code: int(getattr(totals, f"p{code}")) for code in PATTERN_NAMES}
-    results = found.results | {
-        f"pattern_{code}": Result(f"pattern_{code}", count, n=len(rows), method="count", note=PATTERN_NAMES[code].name)
-        for code, count in patterns.items()
-    }
-    change = transition.confidence_change[rows]
-    known = ~np.isnan(change)
-    held = (counts.p111[rows] + counts.p000[rows] * (1 - counts.changed[rows])) > 0
-    top = transition.confidence[rows][known] == task.table.confidence_levels
+def _estimate_one_by_one(task: Task, strata: Strata) -> list[EstimatedGroup]:
+    """Each group's resamples are dropped once it has its intervals, so that many groups need little memory."""
+    groups = []
+    for levels_and_rows in strata.groups:
+        for group in _estimate_together(task, replace(strata, groups=[levels_and_rows])):
+            groups.append(replace(group, estimates=None))
+    return groups
+
+
+def _make_profile(task: Task, transition: Transition, levels: Group, rows: Array, estimates: Estimates) -> Profile:
+    table = task.table
+    totals = estimates.totals.overall
+    group = {**task.group_at(transition), **levels}
+    results = {metric_id: replace(result, group=group) for metric_id, result in estimates.results.items()}
+
+    patterns = {}
+    for digits, pattern in PATTERN_NAMES.items():
+        patterns[digits] = int(getattr(totals, f"p{digits}"))
+        name = f"pattern_{digits}"
+        results[name] = Result(name, patterns[digits], n=len(rows), method="count", note=pattern.name, group=group)
+
+    case_count = None
+    if task.units.case is not None:
+        case_count = len(np.unique(task.units.case[rows]))
+
+    rated_rows = rows[~np.isnan(transition.confidence_change[rows])]
     return Profile(
         group=group,
         levels=levels,
-        results={name: replace(result, group=group) for name, result in results.items()},
+        results=results,
         patterns=patterns,
         n=len(rows),
-        readers=found.readers,
-        cases=None if task.units.case is None else len(np.unique(task.units.case[rows])),
+        readers=estimates.totals.reader_count,
+        cases=case_count,
         lost=int(totals.lost),
         at_risk=patterns["100"] + patterns["101"],
         ignored=int(totals.ignored),
         correctable=patterns["010"] + patterns["011"],
-        unchanged_confidence=float(np.mean(change[known] == 0)) if known.any() else None,
-        highest_confidence=float(top.mean()) if known.any() else None,
-        assumed_top=None if task.table.options.confidence_levels else task.table.confidence_levels,
-        imputed=float(np.mean(~known[held])) if held.any() else 0.0,
-        separate=int((task.table.labels("design")[rows] == "separate").sum()),
-        few_readers=found.readers < FEW_READERS,
+        unchanged_confidence=_share_true(transition.confidence_change[rated_rows] == 0),
+        highest_confidence=_share_true(transition.confidence_before[rated_rows] == table.confidence_levels),
+        assumed_top=None if table.options.confidence_levels else table.confidence_levels,
+        imputed=_imputed_share(transition, rows),
+        separate=int((table.labels("design")[rows] == "separate").sum()),
+        few_readers=estimates.totals.reader_count < FEW_READERS,
     )
 
 
-def _compare(task: Task, one: Measured, other: Measured, attribute: str) -> list[Comparison]:
-    assert one.estimates
-    assert other.estimates
+def _imputed_share(transition: Transition, rows: Array) -> float:
+    """Of the decisions that count as appropriate by their change in confidence, the share that lack one."""
+    counts = transition.counts
+    kept_right = counts.p111[rows] > 0
+    kept_wrong = (counts.p000[rows] > 0) & (counts.changed[rows] == 0)
+    changes = transition.confidence_change[rows[kept_right | kept_wrong]]
+    return _share_true(np.isnan(changes)) or 0.0
+
+
+def _share_true(mask: Array) -> float | None:
+    if len(mask) == 0:
+        return None
+    return float(mask.mean())
+
+
+def _make_grouping(
+    task: Task, strata: Strata, transition: Transition, groups: list[EstimatedGroup], are_compared: bool
+) -> Grouping:
+    comparisons = []
+    notes = []
+    if are_compared:
+        comparisons = list(_compare_neighbours(task, groups))
+    else:
+        notes.append(f"groups are not compared where there are more than {MOST_GROUPS}")
+
+    unclassified = transition.used.sum() - sum(len(group.rows) for group in groups)
+    if unclassified > 0:
+        notes.append(f"{unclassified} decisions are in no group, for want of others to class their reader by")
+
+    return Grouping(
+        by=strata.by,
+        profiles=[group.profile for group in groups],
+        comparisons=_finish_family(comparisons, strata.split),
+        different_cases=any(task.units.cases_differ(one.rows, other.rows) for one, other in pairwise(groups)),
+        split=strata.split,
+        note=join_notes(*notes),
+    )
+
+
+def _compare_neighbours(task: Task, groups: list[EstimatedGroup]) -> Iterator[Comparison]:
+    """Compare every two groups that differ in exactly one attribute, the later against the earlier."""
+    for earlier, later in combinations(groups, 2):
+        differing = [name for name, level in earlier.profile.levels.items() if later.profile.levels[name] != level]
+        if len(differing) == 1:
+            yield from _compare_pair(task, later, earlier, differing[0])
+
+
+def _compare_transitions(task: Task, groups: list[EstimatedGroup]) -> Iterator[Comparison]:
+    """What the explanation added: each group's `overall` transition against its `advice` transition."""
+    overall_groups = [group for group in groups if group.transition.name == "overall"]
+    advice_groups = [group for group in groups if group.transition.name == "advice"]
+    for overall in overall_groups:
+        for advice in advice_groups:
+            if advice.profile.levels == overall.profile.levels:
+                comparisons = _compare_pair(task, overall, advice, "step")
+                yield from (comparison for comparison in comparisons if comparison.metric not in BEFORE_ADVICE)
+
+
+def _compare_pair(task: Task, first: EstimatedGroup, second: EstimatedGroup, attribute: str) -> list[Comparison]:
+    assert first.estimates is not None
+    assert second.estimates is not None
     return compare_groups(
-        one.estimates,
-        other.estimates,
+        first.estimates,
+        second.estimates,
         attribute,
-        (one.profile.group[attribute], other.profile.group[attribute]),
-        {name: level for name, level in one.profile.group.items() if name != attribute},
-        different_cases=task.units.cases_differ(one.rows, other.rows),
-        barred=incomparable(one.profile, other.profile),
+        names=(first.profile.group[attribute], second.profile.group[attribute]),
+        shared={name: level for name, level in first.profile.group.items() if name != attribute},
+        different_cases=task.units.cases_differ(first.rows, second.rows),
+        barred=incomparable_metrics(first.profile, second.profile),
     )
 
 
-def _finished(comparisons: list[Comparison], strata: Strata) -> list[Comparison]:
-    if strata.split == "biased":
-        comparisons = [
-            replace(each, result=replace(each.result, p_value=None).with_caveats(BIASED_SPLIT)) for each in comparisons
-        ]
-    return corrected(comparisons)
+def _finish_family(comparisons: list[Comparison], split: Split) -> list[Comparison]:
+    if split == "biased":
+        comparisons = [_mark_biased(comparison) for comparison in comparisons]
+    return with_holm_correction(comparisons)
+
+
+def _mark_biased(comparison: Comparison) -> Comparison:
+    result = replace(comparison.result, p_value=None).with_caveats(BIASED_SPLIT)
+    return replace(comparison, result=result)

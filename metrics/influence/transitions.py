@@ -1,54 +1,30 @@
-"""From the decision table to arrays: who decided what, and which rows are recommendations."""
+"""From the decision table to the counts of one transition, and to the rows that count in it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from metrics.influence.tallies import Totals, tally_decisions
-from metrics.statistics import codes
-from metrics.statistics.resampling.rows import Array, Rows
-from metrics.statistics.resampling.sample import Scheme
+from metrics.statistics.resampling.rows import Array
 from metrics.table import DecisionTable
 from metrics.table.decisions import DecisionPair
 from metrics.table.roles import UNCERTAIN
 
 
 @dataclass(frozen=True, eq=False)
-class Units:
-    """Each row's reader and case, as numbers."""
-
-    reader: Array
-    case: Array | None
-    unit: Array  # what is resampled as a case: the patient where there is one, the row where there is no case
-    scheme: Scheme
-
-    def rows(self, values: Array) -> Rows:
-        return Rows(values, self.reader, self.unit)
-
-    def cases_differ(self, one: Array, other: Array) -> bool:
-        """Whether two sets of rows are of different cases."""
-        return self.case is not None and not np.array_equal(np.unique(self.case[one]), np.unique(self.case[other]))
-
-
-def units_of(table: DecisionTable, wanted: Scheme) -> Units:
-    case = codes(table.labels("case")) if table.has("case") else None
-    if case is None and not table.has("patient") and wanted == "both":
-        wanted = "readers"
-    unit = np.arange(len(table)) if wanted == "decisions" else table.units()
-    return Units(codes(table.labels("reader")), case, unit, wanted)
-
-
-@dataclass(frozen=True, eq=False)
 class Transition:
-    """One step of one task. The arrays have an entry for every row of the task, and `used` says which count."""
+    """The move from one answer to a later one, in one task. Each array has an entry for every row of the task."""
 
     step: DecisionPair
-    values: Array
-    used: Array
-    left_out: dict[str, int]
-    confidence: Array  # before the step
+    values: Array  # from `tally_decisions`
+    used: Array  # the rows that count: those with a recommendation, a truth and both answers
+    left_out: dict[str, int]  # the other rows, by reason
+    confidence_before: Array
     confidence_change: Array
+
+    @property
+    def name(self) -> str:
+        return self.step.name
 
     @property
     def counts(self) -> Totals:
@@ -56,39 +32,55 @@ class Transition:
         return Totals(*self.values.T)
 
 
-def transition(table: DecisionTable, step: DecisionPair) -> Transition:
-    before, after = step.before, step.after
-    unusable = {
+def tally_transition(table: DecisionTable, step: DecisionPair) -> Transition:
+    used, left_out = _usable_rows(table, step)
+    confidence_before = table.numbers(f"{step.before}_confidence")
+    confidence_change = table.numbers(f"{step.after}_confidence") - confidence_before
+
+    columns = (step.before, "advice", step.after)
+    positive = None
+    called_negative = []
+    if table.positive is not None:
+        positive = has_positive_truth(table)
+        called_negative = [rules_out_positive(table, column) for column in columns]
+
+    values = tally_decisions(
+        right=[table.right(column) for column in columns],
+        agreed_before=table.same(step.before, "advice"),
+        agreed=table.same(step.after, "advice"),
+        changed=table.changed(step.before, step.after),
+        confidence_change=confidence_change,
+        positive=positive,
+        passed=called_negative,
+    )
+    return Transition(step, values, used, left_out, confidence_before, confidence_change)
+
+
+def _usable_rows(table: DecisionTable, step: DecisionPair) -> tuple[Array, dict[str, int]]:
+    """The rows that count, and how many are left out for each reason. A row counts under its first reason only."""
+    unusable_by_reason = {
         "no advice was shown": ~table.given("advice") | (table.labels("support") == "none"),
         "the AI abstained": ~table.recommended(),
         "the case has no truth": ~table.given("truth"),
         "the truth is uncertain": ~table.known_truth(),
-        f"there is no {before} answer": ~table.given(before),
-        f"there is no {after} answer": ~table.given(after),
+        f"there is no {step.before} answer": ~table.given(step.before),
+        f"there is no {step.after} answer": ~table.given(step.after),
     }
-    used, left_out = np.ones(len(table), dtype=bool), {}
-    for reason, rows in unusable.items():
-        if count := int((used & rows).sum()):
+    used = np.ones(len(table), dtype=bool)
+    left_out = {}
+    for reason, unusable in unusable_by_reason.items():
+        count = int((used & unusable).sum())
+        if count > 0:
             left_out[reason] = count
-        used &= ~rows
-    confidence = table.numbers(f"{before}_confidence")
-    change = table.numbers(f"{after}_confidence") - confidence
-    columns = before, "advice", after
-    values = tally_decisions(
-        right=[table.right(column) for column in columns],
-        agreed_before=table.same(before, "advice"),
-        agreed=table.same(after, "advice"),
-        changed=table.changed(before, after),
-        confidence_change=change,
-        **by_class(table, *columns),
-    )
-    return Transition(step, values, used, left_out, confidence, change)
+        used &= ~unusable
+    return used, left_out
 
 
-def by_class(table: DecisionTable, *columns: str) -> dict[str, Any]:
-    """Which cases are positive, and which answers in each column rule the positive class out."""
-    if (positive := table.positive) is None:
-        return {}
-    answers = [table.classes(column) for column in columns]
-    passed = [(answer != positive) & (answer != UNCERTAIN) for answer in answers]
-    return {"positive": table.classes("truth") == positive, "passed": passed}
+def has_positive_truth(table: DecisionTable) -> Array:
+    return np.asarray(table.classes("truth") == table.positive)
+
+
+def rules_out_positive(table: DecisionTable, column: str) -> Array:
+    """Where the answer is neither the positive class nor "uncertain"."""
+    answers = table.classes(column)
+    return np.asarray((answers != table.positive) & (answers != UNCERTAIN))

@@ -9,15 +9,21 @@ from numpy.typing import NDArray
 
 from metrics.table.cells import natural_sort_key
 
-REFERENCES = {"control", "baseline", "none"}
+CONTROL_NAMES = {"control", "baseline", "none"}
 MOST_ARMS = 20
 
 
 def ordered(labels: NDArray[Any]) -> list[str]:
-    """A control arm first, then the others by name."""
-    return sorted(pd.unique(labels), key=lambda arm: (arm.casefold() not in REFERENCES, natural_sort_key(arm)))
+    """The arms that occur: a control arm first, then the others by name."""
+    return sorted(pd.unique(labels), key=_control_first)
+
+
+def _control_first(arm: str) -> tuple[bool, Any]:
+    is_control = arm.casefold() in CONTROL_NAMES
+    return not is_control, natural_sort_key(arm)
 
 
 def pairs(arms: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each later arm with each earlier one."""
-    return ((later, earlier) for earlier, later in combinations(arms, 2))
+    """Every two arms, the later one first."""
+    for earlier, later in combinations(arms, 2):
+        yield later, earlier

@@ -1,6 +1,6 @@
-"""What the models take from a decision table: groups, aided rows and scores."""
+"""What the models take from a decision table: its groups, its aided rows, its scores and its tasks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -16,50 +16,72 @@ from metrics.table.roles import HIGH, UNCERTAIN
 from metrics.ways import advice_shown, mixes_designs
 
 Group = dict[str, str]
+# The initial scores, the final scores, and where they come from, in words.
+Scores = tuple[Floats, Floats, str]
 
 
 def grouped_rows(table: DecisionTable, options: Options, *more: Sequence[str]) -> list[tuple[Group, Codes]]:
-    """The rows of all readers, then of each stratum. Strata that the influence analysis derives are passed over."""
-    wanted = [(), options.by, options.stated_by, tuple(options.primary_parts), *more]
+    """Each group with its rows: all readers first, then the strata that the options and `more` ask for.
+
+    An attribute that is no column, such as the `skill` that the influence analysis derives, is passed over.
+    """
+    wanted: list[Iterable[str]] = [(), options.by, options.stated_by, options.primary_parts, *more]
     if mixes_designs(table):
-        wanted += [["design"], list(dict.fromkeys([*options.primary_parts, "design"]))]
-    groupings = [[name for name in by if name in table.frame and name != "task"] for by in wanted]
-    distinct = {frozenset(by): by for by in groupings}.values()
-    return [
-        found
-        for by in distinct
-        for found in crossed_groups({name: attribute_labels(table, name) for name in by}, len(table))
-    ]
+        wanted.append(["design"])
+        wanted.append([*options.primary_parts, "design"])
+
+    groupings = {}
+    for attributes in wanted:
+        columns = [name for name in attributes if name in table.frame and name != "task"]
+        groupings[frozenset(columns)] = columns
+
+    groups = []
+    for columns in groupings.values():
+        labels = {column: attribute_labels(table, column) for column in columns}
+        groups.extend(crossed_groups(labels, len(table)))
+    return groups
 
 
 def rows_read_with_ai(table: DecisionTable) -> Mask:
     """The rows whose final read had the AI at hand. A table without advice compares any two ways of reading."""
-    return advice_shown(table) if table.has("advice") else np.asarray(table.labels("support") != "none")
+    if table.has("advice"):
+        return advice_shown(table)
+    return np.asarray(table.labels("support") != "none")
 
 
-def positivity_scores(table: DecisionTable) -> tuple[Floats, Floats, str] | None:
-    """How surely each read calls the case positive, NaN where that is unknown, and where the scores come from."""
-    reads = ("initial", "final")
+def positivity_scores(table: DecisionTable) -> Scores | None:
+    """How surely the initial and the final read call each case positive. A score that is unknown is NaN.
+
+    Ratings come first, then numeric answers that have a cut, then answers with a confidence. None without any of these.
+    """
     if table.positive is None:
         return None
     if table.has("initial_score", "final_score"):
         return table.numbers("initial_score"), table.numbers("final_score"), "the readers' ratings"
-    if table.scoring.cut is not None and table.has(*reads):
+    if not table.has("initial", "final"):
+        return None
+    if table.scoring.cut is not None:
         sign = 1 if table.positive == HIGH else -1
         return sign * table.numbers("initial"), sign * table.numbers("final"), "the readers' answers before the cut"
-    if not table.has(*reads, "initial_confidence", "final_confidence") or table.confidence_levels is None:
-        return None
-    middle = table.confidence_levels + 1
+    if table.has("initial_confidence", "final_confidence") and table.confidence_levels is not None:
+        return _scores_from_confidence(table, table.confidence_levels)
+    return None
 
-    def score(read: str) -> Floats:
+
+def _scores_from_confidence(table: DecisionTable, top_confidence: float) -> Scores:
+    """With four levels of confidence, a sure negative scores 1, "uncertain" 5 and a sure positive 9."""
+    middle = top_confidence + 1
+
+    def scores_of(read: str) -> Floats:
         answer = table.classes(read)
-        shift = np.where(answer == table.positive, 1, -1) * table.numbers(f"{read}_confidence")
-        return np.select([answer == "", answer == UNCERTAIN], [np.nan, middle], middle + shift)
+        direction = np.where(answer == table.positive, 1, -1)
+        shift = direction * table.numbers(f"{read}_confidence")
+        return np.select([answer == "", answer == UNCERTAIN], [np.nan, middle], default=middle + shift)
 
     source = f"answer and confidence, from 1 to {2 * middle - 1:g} with “uncertain” at {middle:g}"
     if table.options.confidence_levels is None:
-        source += f", taking {table.confidence_levels:g}, the highest confidence given, as the top of its scale"
-    return score("initial"), score("final"), source
+        source += f", taking {top_confidence:g}, the highest confidence given, as the top of its scale"
+    return scores_of("initial"), scores_of("final"), source
 
 
 def analyse_each_task(
@@ -68,29 +90,38 @@ def analyse_each_task(
     suits: Callable[[DecisionTable, Options], bool],
     analyse: Callable[[DecisionTable, Options], Findings],
 ) -> Findings:
-    """Analyse each task that suits. The details are a list of each task's group and its own findings."""
-    tasks = [
-        (group, _pooled_marked(analyse(task, options), task)) for group, task in table.tasks() if suits(task, options)
-    ]
-    return Findings([result for group, found in tasks for result in place_in_group(group, found.results)], tasks)
+    """Analyse each task that suits the analysis. The details are a list of each task's group and its own findings."""
+    results = []
+    findings_by_task = []
+    for group, task in table.tasks():
+        if not suits(task, options):
+            continue
+        findings = _mark_pooled_designs(analyse(task, options), task)
+        results.extend(place_in_group(group, findings.results))
+        findings_by_task.append((group, findings))
+    return Findings(results, findings_by_task)
 
 
-def _pooled_marked(found: Findings, task: DecisionTable) -> Findings:
-    """With a caveat on each figure that pools sequential reading with separate sittings."""
+def _mark_pooled_designs(findings: Findings, task: DecisionTable) -> Findings:
+    """Add a caveat to each figure that pools sequential reading with separate sittings."""
     if not mixes_designs(task):
-        return found
+        return findings
 
     @cache
-    def pools(levels: tuple[tuple[str, str], ...]) -> bool:
+    def pools_designs(levels: tuple[tuple[str, str], ...]) -> bool:
         rows = np.ones(len(task), dtype=bool)
         for column, level in levels:
-            # Some groups are not a column's levels: those hold both ways.
-            if (own := task.labels(column) == level).any():
-                rows &= own
+            has_level = task.labels(column) == level
+            # A group that is not a level of a column holds both designs.
+            if has_level.any():
+                rows &= has_level
         return mixes_designs(task, rows)
 
-    def marked(result: Result) -> Result:
-        between_arms = result.contrast is not None and result.contrast.attribute == "arm"
-        return result.with_caveats(POOLED_WAYS) if not between_arms and pools(tuple(result.group.items())) else result
+    def with_caveat_if_pooled(result: Result) -> Result:
+        if result.contrast is not None and result.contrast.attribute == "arm":
+            return result
+        if pools_designs(tuple(result.group.items())):
+            return result.with_caveats(POOLED_WAYS)
+        return result
 
-    return replace(found, results=[marked(result) for result in found.results])
+    return replace(findings, results=[with_caveat_if_pooled(result) for result in findings.results])

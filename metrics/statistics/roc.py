@@ -6,28 +6,42 @@ from metrics.statistics import Codes, Floats, Mask, codes, sum_by_group
 
 
 def concordant_pairs(score: Floats, positive: Mask, group: Codes) -> Floats:
-    """For each row, how many rows of the other class in its group it is rightly ranked against."""
+    """For each row, how many rows of the other class in its group it is rightly ranked against.
+
+    A positive row counts the negatives that score lower, and a negative row the positives that score higher.
+    """
     rank = codes(score)
-    levels, level = np.unique(group * (rank.max() + 1) + rank, return_inverse=True)
-    owner = levels // (rank.max() + 1)
-    first = np.searchsorted(owner, owner)
+    rank_count = rank.max() + 1
+    # A level is one score in one group. Levels are sorted by group, and then by score.
+    levels, level_of_row = np.unique(group * rank_count + rank, return_inverse=True)
+    group_of_level = levels // rank_count
+    first_level_of_group = np.searchsorted(group_of_level, group_of_level)
 
-    def below(rows: Mask) -> Floats:
-        tied = sum_by_group(level, rows)
-        before = np.cumsum(tied) - tied
-        return np.asarray((before - before[first] + tied / 2)[level])
+    def count_lower(counted: Mask) -> Floats:
+        """For each row, how many of the counted rows in its group score lower."""
+        tied = sum_by_group(level_of_row, counted)
+        in_earlier_levels = np.cumsum(tied) - tied
+        lower = in_earlier_levels - in_earlier_levels[first_level_of_group] + tied / 2
+        return np.asarray(lower[level_of_row])
 
-    return np.where(positive, below(~positive), sum_by_group(group, positive)[group] - below(positive))
+    lower_negatives = count_lower(~positive)
+    higher_positives = sum_by_group(group, positive)[group] - count_lower(positive)
+    return np.where(positive, lower_negatives, higher_positives)
 
 
 def areas(score: Floats, positive: Mask, group: Codes) -> Floats:
-    """Each group's area under the curve; NaN where it has one class only."""
+    """Each group's area under the curve. It is NaN where the group has one class only."""
     pairs = sum_by_group(group, positive) * sum_by_group(group, ~positive)
-    return sum_by_group(group, concordant_pairs(score, positive, group) * positive) / np.where(pairs > 0, pairs, np.nan)
+    rightly_ranked = sum_by_group(group, concordant_pairs(score, positive, group) * positive)
+    return rightly_ranked / np.where(pairs > 0, pairs, np.nan)
 
 
 def curve(score: Floats, positive: Mask) -> Floats:
     """The false and the true positive rate at each threshold, from (0, 0) to (1, 1), as two rows."""
-    level = np.unique(-score, return_inverse=True)[1]
-    called = np.array([np.append(0, np.cumsum(sum_by_group(level, rows))) for rows in (~positive, positive)])
-    return np.asarray(called / called[:, -1:])
+    _, threshold = np.unique(-score, return_inverse=True)
+
+    def share_called_positive(rows: Mask) -> Floats:
+        called = np.append(0, np.cumsum(sum_by_group(threshold, rows)))
+        return np.asarray(called / called[-1])
+
+    return np.array([share_called_positive(~positive), share_called_positive(positive)])

@@ -24,23 +24,37 @@ class Rows:
         return len(self.reader)
 
     def take(self, rows: Array) -> "Rows":
-        half = self.half if isinstance(self.half, int) else self.half[rows]
+        half = self.half
+        if not isinstance(half, int):
+            half = half[rows]
         return Rows(self.values[rows], self.reader[rows], self.case[rows], half)
+
+
+def no_reader_terms(sums: Array) -> Sequence[Array]:
+    return ()
+
+
+def equal_sizes(totals: Array) -> Array:
+    return np.ones_like(totals[:1])
 
 
 @dataclass(frozen=True, eq=False)
 class Statistic:
-    """Several figures, all functions of totals: the columns' sums, followed by the sums of the readers' traits.
+    """Several figures that are computed from the same totals.
 
-    A trait is a function of one reader's sums of the first `own` columns, such as that reader's accuracy. It must be
-    0 for a reader without decisions. Both functions broadcast over the axes after the first.
+    The totals are the sums of the columns, followed by the sums over readers of each reader term. A reader term is a
+    function of one reader's own sums, such as that reader's accuracy. It must be 0 for a reader without decisions.
+
+    Each function takes its sums along the first axis, and broadcasts over the others.
     """
 
     evaluate: Callable[[Array], Array]
-    own: int = 0
-    traits: Callable[[Array], Sequence[Array]] = lambda sums: ()
-    sizes: Callable[[Array], Array] = lambda totals: np.ones_like(totals[:1])
-    """From each unit's totals to its weight in each figure, or in all alike."""
+    """From the totals to the figures."""
+    reader_columns: int = 0
+    """How many of the leading columns `reader_terms` is given."""
+    reader_terms: Callable[[Array], Sequence[Array]] = no_reader_terms
+    sizes: Callable[[Array], Array] = equal_sizes
+    """From a reader's or case's totals to its weight in each figure. One row stands for all figures alike."""
 
     def __call__(self, totals: Array) -> Array:
         with np.errstate(all="ignore"):

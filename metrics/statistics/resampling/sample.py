@@ -9,41 +9,47 @@ import numpy as np
 from metrics.caveats import THESE_CASES, THESE_READERS, TOO_NARROW
 from metrics.sizes import FEW_READERS
 
-from .ordering import compact, digest, mix
+from .ordering import hash_rows, renumber, scramble
 from .rows import Array, Rows, Statistic
 
+# What is taken as a random sample.
 Scheme = Literal["both", "readers", "cases", "decisions"]
 RESAMPLED = {"both": "readers and cases", "readers": "readers", "cases": "cases", "decisions": "decisions"}
 SCHEME_CAVEATS = {"both": None, "readers": THESE_CASES, "cases": THESE_READERS, "decisions": TOO_NARROW}
 
 
 @dataclass(frozen=True, eq=False)
-class Leverage:
-    """How far each unit moves each figure. The squares of one figure's row add up to its jackknife variance."""
+class Jackknife:
+    """How far leaving out each unit (a reader, a case or a cell) moves each figure.
+
+    Units that are known to move the figures alike share a column.
+    """
 
     units: Array  # ascending
-    moves: Array  # figures × kinds of unit
-    kind: Array  # each unit's column in `moves`
-    sizes: Array  # laid out as `moves`, or with one row for all figures
+    influence: Array  # figures × columns, scaled so that its squares add up to the variance
+    column: Array  # of each unit
+    sizes: Array  # laid out as `influence`, or with one row for all figures
 
     @cached_property
     def variance(self) -> Array:
-        return np.asarray(self.moves**2 @ np.bincount(self.kind, minlength=self.moves.shape[1]))
+        units_per_column = np.bincount(self.column, minlength=self.influence.shape[1])
+        return np.asarray(self.influence**2 @ units_per_column)
 
-    def of(self, units: Array) -> Array:
-        """The moves of these units: 0 for one that is not in the group."""
-        return self._picked(self.moves, units)
+    def influence_of(self, units: Array) -> Array:
+        return self._look_up(self.influence, units)
 
     def sizes_of(self, units: Array) -> Array:
-        return self._picked(self.sizes, units)
+        return self._look_up(self.sizes, units)
 
-    def _picked(self, values: Array, units: Array) -> Array:
-        place = np.searchsorted(self.units, units).clip(max=len(self.units) - 1)
-        return np.where(self.units[place] == units, values[:, self.kind[place]], 0)
+    def _look_up(self, values: Array, units: Array) -> Array:
+        """Each unit's column of `values`, or 0 for a unit that is not in this group."""
+        index = np.searchsorted(self.units, units).clip(max=len(self.units) - 1)
+        in_group = self.units[index] == units
+        return np.where(in_group, values[:, self.column[index]], 0)
 
 
-def sums_by(owner: Array, values: Array) -> Array:
-    """Add up the rows of `values` for each owner. Owners run from 0 without gaps."""
+def sum_rows_by(owner: Array, values: Array) -> Array:
+    """Add up the rows of `values` for each owner. Owners are numbered from 0 without gaps."""
     order = np.argsort(owner, kind="stable")
     starts = np.flatnonzero(np.diff(owner[order], prepend=-1))
     if len(starts) == len(owner):
@@ -52,83 +58,115 @@ def sums_by(owner: Array, values: Array) -> Array:
 
 
 class Sample:
-    """A group's decisions, gathered into cells. Cells of one reader with equal sums are one `kind`, computed once.
+    """A group's decisions, gathered so that the jackknives and the bootstrap are quick.
 
-    A `member` is the unit of the traits: a reader, or half of a cross-fitted one.
+    A *member* is what has reader terms: a reader, or one half of a cross-fitted reader.
+    A *cell* is one reader's decisions on one case, or on one patient.
+    Cells of one member that have equal sums are of one *kind*, and are computed once.
     """
 
     def __init__(self, rows: Rows, statistic: Statistic, wanted: Scheme = "both") -> None:
         self.statistic = statistic
-        self.readers, reader = compact(rows.reader)
-        self.cases, case = compact(rows.case)
-        members, member = compact(2 * reader + rows.half)
+        self.readers, reader = renumber(rows.reader)
+        self.cases, case = renumber(rows.case)
+        members, member = renumber(2 * reader + rows.half)
         self.member_reader = members // 2
-        self.scheme = _scheme(wanted, len(self.readers), len(self.cases))
+        self.scheme = _possible_scheme(wanted, len(self.readers), len(self.cases))
         if self.scheme == "readers":
             # Cases are fixed, so all of a member's decisions are one cell.
-            self.cases, case = compact(members[member] % 2)
+            self.cases, case = renumber(members[member] % 2)
 
-        _, first, cell = np.unique(reader * len(self.cases) + case, return_index=True, return_inverse=True)
-        self.cell_member, self.cell_case = member[first], case[first]
-        sums = sums_by(cell, rows.values)
-        kinds = digest(sums) + mix(self.cell_member)
-        _, first, self.cell_kind, counts = np.unique(kinds, return_index=True, return_inverse=True, return_counts=True)
-        self.kind_sums, self.kind_member = sums[first].astype(float), self.cell_member[first]
-        self.member_sums = sums_by(self.kind_member, self.kind_sums * counts[:, None])
+        cell_keys = reader * len(self.cases) + case
+        _, first_row, cell = np.unique(cell_keys, return_index=True, return_inverse=True)
+        self.cell_member = member[first_row]
+        self.cell_case = case[first_row]
+        cell_sums = sum_rows_by(cell, rows.values)
 
-        self.member_totals = self._with_traits(self.member_sums)
+        kind_keys = hash_rows(cell_sums) + scramble(self.cell_member)
+        _, first_cell, self.cell_kind, cells_per_kind = np.unique(
+            kind_keys, return_index=True, return_inverse=True, return_counts=True
+        )
+        self.kind_sums = cell_sums[first_cell].astype(float)
+        self.kind_member = self.cell_member[first_cell]
+
+        self.member_sums = sum_rows_by(self.kind_member, self.kind_sums * cells_per_kind[:, None])
+        self.member_totals = self._with_reader_terms(self.member_sums)
         self.totals = self.member_totals.sum(axis=0)
         self.estimate = statistic(self.totals)
 
-    def _with_traits(self, sums: Array) -> Array:
-        return np.column_stack([sums, *self.statistic.traits(sums.T[: self.statistic.own])])
+    @property
+    def readers_are_random(self) -> bool:
+        return self.scheme in ("both", "readers")
+
+    @property
+    def cases_are_random(self) -> bool:
+        """Under the scheme "decisions", each decision stands as a case."""
+        return self.scheme != "readers"
+
+    def _with_reader_terms(self, sums: Array) -> Array:
+        terms = self.statistic.reader_terms(sums.T[: self.statistic.reader_columns])
+        return np.column_stack([sums, *terms])
 
     @cached_property
     def kind_totals(self) -> Array:
         """What the totals lose with one cell of each kind."""
-        rest = self._with_traits(self.member_sums[self.kind_member] - self.kind_sums)
-        return np.asarray(self.member_totals[self.kind_member] - rest)
+        without_cell = self._with_reader_terms(self.member_sums[self.kind_member] - self.kind_sums)
+        return np.asarray(self.member_totals[self.kind_member] - without_cell)
 
     @cached_property
     def reader_totals(self) -> Array:
-        return sums_by(self.member_reader, self.member_totals)
+        """What the totals lose with each reader."""
+        return sum_rows_by(self.member_reader, self.member_totals)
 
     @cached_property
     def case_totals(self) -> Array:
+        """What the totals lose with each case."""
         from scipy.sparse import coo_array
 
-        cells = coo_array((np.ones(len(self.cell_case)), (self.cell_case, self.cell_kind)))
-        return np.asarray(cells @ self.kind_totals)
+        ones = np.ones(len(self.cell_case))
+        kinds_in_case = coo_array((ones, (self.cell_case, self.cell_kind)))
+        return np.asarray(kinds_in_case @ self.kind_totals)
 
     @cached_property
-    def by_reader(self) -> Leverage:
-        return self._leverage(self.readers, self.reader_totals, self.scheme in ("both", "readers"))
+    def by_reader(self) -> Jackknife:
+        column = np.arange(len(self.readers))
+        return self._jackknife(self.readers, column, self.reader_totals, is_random=self.readers_are_random)
 
     @cached_property
-    def by_case(self) -> Leverage:
-        return self._leverage(self.cases, self.case_totals, self.scheme != "readers")
+    def by_case(self) -> Jackknife:
+        column = np.arange(len(self.cases))
+        return self._jackknife(self.cases, column, self.case_totals, is_random=self.cases_are_random)
 
     @cached_property
-    def by_cell(self) -> Leverage:
-        cells = self.readers[self.member_reader[self.cell_member]] << 32 | self.cases[self.cell_case]
-        return self._leverage(cells, self.kind_totals, self.scheme == "both", self.cell_kind)
+    def by_cell(self) -> Jackknife:
+        reader = self.readers[self.member_reader[self.cell_member]]
+        case = self.cases[self.cell_case]
+        # A number for each cell that is the same in every group.
+        cells = (reader << 32) | case
+        return self._jackknife(cells, self.cell_kind, self.kind_totals, is_random=self.scheme == "both")
 
-    def _leverage(self, units: Array, lost: Array, random: bool, kind: Array | None = None) -> Leverage:
-        kind = np.arange(len(units)) if kind is None else kind
-        sizes = self.statistic.sizes(lost.T)
-        if not random:
-            return Leverage(units, np.zeros((len(self.estimate), len(lost))), kind, sizes)
+    def _jackknife(self, units: Array, column: Array, lost_totals: Array, *, is_random: bool) -> Jackknife:
+        sizes = self.statistic.sizes(lost_totals.T)
+        if not is_random:
+            no_influence = np.zeros((len(self.estimate), len(lost_totals)))
+            return Jackknife(units, no_influence, column, sizes)
+
         with np.errstate(invalid="ignore"):
-            moves = self.estimate[:, None] - self.statistic(np.ascontiguousarray((self.totals - lost).T))
+            remaining_totals = np.ascontiguousarray((self.totals - lost_totals).T)
+            influence = self.estimate[:, None] - self.statistic(remaining_totals)
         # A unit without which the figure is undefined tells nothing about its variance.
-        moves[~np.isfinite(moves)] = 0
-        moves -= (moves @ np.bincount(kind))[:, None] / len(units)
-        return Leverage(units, moves * np.sqrt(1 - 1 / len(units)), kind, sizes)
+        influence[~np.isfinite(influence)] = 0
+        summed = influence @ np.bincount(column)
+        influence -= summed[:, None] / len(units)
+        return Jackknife(units, influence * np.sqrt(1 - 1 / len(units)), column, sizes)
 
 
-def _scheme(wanted: Scheme, readers: int, cases: int) -> Scheme:
+def _possible_scheme(wanted: Scheme, reader_count: int, case_count: int) -> Scheme:
+    """The wanted scheme, unless there are too few readers or cases to take them as a sample."""
     if wanted == "decisions":
         return wanted
-    if readers < FEW_READERS:
+    if reader_count < FEW_READERS:
         return "cases"
-    return "readers" if cases == 1 else wanted
+    if case_count == 1:
+        return "readers"
+    return wanted

@@ -1,4 +1,4 @@
-"""What a sample may have missed. No variance that is computed from the sample can tell that.
+"""Allowing for what a sample may have missed, which no variance computed from that sample can show.
 
 An AI that is wrong in one case of twenty shows no error in an eighth of all samples of forty. Such a sample varies
 little, and its interval is narrow and too high. So an interval also reaches as far as the figure would move if a
@@ -23,10 +23,12 @@ LEAST_LOG_LEVEL = -700  # near the smallest number that a float holds
 
 @dataclass(frozen=True)
 class Unseen:
-    """A kind of unit of which a sample of `units` had none, and how far `below` or `above` the estimate it may lie."""
+    """A kind of reader or case that the sample did not have."""
 
     units: int
+    """How many readers or cases the sample had."""
     below: float
+    """How far below the estimate the figure may lie for that kind."""
     above: float
 
 
@@ -36,29 +38,32 @@ def missed_share(units: Any, level: float = 2 * TAIL) -> Any:
 
 
 def likely_loss(losses: Any, squared_losses: Any, most: Any) -> Any:
-    """What a case loses if it loses anything, from sums over the cases: their mean loss, weighted by its size.
+    """What a harmed case is taken to lose: the mean of the losses seen, each weighted by its own size.
 
-    Half a case that loses the `most` counts as well, and is all that there is to go by where no case lost anything.
+    `losses` and `squared_losses` are sums over the cases. Half a case that loses the `most` counts as well. Where no
+    case lost anything, that half is all there is to go by.
     """
     return (squared_losses + PRIOR_CASES * most**2) / np.maximum(losses + PRIOR_CASES * most, 1e-12)
 
 
 def unseen_cases(units: int, difference: float, changes: Array, rates: tuple[float, float]) -> Unseen:
-    """For a `difference` in a share of right answers, given its value in each case and the two shares themselves.
+    """Cases that are harmed or helped, for a `difference` between two `rates` of right answers.
 
-    At worst, a case takes away every right answer of the one side.
+    `changes` has that difference in each case. At worst, a case takes away every right answer of one side.
     """
-    first, second = rates
-    losses, gains = np.maximum(-changes, 0), np.maximum(changes, 0)
-    loss = likely_loss(losses.sum(), losses @ losses, second)
-    gain = likely_loss(gains.sum(), gains @ gains, first)
-    return Unseen(units, float(loss + difference), float(gain - difference))
+    first_rate, second_rate = rates
+    losses = np.maximum(-changes, 0)
+    gains = np.maximum(changes, 0)
+    loss = likely_loss(losses.sum(), losses @ losses, second_rate)
+    gain = likely_loss(gains.sum(), gains @ gains, first_rate)
+    return Unseen(units, below=float(loss + difference), above=float(gain - difference))
 
 
 def unseen_readers(readers: int, decisions: float, advice: float, final: float, both: float) -> Unseen:
-    """Readers who are like the others but take all wrong advice, or all right advice.
+    """Readers who are like the others, but take all wrong advice or all right advice.
 
-    The counts are of the `decisions` in which the `advice` was right, the `final` answer was, and `both` were.
+    Of all `decisions`, `advice` counts those with right advice, `final` those with a right final answer, and `both`
+    those with both.
     """
     return Unseen(readers, below=(final - both) / decisions, above=(advice - both) / decisions)
 
@@ -68,26 +73,37 @@ def unseen_limits(estimate: float, kinds: Iterable[Unseen], null: float = 0, noi
 
     `noise` is a variance that no choice of cases would change. It adds to each distance as one variance to another.
     """
-    low, high, p_value = estimate, estimate, 0.0
+    low = estimate
+    high = estimate
+    p_value = 0.0
     for kind in kinds:
-        low = min(low, estimate - _moved(kind.units, kind.below, noise, 2 * TAIL))
-        high = max(high, estimate + _moved(kind.units, kind.above, noise, 2 * TAIL))
+        low = min(low, estimate - _margin_at_level(kind.units, kind.below, noise, 2 * TAIL))
+        high = max(high, estimate + _margin_at_level(kind.units, kind.above, noise, 2 * TAIL))
         towards_null = kind.below if estimate > null else kind.above
-        p_value = max(p_value, _level(kind.units, towards_null, noise, abs(estimate - null)))
+        level = _level_at_margin(kind.units, towards_null, noise, abs(estimate - null))
+        p_value = max(p_value, level)
     return Limits(low, high, p_value)
 
 
-def _moved(units: int, distance: float, noise: float, level: float) -> float:
-    return math.hypot(missed_share(units, level) * max(distance, 0), ndtri(level / 2) * math.sqrt(noise))
+def _margin_at_level(units: int, distance: float, noise: float, level: float) -> float:
+    """How far the estimate moves if the share that could be missed at this level lies at this distance from it."""
+    from_unseen = missed_share(units, level) * max(distance, 0)
+    from_noise = ndtri(level / 2) * math.sqrt(noise)
+    return math.hypot(from_unseen, from_noise)
 
 
-def _level(units: int, distance: float, noise: float, moved: float) -> float:
-    """The inverse of `_moved`."""
-    if not noise:
-        return (1 - moved / distance) ** units if distance > moved else 0.0
+def _level_at_margin(units: int, distance: float, noise: float, margin: float) -> float:
+    """The inverse of `_margin_at_level`."""
+    if noise == 0:
+        if distance > margin:
+            return (1 - margin / distance) ** units
+        return 0.0
+
     from scipy.optimize import brentq
 
-    def excess(log_level: float) -> float:
-        return _moved(units, distance, noise, math.exp(log_level)) - moved
+    def overshoot(log_level: float) -> float:
+        return _margin_at_level(units, distance, noise, math.exp(log_level)) - margin
 
-    return math.exp(brentq(excess, LEAST_LOG_LEVEL, 0)) if excess(LEAST_LOG_LEVEL) > 0 else 0.0
+    if overshoot(LEAST_LOG_LEVEL) > 0:
+        return math.exp(brentq(overshoot, LEAST_LOG_LEVEL, 0))
+    return 0.0

@@ -21,15 +21,13 @@ def patterns():
     """A table from one string for each reader, such as "011 101": were HD1, the advice and FHD right on each case?"""
 
     def build(*readers, **columns):
-        rows = [
-            {"reader": f"R{reader}", "case": f"C{case}", "truth": "yes"}
-            | {
-                name: "yes" if bit == "1" else "no"
-                for name, bit in zip(("initial", "advice", "final"), code, strict=True)
-            }
-            for reader, codes in enumerate(readers)
-            for case, code in enumerate(codes.split())
-        ]
-        return pd.DataFrame(rows).assign(**columns)
+        answer_for = {"1": "yes", "0": "no"}
+        rows = []
+        for reader, own_patterns in enumerate(readers):
+            for case, pattern in enumerate(own_patterns.split()):
+                answers = [answer_for[digit] for digit in pattern]
+                rows.append([f"R{reader}", f"C{case}", "yes", *answers])
+        table = pd.DataFrame(rows, columns=["reader", "case", "truth", "initial", "advice", "final"])
+        return table.assign(**columns)
 
     return build

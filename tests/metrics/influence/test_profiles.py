@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metrics.influence.comparisons import holm
 from metrics.simulation import Population, simulate
+from metrics.statistics.multiplicity import holm
 
 EAGER, DEAF = Population(follow_right=0.9, follow_wrong=0.1), Population(follow_right=0.03, follow_wrong=0.03)
 
@@ -16,13 +16,9 @@ def side_by_side(column, readers=12, cases=60, **populations):
     return pd.concat(part.assign(reader=part.reader + part[column]) for part in parts)
 
 
-def comparison(grouping, metric="accuracy_gain"):
+def comparison_in(grouping, metric="accuracy_gain"):
     [found] = [each for each in grouping.comparisons if each.metric == metric]
     return found
-
-
-def test_holm_steps_down():
-    assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
 def test_groups_come_beside_all_readers_and_do_not_move_them(influence):
@@ -31,10 +27,13 @@ def test_groups_come_beside_all_readers_and_do_not_move_them(influence):
     assert found.get("accuracy_gain") == influence(table).get("accuracy_gain")
     a, b = (found.get("accuracy_gain", {"role": role}).estimate for role in "ab")
     assert a == pytest.approx(influence(table[table.role == "a"]).get("accuracy_gain").estimate)
-    gain = comparison(found.details.parts[0].groupings[0])
+    gain = comparison_in(found.details.parts[0].groupings[0])
     assert gain.result == found.get("accuracy_gain_difference", {"role": "b vs a"})
     assert 0 < gain.result.low < gain.result.estimate == pytest.approx(b - a)
-    assert (gain.significant, gain.overlap, gain.paired, gain.different_cases) == (True, False, False, False)
+    assert gain.significant is True
+    assert gain.overlap is False
+    assert gain.paired is False
+    assert gain.different_cases is False
     assert found.get("decision_impact_ratio", {"role": "b vs a"}).low > 1
 
 
@@ -49,19 +48,23 @@ def test_crossed_groups_are_compared_one_attribute_at_a_time_in_one_family(influ
     )
     assert [each.holm_p for each in family] == holm([each.result.p_value for each in family])
     assert (stated.by, stated.different_cases) == (("hard",), True)
-    assert "different cases" in comparison(stated).result.notes
+    assert "different cases" in comparison_in(stated).result.notes
 
 
 def test_a_group_of_under_five_readers_is_neither_compared_nor_advised(influence):
     found = influence(side_by_side("role", readers=4, a=DEAF, b=EAGER), by=["role"])
-    result = comparison(found.details.parts[0].groupings[0]).result
-    assert (result.estimate, result.p_value, "fewer than five" in result.notes) == (None, None, True)
+    result = comparison_in(found.details.parts[0].groupings[0]).result
+    assert result.estimate is None
+    assert result.p_value is None
+    assert "fewer than five" in result.notes
     assert [each.choice for each in found.details.recommendations if each.levels] == [None, None]
 
 
 def test_many_groups_are_estimated_but_not_compared(influence):
     [grouping] = influence(simulate(6, 25), by=["case"], resamples=100).details.parts[0].groupings
-    assert (len(grouping.profiles), grouping.comparisons, "not compared" in grouping.note) == (25, [], True)
+    assert len(grouping.profiles) == 25
+    assert grouping.comparisons == []
+    assert "not compared" in grouping.note
 
 
 def test_an_imputed_value_is_never_compared_with_a_measured_one(influence):
@@ -69,7 +72,8 @@ def test_an_imputed_value_is_never_compared_with_a_measured_one(influence):
     table.loc[table.support == "AI", "final_confidence"] = None
     found = influence(table)
     result = found.get("appropriate_influence_difference", {"support": "XAI vs AI"})
-    assert (result.estimate, "imputed" in result.notes) == (None, True)
+    assert result.estimate is None
+    assert "imputed" in result.notes
     assert found.details.recommendations[0].verdict == "no recommendation"
 
 
@@ -79,11 +83,13 @@ def test_cross_fitting_removes_the_gain_that_the_papers_split_invents(influence)
         influence(table, by=["skill"], split=split, resamples=100).details.parts[0]
         for split in ("cross-fitted", "paper")
     )
-    assert abs(comparison(honest.groupings[0]).result.estimate) < 0.02
-    assert abs(comparison(honest.groupings[0], "accuracy_initial").result.estimate) < 0.02
+    assert abs(comparison_in(honest.groupings[0]).result.estimate) < 0.02
+    assert abs(comparison_in(honest.groupings[0], "accuracy_initial").result.estimate) < 0.02
     assert sum(profile.n for profile in honest.groupings[0].profiles) == len(table)
-    invented = comparison(biased.groupings[0]).result
-    assert (invented.estimate > 0.05, invented.p_value, "biased" in invented.notes) == (True, None, True)
+    invented = comparison_in(biased.groupings[0]).result
+    assert invented.estimate > 0.05
+    assert invented.p_value is None
+    assert "biased" in invented.notes
     assert all(r.p_value is None for profile in biased.groupings[0].profiles for r in profile.results.values())
     assert honest.noise_slope == pytest.approx(honest.slope, abs=0.06)
     assert honest.noise_slope < -0.3
@@ -196,5 +202,7 @@ def test_an_explanation_is_judged_against_advice_alone_as_a_third_look(influence
 def test_separate_sittings_give_no_verdict_on_bias(influence):
     found = influence(simulate(20, 60, DEAF).assign(design="separate"))
     result = found.get("self_anchoring_bias")
-    assert (result.low > 1, result.p_value, "own variability" in result.notes) == (True, None, True)
+    assert result.low > 1
+    assert result.p_value is None
+    assert "own variability" in result.notes
     assert found.details.recommendations[0].reduce == []

@@ -23,9 +23,13 @@ def mean(sums):
     return sums[0] / sums[1]
 
 
-def slowly(rows, readers, weights):
+def figures_computed_slowly(rows, readers, weights):
     """The figures of some readers, who may repeat, with a weight for each row."""
-    sums = np.array([weights[rows.reader == reader] @ rows.values[rows.reader == reader] for reader in readers]).T
+    sums_by_reader = []
+    for reader in readers:
+        own = rows.reader == reader
+        sums_by_reader.append(weights[own] @ rows.values[own])
+    sums = np.array(sums_by_reader).T
     return STATISTIC(np.concatenate([sums, reader_terms(sums[:READER_COLUMNS])]).sum(axis=1))
 
 
@@ -33,12 +37,15 @@ def slowly(rows, readers, weights):
 def test_a_resample_equals_the_table_with_readers_and_cases_repeated(readers, cases, missing):
     rng = np.random.default_rng(0)
     rows = Design("lumpy", readers, cases, missing).study(rng)
-    weights = [bootstrap._weights(rng, [np.arange(size)], 3) for size in (readers, cases)]
-    fast = STATISTIC(bootstrap.Product(Sample(rows, STATISTIC), 1000).totals(*weights))
-    for b in range(3):
-        drawn = np.repeat(np.arange(readers), weights[0][:, b].astype(int))
+    reader_weights = bootstrap.draw_weights(rng, [np.arange(readers)], 3)
+    case_weights = bootstrap.draw_weights(rng, [np.arange(cases)], 3)
+    matrices = bootstrap.SampleMatrices(Sample(rows, STATISTIC), 1000)
+    fast = STATISTIC(matrices.weighted_totals(reader_weights, case_weights))
+    for resample in range(3):
+        drawn = np.repeat(np.arange(readers), reader_weights[:, resample].astype(int))
+        row_weights = case_weights[rows.case, resample].astype(float)
         assert len(drawn) == readers
-        assert fast[:, b] == pytest.approx(slowly(rows, drawn, weights[1][rows.case, b].astype(float)), abs=1e-4)
+        assert fast[:, resample] == pytest.approx(figures_computed_slowly(rows, drawn, row_weights), abs=1e-4)
 
 
 def test_the_jackknives_equal_leaving_each_unit_out_also_where_cases_share_a_patient():
@@ -50,7 +57,7 @@ def test_the_jackknives_equal_leaving_each_unit_out_also_where_cases_share_a_pat
         (found.cases, rows.case),
         (found.cells, rows.reader * 99 + rows.case),
     ):
-        without = np.array([slowly(rows, range(8), (unit != each) * 1.0) for each in np.unique(unit)])
+        without = np.array([figures_computed_slowly(rows, range(8), (unit != each) * 1.0) for each in np.unique(unit)])
         assert fast == pytest.approx((len(without) - 1) * without.var(axis=0), abs=1e-12)
 
 
@@ -88,20 +95,20 @@ def test_uncalibrated_bca_equals_scipys():
     theirs = stats.bootstrap((data,), np.mean, rng=0)
     moves = data - data.mean()
     acceleration = (moves**3).sum() / (6 * (moves**2).sum() ** 1.5)
-    ours = limits.bca(data.mean(), theirs.bootstrap_distribution, acceleration, None, 0)
+    ours = limits.bca_limits(data.mean(), theirs.bootstrap_distribution, acceleration, None, 0)
     # The two interpolate between neighbouring resamples differently.
     assert ours[:2] == pytest.approx(tuple(theirs.confidence_interval), abs=0.02 * theirs.standard_error)
 
 
 def test_the_score_interval_of_independent_decisions_is_wilsons():
     wilson = stats.binomtest(7, 20).proportion_ci(method="wilson")
-    assert limits.score(0.35, 0.35 * 0.65 / 20, np.inf, 20)[:2] == pytest.approx(tuple(wilson))
+    assert limits.wilson_limits(0.35, 0.35 * 0.65 / 20, np.inf, 20)[:2] == pytest.approx(tuple(wilson))
 
 
 def test_a_p_value_is_five_percent_at_either_limit():
     resampled = np.random.default_rng(5).gamma(4, size=5000).round(1)
-    for end in limits.bca(4, resampled, 0.05, 2.5, 9)[:2]:
-        assert limits.bca(4, resampled, 0.05, 2.5, 9, null=end).p_value == pytest.approx(0.05)
+    for end in limits.bca_limits(4, resampled, 0.05, 2.5, 9)[:2]:
+        assert limits.bca_limits(4, resampled, 0.05, 2.5, 9, null=end).p_value == pytest.approx(0.05)
 
 
 def test_three_changes_all_for_the_better_leave_the_direction_open(influence, patterns):
@@ -109,12 +116,9 @@ def test_three_changes_all_for_the_better_leave_the_direction_open(influence, pa
     found = influence(patterns(*readers))
     result = found.get("dominance_orientation")
     exact = stats.binomtest(3, 3).proportion_ci()
-    assert (result.estimate, result.low, result.high, result.method) == (
-        1,
-        pytest.approx(2 * exact.low - 1),
-        1,
-        "exact",
-    )
+    assert result.estimate == result.high == 1
+    assert result.low == pytest.approx(2 * exact.low - 1)
+    assert result.method == "exact"
     assert found.get("automation_bias").method == "exact"
     assert found.get("automation_bias").high > 1
 
@@ -133,11 +137,13 @@ def test_the_method_names_what_was_resampled(influence):
         for kind in ("both", "readers", "decisions")
     )
     assert [both.method, readers.method] == ["calibrated BCa over readers and cases", "calibrated BCa over readers"]
-    assert (decisions.method, "too narrow" in decisions.notes) == ("BCa over decisions", True)
+    assert decisions.method == "BCa over decisions"
+    assert "too narrow" in decisions.notes
     assert both.high - both.low > 1.5 * (decisions.high - decisions.low)
     assert influence(table.drop(columns="case")).get("accuracy_final").method == "calibrated BCa over readers"
     few = influence(simulate(4, 40)).get("accuracy_final")
-    assert (few.method, "these readers only" in few.notes) == ("calibrated BCa over cases", True)
+    assert few.method == "calibrated BCa over cases"
+    assert "these readers only" in few.notes
 
 
 def test_copies_of_a_case_within_a_patient_do_not_narrow_the_interval(influence):
@@ -155,7 +161,8 @@ def test_derived_metrics_take_inverted_limits(influence):
     assert nnd.low <= nnd.estimate <= nnd.high
     unsure = influence(simulate(6, 10, seed=1))
     assert unsure.get("team_effect").low < 0 < unsure.get("team_effect").estimate
-    assert (unsure.get("nnd").high, "no upper limit" in unsure.get("nnd").notes) == (None, True)
+    assert unsure.get("nnd").high is None
+    assert "no upper limit" in unsure.get("nnd").notes
 
 
 def test_the_seed_alone_moves_an_interval(influence):

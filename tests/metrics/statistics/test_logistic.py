@@ -4,11 +4,11 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
 from metrics.simulation import simulate
-from metrics.statistics import NoEstimate, codes, logistic
+from metrics.statistics import NoEstimate, codes, laplace, logistic
 from metrics.statistics.logistic import fit_logistic
 
 
-def drawn(readers, cases, effect=0.7, case_sd=1.2, seed=0):
+def simulate_pairs(readers, cases, effect=0.7, case_sd=1.2, seed=0):
     rng = np.random.default_rng(seed)
     reader, case = np.divmod(np.arange(readers * cases), cases)
     ease = rng.normal(0.5, 0.5, readers)[reader] + rng.normal(0, case_sd, cases)[case]
@@ -27,7 +27,7 @@ def test_it_gives_what_glmer_gives():
 
 
 def test_it_maximises_the_laplace_likelihood_as_written_plainly():
-    unaided, aided, reader, case = drawn(3, 15, seed=4)
+    unaided, aided, reader, case = simulate_pairs(3, 15, seed=4)
 
     def loss(parameters):
         *readers, effect, log_variance = parameters
@@ -46,7 +46,7 @@ def test_it_maximises_the_laplace_likelihood_as_written_plainly():
 
 @pytest.mark.parametrize(("readers", "cases"), [(20, 400), (400, 60)])
 def test_it_recovers_a_known_effect_and_case_variance(readers, cases):
-    fit = fit_logistic(*drawn(readers, cases))
+    fit = fit_logistic(*simulate_pairs(readers, cases))
     assert fit.log_odds_ratio == pytest.approx(0.7, abs=3 * fit.standard_error)
     assert fit.standard_error < 0.05
     assert fit.case_variance == pytest.approx(1.44, rel=0.35)
@@ -55,9 +55,9 @@ def test_it_recovers_a_known_effect_and_case_variance(readers, cases):
 @pytest.mark.parametrize("share", [1, 0.2], ids=["dense", "sparse"])
 def test_conjugate_gradients_give_the_direct_solution(monkeypatch, share):
     rows = np.random.default_rng(1).random(60 * 60) < share
-    unaided, aided, reader, case = (each[rows] for each in drawn(60, 60))
+    unaided, aided, reader, case = (each[rows] for each in simulate_pairs(60, 60))
     direct = fit_logistic(unaided, aided, reader, case)
-    monkeypatch.setattr(logistic, "MOST_SOLVED_DIRECTLY", 0)
+    monkeypatch.setattr(laplace, "MOST_SOLVED_DIRECTLY", 0)
     found = fit_logistic(unaided, aided, reader, case)
     assert (found.log_odds_ratio, found.standard_error) == pytest.approx((direct.log_odds_ratio, direct.standard_error))
 
@@ -71,26 +71,28 @@ def test_with_no_variance_between_cases_it_is_the_plain_odds_ratio():
 
 
 def test_a_reader_who_is_always_right_changes_nothing():
-    unaided, aided, reader, case = drawn(6, 40)
+    unaided, aided, reader, case = simulate_pairs(6, 40)
     others = reader > 0
     without = fit_logistic(unaided[others], aided[others], reader[others] - 1, case[others])
     assert fit_logistic(unaided | ~others, aided | ~others, reader, case).log_odds_ratio == without.log_odds_ratio
 
 
-def test_the_pulls_foretell_the_fit_without_a_reader():
-    unaided, aided, reader, case = drawn(12, 80)
-    fit, foretold, refitted = fit_logistic(unaided, aided, reader, case), [], []
-    for kept in (reader != each for each in range(12)):
-        foretold.append(
-            (fit.influence[kept].sum() - fit.influence.sum() * fit.share[kept].sum()) / fit.share[kept].sum()
-        )
+def test_the_influence_function_foretells_the_fit_without_a_reader():
+    unaided, aided, reader, case = simulate_pairs(12, 80)
+    fit = fit_logistic(unaided, aided, reader, case)
+    foretold = []
+    refitted = []
+    for left_out in range(12):
+        kept = reader != left_out
+        share_kept = fit.share[kept].sum()
+        foretold.append((fit.influence[kept].sum() - fit.influence.sum() * share_kept) / share_kept)
         refit = fit_logistic(unaided[kept], aided[kept], codes(reader[kept]), case[kept])
         refitted.append(refit.log_odds_ratio - fit.log_odds_ratio)
     assert foretold == pytest.approx(refitted, abs=0.15 * np.ptp(refitted))
 
 
 def test_separation_gives_no_estimate():
-    unaided, aided, reader, case = drawn(6, 40)
+    unaided, aided, reader, case = simulate_pairs(6, 40)
     with pytest.raises(NoEstimate, match="separated"):
         fit_logistic(unaided, np.ones_like(aided), reader, case)
 
@@ -104,4 +106,4 @@ def test_unanimous_cases_give_no_estimate():
 def test_a_fit_that_runs_out_of_steps_gives_no_estimate(monkeypatch):
     monkeypatch.setattr(logistic, "MOST_STEPS", 2)
     with pytest.raises(NoEstimate, match="did not converge"):
-        fit_logistic(*drawn(6, 40))
+        fit_logistic(*simulate_pairs(6, 40))
