@@ -4,6 +4,14 @@ from tests.browser.room import Room
 from tests.making import write_study
 
 
+def case_row(number, columns):
+    """A column is one text for all cases, or a list with a cell for each."""
+    row = {"case": f"c{number}", "truth": "yes", "advice": "no", "age": f"{50 + number} years"}
+    for name, cells in columns.items():
+        row[name] = cells if isinstance(cells, str) else cells[number]
+    return row
+
+
 @pytest.fixture
 def study_of(server, tmp_path):
     """Launches a small study. It has no media unless `task` names views."""
@@ -12,11 +20,7 @@ def study_of(server, tmp_path):
 
     def make(task=(), columns=(), cases=3, **study):
         task = {"views": [], "facts": ["age"], "explanations": [], "order": "fixed", **dict(task)}
-        rows = [
-            {"case": f"c{n}", "truth": "yes", "advice": "no", "age": f"{50 + n} years"}
-            | {name: cell if isinstance(cell, str) else cell[n] for name, cell in dict(columns).items()}
-            for n in range(cases)
-        ]
+        rows = [case_row(number, dict(columns)) for number in range(cases)]
         write_study(tmp_path, rows, task, **study)
         loaded, _ = load(tmp_path)
         launch(loaded)

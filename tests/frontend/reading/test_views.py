@@ -24,7 +24,9 @@ def test_the_page_is_the_same_for_twin_studies_and_changes_nothing(client):
 def test_no_page_sets_a_cookie_or_sends_a_referrer_or_is_cached(client):
     study = launch_study(open_link={"parameter": "PID"})
     join = f"/join/{study.join_code}/?PID=a"
-    for response in (client.get(join), entered := client.post(join), client.get(entered.url), client.get("/read/x/")):
+    welcome = client.get(join)
+    entered = client.post(join)
+    for response in (welcome, entered, client.get(entered.url), client.get("/read/x/")):
         assert not response.cookies
         assert response["Referrer-Policy"] == "no-referrer"
         assert response["Cache-Control"] == "private, no-store"

@@ -9,9 +9,9 @@ from studies.config.logs import PrivateFormatter
 
 
 def logged(message, error=None):
-    record = logging.LogRecord(
-        "django.request", logging.ERROR, "", 0, message, (), error and (type(error), error, None)
-    )
+    record = logging.LogRecord("django.request", logging.ERROR, "", 0, message, (), None)
+    if error:
+        record.exc_info = (type(error), error, None)
     return PrivateFormatter().format(record).partition("django.request ")[2]
 
 

@@ -6,9 +6,16 @@ from studies.config import middleware
 pytestmark = pytest.mark.django_db
 
 
+class StoppedClock:
+    now = 600.0
+
+    def monotonic(self):
+        return self.now
+
+
 @pytest.fixture
 def three_a_minute(monkeypatch):
-    clock = type("Clock", (), {"monotonic": staticmethod(lambda: clock.now), "now": 600.0})
+    clock = StoppedClock()
     monkeypatch.setattr(middleware, "time", clock)
     monkeypatch.setattr(middleware, "REQUESTS_A_MINUTE", 3)
     return clock
