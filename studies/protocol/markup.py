@@ -6,8 +6,6 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
-from studies.languages import written_number as written_number
-
 # No raw HTML, and no images: either could run code or reach another host.
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 ASCII_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
