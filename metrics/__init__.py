@@ -10,11 +10,17 @@ if TYPE_CHECKING:
 
 __all__ = ["Analysis", "Options", "TableError", "analyze"]
 
-# The web server imports `metrics.options` alone, and should not wait for pandas.
-HOMES = {"Analysis": "analyses", "analyze": "analyses", "Options": "options", "TableError": "table"}
+# These are imported on first use: the web server needs `metrics.options` alone, and should not wait for pandas.
+MODULE_BY_NAME = {
+    "Analysis": "metrics.analyses",
+    "analyze": "metrics.analyses",
+    "Options": "metrics.options",
+    "TableError": "metrics.table",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in HOMES:
+    if name not in MODULE_BY_NAME:
         raise AttributeError(name)
-    return getattr(import_module(f"metrics.{HOMES[name]}"), name)
+    module = import_module(MODULE_BY_NAME[name])
+    return getattr(module, name)

@@ -8,7 +8,7 @@ import pandas as pd
 from metrics.options import Options
 from metrics.results import Findings, Result
 from metrics.table import DecisionTable
-from metrics.tidy import tidy
+from metrics.tidy import results_frame
 from metrics.verdicts import Judgement, judge
 
 
@@ -47,7 +47,7 @@ class AnalysedTable:
         findings = dict(self.findings)
         for name, reason in self.failures.items():
             findings[name] = Findings([Result("failed", note=reason)])
-        return tidy(findings, self.judgements)
+        return results_frame(findings, self.judgements)
 
     @cached_property
     def results(self) -> pd.DataFrame:

@@ -1,38 +1,31 @@
-"""Run the analyses that a table allows. Each is a package with `applies` and `run`, imported only when needed."""
+"""Read a table, run the analyses that it allows, and give their results with a report."""
 
 import html
 import logging
 from difflib import get_close_matches
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from metrics.analysed import AnalysedTable
 from metrics.endpoints import endpoints
 from metrics.options import Options
+from metrics.registry import NEEDS, load_analysis
 from metrics.results import Findings
-from metrics.table import TableError, read
+from metrics.table import DecisionTable, TableError, read
 from metrics.table.columns import unknown_name_error, with_checked_grouping
 from metrics.table.errors import short_list
 from metrics.table.reading import Source
 from metrics.table.writing import write_csv
-from metrics.ways import refuse_strays, with_allocation
+from metrics.ways import refuse_stray_rows, with_allocation
 
+# The report is imported only where it is used: Matplotlib takes longer to load than most analyses take to run.
 if TYPE_CHECKING:
     from metrics.report.blocks import Report
 
-logger = logging.getLogger(__name__)
+__all__ = ["NEEDS", "Analysis", "analyze"]
 
-# A new analysis is a line here, a package of this name, and a module of this name in `metrics.report`.
-NEEDS = {
-    "influence": "truth, initial, advice and final (or HD1, AI and FHD, scored 1 and 0), "
-    "and for numeric answers a tolerance or a cut",
-    "hybrid": "case, truth, initial, advice and final with two classes, and the positive class",
-    "advice": "numbers in initial, advice and final",
-    "trust": "tpa_1 to tpa_12, or the items of a scale in the options",
-    "mrmc": "case, truth, the positive class, and initial_score and final_score or two answers",
-}
+logger = logging.getLogger(__name__)
 
 
 class Analysis(AnalysedTable):
@@ -40,12 +33,12 @@ class Analysis(AnalysedTable):
 
     @property
     def warnings(self) -> list[str]:
-        """Doubts about the table, and what of the stated plan could not be carried out."""
+        """Doubts about the table, and what of the analysis plan could not be carried out."""
         if not self.options.stated:
             return list(self.table.warnings)
-        from metrics.report import analysis_plan as plan
+        from metrics.report import analysis_plan
 
-        return [*self.table.warnings, *plan.plan_warnings(self)]
+        return [*self.table.warnings, *analysis_plan.plan_warnings(self)]
 
     @cached_property
     def report(self) -> "Report":
@@ -54,7 +47,7 @@ class Analysis(AnalysedTable):
         return compose_report(self)
 
     def html(self) -> str:
-        """The report as one page that asks for nothing else."""
+        """The report as one page that loads no other file."""
         from metrics.report.formats.page import render_html
 
         return render_html(self.report)
@@ -66,11 +59,15 @@ class Analysis(AnalysedTable):
         folder = Path(folder)
         (folder / "figures").mkdir(parents=True, exist_ok=True)
         write_csv(self.results, folder / "results.csv")
-        (folder / "analysis.json").write_bytes(self.options.model_dump_json(indent=2).encode() + b"\n")
+        options_json = self.options.model_dump_json(indent=2) + "\n"
+        (folder / "analysis.json").write_bytes(options_json.encode())
         (folder / "report.html").write_bytes(self.html().encode())
+
         # What an earlier run drew must not pass for this one's.
-        for old in (*folder.glob("figures/figure-[0-9][0-9]*-*.svg"), *folder.glob("report.pdf")):
-            old.unlink()
+        for old_figure in list(folder.glob("figures/figure-[0-9][0-9]*-*.svg")):
+            old_figure.unlink()
+        (folder / "report.pdf").unlink(missing_ok=True)
+
         for figure in self.report.figures:
             (folder / "figures" / f"{figure.name}.svg").write_bytes(figure.svg.encode())
         workbook.write_workbook(self.report, self.results, folder / "results.xlsx")
@@ -78,7 +75,8 @@ class Analysis(AnalysedTable):
             (folder / "report.pdf").write_bytes(printed.render_pdf(self.report))
 
     def __repr__(self) -> str:
-        return f"<Analysis: {', '.join(self.findings)}; {len(self.results):,} results from {len(self.table):,} rows>"
+        names = ", ".join(self.findings)
+        return f"<Analysis: {names}; {len(self.results):,} results from {len(self.table):,} rows>"
 
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and the notebook's apart.
@@ -108,41 +106,75 @@ def analyze(
     for name in options.analyses:
         if name not in NEEDS:
             raise unknown_name_error(name, NEEDS, "analysis")
-    decisions = with_allocation(with_checked_grouping(read(table, options, cases)))
-    for _, task in decisions.tasks():
-        refuse_strays(task)
+
+    decisions = _read_decisions(table, options, cases)
+    # Reading may have respelt the options to match the table's columns.
     options = decisions.options
-    findings, failures = {}, {}
-    for name in options.analyses or NEEDS:
+    wanted = options.analyses or list(NEEDS)
+    findings, failures = _run_analyses(wanted, decisions, options)
+    if not findings and not failures:
+        raise _nothing_applies_error(wanted, decisions)
+    _refuse_misspelt_primary(options, findings)
+
+    # An analysis that was asked for by name must say why it did not run.
+    for name in options.analyses:
+        if name not in findings and name not in failures:
+            failures[name] = _describe_needs(name)
+    return Analysis(decisions, options, findings, failures)
+
+
+def _read_decisions(source: Source, options: Options, cases: Source | None) -> DecisionTable:
+    table = read(source, options, cases)
+    table = with_checked_grouping(table)
+    table = with_allocation(table)
+    for _, task in table.tasks():
+        refuse_stray_rows(task)
+    return table
+
+
+def _run_analyses(
+    names: list[str], table: DecisionTable, options: Options
+) -> tuple[dict[str, Findings], dict[str, str]]:
+    """The findings of those that apply, and why any of them failed. One failure does not stop the others."""
+    findings = {}
+    failures = {}
+    for name in names:
         try:
-            module = import_module(f"metrics.{name}")
-            if module.applies(decisions, options):
-                findings[name] = module.run(decisions, options)
+            package = load_analysis(name)
+            if package.applies(table, options):
+                findings[name] = package.run(table, options)
         except TableError as error:
             failures[name] = str(error)
         except Exception as error:
             logger.exception("The %s analysis failed", name)
             failures[name] = f"{type(error).__name__}: {error}"
-    lacking = {
-        name: f"The {name} analysis needs {NEEDS[name]}."
-        for name in options.analyses or NEEDS
-        if name not in findings and name not in failures
-    }
-    if not findings and not failures:
-        columns = [name for name in decisions.frame.columns if decisions.has(name)]
-        cause = f"Nothing can be computed from the columns {short_list(columns, 30)}."
-        remedy = "A table with one row for each reader is read as wide. If your columns have other names, give those."
-        if options.protocol_digest:  # A study wrote this table, so its layout is not at fault.
-            raise TableError("\n".join([cause, *lacking.values()]))
-        raise TableError("\n".join([cause, *lacking.values(), remedy]), option="columns")
-    _refuse_a_misspelt_primary(options, findings)
-    return Analysis(decisions, options, findings, failures | (lacking if options.analyses else {}))
+    return findings, failures
 
 
-def _refuse_a_misspelt_primary(options: Options, findings: dict[str, Findings]) -> None:
-    """A plan may name any result, so only the analyses can tell that there is no such thing."""
-    known = {*endpoints(), *(result.metric for found in findings.values() for result in found.results)}
-    if not options.primary or options.primary in known or options.protocol_digest:
+def _describe_needs(name: str) -> str:
+    return f"The {name} analysis needs {NEEDS[name]}."
+
+
+def _nothing_applies_error(names: list[str], table: DecisionTable) -> TableError:
+    columns = [column for column in table.frame.columns if table.has(column)]
+    lines = [f"Nothing can be computed from the columns {short_list(columns, 30)}."]
+    lines += [_describe_needs(name) for name in dict.fromkeys(names)]
+    if table.options.protocol_digest:
+        # A study wrote this table, so its layout is not at fault.
+        return TableError("\n".join(lines))
+    lines.append("A table with one row for each reader is read as wide. If your columns have other names, give those.")
+    return TableError("\n".join(lines), option="columns")
+
+
+def _refuse_misspelt_primary(options: Options, findings: dict[str, Findings]) -> None:
+    """A plan may name any result as its primary, so a misspelling shows only once the analyses have run."""
+    if not options.primary or options.protocol_digest:
         return
-    if alike := get_close_matches(options.primary, endpoints(), n=1, cutoff=0.85):
-        raise TableError(f"There is no endpoint “{options.primary}”. Did you mean “{alike[0]}”?")
+    known = set(endpoints())
+    for found in findings.values():
+        known.update(result.metric for result in found.results)
+    if options.primary in known:
+        return
+    similar = get_close_matches(options.primary, endpoints(), n=1, cutoff=0.85)
+    if similar:
+        raise TableError(f"There is no endpoint “{options.primary}”. Did you mean “{similar[0]}”?")

@@ -17,104 +17,148 @@ from metrics.scoring import UNCERTAIN
 from metrics.statistics import Mask
 from metrics.statistics.decisions import positivity_scores, rows_read_with_ai
 from metrics.table import DecisionTable
-from metrics.ways import advice_shown, arms_of, in_arms_with, ways_of_reading, whole_seconds
+from metrics.ways import EMPTY_LEVEL, advice_shown, arms_of, in_arms_with, ways_of_reading, whole_seconds
 
-READS = ("initial", "final")
 Columns = dict[str, NDArray[Any]]
+NEEDED_BY_OUTCOME = {
+    "right": "an answer",
+    "agreement": "an answer",
+    "score": "a rating",
+    "seconds": "an answer or a time",
+}
 
 
-def blank_share(task: DecisionTable, endpoint: Endpoint) -> Caveat | None:
-    """How many decisions lack what the endpoint needs, in each arm. None where none does."""
-    due = _due(task, endpoint)
-    blank = due & ~_given(task, endpoint).all(axis=0)
+def blanks_caveat(task: DecisionTable, endpoint: Endpoint) -> Caveat | None:
+    """A caveat that says how many decisions lack what the endpoint needs, in each arm. None where none does."""
+    expected = _expected_rows(task, endpoint)
+    complete = np.all(_values_given(task, endpoint), axis=0)
+    blank = expected & ~complete
     if not blank.any():
         return None
 
-    def share(rows: Mask) -> str:
-        return f"{blank[rows].sum():,} of {rows.sum():,} decisions ({blank[rows].mean():.1%})"
+    arms = arms_of(task)
+    if arms is None:
+        shares = [_describe_share(blank[expected])]
+    else:
+        shares = []
+        for arm in sorted(set(arms[expected]) - {""}):
+            in_arm = expected & (arms == arm)
+            shares.append(f"{_describe_share(blank[in_arm])} in the arm {arm}")
+    return Caveat("blanks", f"{NEEDED_BY_OUTCOME[endpoint.outcome]} is blank in {' and '.join(shares)}")
 
-    arms, shares = arms_of(task), share(due)
-    if arms is not None:
-        named = sorted(set(arms[due]) - {""})
-        shares = " and ".join(f"{share(due & (arms == arm))} in the arm {arm}" for arm in named)
-    lacking = {"score": "a rating", "seconds": "an answer or a time"}.get(endpoint.outcome, "an answer")
-    return Caveat("blanks", f"{lacking} is blank in {shares}")
+
+def _describe_share(blank: Mask) -> str:
+    return f"{blank.sum():,} of {len(blank):,} decisions ({blank.mean():.1%})"
 
 
-def filled(task: DecisionTable, endpoint: Endpoint, contrast: Contrast | None, *, higher: bool) -> DecisionTable | None:
+def fill_blanks(
+    task: DecisionTable, endpoint: Endpoint, contrast: Contrast | None, *, higher: bool
+) -> DecisionTable | None:
     """The task with its blanks filled so as to make the result as high, or as low, as they can.
 
     None where the contrast's sides cannot be told from the table.
     """
-    first = np.ones(len(task), dtype=bool) if contrast is None else _first_side(task, contrast)
-    if not first.any():
+    first_side = _first_side(task, contrast)
+    if not first_side.any():
         return None
-    fill = {"score": _scores, "seconds": _seconds}.get(endpoint.outcome, _answers)
-    columns = fill(task, endpoint, first == higher)
-    typed = {name: pd.Series(values, task.frame.index, values.dtype) for name, values in columns.items()}
-    return replace(task, frame=task.frame.assign(**typed))
+    # A difference rises when its first side goes up and its second side goes down.
+    upwards = first_side == higher
+
+    if endpoint.outcome == "score":
+        columns = _fill_scores(task, endpoint, upwards)
+    elif endpoint.outcome == "seconds":
+        columns = _fill_seconds(task, endpoint, upwards)
+    else:
+        columns = _fill_answers(task, endpoint, upwards)
+    series = {name: pd.Series(values, task.frame.index, values.dtype) for name, values in columns.items()}
+    return replace(task, frame=task.frame.assign(**series))
 
 
-def _first_side(task: DecisionTable, contrast: Contrast) -> Mask:
+def _first_side(task: DecisionTable, contrast: Contrast | None) -> Mask:
+    """The rows on the contrast's first side. Without a contrast, all rows."""
+    if contrast is None:
+        return np.ones(len(task), dtype=bool)
     if contrast.conditions and contrast.attribute == "advice":
-        return np.asarray(advice_shown(task) == (contrast.first == "shown"))
+        first_is_advised = contrast.first == "shown"
+        return np.asarray(advice_shown(task) == first_is_advised)
     levels = ways_of_reading(task) if contrast.attribute == "reading" else task.labels(contrast.attribute)
-    return np.asarray(np.where(levels == "", "(empty)", levels) == contrast.first)
+    levels = np.where(levels == "", EMPTY_LEVEL, levels)
+    return np.asarray(levels == contrast.first)
 
 
-def _given(task: DecisionTable, endpoint: Endpoint) -> Mask:
-    """A row for each value that the endpoint needs of a decision."""
+def _values_given(task: DecisionTable, endpoint: Endpoint) -> list[Mask]:
+    """For each value that the endpoint needs of a decision, the rows that have it."""
     if endpoint.outcome == "seconds":
-        return np.array([task.given("final"), ~np.isnan(whole_seconds(task))])
-    if endpoint.outcome == "score" and (found := positivity_scores(task)):
-        return np.asarray(~np.isnan(np.array(found[:2])))
-    return np.array([task.given(read) for read in (["final"] if endpoint.between_arms else READS)])
+        return [task.given("final"), ~np.isnan(whole_seconds(task))]
+    if endpoint.outcome == "score" and (ratings := positivity_scores(task)):
+        initial, final, _ = ratings
+        return [~np.isnan(initial), ~np.isnan(final)]
+    if endpoint.between_arms:
+        return [task.given("final")]
+    return [task.given("initial"), task.given("final")]
 
 
-def _due(task: DecisionTable, endpoint: Endpoint) -> Mask:
-    """The decisions that the endpoint is about. Of two reads, a case with neither was not read at all."""
+def _expected_rows(task: DecisionTable, endpoint: Endpoint) -> Mask:
+    """The decisions that the endpoint is about, whether they are blank or not."""
     if endpoint.between_arms:
         return task.known_truth()
-    initial, final = _given(task, endpoint)
-    return np.asarray(
-        task.known_truth()
-        & rows_read_with_ai(task)
-        & in_arms_with(task, rows_read_with_ai(task) & initial)
-        & (initial | final)
-    )
+    has_initial, has_final = _values_given(task, endpoint)
+    is_aided = rows_read_with_ai(task)
+    arm_decides_twice = in_arms_with(task, is_aided & has_initial)
+    was_read = has_initial | has_final
+    return np.asarray(task.known_truth() & is_aided & arm_decides_twice & was_read)
 
 
-def _answers(task: DecisionTable, endpoint: Endpoint, high: Mask) -> Columns:
-    """A final answer that counts raises the result, and an initial one lowers it. `uncertain` never counts."""
-    due, target = _due(task, endpoint), "advice" if endpoint.outcome == "agreement" else "truth"
-    counts = {"final": high} if endpoint.between_arms else {"initial": ~high, "final": high}
+def _fill_answers(task: DecisionTable, endpoint: Endpoint, upwards: Mask) -> Columns:
+    """Each blank becomes the truth or `uncertain`, which is never right. For agreement, the advice stands for truth.
+
+    A gain goes up with a right final answer, and with a wrong initial one.
+    """
+    expected = _expected_rows(task, endpoint)
+    target = "advice" if endpoint.outcome == "agreement" else "truth"
+    hits_by_read = {"initial": ~upwards, "final": upwards}
+    if endpoint.between_arms:
+        del hits_by_read["initial"]
+
     columns = {}
-    for read, counted in counts.items():
+    for read, hits in hits_by_read.items():
+        # Under a cut, one column may hold numbers and the other their classes.
         spelt_alike = (read in task.class_columns) == (target in task.class_columns)
-        answer = np.where(counted, task.labels(target) if spelt_alike else task.classes(target), UNCERTAIN)
-        columns[read] = np.where(due & ~task.given(read), answer, task.labels(read))
+        target_answers = task.labels(target) if spelt_alike else task.classes(target)
+        filling = np.where(hits, target_answers, UNCERTAIN)
+        columns[read] = np.where(expected & ~task.given(read), filling, task.labels(read))
     return columns
 
 
-def _scores(task: DecisionTable, endpoint: Endpoint, high: Mask) -> Columns:
-    """A blank rating lies beyond all others, on the right side or the wrong one."""
-    found = positivity_scores(task)
-    assert found
-    due, positive = _due(task, endpoint), task.classes("truth") == task.positive
-    lowest, highest = np.nanmin(found[:2]) - 1, np.nanmax(found[:2]) + 1
-    return {
-        f"{read}_score": np.where(due & np.isnan(score), np.where(right == positive, highest, lowest), score)
-        for read, score, right in zip(READS, found[:2], (~high, high), strict=True)
-    }
+def _fill_scores(task: DecisionTable, endpoint: Endpoint, upwards: Mask) -> Columns:
+    """Each blank becomes a rating beyond all others, on the right side or the wrong one."""
+    ratings = positivity_scores(task)
+    assert ratings
+    initial, final, _ = ratings
+    expected = _expected_rows(task, endpoint)
+    positive = task.classes("truth") == task.positive
+    lowest = np.nanmin([initial, final]) - 1
+    highest = np.nanmax([initial, final]) + 1
+
+    def fill(score: NDArray[Any], right: Mask) -> NDArray[Any]:
+        filling = np.where(right == positive, highest, lowest)
+        return np.where(expected & np.isnan(score), filling, score)
+
+    return {"initial_score": fill(initial, right=~upwards), "final_score": fill(final, right=upwards)}
 
 
-def _seconds(task: DecisionTable, endpoint: Endpoint, high: Mask) -> Columns:
-    """Time has no bound, so a blank one is the longest or the shortest that anyone took on that case."""
+def _fill_seconds(task: DecisionTable, endpoint: Endpoint, upwards: Mask) -> Columns:
+    """Time has no bound, so each blank becomes the longest or the shortest time that anyone took on that case."""
     seconds = pd.Series(whole_seconds(task))
-    on_case = seconds.groupby(task.labels("case"))
-    whole = seconds.fillna(on_case.transform("max").where(high, on_case.transform("min"))).to_numpy()
+    by_case = seconds.groupby(task.labels("case"))
+    filling = by_case.transform("max").where(upwards, by_case.transform("min"))
+    arm_decides_twice = in_arms_with(task, advice_shown(task) & task.given("initial"))
+    lacks_initial = arm_decides_twice & ~task.given("initial")
+
+    columns = _fill_answers(task, endpoint, upwards)
     # All of a case's time is put on its last step, which then needs no others.
-    earlier = {f"{read}_seconds": np.zeros(len(task)) for read in ("initial", "intermediate")}
-    twice = in_arms_with(task, advice_shown(task) & task.given("initial"))
-    initial = np.where(twice & ~task.given("initial"), UNCERTAIN, task.labels("initial"))
-    return _answers(task, endpoint, high) | earlier | {"initial": initial, "final_seconds": whole}
+    columns["initial_seconds"] = np.zeros(len(task))
+    columns["intermediate_seconds"] = np.zeros(len(task))
+    columns["initial"] = np.where(lacks_initial, UNCERTAIN, task.labels("initial"))
+    columns["final_seconds"] = seconds.fillna(filling).to_numpy()
+    return columns

@@ -10,12 +10,17 @@ class Caveat:
     """For people, in lower case and without a full stop. Where it bars a verdict, it says what the study lacked."""
     bars_verdict: bool = False
     scope: str = ""
-    """Where the verdict is barred only because it would not generalise: for what the interval does hold."""
+    """What the interval does hold for, such as "on these cases", where it bars a verdict only by not generalising."""
     footnote: bool = True
     """False where the report's tables show the same in a row or column of their own."""
 
 
-THESE_CASES = Caveat("these_cases", "the interval is for these cases only", bars_verdict=True, scope="on these cases")
+THESE_CASES = Caveat(
+    "these_cases",
+    "the interval is for these cases only",
+    bars_verdict=True,
+    scope="on these cases",
+)
 THESE_READERS = Caveat(
     "these_readers",
     "fewer than five readers: the interval is for these readers only",
@@ -23,7 +28,10 @@ THESE_READERS = Caveat(
     scope="for these few readers",
 )
 ONE_READER = Caveat(
-    "one_reader", "one reader: the interval is for this reader only", bars_verdict=True, scope="for this reader"
+    "one_reader",
+    "one reader: the interval is for this reader only",
+    bars_verdict=True,
+    scope="for this reader",
 )
 TOO_NARROW = Caveat(
     "too_narrow", "decisions are resampled as if independent: the interval is too narrow", bars_verdict=True

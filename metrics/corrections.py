@@ -8,9 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from metrics.analyses import Analysis
-from metrics.caveats import Caveat
-from metrics.influence.arms import CASE_MIX, ORDER, SHARED_CASES
+from metrics.analysed import AnalysedTable
 from metrics.results import Result, group_name
 from metrics.table import DecisionTable
 from metrics.ways import (
@@ -27,51 +25,79 @@ REVISION = 2
 """Of the statistical methods. Releases up to 0.2.0 had the first."""
 
 # What can differ, beside a result's columns: it is only in the bundle, or only in today's results.
-DROPPED, ADDED = "dropped", "added"
+DROPPED = "dropped"
+ADDED = "added"
 LIMITS = ("low", "high", "p_value")
 EVERYTHING = ("estimate", "n", *LIMITS, DROPPED, ADDED)
+
+
+DataTest = Callable[[AnalysedTable], bool]
 
 
 @dataclass(frozen=True)
 class Correction:
     reason: str
     metrics: tuple[str, ...]
-    """Patterns of `analysis metric`."""
+    """Shell-style patterns of `analysis metric`, such as `hybrid seconds_final*`."""
     moves: tuple[str, ...] = EVERYTHING
+    """The columns that it can change, and whether it can drop or add a result."""
     grouped_by: tuple[str, ...] = ()
-    """Only in groups that have one of these."""
-    applies: Callable[[Analysis], bool] = lambda analysis: True
+    """If given, it changes only results whose group has one of these columns."""
+    applies: DataTest = lambda analysed: True
+    """Whether it can change any figure of these data."""
     revision: int = 2
-    """The one that brought it."""
+    """The revision that brought it."""
 
     def covers(self, analysis: str, group: str, metric: str, moved: str) -> bool:
-        grouped = not self.grouped_by or any(f"; {column}=" in f"; {group}" for column in self.grouped_by)
-        named = any(fnmatchcase(f"{analysis} {metric}", pattern) for pattern in self.metrics)
-        return moved in self.moves and grouped and named
+        if moved not in self.moves:
+            return False
+        if self.grouped_by and not any(_group_has(group, column) for column in self.grouped_by):
+            return False
+        return any(fnmatchcase(f"{analysis} {metric}", pattern) for pattern in self.metrics)
 
 
-def _in_a_task(holds: Callable[[DecisionTable], object]) -> Callable[[Analysis], bool]:
-    return lambda analysis: any(holds(task) for _, task in analysis.table.tasks())
+def _group_has(group: str, column: str) -> bool:
+    """`group` is as `results.csv` spells it: `arm=control; role=junior`."""
+    return any(part.startswith(f"{column}=") for part in group.split("; "))
 
 
-def _noted(analysis: Analysis, *caveats: Caveat) -> bool:
-    results = analysis.findings["influence"].results if "influence" in analysis.findings else []
-    return any(result.has(caveat) for result in results for caveat in caveats)
+def _in_a_task(holds: Callable[[DecisionTable], object]) -> DataTest:
+    def holds_in_a_task(analysed: AnalysedTable) -> bool:
+        return any(holds(task) for _, task in analysed.table.tasks())
+
+    return holds_in_a_task
 
 
-def _arms_differ_in_their_cases(analysis: Analysis) -> bool:
-    return _noted(analysis, CASE_MIX, SHARED_CASES) or _in_a_task(_has_gaps)(analysis)
+def _influence_caveat_codes(analysed: AnalysedTable) -> set[str]:
+    if "influence" not in analysed.findings:
+        return set()
+    results = analysed.findings["influence"].results
+    return {caveat.code for result in results for caveat in result.caveats}
+
+
+def _arms_differ_in_their_cases(analysed: AnalysedTable) -> bool:
+    if _influence_caveat_codes(analysed) & {"case_mix", "shared_cases"}:
+        return True
+    return any(_has_gaps(task) for _, task in analysed.table.tasks())
+
+
+def _arms_differ_in_order(analysed: AnalysedTable) -> bool:
+    return "order" in _influence_caveat_codes(analysed)
 
 
 def _has_gaps(task: DecisionTable) -> bool:
+    """Whether some row lacks the advice or the initial answer that its arm has elsewhere."""
     way = ways_of_reading(task)
-    return bool((((way != UNAIDED) & ~advice_shown(task)) | ((way == HUMAN_FIRST) & ~task.given("initial"))).any())
+    lacks_advice = (way != UNAIDED) & ~advice_shown(task)
+    lacks_initial = (way == HUMAN_FIRST) & ~task.given("initial")
+    return bool((lacks_advice | lacks_initial).any())
 
 
 def _is_incomplete(task: DecisionTable) -> bool:
     """Whether some reader lacks a recommendation between two answers at some position."""
     counted = task.recommended() & task.given("initial") & task.given("final") & task.known_truth()
-    return not counted.all() or task.frame["reader"].value_counts().nunique() > 1
+    cases_per_reader = task.frame["reader"].value_counts()
+    return not counted.all() or cases_per_reader.nunique() > 1
 
 
 ON_CHANGES = ("dominance_*", "deference_*", "switch_fraction*", "self_anchoring_bias*", "appropriate_*")
@@ -98,7 +124,7 @@ CORRECTIONS = (
         ("influence *",),
         ("estimate", *LIMITS),
         grouped_by=("condition",),
-        applies=lambda analysis: _noted(analysis, ORDER),
+        applies=_arms_differ_in_order,
     ),
     Correction(
         "a move between right and wrong is a change, also within the tolerance",
@@ -124,8 +150,13 @@ CORRECTIONS = (
     Correction(
         "intervals over readers and cases allow for rare errors and unequal patients, and are resampled anew",
         (
-            *("influence *", "hybrid *_robust", "hybrid accuracy_drop_*", "mrmc *_non_inferiority"),
-            *("advice wo?_mean", "advice woa_absolute_mean", "advice error_*"),
+            "influence *",
+            "hybrid *_robust",
+            "hybrid accuracy_drop_*",
+            "mrmc *_non_inferiority",
+            "advice wo?_mean",
+            "advice woa_absolute_mean",
+            "advice error_*",
         ),
         LIMITS,
     ),
@@ -144,9 +175,10 @@ CORRECTIONS = (
 )
 
 
-def since(revision: int, analysis: Analysis) -> list[Correction]:
+def made_since(revision: int, analysed: AnalysedTable) -> list[Correction]:
     """The corrections that came after a revision, and can move a figure of these data."""
-    return [each for each in CORRECTIONS if each.revision > revision and each.applies(analysis)]
+    later = [correction for correction in CORRECTIONS if correction.revision > revision]
+    return [correction for correction in later if correction.applies(analysed)]
 
 
 def earlier_spellings(result: Result) -> list[tuple[str, Result]]:
@@ -154,7 +186,11 @@ def earlier_spellings(result: Result) -> list[tuple[str, Result]]:
     orders = [result]
     if result.contrast and result.metric.endswith("_difference"):
         orders.append(result.turned())
-    return [(group_name(group), each) for each in orders for group in (each.group, _as_human_first(each.group))]
+    spellings = []
+    for ordered in orders:
+        spellings.append((group_name(ordered.group), ordered))
+        spellings.append((group_name(_as_human_first(ordered.group)), ordered))
+    return spellings
 
 
 def _as_human_first(group: Mapping[str, str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 from metrics.endpoints import endpoint_of
 
 # What can change without changing a stated plan.
-WITHIN_A_PLAN = {"analyses", "by", "split", "resamples", "seed", "sheet", "decimal", "title", "remarks", "stated"}
+FREE_WITHIN_A_PLAN = {"analyses", "by", "split", "resamples", "seed", "sheet", "decimal", "title", "remarks", "stated"}
 
 
 class Frozen(BaseModel):
@@ -40,19 +40,20 @@ class Scale(Frozen):
     @field_validator("reversed")
     @classmethod
     def reversed_are_items(cls, names: list[str], info: ValidationInfo) -> list[str]:
-        return _as_items(names, info)
+        return _spelt_as_items(names, info)
 
     @field_validator("subscales")
     @classmethod
     def subscales_hold_items(cls, subscales: dict[str, list[str]], info: ValidationInfo) -> dict[str, list[str]]:
-        return {subscale: _as_items(names, info) for subscale, names in subscales.items()}
+        return {subscale: _spelt_as_items(names, info) for subscale, names in subscales.items()}
 
 
-def _as_items(names: list[str], info: ValidationInfo) -> list[str]:
+def _spelt_as_items(names: list[str], info: ValidationInfo) -> list[str]:
     """The names as the scale's `items` spell them, since a column is found in any letter case."""
     items = {item.casefold(): item for item in info.data.get("items", names)}
-    if strangers := [name for name in names if name.casefold() not in items]:
-        raise ValueError(f"{', '.join(strangers)} is not among the scale's items")
+    unknown = [name for name in names if name.casefold() not in items]
+    if unknown:
+        raise ValueError(f"{', '.join(unknown)} is not among the scale's items")
     return [items[name.casefold()] for name in names]
 
 
@@ -125,19 +126,26 @@ class Options(Scoring):
 
     @property
     def primary_parts(self) -> dict[str, str]:
-        """`primary_group` by column."""
-        parts = (part.partition("=") for part in (self.primary_group or "").split(";") if part.strip())
-        return {column.strip(): level.strip() for column, _, level in parts}
+        """`primary_group` by column: `task=recall; arm=a vs b` gives `{"task": "recall", "arm": "a vs b"}`."""
+        levels = {}
+        for part in (self.primary_group or "").split(";"):
+            if part.strip():
+                column, _, level = part.partition("=")
+                levels[column.strip()] = level.strip()
+        return levels
 
     def overridden(self, fields: dict[str, Any]) -> "Options":
-        """With these fields. A stated plan that they change is no longer that plan, and gets no verdict."""
+        """A copy with these fields. A stated plan that they change is no longer that plan, and gets no verdict."""
         before = self.model_dump()
         options = Options.model_validate(before | fields)
         changed = {name for name, value in options.model_dump().items() if value != before[name]}
-        if self.stated and changed - WITHIN_A_PLAN:
-            margin = options.margin if "margin" in changed else None
-            return options.model_copy(update={"stated": False, "departs_from_plan": True, "margin": margin})
-        return options
+        if not self.stated or changed <= FREE_WITHIN_A_PLAN:
+            return options
+        departure: dict[str, Any] = {"stated": False, "departs_from_plan": True}
+        if "margin" not in changed:
+            # The plan's margin goes with the plan.
+            departure["margin"] = None
+        return options.model_copy(update=departure)
 
     def scoring(self, task: str | None = None) -> Scoring:
         """The rule of one task. A task that is listed in `tasks` inherits nothing."""

@@ -2,26 +2,49 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from metrics.analyses import Analysis
+from metrics.analysed import AnalysedTable
 from metrics.corrections import ADDED, DROPPED, Correction, earlier_spellings
-from metrics.results import NUMBERS
+from metrics.results import NUMBERS, Result
 from metrics.table.errors import short_list
 
-NAME = ("analysis", "group", "metric")
-FIGURES = (*NUMBERS, "n")
-WORDS = ("method", "note")
+NAME_COLUMNS = ("analysis", "group", "metric")
+NUMBER_COLUMNS = (*NUMBERS, "n")
+WORD_COLUMNS = ("method", "note")
 # Sums differ in their last digits from one processor to another, an optimiser's result in a few more, and both in
 # more again from one version of a library to the next. Below 1 these are absolute: a limit may lie next to zero.
-TOLERANCE, TOLERANCE_ACROSS_VERSIONS = 1e-6, 1e-4
+TOLERANCE = 1e-6
+TOLERANCE_ACROSS_VERSIONS = 1e-4
+NUMBER_IN_TEXT = re.compile(r"([0-9]{1,20}(?:\.[0-9]+)?)")
 
-Key = tuple[str, str, str, int]
+Row = dict[Any, Any]
+
+
+class RowKey(NamedTuple):
+    analysis: str
+    group: str
+    metric: str
+    repeat: int
+    """How many earlier rows have the same name, so that a doubled row shows."""
+
+    @property
+    def name(self) -> str:
+        if self.group:
+            return f"{self.analysis} {self.metric} [{self.group}]"
+        return f"{self.analysis} {self.metric}"
+
+
+class Mismatch(NamedTuple):
+    what: str
+    """A column, or `DROPPED` or `ADDED` for the whole row."""
+    published: Any
+    fresh: Any
 
 
 @dataclass
@@ -36,100 +59,150 @@ class Changes:
 def compare_results(
     published: pd.DataFrame, fresh: pd.DataFrame, same_versions: bool, corrections: Sequence[Correction] = ()
 ) -> Changes:
-    columns = [column for column in fresh.columns if column not in NAME and (same_versions or column not in WORDS)]
-    if lacking := [name for name in (*NAME, *columns) if name not in published]:
-        return Changes([f"results.csv has no column {short_list(lacking)}."])
-    tolerance, found = TOLERANCE if same_versions else TOLERANCE_ACROSS_VERSIONS, Changes()
-    old, new = _by_key(published), _by_key(fresh)
-    for key in old | new:
-        analysis, group, metric, _ = key
-        name = f"{analysis} {metric} [{group}]" if group else f"{analysis} {metric}"
-        moves = dict(_moves(old.get(key), new.get(key), columns, tolerance))
-        reasons = {
-            moved: next((each.reason for each in corrections if each.covers(analysis, group, metric, moved)), None)
-            for moved in moves
-        }
-        found.differences += [_difference(name, moved, *moves[moved]) for moved in moves if not reasons[moved]]
-        if corrected := [moved for moved in moves if reasons[moved]]:
-            if corrected == [ADDED]:
-                found.added += 1
-            else:
-                values = "; ".join(_correction(moved, *moves[moved]) for moved in corrected)
-                found.corrected.setdefault(reasons[corrected[0]] or "", []).append(f"{name}: {values}.")
-    return found
+    """Across versions the wording may differ, so only the figures and verdicts are then compared."""
+    columns = [column for column in fresh.columns if column not in NAME_COLUMNS]
+    tolerance = TOLERANCE
+    if not same_versions:
+        columns = [column for column in columns if column not in WORD_COLUMNS]
+        tolerance = TOLERANCE_ACROSS_VERSIONS
+    missing = [column for column in (*NAME_COLUMNS, *columns) if column not in published]
+    if missing:
+        return Changes([f"results.csv has no column {short_list(missing)}."])
+
+    changes = Changes()
+    published_rows = _rows_by_key(published)
+    fresh_rows = _rows_by_key(fresh)
+    for key in published_rows | fresh_rows:
+        mismatches = _mismatches(published_rows.get(key), fresh_rows.get(key), columns, tolerance)
+        _record_mismatches(changes, key, mismatches, corrections)
+    return changes
 
 
-def as_named_earlier(analysis: Analysis, published: pd.DataFrame) -> pd.DataFrame:
+def _record_mismatches(
+    changes: Changes, key: RowKey, mismatches: list[Mismatch], corrections: Sequence[Correction]
+) -> None:
+    """A mismatch is a difference unless a correction explains it. A row is listed under its first correction."""
+    reasons = []
+    corrected = []
+    for mismatch in mismatches:
+        reason = _reason_for_correction(key, mismatch, corrections)
+        if reason is None:
+            changes.differences.append(_describe_difference(key.name, mismatch))
+        elif mismatch.what == ADDED:
+            changes.added += 1
+        else:
+            reasons.append(reason)
+            corrected.append(_describe_correction(mismatch))
+    if corrected:
+        changes.corrected.setdefault(reasons[0], []).append(f"{key.name}: {'; '.join(corrected)}.")
+
+
+def _reason_for_correction(key: RowKey, mismatch: Mismatch, corrections: Sequence[Correction]) -> str | None:
+    for correction in corrections:
+        if correction.covers(key.analysis, key.group, key.metric, mismatch.what):
+            return correction.reason
+    return None
+
+
+def results_as_named_earlier(analysed: AnalysedTable, published: pd.DataFrame) -> pd.DataFrame:
     """Today's figures, each under the name and in the direction that an earlier release published it."""
-    names = set(published.reindex(columns=list(NAME)).itertuples(index=False, name=None))
+    published_names = set(published.reindex(columns=list(NAME_COLUMNS)).itertuples(index=False, name=None))
     rows = []
-    for own, found in analysis.findings.items():
+    for analysis, found in analysed.findings.items():
         for result in found.results:
-            spellings = earlier_spellings(result)
-            group, named = next((each for each in spellings if (own, each[0], each[1].id) in names), spellings[0])
-            rows.append((own, group, named.id, *(getattr(named, column) for column in FIGURES)))
-    rows += [(own, "", "failed", *(None for _ in FIGURES)) for own in analysis.failures]
-    return pd.DataFrame(rows, columns=[*NAME, *FIGURES]).astype(dict.fromkeys(FIGURES, "float64"))
+            group, spelt = _published_spelling(analysis, result, published_names)
+            rows.append((analysis, group, spelt.id, spelt.estimate, spelt.low, spelt.high, spelt.p_value, spelt.n))
+    for analysis in analysed.failures:
+        rows.append((analysis, "", "failed", None, None, None, None, None))
+    frame = pd.DataFrame(rows, columns=[*NAME_COLUMNS, *NUMBER_COLUMNS])
+    return frame.astype(dict.fromkeys(NUMBER_COLUMNS, "float64"))
 
 
-def _by_key(results: pd.DataFrame) -> dict[Key, dict[Any, Any]]:
-    """Rows by their name and by how often that name came before, so that a doubled row shows."""
-    repeats = results.groupby(list(NAME)).cumcount()
-    rows = zip(results.to_dict("records"), repeats, strict=True)
-    return {(row["analysis"], row["group"], row["metric"], repeat): row for row, repeat in rows}
+def _published_spelling(analysis: str, result: Result, published_names: set[tuple[Any, ...]]) -> tuple[str, Result]:
+    """The group and the result as they were published or, if they were not, as they are today."""
+    spellings = earlier_spellings(result)
+    for group, spelt in spellings:
+        if (analysis, group, spelt.id) in published_names:
+            return group, spelt
+    return spellings[0]
 
 
-def _moves(
-    old: dict[Any, Any] | None, new: dict[Any, Any] | None, columns: Sequence[str], tolerance: float
-) -> Iterator[tuple[str, tuple[Any, Any]]]:
-    """What differs, with the published value and today's."""
-    if new is None:
-        yield DROPPED, (old and old["estimate"], None)
-    elif old is None:
-        yield ADDED, (None, new["estimate"])
-    else:
-        for column in columns:
-            said, found = old[column], new[column]
-            if not (_agrees(said, found, column, tolerance) if column in FIGURES else alike(said, found.strip())):
-                yield column, (said, found)
+def _rows_by_key(results: pd.DataFrame) -> dict[RowKey, Row]:
+    repeats = results.groupby(list(NAME_COLUMNS)).cumcount()
+    rows = {}
+    for row, repeat in zip(results.to_dict("records"), repeats, strict=True):
+        rows[RowKey(row["analysis"], row["group"], row["metric"], repeat)] = row
+    return rows
 
 
-def _difference(name: str, moved: str, said: Any, found: Any) -> str:
-    if moved == DROPPED:
+def _mismatches(published: Row | None, fresh: Row | None, columns: Sequence[str], tolerance: float) -> list[Mismatch]:
+    if published is None:
+        assert fresh is not None
+        return [Mismatch(ADDED, None, fresh["estimate"])]
+    if fresh is None:
+        return [Mismatch(DROPPED, published["estimate"], None)]
+
+    mismatches = []
+    for column in columns:
+        if column in NUMBER_COLUMNS:
+            same = _same_number(published[column], fresh[column], column, tolerance)
+        else:
+            same = same_text(published[column], fresh[column].strip())
+        if not same:
+            mismatches.append(Mismatch(column, published[column], fresh[column]))
+    return mismatches
+
+
+def _describe_difference(name: str, mismatch: Mismatch) -> str:
+    if mismatch.what == DROPPED:
         return f"{name} is in results.csv, but the data do not give it."
-    if moved == ADDED:
+    if mismatch.what == ADDED:
         return f"{name} follows from the data, but is not in results.csv."
-    given = "nothing" if pd.isna(found) or found == "" else found
-    return f"{name}: {moved} is {said or 'empty'} in results.csv, but the data give {given}."
+    published = mismatch.published or "empty"
+    fresh = mismatch.fresh
+    if pd.isna(fresh) or fresh == "":
+        fresh = "nothing"
+    return f"{name}: {mismatch.what} is {published} in results.csv, but the data give {fresh}."
 
 
-def _correction(moved: str, said: str, found: Any) -> str:
-    if moved == DROPPED:
-        return f"estimate was {_short(said)}, and is no longer given"
-    return f"{moved} was {_short(said)}, now {_short(found)}"
+def _describe_correction(mismatch: Mismatch) -> str:
+    published = _short_number(mismatch.published)
+    if mismatch.what == DROPPED:
+        return f"estimate was {published}, and is no longer given"
+    return f"{mismatch.what} was {published}, now {_short_number(mismatch.fresh)}"
 
 
-def _short(value: Any) -> str:
+def _short_number(value: Any) -> str:
     number = pd.to_numeric(value, errors="coerce")
-    return "empty" if pd.isna(number) else f"{number:.6g}"
+    if pd.isna(number):
+        return "empty"
+    return f"{number:.6g}"
 
 
-def _agrees(said: str, found: float, column: str, tolerance: float) -> bool:
-    if not said or pd.isna(found):
-        return not said and bool(pd.isna(found))
-    # A small p-value must keep its order of magnitude, and far out in a tail it magnifies its statistic's error.
-    relative, absolute = {"n": (0, 0), "p_value": (100 * tolerance, 1e-15)}.get(column, (tolerance, tolerance))
+def _same_number(cell: str, fresh: float, column: str, tolerance: float) -> bool:
+    if pd.isna(fresh):
+        return not cell
     try:
-        return math.isclose(float(said), found, rel_tol=relative, abs_tol=absolute)
+        published = float(cell)
     except ValueError:
         return False
+    if column == "n":
+        return math.isclose(published, fresh, rel_tol=0)
+    if column == "p_value":
+        # A small p-value must keep its order of magnitude, and far out in a tail it magnifies its statistic's error.
+        return math.isclose(published, fresh, rel_tol=100 * tolerance, abs_tol=1e-15)
+    return math.isclose(published, fresh, rel_tol=tolerance, abs_tol=tolerance)
 
 
-def alike(one: str, other: str) -> bool:
-    """The same words, and the same numbers to more places than a report prints."""
+def same_text(one: str, other: str) -> bool:
+    """Whether they have the same words, and the same numbers to more places than a report prints."""
     if one == other:
         return True
-    first, second = (re.split(r"([0-9]{1,20}(?:\.[0-9]+)?)", text) for text in (one, other))
-    return first[::2] == second[::2] and np.allclose(
-        np.array(first[1::2], dtype=float), np.array(second[1::2], dtype=float), rtol=TOLERANCE, atol=5e-5
-    )
+    one_words, one_numbers = _words_and_numbers(one)
+    other_words, other_numbers = _words_and_numbers(other)
+    return one_words == other_words and np.allclose(one_numbers, other_numbers, rtol=TOLERANCE, atol=5e-5)
+
+
+def _words_and_numbers(text: str) -> tuple[list[str], list[float]]:
+    parts = NUMBER_IN_TEXT.split(text)
+    return parts[::2], [float(number) for number in parts[1::2]]

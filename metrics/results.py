@@ -36,7 +36,10 @@ class Contrast:
         return {self.attribute: self.name}
 
     def turned(self) -> Self:
-        conditions = self.conditions[::-1] if self.conditions else None
+        """With its two sides swapped."""
+        conditions = None
+        if self.conditions:
+            conditions = (self.conditions[1], self.conditions[0])
         return replace(self, first=self.second, second=self.first, conditions=conditions)
 
 
@@ -60,7 +63,9 @@ class Result:
     def __post_init__(self) -> None:
         for name in NUMBERS:
             value = getattr(self, name)
-            object.__setattr__(self, name, None if value is None or math.isnan(value) else float(value))
+            if value is not None:
+                # The class is frozen. NumPy's numbers become Python's, and NaN an empty cell.
+                object.__setattr__(self, name, None if math.isnan(value) else float(value))
 
     @property
     def id(self) -> str:
@@ -78,22 +83,36 @@ class Result:
     @property
     def notes(self) -> str:
         """The `note` column."""
-        return "; ".join(filter(None, [*(caveat.text for caveat in self.caveats), self.note]))
+        texts = [caveat.text for caveat in self.caveats]
+        texts.append(self.note)
+        return "; ".join(text for text in texts if text)
 
     def has(self, caveat: Caveat) -> bool:
         return any(own.code == caveat.code for own in self.caveats)
 
     def with_caveats(self, *caveats: Caveat | None) -> Self:
         """With these as well, each once. `None` adds nothing."""
-        return replace(self, caveats=tuple(dict.fromkeys([*self.caveats, *filter(None, caveats)])))
+        added = [caveat for caveat in caveats if caveat is not None]
+        distinct = dict.fromkeys([*self.caveats, *added])
+        return replace(self, caveats=tuple(distinct))
 
     def turned(self) -> Self:
         """A difference the other way round: the second side minus the first."""
         assert self.contrast
         contrast = self.contrast.turned()
-        estimate, low, high = (None if value is None else -value for value in (self.estimate, self.high, self.low))
         group = {column: contrast.group.get(column, level) for column, level in self.group.items()}
-        return replace(self, estimate=estimate, low=low, high=high, group=group, contrast=contrast)
+        return replace(
+            self,
+            estimate=_negated(self.estimate),
+            low=_negated(self.high),
+            high=_negated(self.low),
+            group=group,
+            contrast=contrast,
+        )
+
+
+def _negated(value: float | None) -> float | None:
+    return None if value is None else -value
 
 
 @dataclass(frozen=True)
@@ -105,8 +124,18 @@ class Findings:
 
     def get(self, metric: str, group: Mapping[str, str] | None = None) -> Result | None:
         """The result for exactly this group; without one, for all readers together."""
-        return next((r for r in self.results if r.group == (group or {}) and r.id == metric), None)
+        group = group or {}
+        for result in self.results:
+            if result.group == group and result.id == metric:
+                return result
+        return None
+
+
+def all_results(findings: Mapping[str, Findings]) -> list[Result]:
+    """The results of several analyses, in one list."""
+    return [result for found in findings.values() for result in found.results]
 
 
 def group_name(group: Mapping[str, str]) -> str:
+    """The `group` column, such as `arm=control; role=junior`."""
     return "; ".join(f"{name}={level}" for name, level in group.items())

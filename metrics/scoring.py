@@ -20,7 +20,7 @@ def is_high(number: Any, cut: float) -> Any:
 
 
 def are_same(one: Value, other: Value, tolerance: float | None) -> Any:
-    """Of one class, or within the tolerance. No answer is the same as nothing else."""
+    """Of one class, or within the tolerance. A missing answer matches nothing, not even another."""
     equal = (one.label == other.label) & (one.label != "")
     if tolerance is None:
         return equal

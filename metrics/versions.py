@@ -9,11 +9,17 @@ from pathlib import Path
 
 @cache
 def versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "scipy", "pandas", "matplotlib")}
-    return {"firstread": version("firstread"), "build": build(), **libraries, "python": platform.python_version()}
+    found = {"firstread": version("firstread"), "build": source_digest()}
+    for library in ("numpy", "scipy", "pandas", "matplotlib"):
+        found[library] = version(library)
+    found["python"] = platform.python_version()
+    return found
 
 
-def build() -> str:
+def source_digest() -> str:
     """A digest of this package's source. Between two releases the report may change and the version number not."""
-    sources = (path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".html", ".css"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:8]
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.rglob("*")):
+        if path.suffix in (".py", ".html", ".css"):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:8]

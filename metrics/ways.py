@@ -12,44 +12,59 @@ from metrics.statistics import Floats, Mask, codes
 from metrics.table import DecisionTable, TableError
 from metrics.table.errors import short_list
 
+UNAIDED = "unaided"
+SEPARATE = "separate sittings"
+AI_FIRST = "AI-first"
+HUMAN_FIRST = "human-first"
 # From least advice to most, which is also the order in which they are listed.
-UNAIDED, SEPARATE, AI_FIRST, HUMAN_FIRST = "unaided", "separate sittings", "AI-first", "human-first"
 WAYS = (UNAIDED, SEPARATE, AI_FIRST, HUMAN_FIRST)
-# With more empty cells than that leaves, they may be meant as a level of their own.
+EMPTY_LEVEL = "(empty)"
+# A reader's empty cells are gaps only if this share of their cells is filled. More may be meant as a level.
 NEARLY_ALL = 0.75
-# One row, or up to this share, is a slip in an arm that has at least so many rows.
-STRAY_SHARE, SMALLEST_ARM = 0.01, 20
+# In an arm of at least SMALLEST_ARM rows, one odd row or up to STRAY_SHARE of them is taken for a slip.
+SMALLEST_ARM = 20
+STRAY_SHARE = 0.01
 
 
 def with_allocation(table: DecisionTable) -> DecisionTable:
-    """With gaps in `arm` and `design` filled from the reader's other rows. A design is otherwise sequential."""
-    filled = {column: _gaps_filled(table, column) for column in ("arm", "design") if table.has(column)}
-    if "design" in filled:
-        filled["design"] = filled["design"].replace("", "sequential")
+    """The table with gaps in `arm` and `design` filled from the reader's other rows. The default is sequential."""
+    filled = {}
+    if table.has("arm"):
+        filled["arm"] = _fill_gaps(table, "arm")
+    if table.has("design"):
+        filled["design"] = _fill_gaps(table, "design").replace("", "sequential")
     return replace(table, frame=table.frame.assign(**filled))
 
 
-def _gaps_filled(table: DecisionTable, column: str) -> "pd.Series[Any]":
+def _fill_gaps(table: DecisionTable, column: str) -> "pd.Series[Any]":
     """A gap is an empty cell of a reader who has one and the same level in nearly all their rows of the task."""
-    cells, given = table.frame[column], table.given(column)
+    cells = table.frame[column]
+    given = table.given(column)
     if given.all():
         return cells
-    own = cells.where(given).groupby([table.labels("reader"), table.labels("task")])
-    is_gap = ~given & (own.transform("nunique") == 1) & (own.transform("count") >= NEARLY_ALL * own.transform("size"))
-    return cells.mask(is_gap, own.transform("first")).astype(object)
+    by_reader = cells.where(given).groupby([table.labels("reader"), table.labels("task")])
+    has_one_level = by_reader.transform("nunique") == 1
+    is_nearly_full = by_reader.transform("count") >= NEARLY_ALL * by_reader.transform("size")
+    is_gap = ~given & has_one_level & is_nearly_full
+    return cells.mask(is_gap, by_reader.transform("first")).astype(object)
 
 
 def arms_of(table: DecisionTable) -> NDArray[Any] | None:
-    """Each row's arm, or None where there are not two. Beside two named arms, a row without one is in neither."""
+    """Each row's arm, or None where there are not two.
+
+    Beside two named arms, a row without one is in neither. Beside a single named arm, such rows are the other arm.
+    """
     labels = table.labels("arm")
     levels = set(pd.unique(labels))
     if len(levels) < 2:
         return None
-    return labels if len(levels - {""}) > 1 else np.where(labels == "", "(empty)", labels)
+    if len(levels - {""}) > 1:
+        return labels
+    return np.where(labels == "", EMPTY_LEVEL, labels)
 
 
 def advice_shown(table: DecisionTable) -> Mask:
-    """Where advice was shown. An abstention is part of aided reading."""
+    """The rows in which advice was shown. An abstention is part of aided reading."""
     return np.asarray(table.given("advice") & (table.labels("support") != "none"))
 
 
@@ -59,66 +74,86 @@ def in_separate_sittings(table: DecisionTable) -> Mask:
 
 def ways_of_reading(table: DecisionTable) -> NDArray[Any]:
     """For each row, the way in which its arm reads or, without arms, its reader."""
-    found = [in_arms_with(table, rows) for rows in _signs(table).values()]
-    return np.select(found, [HUMAN_FIRST, SEPARATE, AI_FIRST], UNAIDED).astype(object)
+    signs = _signs_of_reading(table)
+    human_first = in_arms_with(table, signs["design"])
+    decides_twice = in_arms_with(table, signs["initial"])
+    sees_advice = in_arms_with(table, signs["advice"])
+    ways = np.select([human_first, decides_twice, sees_advice], [HUMAN_FIRST, SEPARATE, AI_FIRST], UNAIDED)
+    return ways.astype(object)
 
 
-def _signs(table: DecisionTable) -> dict[str, Mask]:
-    """The rows that show human-first reading, two reads, and advice, each under the column that tells it."""
-    shown = advice_shown(table)
-    twice = shown & table.given("initial")
-    return {"design": twice & ~in_separate_sittings(table), "initial": twice, "advice": shown}
+def _signs_of_reading(table: DecisionTable) -> dict[str, Mask]:
+    """The rows that show advice, two decisions, and both in one sitting, each under the column that tells it."""
+    sees_advice = advice_shown(table)
+    decides_twice = sees_advice & table.given("initial")
+    in_one_sitting = decides_twice & ~in_separate_sittings(table)
+    return {"advice": sees_advice, "initial": decides_twice, "design": in_one_sitting}
 
 
 def in_arms_with(table: DecisionTable, rows: Mask) -> Mask:
-    """All rows of each arm that has one of these or, without arms, of each such reader."""
+    """All rows of each arm that has one of these rows or, without arms, of each such reader."""
     arms = arms_of(table)
     owner = codes(table.labels("reader") if arms is None else arms)
     return np.isin(owner, owner[rows])
 
 
-def refuse_strays(task: DecisionTable) -> None:
-    """A slip in a cell or two must not decide how a whole arm read. A study's own table has no slips."""
+def refuse_stray_rows(task: DecisionTable) -> None:
+    """Raise `TableError` where a slip in a cell or two would decide how a whole arm read."""
     arms = arms_of(task)
+    # A study's own table is `exact`, and has no slips.
     if arms is None or task.options.exact:
         return
-    for column, sign in reversed(_signs(task).items()):
+    for column, sign in _signs_of_reading(task).items():
         for arm in sorted(set(arms[sign]) - {""}):
-            own = arms == arm
-            strays, size = own & sign, int(own.sum())
+            in_arm = arms == arm
+            size = int(in_arm.sum())
+            strays = in_arm & sign
             if size >= SMALLEST_ARM and strays.sum() <= max(1, STRAY_SHARE * size):
-                keys = task.frame.loc[strays].filter(["reader", "task", "case"]).to_dict("records")
-                rows = (", ".join(f"{key} “{level}”" for key, level in row.items()) for row in keys)
+                rows = short_list(_describe_rows(task, strays), 3)
                 raise TableError(
                     f"Column “{column}”: only {strays.sum():,} of the {size:,} rows of the arm “{arm}” would change "
-                    f"its way of reading: {short_list(rows, 3)}. Correct the cell, or give such rows an arm of their own."
+                    f"its way of reading: {rows}. Correct the cell, or give such rows an arm of their own."
                 )
 
 
-def two_reads(table: DecisionTable) -> Mask:
-    """The rows that have an initial and a final read, as an answer or a rating, and the AI at hand if any has."""
-    initial, final = (table.given(read) | table.given(f"{read}_score") for read in ("initial", "final"))
-    return initial & final & (advice_shown(table) if table.has("advice") else True)
+def _describe_rows(task: DecisionTable, rows: Mask) -> list[str]:
+    """Such as `reader “R1”, case “C7”`."""
+    descriptions = []
+    for row in task.frame.loc[rows].filter(["reader", "task", "case"]).to_dict("records"):
+        descriptions.append(", ".join(f"{column} “{level}”" for column, level in row.items()))
+    return descriptions
+
+
+def _decided_twice(table: DecisionTable) -> Mask:
+    """The rows with an initial and a final answer or rating. In a table with advice, they must have had it."""
+    has_initial = table.given("initial") | table.given("initial_score")
+    has_final = table.given("final") | table.given("final_score")
+    if table.has("advice"):
+        return has_initial & has_final & advice_shown(table)
+    return has_initial & has_final
 
 
 def mixes_designs(table: DecisionTable, rows: Any = slice(None)) -> bool:
-    """Whether some of these rows were read twice in one sitting, and some in two."""
+    """Whether some of these rows were decided twice in one sitting, and some in two."""
     if not table.has("design"):
         return False
-    separate = in_separate_sittings(table)[rows][two_reads(table)[rows]]
+    decided_twice = _decided_twice(table)[rows]
+    separate = in_separate_sittings(table)[rows][decided_twice]
     return bool(separate.any() and not separate.all())
 
 
-def seconds_on(table: DecisionTable, reads: Sequence[str]) -> Floats:
-    """The time on those of these steps that a row has. NaN where one of them was not timed."""
-    taken = [table.given(read) | table.given(f"{read}_seconds") for read in reads]
-    times = [table.numbers(f"{read}_seconds") for read in reads]
-    return np.asarray(np.where(taken, times, 0).sum(axis=0))
+def seconds_on(table: DecisionTable, steps: Sequence[str]) -> Floats:
+    """For each row, the time on those of these steps that it has. NaN where one of them was not timed."""
+    taken = [table.given(step) | table.given(f"{step}_seconds") for step in steps]
+    seconds = [table.numbers(f"{step}_seconds") for step in steps]
+    return np.asarray(np.where(taken, seconds, 0).sum(axis=0))
 
 
 def whole_seconds(table: DecisionTable) -> Floats:
     """All the time on a case in the sitting of its final decision, and none from any other sitting."""
-    initial = np.where(in_separate_sittings(table), 0, seconds_on(table, ["initial"]))
+    before_advice = np.where(in_separate_sittings(table), 0, seconds_on(table, ["initial"]))
+    after_advice = seconds_on(table, ["intermediate", "final"])
     # Where an arm decides twice, a case with neither an initial answer nor its time has lost that step.
-    lost = (ways_of_reading(table) == HUMAN_FIRST) & advice_shown(table) & ~table.given("initial") & (initial == 0)
-    return np.where(lost, np.nan, initial + seconds_on(table, ["intermediate", "final"]))
+    expects_initial = (ways_of_reading(table) == HUMAN_FIRST) & advice_shown(table)
+    lost_initial = expects_initial & ~table.given("initial") & (before_advice == 0)
+    return np.where(lost_initial, np.nan, before_advice + after_advice)

@@ -7,22 +7,27 @@ from metrics.results import Findings
 from metrics.table import DecisionTable
 
 
-def suits(task: DecisionTable, options: Options) -> bool:
-    """A few distinct numbers may be codes for classes, so they count as quantities only when that is asked for."""
-    asked = "advice" in options.analyses or (options.primary or "").startswith("woa") or task.has("direction")
-    if task.scored or "advice" in task.class_columns:
+def suits_task(task: DecisionTable, options: Options) -> bool:
+    if task.scored or "advice" in task.class_columns or not task.has("initial", "advice", "final"):
         return False
-    if not task.has("initial", "advice", "final") or not (task.numeric or asked):
+    # A few distinct numbers may be codes for classes, so they count as quantities only when that is asked for.
+    if not task.numeric and not _is_asked_for(task, options):
         return False
-    return bool(np.isfinite(task.numbers("initial") + task.numbers("advice") + task.numbers("final")).any())
+    has_all_three = np.isfinite(task.numbers("initial") + task.numbers("advice") + task.numbers("final"))
+    return bool(has_all_three.any())
+
+
+def _is_asked_for(task: DecisionTable, options: Options) -> bool:
+    primary = options.primary or ""
+    return "advice" in options.analyses or primary.startswith("woa") or task.has("direction")
 
 
 def applies(table: DecisionTable, options: Options) -> bool:
-    return any(suits(task, options) for _, task in table.tasks())
+    return any(suits_task(task, options) for _, task in table.tasks())
 
 
 def run(table: DecisionTable, options: Options) -> Findings:
     from metrics.advice.analysis import analyse
     from metrics.statistics.decisions import analyse_each_task
 
-    return analyse_each_task(table, options, suits, analyse)
+    return analyse_each_task(table, options, suits_task, analyse)

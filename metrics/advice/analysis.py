@@ -1,102 +1,152 @@
 """One task's weights of advice: means, errors and the model, for all readers and for each stratum."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics.advice import model
-from metrics.advice.model import Decisions
-from metrics.advice.weights import HIGHEST, LOWEST, Weights, weights
+from metrics.advice.diagnostics import check_model
+from metrics.advice.model import Decisions, fit_contrasts
+from metrics.advice.weights import HIGHEST, LOWEST, Weights, weights_of_advice
 from metrics.options import Options
 from metrics.results import Findings, Result
 from metrics.statistics import Codes, Floats, arms, codes, distinct_results, place_in_group
 from metrics.statistics.decisions import Group, grouped_rows
 from metrics.statistics.intervals import UNBOUNDED, Bounds, clustered_mean
 from metrics.table import DecisionTable
-from metrics.ways import arms_of
+from metrics.ways import EMPTY_LEVEL, arms_of
+
+ESTIMATES = ("initial", "advice", "final")
 
 
 @dataclass(frozen=True)
 class Details:
+    """What the report needs beside the results."""
+
     groups: list[Group]
     arms: list[str]
     weights: Weights
     kept: Decisions
     residuals: Floats | None
+    """Of the model for all readers."""
     extreme_readers: int
+    """How many readers have an extreme weight."""
 
 
 def analyse(table: DecisionTable, options: Options) -> Findings:
-    found, unit = weights(table, options), table.units() if table.has("case") else None
-    down = table.numbers("advice") < table.numbers("initial")
-    arm = arms_of(table)
-    if arm is None:
-        arm = np.where(table.given("arm"), table.labels("arm"), "(empty)")
-    every = Decisions(found.value, codes(table.labels("reader")), arm, down, unit)
+    weights = weights_of_advice(table, options)
+    decisions = _all_decisions(table, weights)
     # A row in no arm counts in the means, but the model has no place for it.
-    in_model = found.kept & (arm != "")
-    errors = np.abs([table.numbers(column) - table.numbers("truth") for column in ("initial", "advice", "final")])
+    in_model = weights.kept & (decisions.arm != "")
+    arm_names = arms.ordered(decisions.arm[in_model])
+    by_arm = ["arm"] if 1 < len(arm_names) <= arms.MOST_ARMS else []
+    extreme_readers = np.unique(decisions.reader[weights.extreme])
+
+    errors = np.abs([table.numbers(column) - table.numbers("truth") for column in ESTIMATES])
     # Errors need no weight, so they keep the decisions whose weight is undefined or extreme.
-    judged = ~found.no_advice & ~np.isnan(errors).any(axis=0)
+    has_errors = ~weights.no_advice & ~np.isnan(errors).any(axis=0)
     if options.extreme_woa == "reader":
-        judged &= ~np.isin(every.reader, every.reader[found.extreme])
-    levels = arms.ordered(arm[in_model])
+        has_errors &= ~np.isin(decisions.reader, extreme_readers)
 
-    def over(rows: Codes, metric: str, values: Floats, bounds: Bounds = UNBOUNDED, *, test: bool = False) -> Result:
-        return clustered_mean(
-            metric, values[rows], every.reader[rows], None if unit is None else unit[rows], bounds, test=test
-        )
+    results = []
+    groups = []
+    overall_residuals = None
+    for group, rows in grouped_rows(table, options, by_arm):
+        if group and weights.no_advice[rows].all():
+            continue
+        groups.append(group)
+        results += place_in_group(group, _describe_weights(decisions, weights, rows))
+        results += place_in_group(group, _describe_errors(decisions, errors, rows[has_errors[rows]]))
+        modelled_rows = rows[in_model[rows]]
+        if len(modelled_rows):
+            model_results, residuals = _model_results(decisions.take(modelled_rows))
+            results += place_in_group(group, model_results)
+            if not group:
+                overall_residuals = residuals
 
-    def describe(rows: Codes) -> Iterator[Result]:
-        kept = rows[found.kept[rows]]
-        yield over(kept, "woa_mean", found.value, (LOWEST, HIGHEST))
-        if len(kept) > 1:
-            yield Result("woa_sd", found.value[kept].std(ddof=1), n=len(kept), method="over decisions")
-            yield Result("woa_median", np.median(found.value[kept]), n=len(kept), method="over decisions")
-        yield over(kept, "woa_absolute_mean", np.abs(found.value), (0, HIGHEST))
-        yield over(kept, "woe_mean", 1 - found.value, (1 - HIGHEST, 1 - LOWEST))
-        yield from exclusions(found, rows)
-        for name, side in (("up", kept[~down[kept]]), ("down", kept[down[kept]])):
-            yield from place_in_group(
-                {"direction": name}, [over(side, "woa_mean", found.value, (LOWEST, HIGHEST))] if len(side) else []
-            )
-        if len(rows := rows[judged[rows]]):
-            for name, error in zip(("initial", "advice", "final"), errors, strict=True):
-                yield over(rows, f"error_{name}", error, (0, np.inf))
-            yield over(rows, "error_reduction", errors[0] - errors[2], test=True)
-
-    results, residuals = [], None
-    groups = grouped_rows(table, options, ["arm"] if 1 < len(levels) <= arms.MOST_ARMS else [])
-    groups = [(group, rows) for group, rows in groups if not group or not found.no_advice[rows].all()]
-    for group, rows in groups:
-        results += place_in_group(group, describe(rows))
-        if len(rows := rows[in_model[rows]]):
-            own, left = modelled(every.take(rows))
-            results += place_in_group(group, own)
-            residuals = residuals if group else left
-    extreme_readers = len(np.unique(every.reader[found.extreme]))
-    details = Details([group for group, _ in groups], levels, found, every.take(found.kept), residuals, extreme_readers)
+    details = Details(
+        groups=groups,
+        arms=arm_names,
+        weights=weights,
+        kept=decisions.take(weights.kept),
+        residuals=overall_residuals,
+        extreme_readers=len(extreme_readers),
+    )
     return Findings(distinct_results(results), details)
 
 
-def exclusions(found: Weights, rows: Codes) -> Iterator[Result]:
-    n = int((~found.no_advice[rows]).sum())
-    yield Result("woa_undefined", found.undefined[rows].sum(), n=n, method="count: the advice equals the estimate")
-    yield Result(
-        "woa_extreme", found.extreme[rows].sum(), n=n, method=f"count: at or beyond {LOWEST:g} and {HIGHEST:g}"
+def _all_decisions(table: DecisionTable, weights: Weights) -> Decisions:
+    arm = arms_of(table)
+    if arm is None:
+        arm = np.where(table.given("arm"), table.labels("arm"), EMPTY_LEVEL)
+    return Decisions(
+        weight=weights.value,
+        reader=codes(table.labels("reader")),
+        arm=arm,
+        down=table.numbers("advice") < table.numbers("initial"),
+        unit=table.units() if table.has("case") else None,
     )
-    if found.of_extreme_readers.any():
+
+
+def _mean_of_rows(
+    metric: str, values: Floats, decisions: Decisions, rows: Codes, bounds: Bounds = UNBOUNDED, *, test: bool = False
+) -> Result:
+    unit = None if decisions.unit is None else decisions.unit[rows]
+    return clustered_mean(metric, values[rows], decisions.reader[rows], unit, bounds, test=test)
+
+
+def _describe_weights(decisions: Decisions, weights: Weights, rows: Codes) -> Iterator[Result]:
+    woa = weights.value
+    kept = rows[weights.kept[rows]]
+    yield _mean_of_rows("woa_mean", woa, decisions, kept, (LOWEST, HIGHEST))
+    if len(kept) > 1:
+        yield Result("woa_sd", woa[kept].std(ddof=1), n=len(kept), method="over decisions")
+        yield Result("woa_median", np.median(woa[kept]), n=len(kept), method="over decisions")
+    yield _mean_of_rows("woa_absolute_mean", np.abs(woa), decisions, kept, (0, HIGHEST))
+    yield _mean_of_rows("woe_mean", 1 - woa, decisions, kept, (1 - HIGHEST, 1 - LOWEST))
+    yield from _count_exclusions(weights, rows)
+
+    down = decisions.down[kept]
+    rows_by_direction = {"up": kept[~down], "down": kept[down]}
+    for direction, side in rows_by_direction.items():
+        if len(side):
+            result = _mean_of_rows("woa_mean", woa, decisions, side, (LOWEST, HIGHEST))
+            yield replace(result, group={"direction": direction})
+
+
+def _count_exclusions(weights: Weights, rows: Codes) -> Iterator[Result]:
+    n = int((~weights.no_advice[rows]).sum())
+    method = "count: the advice equals the estimate"
+    yield Result("woa_undefined", weights.undefined[rows].sum(), n=n, method=method)
+    method = f"count: at or beyond {LOWEST:g} and {HIGHEST:g}"
+    yield Result("woa_extreme", weights.extreme[rows].sum(), n=n, method=method)
+    if weights.of_extreme_readers.any():
         method = "count: other decisions of readers with an extreme weight"
-        yield Result("woa_of_extreme_readers", found.of_extreme_readers[rows].sum(), n=n, method=method)
+        yield Result("woa_of_extreme_readers", weights.of_extreme_readers[rows].sum(), n=n, method=method)
 
 
-def modelled(decisions: Decisions) -> tuple[list[Result], Floats | None]:
-    results, fit = model.contrasts(decisions)
-    if fit:
-        results += model.checks(decisions, fit)
+def _describe_errors(decisions: Decisions, errors: Floats, rows: Codes) -> Iterator[Result]:
+    """`errors` has a row of distances from the truth for each of `ESTIMATES`."""
+    if not len(rows):
+        return
+    for name, error in zip(ESTIMATES, errors, strict=True):
+        yield _mean_of_rows(f"error_{name}", error, decisions, rows, (0, np.inf))
+    initial_error, _, final_error = errors
+    yield _mean_of_rows("error_reduction", initial_error - final_error, decisions, rows, test=True)
+
+
+def _model_results(decisions: Decisions) -> tuple[list[Result], Floats | None]:
+    """The model's contrasts and checks, the arms' contrasts in each direction, and the model's residuals."""
+    results, model = fit_contrasts(decisions)
+    residuals = None
+    if model:
+        results += check_model(decisions, model)
+        residuals = model.residuals
+
     if decisions.both_directions:
-        for name, rows in (("up", ~decisions.down), ("down", decisions.down)):
+        rows_by_direction = {"up": ~decisions.down, "down": decisions.down}
+        for direction, rows in rows_by_direction.items():
             if len(arms.ordered(decisions.arm[rows])) > 1:
-                results += place_in_group({"direction": name}, model.contrasts(decisions.take(rows))[0])
-    return results, fit.residuals if fit else None
+                between_arms, _ = fit_contrasts(decisions.take(rows))
+                results += place_in_group({"direction": direction}, between_arms)
+    return results, residuals

@@ -10,7 +10,8 @@ Unit = Literal["share", "points", "area", "ratio", "seconds", "count", "score"]
 """`points` is a difference of two shares, and `area` one of two areas under the ROC curve."""
 Outcome = Literal["right", "agreement", "score", "seconds"]
 
-DECLARING = ("influence", "hybrid", "mrmc", "advice")
+# The modules of this package. Each has a tuple `ENDPOINTS`, and menus list them in this order.
+ENDPOINT_MODULES = ("influence", "hybrid", "mrmc", "advice")
 # A paper's model assumes one effect for all. The same figure over readers and cases has this after its name.
 ROBUST = "_robust"
 # A ratio's margin this low was meant as a difference: it would accept five times the odds of an error.
@@ -65,7 +66,9 @@ class Endpoint:
         """What a non-inferior result is better than. A ratio's margin is that value itself."""
         if self.unit == "ratio":
             return abs(margin)
-        return abs(margin) if self.better == "lower" else -abs(margin)
+        if self.better == "lower":
+            return abs(margin)
+        return -abs(margin)
 
     def margin_fault(self, margin: float | None) -> str | None:
         """Why this cannot be its non-inferiority margin, if so."""
@@ -79,11 +82,17 @@ class Endpoint:
 
 @cache
 def endpoints() -> dict[str, Endpoint]:
-    """By metric."""
-    modules = [import_module(f"metrics.endpoints.{analysis}") for analysis in DECLARING]
-    return {endpoint.metric: endpoint for module in modules for endpoint in module.ENDPOINTS}
+    """Every analysis's endpoints, by metric."""
+    by_metric = {}
+    for name in ENDPOINT_MODULES:
+        module = import_module(f"metrics.endpoints.{name}")
+        for endpoint in module.ENDPOINTS:
+            by_metric[endpoint.metric] = endpoint
+    return by_metric
 
 
 def endpoint_of(metric: str) -> Endpoint:
-    """A plan may name any other result of an analysis, which is then only described."""
-    return endpoints().get(metric) or Endpoint(metric, metric.replace("_", " "), "score", needs=())
+    """The declared endpoint. A plan may name any other result of an analysis, which is then only described."""
+    if metric in endpoints():
+        return endpoints()[metric]
+    return Endpoint(metric, name=metric.replace("_", " "), unit="score", needs=())

@@ -3,12 +3,17 @@
 from metrics.endpoints import Endpoint, Need
 
 ENDPOINTS = (
-    Endpoint("woa_mean", "mean weight of advice", "score", (Need.TWO_DECISIONS, Need.NUMBERS)),
     Endpoint(
-        "woa_difference",
-        "difference in weight of advice",
-        "score",
-        (Need.TWO_ARMS, Need.NUMBERS),
+        metric="woa_mean",
+        name="mean weight of advice",
+        unit="score",
+        needs=(Need.TWO_DECISIONS, Need.NUMBERS),
+    ),
+    Endpoint(
+        metric="woa_difference",
+        name="difference in weight of advice",
+        unit="score",
+        needs=(Need.TWO_ARMS, Need.NUMBERS),
         neutral=0,
         between_arms=True,
         robust=True,

@@ -1,8 +1,9 @@
 """The influence analysis's endpoints: every metric of its catalogue, and the differences between arms."""
 
 import re
+from typing import Literal
 
-from metrics.endpoints import Endpoint, Need, Unit
+from metrics.endpoints import Endpoint, Need, Outcome, Unit
 from metrics.influence.catalogue import METRICS, PROFILE_METRICS, RELIANCE_RATE, SECONDS
 from metrics.influence.metric import Kind, Metric
 
@@ -20,37 +21,53 @@ GAINS = ("accuracy_gain", "decision_impact")
 FINAL = (METRICS["accuracy_final"], METRICS["sensitivity_final"], METRICS["specificity_final"])
 
 
-def _name(metric: Metric) -> str:
-    """In lower case, unless it begins with an abbreviation."""
-    return re.sub("^[A-Z](?=[a-z])", lambda first: first[0].lower(), metric.name)
+def _lower_case_name(metric: Metric) -> str:
+    """A name that begins with an abbreviation keeps its capitals."""
+    if re.match("[A-Z][a-z]", metric.name):
+        return metric.name[0].lower() + metric.name[1:]
+    return metric.name
 
 
-def _needs(metric: Metric) -> tuple[Need, ...]:
-    return (Need.RIGHT_ANSWERS, Need.POSITIVE_CLASS) if metric.needs_positive else (Need.RIGHT_ANSWERS,)
+def _scoring_needs(metric: Metric) -> tuple[Need, ...]:
+    if metric.needs_positive:
+        return (Need.RIGHT_ANSWERS, Need.POSITIVE_CLASS)
+    return (Need.RIGHT_ANSWERS,)
 
 
-def _of_a_profile(metric: Metric) -> Endpoint:
-    needs = _needs(metric) if metric in FINAL else (Need.TWO_DECISIONS, *_needs(metric))
-    better = metric.id in GAINS
-    return Endpoint(metric.id, _name(metric), UNITS[metric.kind], needs, metric.neutral, "higher" if better else None)
-
-
-def _between_arms(metric: Metric) -> Endpoint:
+def _within_an_arm(metric: Metric) -> Endpoint:
+    needs = _scoring_needs(metric)
+    if metric not in FINAL:
+        needs = (Need.TWO_DECISIONS, *needs)
     return Endpoint(
-        f"{metric.id}_difference",
-        f"difference in {_name(metric)}",
-        "seconds" if metric is SECONDS else "points",
-        (Need.TWO_CONDITIONS, *_needs(metric)),
-        neutral=0,
-        better="lower" if metric is SECONDS else "higher",
-        between_arms=True,
-        outcome="seconds" if metric is SECONDS else "right",
+        metric=metric.id,
+        name=_lower_case_name(metric),
+        unit=UNITS[metric.kind],
+        needs=needs,
+        neutral=metric.neutral,
+        better="higher" if metric.id in GAINS else None,
     )
 
 
-BETWEEN_ARMS = tuple(_between_arms(metric) for metric in (*FINAL, SECONDS))
+def _between_arms(metric: Metric, unit: Unit, better: Literal["higher", "lower"], outcome: Outcome) -> Endpoint:
+    return Endpoint(
+        metric=f"{metric.id}_difference",
+        name=f"difference in {_lower_case_name(metric)}",
+        unit=unit,
+        needs=(Need.TWO_CONDITIONS, *_scoring_needs(metric)),
+        neutral=0,
+        better=better,
+        between_arms=True,
+        outcome=outcome,
+    )
+
+
+BETWEEN_ARMS = (
+    *(_between_arms(metric, unit="points", better="higher", outcome="right") for metric in FINAL),
+    _between_arms(SECONDS, unit="seconds", better="lower", outcome="seconds"),
+)
 ENDPOINTS = (
-    *(_of_a_profile(metric) for metric in (*PROFILE_METRICS, RELIANCE_RATE)),
-    Endpoint(SECONDS.id, _name(SECONDS), "seconds", (Need.RIGHT_ANSWERS,)),
+    *(_within_an_arm(metric) for metric in PROFILE_METRICS),
+    _within_an_arm(RELIANCE_RATE),
+    Endpoint(metric=SECONDS.id, name=_lower_case_name(SECONDS), unit="seconds", needs=(Need.RIGHT_ANSWERS,)),
     *BETWEEN_ARMS,
 )

@@ -1,23 +1,30 @@
 """Hybrid decisions: the odds ratios and descriptions of Reverberi et al. (2022), supplement B.3 to C.5."""
 
-from metrics.endpoints.hybrid import NAMES
+from metrics.endpoints.hybrid import ENDPOINTS
 from metrics.options import Options
 from metrics.results import Findings
 from metrics.table import DecisionTable
 
 
-def suits(task: DecisionTable, options: Options) -> bool:
-    """The odds ratios need no positive class, so without one they run when they are asked for."""
-    asked = "hybrid" in options.analyses or options.primary in NAMES or options.safety_margin is not None
-    return task.has("case", "initial", "advice", "final") and task.scorable and (asked or task.positive is not None)
+def suits_task(task: DecisionTable, options: Options) -> bool:
+    if not task.has("case", "initial", "advice", "final") or not task.scorable:
+        return False
+    # The odds ratios need no positive class, so without one they run when they are asked for.
+    return task.positive is not None or _is_asked_for(options)
+
+
+def _is_asked_for(options: Options) -> bool:
+    if "hybrid" in options.analyses or options.safety_margin is not None:
+        return True
+    return any(endpoint.metric == options.primary for endpoint in ENDPOINTS)
 
 
 def applies(table: DecisionTable, options: Options) -> bool:
-    return any(suits(task, options) for _, task in table.tasks())
+    return any(suits_task(task, options) for _, task in table.tasks())
 
 
 def run(table: DecisionTable, options: Options) -> Findings:
     from metrics.hybrid.analysis import analyse
     from metrics.statistics.decisions import analyse_each_task
 
-    return analyse_each_task(table, options, suits, analyse)
+    return analyse_each_task(table, options, suits_task, analyse)

@@ -17,28 +17,44 @@ LOW_CONFIDENCE = {UNCERTAIN, "low confidence", "low-confidence", "no prediction"
 NO_OUTPUT = {"", "no text"}
 
 
-def steadiness(labels: Sequence[str], diagnoses: Collection[str]) -> tuple[float, float]:
-    """Persistence, and the share of low-confidence frames. Other labels, such as `analysing`, are output only."""
-    counts = Counter(labels)
-    output = sum(count for label, count in counts.items() if label not in NO_OUTPUT)
-    diagnosed = {label: count for label, count in counts.items() if label in diagnoses}
-    unsure = sum(counts[label] for label in LOW_CONFIDENCE)
-    majority = {label for label, count in diagnosed.items() if count == max(diagnosed.values())}
-    longest = max((len(list(run)) for label, run in groupby(labels) if label in majority), default=0)
-    judged = unsure + sum(diagnosed.values())
-    return longest / output if output else nan, unsure / judged if judged else nan
-
-
-def summarise(table: DecisionTable) -> tuple[Floats, Floats]:
-    """Both figures for each row, from `advice_frames`; NaN where there are none."""
-    clip, clips = pd.factorize(table.labels("advice_frames"))
-    answers = {label.casefold() for column in ("truth", "advice") for label in pd.unique(table.labels(column))}
+def steadiness_by_row(table: DecisionTable) -> tuple[Floats, Floats]:
+    """Both figures of `clip_steadiness` for each row, from `advice_frames`. NaN where a row has no frames."""
+    answers: set[str] = set()
+    for column in ("truth", "advice"):
+        answers.update(label.casefold() for label in pd.unique(table.labels(column)))
     diagnoses = answers - LOW_CONFIDENCE - NO_OUTPUT
 
-    def labels(text: str) -> list[str]:
-        raw = text.split("|")
-        plain = {label: canonical_number(label.strip()).casefold() for label in set(raw)}
-        return [plain[label] for label in raw]
+    # Many readers see one clip, so each is worked out once.
+    clip_of_row, clips = pd.factorize(table.labels("advice_frames"))
+    by_clip = np.array([clip_steadiness(_frame_labels(cell), diagnoses) for cell in clips])
+    return by_clip[clip_of_row, 0], by_clip[clip_of_row, 1]
 
-    found = np.array([steadiness(labels(text), diagnoses) for text in clips])[clip]
-    return found[:, 0], found[:, 1]
+
+def clip_steadiness(labels: Sequence[str], diagnoses: Collection[str]) -> tuple[float, float]:
+    """A clip's persistence, and its share of low-confidence frames.
+
+    Persistence is the longest run of the commonest diagnosis, over all frames with any output. The share is among the
+    frames with a diagnosis or low confidence. So a label such as `analysing` counts only as output.
+    """
+    counts = Counter(labels)
+    diagnosis_counts = {label: count for label, count in counts.items() if label in diagnoses}
+    highest_count = max(diagnosis_counts.values(), default=0)
+    longest_run = 0
+    for label, run in groupby(labels):
+        if diagnosis_counts.get(label) == highest_count:
+            longest_run = max(longest_run, len(list(run)))
+
+    with_output = sum(count for label, count in counts.items() if label not in NO_OUTPUT)
+    persistence = longest_run / with_output if with_output else nan
+
+    unsure = sum(counts[label] for label in LOW_CONFIDENCE)
+    judged = unsure + sum(diagnosis_counts.values())
+    low_confidence_share = unsure / judged if judged else nan
+    return persistence, low_confidence_share
+
+
+def _frame_labels(cell: str) -> list[str]:
+    as_written = cell.split("|")
+    # A clip has hundreds of frames, but few labels.
+    plain = {label: canonical_number(label.strip()).casefold() for label in set(as_written)}
+    return [plain[label] for label in as_written]

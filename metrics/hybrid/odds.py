@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -15,7 +16,7 @@ from metrics.hybrid.robust import over_readers_and_cases, unseen_in_accuracy
 from metrics.options import Options
 from metrics.results import Result
 from metrics.statistics import Mask, NoEstimate, codes, exact, finite_or_none, join_notes
-from metrics.statistics.logistic import fit_logistic
+from metrics.statistics.logistic import LogisticFit, fit_logistic
 from metrics.statistics.resampling.limits import Z
 
 ALPHA = 0.05
@@ -28,90 +29,182 @@ FEW_CASES = 10
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class OddsRatio:
+    """The odds of an outcome with the AI over its odds without, on some of the rows."""
+
     metric: str
     rows: Callable[[Reads], Mask]
-    lacking: str
+    why_no_rows: str
     on_agreement: bool = False
+    """Whether the outcome is agreeing with the advice. Otherwise it is being right."""
 
     def outcomes(self, reads: Reads) -> Mask:
+        """The unaided decision's outcome above the aided one's."""
         return reads.agrees if self.on_agreement else reads.right
 
 
-# The only one that weighs right advice against wrong, and so turns on how many of the AI's errors the sample has.
-ACCURACY = Endpoint("accuracy_or", lambda r: np.ones(len(r), dtype=bool), "no decisions")
-ORDERED = (
-    Endpoint("influence_or", lambda r: r.recommended, "the AI made no recommendation", on_agreement=True),
-    ACCURACY,
-    Endpoint("effectiveness_or", lambda r: r.advice_right, "the advice was never right"),
-    Endpoint("safety_or", lambda r: ~r.advice_right, "the advice was always right"),
+class Estimates(NamedTuple):
+    """The three results of one odds ratio. Their p-values are one-sided."""
+
+    model: Result
+    lower_bound: Result
+    """The model's one-sided 95% bound."""
+    robust: Result
+    """The model's estimate, with an interval over readers and cases."""
+
+
+INFLUENCE = OddsRatio(
+    "influence_or",
+    rows=lambda reads: reads.recommended,
+    why_no_rows="the AI made no recommendation",
+    on_agreement=True,
 )
-WRONG_ADVICE = Endpoint("safety_or_wrong_advice", lambda r: r.recommended & ~r.advice_right, "no advice was wrong")
-BY_ADVICE = (
-    Endpoint("agreement_or_positive", lambda r: r.recommended & r.advice_positive, "no such advice", True),
-    Endpoint("agreement_or_negative", lambda r: r.recommended & ~r.advice_positive, "no such advice", True),
+ACCURACY = OddsRatio(
+    "accuracy_or",
+    rows=lambda reads: np.ones(len(reads), dtype=bool),
+    why_no_rows="no decisions",
 )
-
-
-def null_odds_ratio(metric: str, options: Options) -> float:
-    """What the odds ratio is tested against."""
-    return abs(margin_of(metric, options) or (PAPERS_MARGIN if metric in SAFETY else 1.0))
-
-
-def odds_ratio(reads: Reads, endpoint: Endpoint, options: Options) -> tuple[Result, Result, Result]:
-    """The model's result, its one-sided lower bound, and the reader-and-case result. P-values are one-sided."""
-    metric, rows, null = endpoint.metric, endpoint.rows(reads), null_odds_ratio(endpoint.metric, options)
-    (before, after), reader, n = endpoint.outcomes(reads)[:, rows], codes(reads.reader[rows]), int(rows.sum())
-    bound, robust = f"{metric}_lower_bound", f"{metric}{ROBUST}"
-    gained, lost = int((after & ~before).sum()), int((before & ~after).sum())
-    test = f"one-sided p against {null:g}"
-    if not gained + lost:
-        note = f"undefined: {'no outcome changed' if n else endpoint.lacking}"
-        return Result(metric, n=n, note=note), Result(bound, n=n, note=note), Result(robust, n=n, note=note)
-    try:
-        if not reader.any():
-            raise NoEstimate("there is one reader")
-        fit = fit_logistic(before, after, reader, codes(reads.case[rows]))
-    except NoEstimate as reason:
-        ratio, low, high = (float(value) for value in exact.discordant_ratio(gained, lost))
-        note = (
-            f"no model, because {reason}: exact limits from {gained} changes for and {lost} against, as if independent"
-        )
-        why = (replace(NO_MODEL, text=note),)
-        p_value, how = float(exact.binomial_tail(gained, lost, null)), f"{EXACT}; {test}"
-        return (
-            Result(metric, ratio if gained and lost else None, low, finite_or_none(high), p_value, n, how, caveats=why),
-            Result(
-                bound, float(exact.discordant_ratio(gained, lost, 1 - 2 * ALPHA)[1]), n=n, method=EXACT, caveats=why
-            ),
-            Result(robust, n=n, note=f"undefined: {reason}"),
-        )
-
-    beta, error = fit.log_odds_ratio, fit.standard_error
-    note = join_notes(
-        "cases vary no more than chance: their variance is zero" * (fit.case_variance == 0),
-        f"under {FEW_CASES} cases a reader: the model overstates the effect" * bool(n < FEW_CASES * (reader.max() + 1)),
-    )
-    p_value = ndtr((math.log(null) - beta) / error)
-    low, high = np.exp([beta - Z * error, beta + Z * error])
-    model = Result(metric, math.exp(beta), low, high, p_value, n, f"{MODEL}; {test}", note)
-
-    unseen = unseen_in_accuracy(reads, fit) if endpoint is ACCURACY else []
-    over = over_readers_and_cases(robust, fit, reader, reads.unit[rows], null, unseen)
-    over = replace(over, note=join_notes(over.note, note))
-    return model, Result(bound, math.exp(beta + ndtri(ALPHA) * error), n=n, method=f"{MODEL}; one-sided 95%"), over
+EFFECTIVENESS = OddsRatio(
+    "effectiveness_or",
+    rows=lambda reads: reads.advice_right,
+    why_no_rows="the advice was never right",
+)
+WITHOUT_RIGHT_ADVICE = OddsRatio(
+    "safety_or",
+    rows=lambda reads: ~reads.advice_right,
+    why_no_rows="the advice was always right",
+)
+WRONG_ADVICE = OddsRatio(
+    "safety_or_wrong_advice",
+    rows=lambda reads: reads.recommended & ~reads.advice_right,
+    why_no_rows="no advice was wrong",
+)
+POSITIVE_ADVICE = OddsRatio(
+    "agreement_or_positive",
+    rows=lambda reads: reads.recommended & reads.advice_positive,
+    why_no_rows="no such advice",
+    on_agreement=True,
+)
+NEGATIVE_ADVICE = OddsRatio(
+    "agreement_or_negative",
+    rows=lambda reads: reads.recommended & ~reads.advice_positive,
+    why_no_rows="no such advice",
+    on_agreement=True,
+)
+ORDERED = (INFLUENCE, ACCURACY, EFFECTIVENESS, WITHOUT_RIGHT_ADVICE)
+BY_ADVICE = (POSITIVE_ADVICE, NEGATIVE_ADVICE)
 
 
 def ordered_tests(reads: Reads, options: Options) -> Iterator[Result]:
-    """The four in the paper's fixed order. After the first that fails, the rest count as not tested."""
-    stopped = None
-    for endpoint in ORDERED:
-        model, bound, robust = odds_ratio(reads, endpoint, options)
-        yield from (model.with_caveats(stopped), bound, robust)
-        if not stopped and not passes_ordered_test(model):
-            stopped = replace(NOT_TESTED, text=f"not tested: the sequence stopped at {endpoint.metric}")
+    """The four odds ratios in the paper's fixed order. After the first that fails, the rest count as not tested."""
+    not_tested = None
+    for ratio in ORDERED:
+        estimates = odds_ratio(reads, ratio, options)
+        yield estimates.model.with_caveats(not_tested)
+        yield estimates.lower_bound
+        yield estimates.robust
+        if not_tested is None and not passes_ordered_test(estimates.model):
+            not_tested = replace(NOT_TESTED, text=f"not tested: the sequence stopped at {ratio.metric}")
 
 
 def passes_ordered_test(model: Result) -> bool:
     """The paper's own test. A conclusion also needs the interval over readers and cases."""
     return model.p_value is not None and model.p_value < ALPHA and not model.has(NOT_TESTED)
+
+
+def null_odds_ratio(metric: str, options: Options) -> float:
+    """What the odds ratio is tested against: its margin, or else 1. Safety always has a margin."""
+    margin = margin_of(metric, options)
+    if margin:
+        return abs(margin)
+    if metric in SAFETY:
+        return PAPERS_MARGIN
+    return 1.0
+
+
+def odds_ratio(reads: Reads, ratio: OddsRatio, options: Options) -> Estimates:
+    """From the paper's model or, where that cannot be fitted, from the decisions whose outcome changed."""
+    metric = ratio.metric
+    null = null_odds_ratio(metric, options)
+    rows = ratio.rows(reads)
+    n = int(rows.sum())
+    before, after = ratio.outcomes(reads)[:, rows]
+    gained = int((after & ~before).sum())
+    lost = int((before & ~after).sum())
+    if not n:
+        return _no_estimates(metric, n, ratio.why_no_rows)
+    if not gained and not lost:
+        return _no_estimates(metric, n, "no outcome changed")
+
+    reader = codes(reads.reader[rows])
+    readers = int(reader.max()) + 1
+    if readers == 1:
+        return _exact_estimates(metric, gained, lost, n, null, "there is one reader")
+    try:
+        fit = fit_logistic(before, after, reader, codes(reads.case[rows]))
+    except NoEstimate as reason:
+        return _exact_estimates(metric, gained, lost, n, null, str(reason))
+
+    note = _note_on_fit(fit, n, readers)
+    # Only accuracy weighs right advice against wrong, and so turns on how many of the AI's errors the sample has.
+    unseen = unseen_in_accuracy(reads, fit) if ratio is ACCURACY else []
+    robust = over_readers_and_cases(metric + ROBUST, fit, reader, reads.unit[rows], null, unseen)
+    return Estimates(
+        model=_wald_result(metric, fit, n, null, note),
+        lower_bound=_wald_lower_bound(metric, fit, n),
+        robust=replace(robust, note=join_notes(robust.note, note)),
+    )
+
+
+def _no_estimates(metric: str, n: int, reason: str) -> Estimates:
+    note = f"undefined: {reason}"
+    return Estimates(
+        model=Result(metric, n=n, note=note),
+        lower_bound=Result(f"{metric}_lower_bound", n=n, note=note),
+        robust=Result(metric + ROBUST, n=n, note=note),
+    )
+
+
+def _exact_estimates(metric: str, gained: int, lost: int, n: int, null: float, reason: str) -> Estimates:
+    """The ratio of the changes for to the changes against, with exact limits. `reason` is why there is no model."""
+    text = f"no model, because {reason}: exact limits from {gained} changes for and {lost} against, as if independent"
+    caveats = (replace(NO_MODEL, text=text),)
+    estimate, low, high = exact.discordant_ratio(gained, lost)
+    _, lower_bound, _ = exact.discordant_ratio(gained, lost, 1 - 2 * ALPHA)
+    model = Result(
+        metric,
+        estimate=float(estimate) if gained and lost else None,
+        low=float(low),
+        high=finite_or_none(float(high)),
+        p_value=float(exact.binomial_tail(gained, lost, null)),
+        n=n,
+        method=f"{EXACT}; one-sided p against {null:g}",
+        caveats=caveats,
+    )
+    return Estimates(
+        model=model,
+        lower_bound=Result(f"{metric}_lower_bound", float(lower_bound), n=n, method=EXACT, caveats=caveats),
+        robust=Result(metric + ROBUST, n=n, note=f"undefined: {reason}"),
+    )
+
+
+def _note_on_fit(fit: LogisticFit, n: int, readers: int) -> str:
+    notes = []
+    if fit.case_variance == 0:
+        notes.append("cases vary no more than chance: their variance is zero")
+    if n < FEW_CASES * readers:
+        notes.append(f"under {FEW_CASES} cases a reader: the model overstates the effect")
+    return join_notes(*notes)
+
+
+def _wald_result(metric: str, fit: LogisticFit, n: int, null: float, note: str) -> Result:
+    beta = fit.log_odds_ratio
+    error = fit.standard_error
+    low, high = np.exp([beta - Z * error, beta + Z * error])
+    p_value = ndtr((math.log(null) - beta) / error)
+    return Result(metric, math.exp(beta), low, high, p_value, n, f"{MODEL}; one-sided p against {null:g}", note)
+
+
+def _wald_lower_bound(metric: str, fit: LogisticFit, n: int) -> Result:
+    bound = math.exp(fit.log_odds_ratio + ndtri(ALPHA) * fit.standard_error)
+    return Result(f"{metric}_lower_bound", bound, n=n, method=f"{MODEL}; one-sided 95%")

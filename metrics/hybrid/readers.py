@@ -1,58 +1,98 @@
 """Each reader on their own (the paper's section C.2)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metrics.hybrid.odds import EXACT, ORDERED
+from metrics.hybrid.odds import EXACT, ORDERED, OddsRatio
 from metrics.hybrid.reads import READS, Reads
 from metrics.results import Result
 from metrics.statistics import Floats, Mask, exact, finite_or_none, roc, sum_by_group
 
+METHOD = f"{EXACT}; exact McNemar test with Hommel's correction over readers"
 
-def tabulate(reads: Reads, names: Sequence[str]) -> pd.DataFrame:
-    """A row a reader. For each odds ratio: its counts, limits and corrected p-value, and the rates behind it."""
 
-    def count(rows: Mask) -> Floats:
-        return sum_by_group(reads.reader, rows)
-
-    def rate(hits: Mask, rows: Mask) -> Floats:
-        return count(hits & rows) / np.where(count(rows) > 0, count(rows), np.nan)
-
+def reader_table(reads: Reads, names: Sequence[str]) -> pd.DataFrame:
+    """One row for each reader: the accuracy of the advice that they saw, their odds ratios and their ROC areas."""
     columns = {
-        "advice_accuracy": rate(reads.advice_right, reads.recommended),
-        "advice_accuracy_strict": rate(reads.advice_right, np.ones(len(reads), dtype=bool)),
+        "advice_accuracy": _rate_by_reader(reads, reads.advice_right, reads.recommended),
+        "advice_accuracy_strict": _rate_by_reader(reads, reads.advice_right, np.ones(len(reads), dtype=bool)),
     }
-    for endpoint in ORDERED:
-        name, rows, (before, after) = endpoint.metric, endpoint.rows(reads), endpoint.outcomes(reads)
-        gained, lost = count(after & ~before & rows), count(before & ~after & rows)
-        p_values, tested = np.full(len(names), np.nan), count(rows) > 0
-        p_values[tested] = exact.hommel(exact.mcnemar(gained[tested], lost[tested]))
-        ratio, low, high = exact.discordant_ratio(gained, lost)
-        parts = {"n": count(rows), "gained": gained, "lost": lost, "low": low, "high": high, "p": p_values}
-        parts |= {"initial": rate(before, rows), "final": rate(after, rows)}
-        columns |= {name: ratio} | {f"{name}_{part}": values for part, values in parts.items()}
+    for ratio in ORDERED:
+        columns |= _odds_ratio_columns(reads, ratio)
+
     scored = reads.take(reads.scored)
-    for row, read in enumerate(READS):
-        columns[f"auc_{read}"] = np.full(len(names), np.nan)
+    for read, score in zip(READS, scored.score, strict=True):
+        column = np.full(len(names), np.nan)
         if len(scored):
-            areas = roc.areas(scored.score[row], scored.positive, scored.reader)
-            columns[f"auc_{read}"][: len(areas)] = areas
+            # The last readers may have no scores, and then have no entry here.
+            areas = roc.areas(score, scored.positive, scored.reader)
+            column[: len(areas)] = areas
+        columns[f"auc_{read}"] = column
     return pd.DataFrame(columns, index=list(names))
 
 
-def results(readers: pd.DataFrame) -> Iterator[Result]:
-    method = f"{EXACT}; exact McNemar test with Hommel's correction over readers"
+def _odds_ratio_columns(reads: Reads, ratio: OddsRatio) -> dict[str, Floats]:
+    """Each reader's odds ratio, with its counts, limits and corrected p-value, and the rates behind it."""
+    rows = ratio.rows(reads)
+    before, after = ratio.outcomes(reads)
+    n = sum_by_group(reads.reader, rows)
+    gained = sum_by_group(reads.reader, after & ~before & rows)
+    lost = sum_by_group(reads.reader, before & ~after & rows)
+    estimate, low, high = exact.discordant_ratio(gained, lost)
+
+    tested = n > 0
+    p_values = np.full(len(n), np.nan)
+    p_values[tested] = exact.hommel(exact.mcnemar(gained[tested], lost[tested]))
+
+    metric = ratio.metric
+    return {
+        metric: estimate,
+        f"{metric}_n": n,
+        f"{metric}_gained": gained,
+        f"{metric}_lost": lost,
+        f"{metric}_low": low,
+        f"{metric}_high": high,
+        f"{metric}_p": p_values,
+        f"{metric}_initial": _rate_by_reader(reads, before, rows),
+        f"{metric}_final": _rate_by_reader(reads, after, rows),
+    }
+
+
+def _rate_by_reader(reads: Reads, hits: Mask, rows: Mask) -> Floats:
+    """NaN for a reader who has none of these rows."""
+    counts = sum_by_group(reads.reader, rows)
+    return sum_by_group(reads.reader, hits & rows) / np.where(counts > 0, counts, np.nan)
+
+
+def reader_results(readers: pd.DataFrame) -> Iterator[Result]:
+    """The figures of `reader_table` as results."""
     for name, row in readers.to_dict("index").items():
         group = {"reader": str(name)}
-        for metric in (endpoint.metric for endpoint in ORDERED):
-            n, gained, lost = (int(row[f"{metric}_{part}"]) for part in ("n", "gained", "lost"))
-            if gained + lost:
-                figures = row[metric], row[f"{metric}_low"], finite_or_none(row[f"{metric}_high"]), row[f"{metric}_p"]
-                yield Result(f"reader_{metric}", *figures, n, method, f"{gained} to {lost} changes", group)
-            else:
-                yield Result(f"reader_{metric}", n=n, note="undefined: no outcome changed", group=group)
+        for ratio in ORDERED:
+            yield _odds_ratio_result(ratio.metric, row, group)
         for read in READS:
-            if not np.isnan(row[f"auc_{read}"]):
-                yield Result(f"reader_auc_{read}", row[f"auc_{read}"], method="empirical", group=group)
+            area = row[f"auc_{read}"]
+            if not np.isnan(area):
+                yield Result(f"reader_auc_{read}", area, method="empirical", group=group)
+
+
+def _odds_ratio_result(metric: str, row: Mapping[Any, Any], group: dict[str, str]) -> Result:
+    n = int(row[f"{metric}_n"])
+    gained = int(row[f"{metric}_gained"])
+    lost = int(row[f"{metric}_lost"])
+    if not gained and not lost:
+        return Result(f"reader_{metric}", n=n, note="undefined: no outcome changed", group=group)
+    return Result(
+        f"reader_{metric}",
+        estimate=row[metric],
+        low=row[f"{metric}_low"],
+        high=finite_or_none(row[f"{metric}_high"]),
+        p_value=row[f"{metric}_p"],
+        n=n,
+        method=METHOD,
+        note=f"{gained} to {lost} changes",
+        group=group,
+    )

@@ -24,25 +24,30 @@ UP_TO = "up to "
 
 @dataclass(frozen=True)
 class Reads:
-    """Fields with two rows hold the unaided read above the aided one."""
+    """One column for each read. Fields with two rows hold the unaided decision above the aided one."""
 
     reader: Codes
     case: Codes
     unit: Codes
+    """The patient or, where the table names none, the case."""
     truth: NDArray[Any]
     positive: Mask
     recommended: Mask
+    """Whether the AI gave an answer, and did not abstain."""
     advice_right: Mask
     advice_positive: Mask
     right: Mask
+    """Two rows, as have the next four."""
     agrees: Mask
     score: Floats
     confidence: Floats
     seconds: Floats
     """Until the initial decision, and from there or from the start of the aided sitting until the final one."""
     separate: Mask
+    """Whether the two decisions were made in separate sittings."""
     advice_confidence: NDArray[Any]
     persistence: Floats
+    """This and the next are those of `frames.clip_steadiness`."""
     low_confidence: Floats
 
     def __len__(self) -> int:
@@ -53,23 +58,31 @@ class Reads:
 
     @property
     def scored(self) -> Mask:
+        """Which reads have a score for both decisions."""
         return np.asarray(~np.isnan(self.score).any(axis=0))
 
 
 def advice_column(table: DecisionTable, options: Options) -> str:
-    if options.use_perceived_advice and not table.has("perceived_advice"):
+    if not options.use_perceived_advice:
+        return "advice"
+    if not table.has("perceived_advice"):
         raise TableError("use_perceived_advice is set, but the table has no perceived_advice.")
-    return "perceived_advice" if options.use_perceived_advice else "advice"
+    return "perceived_advice"
 
 
 def confidence_column(table: DecisionTable) -> str:
-    """How sure the AI seemed to the reader or, failing that, what it said of itself."""
-    return next((name for name in PERCEIVED_CONFIDENCE if table.has(name)), "advice_confidence")
+    """The column for how sure the AI seemed to the reader or, failing that, for what it said of itself."""
+    for column in PERCEIVED_CONFIDENCE:
+        if table.has(column):
+            return column
+    return "advice_confidence"
 
 
 def reads_from_table(table: DecisionTable, advice: str) -> Reads:
-    found, truth, recommended = positivity_scores(table), table.classes("truth"), table.recommended(advice)
-    persistence, low_confidence = frames.summarise(table)
+    """`advice` is the column to take the advice from."""
+    truth = table.classes("truth")
+    recommended = table.recommended(advice)
+    persistence, low_confidence = frames.steadiness_by_row(table)
     return Reads(
         reader=codes(table.labels("reader")),
         case=codes(table.labels("case")),
@@ -81,8 +94,8 @@ def reads_from_table(table: DecisionTable, advice: str) -> Reads:
         advice_positive=table.classes(advice) == table.positive,
         right=np.array([table.right(each) for each in READS]),
         agrees=np.array([table.same(each, advice) & recommended for each in READS]),
-        score=np.array(found[:2]) if found else np.full((2, len(table)), np.nan),
-        confidence=np.array([_confidence(table, each) for each in READS]),
+        score=_both_scores(table),
+        confidence=np.array([_reader_confidence(table, each) for each in READS]),
         seconds=np.array([table.numbers("initial_seconds"), seconds_on(table, ("intermediate", "final"))]),
         separate=in_separate_sittings(table),
         advice_confidence=np.where(recommended, _advice_confidence(table), ""),
@@ -91,21 +104,36 @@ def reads_from_table(table: DecisionTable, advice: str) -> Reads:
     )
 
 
-def _confidence(table: DecisionTable, read: str) -> Floats:
+def _both_scores(table: DecisionTable) -> Floats:
+    ratings = positivity_scores(table)
+    if ratings is None:
+        return np.full((2, len(table)), np.nan)
+    initial, final, _ = ratings
+    return np.array([initial, final])
+
+
+def _reader_confidence(table: DecisionTable, decision: str) -> Floats:
     """A slider has too many values to tabulate, so it counts in fifths."""
-    values, top = table.numbers(f"{read}_confidence"), table.confidence_levels or 0
-    if top > MOST_LEVELS or (values % 1 > 0).any():
-        return np.asarray(np.clip(np.ceil(5 * values / top), 1, 5))
-    return values
+    values = table.numbers(f"{decision}_confidence")
+    top = table.confidence_levels or 0
+    is_slider = top > MOST_LEVELS or (values % 1 > 0).any()
+    if not is_slider:
+        return values
+    fifths = np.ceil(5 * values / top)
+    return np.asarray(np.clip(fifths, 1, 5))
 
 
 def _advice_confidence(table: DecisionTable) -> NDArray[Any]:
+    """Each row's level, or "" where it has none. Numbers with too many values to tabulate count in quarters."""
     column = confidence_column(table)
     labels = np.where(table.labels(column) == UNCERTAIN, "", table.labels(column))
     if len(set(labels) - {""}) <= MOST_LEVELS:
         return labels
-    if not np.isfinite(table.numbers(column)).any():
+    numbers = table.numbers(column)
+    if not np.isfinite(numbers).any():
         return np.full(len(table), "", dtype=object)
-    quarters = pd.qcut(table.numbers(column), 4, duplicates="drop")
+    quarters = pd.qcut(numbers, 4, duplicates="drop")
     names = [f"{UP_TO}{quarter.right:g}" for quarter in quarters.categories]
-    return np.asarray(np.array([*names, ""], dtype=object)[quarters.codes])
+    # A missing number has the code −1, and so gets the last name.
+    names.append("")
+    return np.asarray(np.array(names, dtype=object)[quarters.codes])

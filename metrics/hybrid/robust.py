@@ -21,37 +21,51 @@ def over_readers_and_cases(
     metric: str, fit: LogisticFit, reader: Codes, unit: Codes, null: float, unseen: list[Unseen]
 ) -> Result:
     """With a one-sided p-value against `null`. It reaches at least as far as what is `unseen` could move β."""
-    beta, tested = fit.log_odds_ratio, math.log(null)
-    # Leaving rows out moves β by their influence over the information that remains: a one-step jackknife.
-    found, spread = ratio_of_sums(
-        metric, fit.influence + (beta - fit.influence.sum()) * fit.share, fit.share, reader, unit
+    beta = fit.log_odds_ratio
+    log_null = math.log(null)
+    # A one-step jackknife: leaving rows out moves β by their influence over the information that remains.
+    # The terms are shifted so that all rows together give β itself.
+    terms = fit.influence + (beta - fit.influence.sum()) * fit.share
+    on_log_scale, jackknife = ratio_of_sums(metric, terms, fit.share, reader, unit)
+    without_interval = replace(on_log_scale, estimate=math.exp(beta), low=None, high=None, p_value=None)
+    if on_log_scale.low is None:
+        return without_interval
+
+    from_sample = student_limits(beta, jackknife.variance[0], jackknife.df[0], log_null)
+    limits = wider_limits(from_sample, unseen_limits(beta, unseen, log_null))
+    if limits.high - limits.low > WIDEST:
+        return replace(without_interval, note=TOO_FEW)
+    one_tail = limits.p_value / 2
+    return replace(
+        without_interval,
+        low=math.exp(limits.low),
+        high=math.exp(limits.high),
+        p_value=one_tail if beta > log_null else 1 - one_tail,
+        method=f"{on_log_scale.method}; one-sided p against {null:g}",
     )
-    result = replace(found, estimate=math.exp(beta), low=None, high=None, p_value=None)
-    if found.low is None:
-        return result
-    ends = wider_limits(
-        student_limits(beta, spread.variance[0], spread.df[0], tested), unseen_limits(beta, unseen, tested)
-    )
-    if ends.high - ends.low > WIDEST:
-        return replace(result, note=TOO_FEW)
-    p_value = ends.p_value / 2 if beta > tested else 1 - ends.p_value / 2
-    method = f"{found.method}; one-sided p against {null:g}"
-    return replace(result, low=math.exp(ends.low), high=math.exp(ends.high), p_value=p_value, method=method)
 
 
 def unseen_in_accuracy(reads: Reads, fit: LogisticFit) -> list[Unseen]:
-    """What the gain in accuracy may have missed, in log odds. The two are 0 together, and taken as proportional."""
+    """How far cases and readers that the sample missed could move the gain in accuracy, in log odds."""
     before, after = reads.right.astype(float)
-    unit, gain = codes(reads.unit), float(np.mean(after - before))
-    changes = sum_by_group(unit, after - before) / np.bincount(unit)
-    # Where the AI abstained, there is nothing to take.
-    advice = np.where(reads.recommended, reads.advice_right, after)
-    kinds = (
-        unseen_cases(len(changes), gain, changes, (float(after.mean()), float(before.mean()))),
-        unseen_readers(len(np.unique(reads.reader)), len(reads), advice.sum(), after.sum(), advice @ after),
-    )
-    # With no gain to divide by, the model's information gives the slope.
-    slope = len(reads) * fit.standard_error**2 / 2
+    gain = float(np.mean(after - before))
+    unit = codes(reads.unit)
+    gain_by_unit = sum_by_group(unit, after - before) / np.bincount(unit)
+    accuracies = (float(after.mean()), float(before.mean()))
+    of_cases = unseen_cases(len(gain_by_unit), gain, gain_by_unit, accuracies)
+
+    # What a reader who took all advice would get right. Where the AI abstained, there is nothing to take.
+    if_following = np.where(reads.recommended, reads.advice_right, after)
+    readers = len(np.unique(reads.reader))
+    of_readers = unseen_readers(readers, len(reads), if_following.sum(), after.sum(), if_following @ after)
+
+    slope = _log_odds_per_gain(fit, gain, len(reads))
+    return [Unseen(kind.units, slope * kind.below, slope * kind.above) for kind in (of_cases, of_readers)]
+
+
+def _log_odds_per_gain(fit: LogisticFit, gain: float, n: int) -> float:
+    """The gain and the log odds ratio are 0 together, and are taken as proportional."""
     if gain * fit.log_odds_ratio > 0:
-        slope = fit.log_odds_ratio / gain
-    return [Unseen(kind.units, slope * kind.below, slope * kind.above) for kind in kinds]
+        return fit.log_odds_ratio / gain
+    # With no gain to divide by, the model's information gives the slope.
+    return n * fit.standard_error**2 / 2

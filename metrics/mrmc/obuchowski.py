@@ -20,9 +20,13 @@ class Design:
     """Who read what. A unit is a case, or a patient with all of their cases; a cell is a reader's rows of one unit."""
 
     def __init__(self, reader: Codes, unit: Codes) -> None:
-        self.reader, self.readers, self.units = reader, int(reader.max()) + 1, int(unit.max()) + 1
-        cells, self.cell = np.unique(reader * self.units + unit, return_inverse=True)
-        self.cell_reader, self.cell_unit = np.divmod(cells, self.units)
+        self.reader = reader
+        self.readers = int(reader.max()) + 1
+        self.units = int(unit.max()) + 1
+        cells, cell_of_row = np.unique(reader * self.units + unit, return_inverse=True)
+        self.cell = cell_of_row
+        self.cell_reader = cells // self.units
+        self.cell_unit = cells % self.units
 
     def without_each_cell(self, values: Floats | Mask) -> Floats:
         """For each cell, the sum over the reader's other rows."""
@@ -42,25 +46,33 @@ class Figures:
         return Figures(self.values - other.values, self.changes - other.changes, self.scores - other.scores)
 
 
-def proportions(design: Design, right: Mask, counted: Mask) -> Figures:
-    values = sum_by_group(design.reader, right & counted) / sum_by_group(design.reader, counted)
-    left = design.without_each_cell(right & counted) / design.without_each_cell(counted)
-    return Figures(values, left - values[design.cell_reader], (right & counted).astype(float))
+def proportion_figures(design: Design, right: Mask, counted: Mask) -> Figures:
+    """Each reader's share of right answers among the rows that count."""
+    hits = right & counted
+    values = sum_by_group(design.reader, hits) / sum_by_group(design.reader, counted)
+    without_cell = design.without_each_cell(hits) / design.without_each_cell(counted)
+    return Figures(values, changes=without_cell - values[design.cell_reader], scores=hits.astype(float))
 
 
-def areas(design: Design, score: Floats, positive: Mask) -> Figures:
-    """Leaving a unit out takes away its rows' pairs, so no curve is computed twice."""
-    pairs = roc.concordant_pairs(score, positive, design.reader)
-    wins = sum_by_group(design.reader, pairs * positive)
-    positives, negatives = sum_by_group(design.reader, positive), sum_by_group(design.reader, ~positive)
-    values = wins / (positives * negatives)
+def area_figures(design: Design, score: Floats, positive: Mask) -> Figures:
+    """Each reader's empirical ROC area: the share of their positive–negative pairs that are rightly ranked.
+
+    Leaving a unit out takes away its rows' pairs, so no curve is computed twice.
+    """
+    right_pairs_of_row = roc.concordant_pairs(score, positive, design.reader)
+    right_pairs = sum_by_group(design.reader, right_pairs_of_row * positive)
+    positives = sum_by_group(design.reader, positive)
+    negatives = sum_by_group(design.reader, ~positive)
+    values = right_pairs / (positives * negatives)
+
     # A pair within the unit belongs to two of its rows, but goes only once.
-    lost = sum_by_group(design.cell, pairs - roc.concordant_pairs(score, positive, design.cell) * positive)
-    left = (wins[design.cell_reader] - lost) / (
-        design.without_each_cell(positive) * design.without_each_cell(~positive)
-    )
-    placements = pairs / np.where(positive, negatives[design.reader], positives[design.reader])
-    return Figures(values, left - values[design.cell_reader], placements)
+    counted_twice = roc.concordant_pairs(score, positive, design.cell) * positive
+    right_pairs_lost = sum_by_group(design.cell, right_pairs_of_row - counted_twice)
+    pairs_left = design.without_each_cell(positive) * design.without_each_cell(~positive)
+    without_cell = (right_pairs[design.cell_reader] - right_pairs_lost) / pairs_left
+
+    pairs_of_row = np.where(positive, negatives[design.reader], positives[design.reader])
+    return Figures(values, changes=without_cell - values[design.cell_reader], scores=right_pairs_of_row / pairs_of_row)
 
 
 @dataclass(frozen=True)
@@ -73,31 +85,54 @@ class Components:
     covariance: float
     """Between two readers' figures over samples of cases, on average."""
     variance: float
+    """Of the estimate."""
     df: float
 
 
-def components(design: Design, figures: Figures) -> Components:
-    readers, units = design.readers, design.units
-    own_sums, unit_sums = (
-        sum_by_group(design.cell_reader, figures.changes),
-        sum_by_group(design.cell_unit, figures.changes),
-    )
-    own = (figures.changes @ figures.changes - own_sums @ own_sums / units) * (units - 1) / units
+def variance_components(design: Design, figures: Figures) -> Components:
+    readers = design.readers
+    units = design.units
     estimate = float(figures.values.mean())
+    changes = figures.changes
+    by_reader = sum_by_group(design.cell_reader, changes)
+    # The readers' jackknife variances, summed. A unit that a reader did not read changes their figure by 0.
+    sum_of_variances = (changes @ changes - by_reader @ by_reader / units) * (units - 1) / units
     if readers == 1:
-        return Components(estimate, np.nan, float(own), np.nan, float(own), units - 1)
-    covariance = float((unit_sums.var() * (units - 1) - own) / (readers * (readers - 1)))
-    covariance = covariance if abs(covariance) > 1e-12 * own else 0.0  # what is left of a zero by rounding
-    between = float(figures.values.var(ddof=1))
-    variance = between / readers + max(covariance, 0)
-    df = hillis(between / readers, readers - 1, max(covariance, 0), units - 1)
-    return Components(estimate, between, float(own / readers), covariance, variance, df)
+        return Components(
+            estimate=estimate,
+            reader_variance=np.nan,
+            error_variance=float(sum_of_variances),
+            covariance=np.nan,
+            variance=float(sum_of_variances),
+            df=units - 1,
+        )
+
+    # The variance of the readers' sum is the sum of their variances and of all their covariances.
+    variance_of_sum = sum_by_group(design.cell_unit, changes).var() * (units - 1)
+    covariance = float((variance_of_sum - sum_of_variances) / (readers * (readers - 1)))
+    # What rounding leaves of a zero.
+    if abs(covariance) <= 1e-12 * sum_of_variances:
+        covariance = 0.0
+
+    reader_variance = float(figures.values.var(ddof=1))
+    from_readers = reader_variance / readers
+    from_cases = max(covariance, 0)
+    return Components(
+        estimate=estimate,
+        reader_variance=reader_variance,
+        error_variance=float(sum_of_variances / readers),
+        covariance=covariance,
+        variance=from_readers + from_cases,
+        df=hillis_df(from_readers, readers - 1, from_cases, units - 1),
+    )
 
 
-def hillis(readers: float, reader_df: float, cases: float, case_df: float) -> float:
+def hillis_df(from_readers: float, reader_df: float, from_cases: float, case_df: float) -> float:
     """The degrees of freedom of the sum of the readers' and the cases' parts of a variance.
 
     Hillis treats the cases' part as known. With few cases it is the less certain one, and sets the limit.
     """
-    doubt = max(readers**2 / reader_df, cases**2 / case_df)
-    return (readers + cases) ** 2 / doubt if doubt else 0
+    denominator = max(from_readers**2 / reader_df, from_cases**2 / case_df)
+    if not denominator:
+        return 0
+    return (from_readers + from_cases) ** 2 / denominator

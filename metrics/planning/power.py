@@ -13,13 +13,25 @@ from metrics.planning.uncertainty import plausible_populations
 from metrics.simulation import Population, simulate_grid
 from metrics.simulation.model import DEFAULT
 from metrics.simulation.study import patients_of
-from metrics.sizes import CASES, FEW_READERS, FEWEST_CASES, FEWEST_STUDIES, MOST_SIZES, MOST_STUDIES, READERS, STUDIES
+from metrics.sizes import (
+    CASES,
+    FEW_READERS,
+    FEWEST_CASES,
+    FEWEST_STUDIES,
+    MOST_SIZES,
+    MOST_STUDIES,
+    POWER,
+    READERS,
+    SECONDS_PER_CASE,
+    STUDIES,
+)
 from metrics.statistics import Mask
 from metrics.table.limits import ROWS
 
-SECONDS_PER_CASE = 60.0
 MOST_DECISIONS = 2_000_000_000
 DECISIONS_AT_ONCE = 1_000_000
+
+Progress = Callable[[int, int], object]
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,8 @@ class Size:
 
 @dataclass(frozen=True)
 class Plan:
+    """A sample-size plan."""
+
     population: Population
     margin: float
     studies: int
@@ -46,13 +60,13 @@ class Plan:
 
     @property
     def error(self) -> float:
-        """How far simulation alone may put a power off, 95 times in 100."""
+        """How far simulation alone may put a power off, 95 times in 100: 1.96 standard errors of a share of ½."""
         return 0.98 / math.sqrt(self.studies)
 
     def row(self, readers: int) -> list[Size]:
         return [size for size in self.sizes if size.readers == readers]
 
-    def smallest(self, power: float = 0.8) -> Size | None:
+    def smallest(self, power: float = POWER) -> Size | None:
         """The size with the fewest decisions that has this power."""
         enough = [size for size in self.sizes if size.power >= power]
         return min(enough, key=lambda size: (size.readers * size.cases, -size.power), default=None)
@@ -67,54 +81,68 @@ def plan(
     seconds_per_case: float = SECONDS_PER_CASE,
     studies: int = STUDIES,
     seed: int = 0,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Plan:
     """For each size, how often the 95% interval of the accuracy gain lies above −margin, and how wide it is.
 
     Every reader reads every case. With a pilot's population, each study has one of the gains that the pilot leaves
     plausible. `progress(done, studies)` is called about a hundred times, and may raise to cancel.
     """
-    readers, cases = sorted(set(readers)), sorted(set(cases))
-    check(readers, cases, margin, seconds_per_case, studies)
+    readers = sorted(set(readers))
+    cases = sorted(set(cases))
+    _check_inputs(readers, cases, margin, seconds_per_case, studies)
     patient = patients_of(cases[-1], population)
-    if patient[cases[0] - 1] + 1 < FEWEST_CASES:
+    fewest_patients = patient[cases[0] - 1] + 1
+    if fewest_patients < FEWEST_CASES:
         raise PlanError(f"{cases[0]} cases would come from fewer than {FEWEST_CASES} patients. Plan for more cases.")
-    shown, widths = np.zeros((2, len(readers), len(cases)))
-    draws = simulated(population, readers[-1], cases[-1], studies, seed, progress)
-    while batch := list(islice(draws, max(DECISIONS_AT_ONCE // (readers[-1] * cases[-1]), 1))):
+
+    grid = list(product(readers, cases))
+    successes = np.zeros(len(grid))
+    widths = np.zeros(len(grid))
+    largest_studies = _simulate_studies(population, readers[-1], cases[-1], studies, seed, progress)
+    batch_size = max(DECISIONS_AT_ONCE // (readers[-1] * cases[-1]), 1)
+    while batch := list(islice(largest_studies, batch_size)):
         right = np.stack(batch, axis=1)
-        # The smaller studies are corners of the largest, so one draw serves them all and the table is smooth.
-        for (i, r), (j, c) in product(enumerate(readers), enumerate(cases)):
-            initial, advice, final = right[:, :, :r, :c]
-            low, high = gain_limits(initial, advice, final, patient[:c])
-            shown[i, j] += (low > -margin).sum()
-            widths[i, j] += (high - low).sum()
-    sizes = [
-        Size(r, c, float(shown[i, j] / studies), float(widths[i, j] / studies), c * seconds_per_case / 3600)
-        for i, r in enumerate(readers)
-        for j, c in enumerate(cases)
-    ]
+        for index, (reader_count, case_count) in enumerate(grid):
+            # The smaller studies are corners of the largest, so one draw serves them all and the table is smooth.
+            initial, advice, final = right[:, :, :reader_count, :case_count]
+            low, high = gain_limits(initial, advice, final, patient[:case_count])
+            successes[index] += (low > -margin).sum()
+            widths[index] += (high - low).sum()
+
+    sizes = []
+    for index, (reader_count, case_count) in enumerate(grid):
+        size = Size(
+            readers=reader_count,
+            cases=case_count,
+            power=float(successes[index] / studies),
+            width=float(widths[index] / studies),
+            hours=case_count * seconds_per_case / 3600,
+        )
+        sizes.append(size)
     return Plan(population, margin, studies, seconds_per_case, readers, cases, sizes)
 
 
-def simulated(
+def _simulate_studies(
     population: Population,
     readers: int,
     cases: int,
     studies: int,
     seed: int,
-    progress: Callable[[int, int], object] | None,
+    progress: Progress | None,
 ) -> Iterator[Mask]:
     """For each study, which initial decisions, advice and final decisions were right."""
-    rng, populations = np.random.default_rng(seed), plausible_populations(population)
+    rng = np.random.default_rng(seed)
+    populations = plausible_populations(population)
+    report_every = max(studies // 100, 1)
     for done in range(1, studies + 1):
         grid = simulate_grid(readers, cases, populations[done % len(populations)], rng=rng)
         yield np.stack([grid[name] == grid["truth"] for name in ("initial", "advice", "final")])
-        if progress and (done % max(studies // 100, 1) == 0 or done == studies):
+        if progress and (done % report_every == 0 or done == studies):
             progress(done, studies)
 
 
-def check(readers: list[int], cases: list[int], margin: float, seconds_per_case: float, studies: int) -> None:
+def _check_inputs(readers: list[int], cases: list[int], margin: float, seconds_per_case: float, studies: int) -> None:
     if not (0 < len(readers) <= MOST_SIZES and 0 < len(cases) <= MOST_SIZES):
         raise PlanError(f"Give from 1 to {MOST_SIZES} numbers of readers, and of cases.")
     if readers[0] < FEW_READERS:
@@ -127,7 +155,8 @@ def check(readers: list[int], cases: list[int], margin: float, seconds_per_case:
         raise PlanError("The seconds for a case must be above 0.")
     if not FEWEST_STUDIES <= studies <= MOST_STUDIES:
         raise PlanError(f"Simulate from {FEWEST_STUDIES} to {MOST_STUDIES:,} studies.")
-    if (largest := readers[-1] * cases[-1]) > ROWS:
+    largest = readers[-1] * cases[-1]
+    if largest > ROWS:
         raise PlanError(f"The largest size has {largest:,} decisions, and the limit of a table is {ROWS:,}.")
     if largest * studies > MOST_DECISIONS:
         raise PlanError(f"At {largest:,} decisions a study, the limit is {MOST_DECISIONS // largest:,} studies.")

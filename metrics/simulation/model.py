@@ -18,7 +18,12 @@ Floats = NDArray[np.float64]
 
 # How far doubt about one's own answer raises the chance of following the advice, as a correlation.
 DOUBT = 0.5
+# Gauss–Hermite quadrature, for means over a standard normal.
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(96)
+
+
+class NotAShareError(ValueError):
+    """A rate or a correlation does not lie between 0 and 1."""
 
 
 @dataclass(frozen=True)
@@ -51,19 +56,23 @@ class Population:
                 if not 1 <= value < math.inf:
                     raise ValueError(f"{name} must be 1 or more, not {value}")
             elif not 0 <= value <= 1:
-                raise ValueError(f"{name} must lie between 0 and 1, not {value}")
+                raise NotAShareError(f"{name} must lie between 0 and 1, not {value}")
 
     @property
     def expected_gain(self) -> float:
         """Final minus initial accuracy in a very large study with two answers to choose from."""
-        difficulty, weights = NODES, WEIGHTS / WEIGHTS.sum()
-        reader = ndtr((self.ease - self.difficulty_spread * difficulty) / math.hypot(1, self.skill_spread))
+        # Each array has one chance for each difficulty of case, averaged over readers.
+        difficulty = NODES
+        reader_right = ndtr((self.ease - self.difficulty_spread * difficulty) / math.hypot(1, self.skill_spread))
         shared = min(self.shared_difficulty, 0.999)
-        advice = ndtr((ndtri(self.advice_accuracy) - shared * difficulty) / math.sqrt(1 - shared**2))
-        followed = (1 - reader) * advice * self.follow_right - reader * (1 - advice) * self.follow_wrong
-        kept_wrong = (1 - reader) * (1 - advice * self.follow_right)
-        kept_right = reader * (1 - (1 - advice) * self.follow_wrong)
-        return float(weights @ (followed + self.second_thoughts * (kept_wrong - kept_right)))
+        advice_right = ndtr((ndtri(self.advice_accuracy) - shared * difficulty) / math.sqrt(1 - shared**2))
+
+        corrected = (1 - reader_right) * advice_right * self.follow_right
+        misled = reader_right * (1 - advice_right) * self.follow_wrong
+        kept_wrong = (1 - reader_right) * (1 - advice_right * self.follow_right)
+        kept_right = reader_right * (1 - (1 - advice_right) * self.follow_wrong)
+        gain = corrected - misled + self.second_thoughts * (kept_wrong - kept_right)
+        return float((WEIGHTS / WEIGHTS.sum()) @ gain)
 
     @property
     def ease(self) -> float:
@@ -83,79 +92,107 @@ class SimulatedCase:
 
 
 def draw_case(rng: np.random.Generator, size: int | None = None) -> SimulatedCase:
-    return SimulatedCase(rng.standard_normal(size), rng.standard_normal(size))
+    return SimulatedCase(difficulty=rng.standard_normal(size), persuasion=rng.standard_normal(size))
 
 
-def another(rng: np.random.Generator, answer: Values, options: int) -> Integers:
+def another_answer(rng: np.random.Generator, answer: Values, options: int) -> Integers:
     """Any of the answers 0 to options − 1 but this one."""
-    return np.asarray((answer + rng.integers(1, max(options, 2), np.shape(answer))) % options)
+    offset = rng.integers(1, max(options, 2), np.shape(answer))
+    return np.asarray((answer + offset) % options)
 
 
-def advise(rng: np.random.Generator, people: Population, case: SimulatedCase, truth: Values, options: int) -> Integers:
+def draw_advice(
+    rng: np.random.Generator, population: Population, case: SimulatedCase, truth: Values, options: int
+) -> Integers:
     """The AI's answer to each case."""
-    shared = people.shared_difficulty
-    trouble = shared * case.difficulty + math.sqrt(1 - shared**2) * rng.standard_normal(np.shape(truth))
-    return np.where(trouble < ndtri(people.advice_accuracy), truth, another(rng, truth, options))
+    shared = population.shared_difficulty
+    noise = rng.standard_normal(np.shape(truth))
+    difficulty_for_ai = shared * case.difficulty + math.sqrt(1 - shared**2) * noise
+    right = difficulty_for_ai < ndtri(population.advice_accuracy)
+    return np.where(right, truth, another_answer(rng, truth, options))
 
 
-def first_answer(
-    rng: np.random.Generator, people: Population, skill: Values, case: SimulatedCase, truth: Values, options: int
+def initial_answer(
+    rng: np.random.Generator, population: Population, skill: Values, case: SimulatedCase, truth: Values, options: int
 ) -> tuple[Integers, Floats]:
     """The unaided answer, and the reader's doubt as a standard score."""
-    ease = people.ease + people.skill_spread * skill - people.difficulty_spread * case.difficulty
-    truth = np.broadcast_to(truth, np.shape(ease))
-    right = rng.standard_normal(np.shape(ease)) < ease
-    return np.where(right, truth, another(rng, truth, options)), np.asarray(rng.standard_normal(np.shape(ease)))
+    ease = population.ease + population.skill_spread * skill - population.difficulty_spread * case.difficulty
+    shape = np.shape(ease)
+    truth = np.broadcast_to(truth, shape)
+    right = rng.standard_normal(shape) < ease
+    answer = np.where(right, truth, another_answer(rng, truth, options))
+    doubt = np.asarray(rng.standard_normal(shape))
+    return answer, doubt
 
 
-def pull(
-    rng: np.random.Generator, people: Population, readiness: Values, case: SimulatedCase, doubt: Values, right: Values
+def urge_to_follow(
+    rng: np.random.Generator,
+    population: Population,
+    readiness: Values,
+    case: SimulatedCase,
+    doubt: Values,
+    advice_right: Values,
 ) -> Floats:
-    """How strongly the advice draws the reader: above 0, it is followed."""
-    spread = math.hypot(1, people.readiness_spread, people.persuasion_spread)
-    middle = np.where(right, ndtri(people.follow_right), ndtri(people.follow_wrong)) * spread
+    """How strongly the advice draws the reader, as a probit: above 0, it is followed."""
+    total_spread = math.hypot(1, population.readiness_spread, population.persuasion_spread)
+    middle = np.where(advice_right, ndtri(population.follow_right), ndtri(population.follow_wrong)) * total_spread
+    of_reader = population.readiness_spread * readiness
+    of_case = population.persuasion_spread * case.persuasion
     noise = DOUBT * doubt + math.sqrt(1 - DOUBT**2) * rng.standard_normal(np.shape(doubt))
-    return np.asarray(middle + people.readiness_spread * readiness + people.persuasion_spread * case.persuasion + noise)
+    return np.asarray(middle + of_reader + of_case + noise)
 
 
-def second_answer(
-    rng: np.random.Generator, people: Population, drawn: Values, answer: Values, advice: Values, options: int
+def revised_answer(
+    rng: np.random.Generator, population: Population, urge: Values, answer: Values, advice: Values, options: int
 ) -> Integers:
-    kept = np.where(rng.random(np.shape(answer)) < people.second_thoughts, another(rng, answer, options), answer)
-    return np.where((answer != advice) & (drawn > 0), advice, kept)
+    has_second_thoughts = rng.random(np.shape(answer)) < population.second_thoughts
+    own_answer = np.where(has_second_thoughts, another_answer(rng, answer, options), answer)
+    follows = (answer != advice) & (urge > 0)
+    return np.where(follows, advice, own_answer)
 
 
-def first_certainty(doubt: Values, right: Values) -> Floats:
+def initial_certainty(doubt: Values, right: Values) -> Floats:
     """From 0 to 1, and higher for right answers."""
-    return np.asarray(ndtr(np.where(right, 0.4, -0.2) - 0.7 * doubt))
+    middle = np.where(right, 0.4, -0.2)
+    return np.asarray(ndtr(middle - 0.7 * doubt))
 
 
-def second_certainty(rng: np.random.Generator, certainty: Values, agreed: Values) -> Floats:
+def revised_certainty(rng: np.random.Generator, certainty: Values, agreed: Values) -> Floats:
     """Agreement reassures and disagreement unsettles."""
     shift = np.where(agreed, 0.45, -0.3) + 0.35 * rng.standard_normal(np.shape(certainty))
     return np.asarray(ndtr(ndtri(certainty) + shift))
 
 
-def level(certainty: Values, levels: int) -> Integers:
+def confidence_level(certainty: Values, levels: int) -> Integers:
     """Certainty on a scale from 1 to `levels`."""
-    return np.asarray(np.minimum(np.floor(certainty * levels), levels - 1) + 1, dtype=np.int64)
+    from_zero = np.minimum(np.floor(certainty * levels), levels - 1)
+    return np.asarray(from_zero + 1, dtype=np.int64)
 
 
-def first_estimate(
-    rng: np.random.Generator, people: Population, skill: Values, case: SimulatedCase, truth: Values, tolerance: float
+def initial_estimate(
+    rng: np.random.Generator,
+    population: Population,
+    skill: Values,
+    case: SimulatedCase,
+    truth: Values,
+    tolerance: float,
 ) -> tuple[Floats, Floats]:
     """An unaided number, within `tolerance` of the truth as often as a label would be right, and the doubt."""
-    right, doubt = first_answer(rng, people, skill, case, 1, 2)
-    return np.asarray(truth + tolerance * miss(rng, right == 1)), doubt
+    label, doubt = initial_answer(rng, population, skill, case, truth=1, options=2)
+    error = tolerance * draw_error(rng, right=label == 1)
+    return np.asarray(truth + error), doubt
 
 
-def miss(rng: np.random.Generator, right: Values) -> Floats:
+def draw_error(rng: np.random.Generator, right: Values) -> Floats:
     """A signed error, in tolerances: under 1 where right, over 1 elsewhere."""
     shape = np.shape(right)
-    size = np.where(right, rng.random(shape), 1 + rng.exponential(0.7, shape))
-    return np.asarray(size * rng.choice([-1, 1], shape))
+    small = rng.random(shape)
+    large = 1 + rng.exponential(0.7, shape)
+    sign = rng.choice([-1, 1], shape)
+    return np.asarray(np.where(right, small, large) * sign)
 
 
-def second_estimate(drawn: Values, estimate: Values, advice: Values) -> Floats:
+def revised_estimate(urge: Values, estimate: Values, advice: Values) -> Floats:
     """Part of the way to the advice: more than half where a label would have been given up, often none."""
-    return np.asarray(estimate + np.clip(0.5 + 0.4 * drawn, 0, 1) * (advice - estimate))
+    weight_of_advice = np.clip(0.5 + 0.4 * urge, 0, 1)
+    return np.asarray(estimate + weight_of_advice * (advice - estimate))

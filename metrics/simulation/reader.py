@@ -17,11 +17,11 @@ MIDDLE_CASE = SimulatedCase()
 class Decision(Generic[Answer]):
     answer: Answer
     certainty: float  # 0 to 1
-    doubt: float
+    doubt: float  # a standard score, which makes following the advice likelier
 
     def confidence(self, levels: int) -> int:
         """The certainty on a scale from 1 to `levels`."""
-        return int(model.level(self.certainty, levels))
+        return int(model.confidence_level(self.certainty, levels))
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,13 @@ class SimulatedReader:
 
     def decide(self, options: Sequence[str], truth: str | None, case: SimulatedCase = MIDDLE_CASE) -> Decision[str]:
         """The unaided choice. Where no option is the truth, any may come."""
-        right = options.index(truth) if truth is not None and truth in options else self.rng.integers(len(options))
-        answer, doubt = model.first_answer(self.rng, self.population, self.skill, case, right, len(options))
-        return Decision(options[int(answer)], float(model.first_certainty(doubt, answer == right)), float(doubt))
+        if truth is not None and truth in options:
+            right_index = options.index(truth)
+        else:
+            right_index = int(self.rng.integers(len(options)))
+        index, doubt = model.initial_answer(self.rng, self.population, self.skill, case, right_index, len(options))
+        certainty = model.initial_certainty(doubt, right=index == right_index)
+        return Decision(options[int(index)], float(certainty), float(doubt))
 
     def revise(
         self,
@@ -50,16 +54,17 @@ class SimulatedReader:
         """The choice after advice. Advice that is none of the options changes nothing."""
         if advice is None or advice not in options:
             return earlier
-        drawn = model.pull(self.rng, self.population, self.readiness, case, earlier.doubt, advice == truth)
-        before, advised = options.index(earlier.answer), options.index(advice)
-        answer = model.second_answer(self.rng, self.population, drawn, before, advised, len(options))
-        certainty = model.second_certainty(self.rng, earlier.certainty, before == advised)
-        return Decision(options[int(answer)], float(certainty), earlier.doubt)
+        earlier_index = options.index(earlier.answer)
+        advice_index = options.index(advice)
+        urge = model.urge_to_follow(self.rng, self.population, self.readiness, case, earlier.doubt, advice == truth)
+        index = model.revised_answer(self.rng, self.population, urge, earlier_index, advice_index, len(options))
+        certainty = model.revised_certainty(self.rng, earlier.certainty, agreed=earlier_index == advice_index)
+        return Decision(options[int(index)], float(certainty), earlier.doubt)
 
     def estimate(self, truth: float, tolerance: float, case: SimulatedCase = MIDDLE_CASE) -> Decision[float]:
         """The unaided number, within `tolerance` of `truth` as often as the population's accuracy says."""
-        answer, doubt = model.first_estimate(self.rng, self.population, self.skill, case, truth, tolerance)
-        certainty = model.first_certainty(doubt, abs(answer - truth) <= tolerance)
+        answer, doubt = model.initial_estimate(self.rng, self.population, self.skill, case, truth, tolerance)
+        certainty = model.initial_certainty(doubt, right=abs(answer - truth) <= tolerance)
         return Decision(float(answer), float(certainty), float(doubt))
 
     def revise_estimate(
@@ -73,12 +78,14 @@ class SimulatedReader:
         """The number after advice: somewhere from the earlier one to the advice."""
         if advice is None:
             return earlier
-        right = abs(advice - truth) <= tolerance
-        drawn = model.pull(self.rng, self.population, self.readiness, case, earlier.doubt, right)
-        certainty = model.second_certainty(self.rng, earlier.certainty, abs(advice - earlier.answer) <= tolerance)
-        return Decision(float(model.second_estimate(drawn, earlier.answer, advice)), float(certainty), earlier.doubt)
+        advice_right = abs(advice - truth) <= tolerance
+        agreed = abs(advice - earlier.answer) <= tolerance
+        urge = model.urge_to_follow(self.rng, self.population, self.readiness, case, earlier.doubt, advice_right)
+        certainty = model.revised_certainty(self.rng, earlier.certainty, agreed)
+        estimate = model.revised_estimate(urge, earlier.answer, advice)
+        return Decision(float(estimate), float(certainty), earlier.doubt)
 
 
 def draw_reader(rng: np.random.Generator, population: Population = DEFAULT) -> SimulatedReader:
     """A reader who goes on using `rng`, so give each thread's reader its own."""
-    return SimulatedReader(rng, rng.standard_normal(), rng.standard_normal(), population)
+    return SimulatedReader(rng, skill=rng.standard_normal(), readiness=rng.standard_normal(), population=population)

@@ -3,11 +3,11 @@
 from metrics.options import Options
 from metrics.results import Findings
 from metrics.table import DecisionTable
-from metrics.trust.scales import repeated_items, scales
+from metrics.trust.scales import repeated_items, scales_in
 
 
 def applies(table: DecisionTable, options: Options) -> bool:
-    return bool(scales(table, options) or repeated_items(table))
+    return bool(scales_in(table, options) or repeated_items(table))
 
 
 def run(table: DecisionTable, options: Options) -> Findings:

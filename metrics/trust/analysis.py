@@ -1,218 +1,189 @@
 """Scores, reliability, structure and comparisons for each scale. Questionnaires belong to readers, not tasks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics import advice
-from metrics.advice.weights import weights
 from metrics.options import Options, Scale
 from metrics.results import Findings, Result
-from metrics.statistics import (
-    Codes,
-    Floats,
-    Mask,
-    NoEstimate,
-    arms,
-    codes,
-    distinct_results,
-    place_in_group,
-    sum_by_group,
-)
+from metrics.statistics import Codes, Floats, Mask, NoEstimate, arms, codes, distinct_results, place_in_group
 from metrics.statistics.decisions import Group, grouped_rows
 from metrics.statistics.intervals import Bounds
 from metrics.table import DecisionTable
-from metrics.trust import comparisons, factors
-from metrics.trust.scales import OVERALL, answers, before_and_after, keyed, repeated_items, scales, score
+from metrics.trust import comparisons
+from metrics.trust.psychometrics import Structure, factor_structure, reliability_results
+from metrics.trust.reliance import Reliance, reliance_by_task, without_extreme_readers
+from metrics.trust.scales import (
+    OVERALL,
+    answers_by_reader,
+    before_and_after,
+    keyed_items,
+    mean_scores,
+    repeated_items,
+    scales_in,
+)
 
-MOST_FACTORS = 8
-
-
-@dataclass(frozen=True)
-class Structure:
-    eigenvalues: Floats
-    chance: Floats
-    pattern: Floats | None = None
-    correlations: Floats | None = None
+__all__ = ["Details", "Reliance", "ScoredScale", "analyse"]
 
 
 @dataclass(frozen=True)
 class ScoredScale:
     name: str
     group: Group
+    """The group of its results, which names the scale if there are several."""
     scale: Scale
     scores: dict[str, Floats] = field(default_factory=dict)
+    """Each reader's score on each subscale, and on the whole."""
     structure: Structure | None = None
     fault: str = ""
-
-
-@dataclass(frozen=True)
-class Reliance:
-    group: Group
-    measure: str
-    values: Floats
+    """Why it could not be scored, if so."""
 
 
 @dataclass(frozen=True)
 class Details:
-    """Arrays have one entry a reader."""
+    """What the report needs beside the results. Arrays have one entry for each reader."""
 
     scales: list[ScoredScale]
     repeated: list[str]
+    """The questions and scales that were asked before and after."""
     reliance: list[Reliance]
     groups: list[Group]
     arm: NDArray[Any]
     left_out: int
+    """How many readers were left out for an extreme weight of advice."""
+
+
+@dataclass(frozen=True)
+class Respondents:
+    """The readers whose questionnaires count."""
+
+    table: DecisionTable
+    reader_of_row: Codes
+    arm: NDArray[Any]
+    """Each reader's."""
+    groups: list[tuple[Group, Mask]]
+    """All readers together and then each stratum, with its readers."""
+
+    def answers_to(self, item: str, scale: Scale | None = None) -> Floats:
+        return answers_by_reader(self.table, self.reader_of_row, item, scale)
+
+    def summarise(self, name: str, values: Floats, bounds: Bounds, *, test: bool = False) -> Iterator[Result]:
+        """Describe one value a reader in each group, and compare it across the arms."""
+        for group, members in self.groups:
+            results = list(comparisons.describe_scores(name, values[members], bounds, test=test))
+            if "arm" not in group and self.table.has("arm"):
+                results += comparisons.across_arms(name, values[members], self.arm[members])
+            yield from place_in_group(group, results)
 
 
 def analyse(table: DecisionTable, options: Options) -> Findings:
-    everyone = len(set(table.labels("reader")))
+    all_readers = len(set(table.labels("reader")))
     if options.extreme_woa == "reader":
         table = without_extreme_readers(table, options)
     if not len(table):
-        return Findings(
-            [Result(f"{OVERALL}_mean", n=0, note="undefined: every reader has an extreme weight of advice")]
-        )
-    reader = codes(table.labels("reader"))
-    arm = reader_arms(table, reader)
-    by_arm = ["arm"] if 1 < len(set(arm)) <= arms.MOST_ARMS else []
-    groups = reader_groups(grouped_rows(table, options, by_arm), reader)
-    reliance = list(reliances(table, options))
-    results: list[Result] = []
+        note = "undefined: every reader has an extreme weight of advice"
+        return Findings([Result(f"{OVERALL}_mean", n=0, note=note)])
 
-    def compare(scope: Group, name: str, values: Floats, bounds: Bounds, *, test: bool = False) -> None:
-        for group, members in groups:
-            found = list(comparisons.summary(name, values[members], bounds, test=test))
-            if "arm" not in group and table.has("arm"):
-                found += comparisons.across_arms(name, values[members], arm[members])
-            results.extend(place_in_group(scope | group, found))
+    respondents = _respondents_of(table, options)
+    reliance = reliance_by_task(table, options)
+    scales = scales_in(table, options)
+    results = []
+    scored_scales = []
+    for name, scale in scales.items():
+        group = {"scale": name} if len(scales) > 1 else {}
+        scored, scale_results = _analyse_scale(ScoredScale(name, group, scale), respondents, reliance, options.seed)
+        scored_scales.append(scored)
+        results += place_in_group(group, scale_results)
 
-    wanted, scored = scales(table, options), []
-    for name, scale in wanted.items():
-        scope = {"scale": name} if len(wanted) > 1 else {}
-        try:
-            raw = np.column_stack([answers(table, reader, item, scale) for item in scale.items])
-            parts = keyed(scale, raw)
-        except NoEstimate as reason:
-            results.append(Result(f"{OVERALL}_mean", note=f"undefined: {reason}", group=scope))
-            scored.append(ScoredScale(name, scope, scale, fault=str(reason)))
-            continue
-        scores = {part: score(items) for part, items in parts.items()}
-        for part, values in scores.items():
-            compare(scope, part, values, (scale.low, scale.high))
-            results += place_in_group(scope, [*reliability(part, parts[part]), comparisons.normality(part, values)])
-            for task in reliance:
-                related = comparisons.correlation(f"{part}_reliance_rho", values, task.values)
-                results += place_in_group(scope | task.group, [related])
-        found, structure = factor_structure(scale.items, complete(raw), options.seed)
-        results += place_in_group(scope, found)
-        scored.append(ScoredScale(name, scope, scale, scores, structure))
-
-    repeated = dict(repeats(table, reader, scored))
+    repeated = _asked_twice(respondents, scored_scales)
     for name, (before, after) in repeated.items():
-        # A single question declares no range, so its answers stand in for one.
-        low, high = np.nanmin([*before, *after, np.inf]), np.nanmax([*before, *after, -np.inf])
-        compare({}, f"{name}_before", before, (low, high))
-        compare({}, f"{name}_after", after, (low, high))
-        compare({}, f"{name}_change", after - before, (low - high, high - low), test=True)
-    details = Details(scored, list(repeated), reliance, [group for group, _ in groups], arm, everyone - len(arm))
+        results += _describe_change(name, before, after, respondents)
+
+    details = Details(
+        scales=scored_scales,
+        repeated=list(repeated),
+        reliance=reliance,
+        groups=[group for group, _ in respondents.groups],
+        arm=respondents.arm,
+        left_out=all_readers - len(respondents.arm),
+    )
     return Findings(distinct_results(results), details)
 
 
-def without_extreme_readers(table: DecisionTable, options: Options) -> DecisionTable:
-    """A reader who is excluded for an extreme weight of advice is excluded here too, as in the paper."""
-    tasks = [task for _, task in table.tasks() if advice.suits(task, options)]
-    extreme = {name for task in tasks for name in task.labels("reader")[weights(task, options).extreme]}
-    return table.where([name not in extreme for name in table.labels("reader")])
+def _respondents_of(table: DecisionTable, options: Options) -> Respondents:
+    reader = codes(table.labels("reader"))
+    arm = _arm_by_reader(table, reader)
+    by_arm = ["arm"] if 1 < len(set(arm)) <= arms.MOST_ARMS else []
+    groups = []
+    for group, rows in grouped_rows(table, options, by_arm):
+        members = np.bincount(reader[rows], minlength=len(arm)) > 0
+        # A stratum that holds every reader, as one of cases does, adds nothing.
+        if not group or not members.all():
+            groups.append((group, members))
+    return Respondents(table, reader, arm, groups)
 
 
-def reader_arms(table: DecisionTable, reader: Codes) -> NDArray[Any]:
+def _arm_by_reader(table: DecisionTable, reader: Codes) -> NDArray[Any]:
     """Empty for a reader who was in several, since the tests need independent groups."""
-    labels, arm = table.labels("arm"), np.full(reader.max() + 1, "", dtype=object)
-    arm[reader] = labels
-    arm[reader[arm[reader] != labels]] = ""
+    arm_of_row = table.labels("arm")
+    arm = np.full(reader.max() + 1, "", dtype=object)
+    arm[reader] = arm_of_row
+    in_another_arm = arm[reader] != arm_of_row
+    arm[reader[in_another_arm]] = ""
     return arm
 
 
-def reader_groups(groups: list[tuple[Group, Codes]], reader: Codes) -> list[tuple[Group, Mask]]:
-    """Each stratum's readers. One that holds every reader, as a case attribute does, adds nothing."""
-    members = [(group, np.bincount(reader[rows], minlength=reader.max() + 1) > 0) for group, rows in groups]
-    return [(group, inside) for group, inside in members if not group or not inside.all()]
-
-
-def complete(items: Floats) -> Floats:
-    return np.asarray(items[~np.isnan(items).any(axis=1)])
-
-
-def reliability(name: str, items: Floats) -> Iterator[Result]:
-    items = complete(items)
-    for kind, measure, method in (
-        ("alpha", factors.alpha, "Cronbach's α; Feldt's interval"),
-        ("omega", factors.omega, "McDonald's ω from one minres factor; delta method"),
-    ):
-        try:
-            value, low, high = measure(items)
-            note = "negative: check which items are reversed" * (value < 0)
-            yield Result(f"{name}_{kind}", value, low, high, n=len(items), method=method, note=note)
-        except NoEstimate as reason:
-            yield Result(f"{name}_{kind}", n=len(items), note=f"undefined: {reason}")
-
-
-def factor_structure(names: list[str], items: Floats, seed: int) -> tuple[list[Result], Structure | None]:
-    """On the answers as given, so that reversed items load as they were asked."""
-    n = len(items)
+def _analyse_scale(
+    unscored: ScoredScale, respondents: Respondents, reliance: list[Reliance], seed: int
+) -> tuple[ScoredScale, list[Result]]:
+    scale = unscored.scale
     try:
-        count, eigenvalues, chance = factors.parallel_analysis(items, seed)
+        answers = np.column_stack([respondents.answers_to(item, scale) for item in scale.items])
+        items_by_part = keyed_items(scale, answers)
     except NoEstimate as reason:
-        return [Result("factors", n=n, note=f"undefined: {reason}")], None
-    note = "under five readers an item: the structure is unstable" * (n < 5 * len(names))
-    results = [Result("factors", count, n=n, method="Horn's parallel analysis, 95th centile", note=note)]
-    try:
-        if not 0 < count <= MOST_FACTORS:
-            raise NoEstimate(f"more than {MOST_FACTORS} factors" if count else "no factor stands out from chance")
-        pattern, between = factors.oblimin(factors.minres(factors.correlations(items), count))
-    except NoEstimate as reason:
-        results += [Result(f"main_loading:{name}", n=n, note=f"undefined: {reason}") for name in names]
-        return results, Structure(eigenvalues, chance)
-    for name, row in zip(names, pattern, strict=True):
-        main = int(np.abs(row).argmax())
-        method = f"minres, oblimin; factor {main + 1} of {count}"
-        results.append(Result(f"main_loading:{name}", row[main], n=n, method=method, note=note))
-    return results, Structure(eigenvalues, chance, pattern, between)
+        return replace(unscored, fault=str(reason)), [Result(f"{OVERALL}_mean", note=f"undefined: {reason}")]
+
+    results: list[Result] = []
+    scores_by_part = {}
+    for part, items in items_by_part.items():
+        values = mean_scores(items)
+        scores_by_part[part] = values
+        results += respondents.summarise(part, values, (scale.low, scale.high))
+        results += reliability_results(part, items)
+        results.append(comparisons.normality_test(part, values))
+        for task in reliance:
+            correlation = comparisons.rank_correlation(f"{part}_reliance_rho", values, task.values)
+            results += place_in_group(task.group, [correlation])
+
+    factor_results, structure = factor_structure(scale.items, answers, seed)
+    return replace(unscored, scores=scores_by_part, structure=structure), results + factor_results
 
 
-def repeats(
-    table: DecisionTable, reader: Codes, scored: list[ScoredScale]
-) -> Iterator[tuple[str, tuple[Floats, Floats]]]:
-    """Single items and whole scales that were asked before and after."""
-    in_scales = {item for each in scored for item in each.scale.items}
-    for stem, before, after in repeated_items(table):
-        if before not in in_scales:
-            yield stem, (answers(table, reader, before), answers(table, reader, after))
-    scores = {each.name: each.scores for each in scored}
-    for stem, before, after in before_and_after(scores):
-        for part in scores[before]:
-            if part in scores[after]:
-                yield f"{stem}_{part}", (scores[before][part], scores[after][part])
+def _asked_twice(respondents: Respondents, scales: list[ScoredScale]) -> dict[str, tuple[Floats, Floats]]:
+    """The values before and after, of each single question and each part of a scale that was asked both times."""
+    pairs = {}
+    scale_items = {item for scored in scales for item in scored.scale.items}
+    for stem, before, after in repeated_items(respondents.table):
+        if before not in scale_items:
+            pairs[stem] = (respondents.answers_to(before), respondents.answers_to(after))
+
+    scores_by_scale = {scored.name: scored.scores for scored in scales}
+    for stem, before, after in before_and_after(scores_by_scale):
+        later_scores = scores_by_scale[after]
+        for part, earlier in scores_by_scale[before].items():
+            if part in later_scores:
+                pairs[f"{stem}_{part}"] = (earlier, later_scores[part])
+    return pairs
 
 
-def reliances(table: DecisionTable, options: Options) -> Iterator[Reliance]:
-    """What each reader did: their mean weight of advice, or how often they gave way when they disagreed."""
-    names = np.array(sorted(set(table.labels("reader"))), dtype=object)
-    for group, task in table.tasks():
-        if advice.suits(task, options):
-            found = weights(task, options)
-            measure, values, rows = "mean weight of advice", found.value, found.kept
-        elif task.has("initial", "advice", "final"):
-            rows = task.recommended() & task.given("initial") & task.given("final") & ~task.same("initial", "advice")
-            measure, values = "switch fraction", task.same("final", "advice").astype(float)
-        else:
-            continue
-        reader = np.searchsorted(names, task.labels("reader")[rows])
-        count = np.bincount(reader, minlength=len(names))
-        yield Reliance(
-            group, measure, sum_by_group(reader, values[rows], len(names)) / np.where(count > 0, count, np.nan)
-        )
+def _describe_change(name: str, before: Floats, after: Floats, respondents: Respondents) -> Iterator[Result]:
+    # A single question declares no range, so its answers stand in for one.
+    both = np.concatenate([before, after])
+    low = np.nanmin(both, initial=np.inf)
+    high = np.nanmax(both, initial=-np.inf)
+    yield from respondents.summarise(f"{name}_before", before, (low, high))
+    yield from respondents.summarise(f"{name}_after", after, (low, high))
+    yield from respondents.summarise(f"{name}_change", after - before, (low - high, high - low), test=True)

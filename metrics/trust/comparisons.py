@@ -15,9 +15,11 @@ from metrics.statistics.resampling.limits import Z
 
 # Royston's p-value holds up to this many values.
 MOST_FOR_SHAPIRO = 5000
+# Means of whole numbers that are equal on paper must tie in the ranks, so they are rounded to this many places.
+DIGITS_FOR_TIES = 10
 
 
-def summary(name: str, values: Floats, bounds: Bounds, *, test: bool = False) -> Iterator[Result]:
+def describe_scores(name: str, values: Floats, bounds: Bounds, *, test: bool = False) -> Iterator[Result]:
     values = values[~np.isnan(values)]
     yield independent_mean(f"{name}_mean", values, bounds, test=test)
     if len(values) > 1:
@@ -25,48 +27,81 @@ def summary(name: str, values: Floats, bounds: Bounds, *, test: bool = False) ->
         yield Result(f"{name}_median", np.median(values), n=len(values), method="over readers")
 
 
-def normality(name: str, values: Floats) -> Result:
-    metric, values = f"{name}_shapiro_w", values[~np.isnan(values)]
-    if len(values) < 3 or np.ptp(values) < 1e-9:
-        return Result(metric, n=len(values), note="undefined: needs three scores that are not all the same")
+def normality_test(name: str, values: Floats) -> Result:
+    metric = f"{name}_shapiro_w"
+    values = values[~np.isnan(values)]
+    n = len(values)
+    if n < 3 or np.ptp(values) < 1e-9:
+        return Result(metric, n=n, note="undefined: needs three scores that are not all the same")
     with warnings.catch_warnings(action="ignore"):
-        w, p_value = stats.shapiro(values)
-    if len(values) > MOST_FOR_SHAPIRO:
-        return Result(metric, w, n=len(values), method="Shapiro–Wilk", note="no p-value above 5,000 readers")
-    return Result(metric, w, p_value=p_value, n=len(values), method="Shapiro–Wilk")
+        statistic, p_value = stats.shapiro(values)
+    if n > MOST_FOR_SHAPIRO:
+        return Result(metric, statistic, n=n, method="Shapiro–Wilk", note="no p-value above 5,000 readers")
+    return Result(metric, statistic, p_value=p_value, n=n, method="Shapiro–Wilk")
 
 
-def across_arms(name: str, values: Floats, arm: NDArray[Any]) -> Iterator[Result]:
+def across_arms(name: str, values: Floats, arm: NDArray[Any]) -> list[Result]:
+    """The Kruskal–Wallis test and a one-way ANOVA."""
+    kruskal_metric = f"{name}_kruskal_h"
+    anova_metric = f"{name}_anova_f"
     known = ~np.isnan(values) & (arm != "")
-    # Means of whole numbers that are equal on paper must tie in the ranks.
-    values, arm, n = values[known].round(10), arm[known], int(known.sum())
-    levels, kruskal, anova = arms.ordered(arm), f"{name}_kruskal_h", f"{name}_anova_f"
-    reason = "there is one arm" if len(levels) < 2 else "every score is the same" if not np.ptp(values) else ""
-    reason = reason or f"more than {arms.MOST_ARMS} arms" * (len(levels) > arms.MOST_ARMS)
+    values = values[known].round(DIGITS_FOR_TIES)
+    arm = arm[known]
+    levels = arms.ordered(arm)
+
+    reason = _why_not_comparable(values, levels)
     if reason:
-        yield from (Result(metric, n=n, note=f"undefined: {reason}") for metric in (kruskal, anova))
-        return
-    groups, df = [values[arm == level] for level in levels], len(levels) - 1
-    h, p_value = map(float, stats.kruskal(*groups))
-    note = "an arm has under five readers, so the p-value is rough" * (min(map(len, groups)) < 5)
-    yield Result(kruskal, h, p_value=p_value, n=n, method=f"Kruskal–Wallis across arms, {df} df", note=note)
-    if any(np.ptp(group) for group in groups):
-        f, p_value = map(float, stats.f_oneway(*groups))
-        yield Result(anova, f, p_value=p_value, n=n, method=f"one-way ANOVA across arms, {df} and {n - df - 1} df")
-    else:
-        yield Result(anova, n=n, note="undefined: no score varies within an arm")
+        return [Result(metric, n=len(values), note=f"undefined: {reason}") for metric in (kruskal_metric, anova_metric)]
+    values_by_arm = [values[arm == level] for level in levels]
+    return [_kruskal_wallis(kruskal_metric, values_by_arm), _one_way_anova(anova_metric, values_by_arm)]
 
 
-def correlation(metric: str, first: Floats, second: Floats) -> Result:
-    """Spearman's ρ, with Bonett and Wright's interval on Fisher's scale and the p-value that inverts it."""
-    both = ~np.isnan(first + second)
-    first, second, n = first[both].round(10), second[both].round(10), int(both.sum())
+def _why_not_comparable(values: Floats, levels: list[str]) -> str | None:
+    if len(levels) < 2:
+        return "there is one arm"
+    if not np.ptp(values):
+        return "every score is the same"
+    if len(levels) > arms.MOST_ARMS:
+        return f"more than {arms.MOST_ARMS} arms"
+    return None
+
+
+def _kruskal_wallis(metric: str, values_by_arm: list[Floats]) -> Result:
+    sizes = [len(values) for values in values_by_arm]
+    statistic, p_value = stats.kruskal(*values_by_arm)
+    method = f"Kruskal–Wallis across arms, {len(sizes) - 1} df"
+    note = "an arm has under five readers, so the p-value is rough" if min(sizes) < 5 else ""
+    return Result(metric, float(statistic), p_value=float(p_value), n=sum(sizes), method=method, note=note)
+
+
+def _one_way_anova(metric: str, values_by_arm: list[Floats]) -> Result:
+    n = sum(len(values) for values in values_by_arm)
+    if not any(np.ptp(values) for values in values_by_arm):
+        return Result(metric, n=n, note="undefined: no score varies within an arm")
+    statistic, p_value = stats.f_oneway(*values_by_arm)
+    method = f"one-way ANOVA across arms, {len(values_by_arm) - 1} and {n - len(values_by_arm)} df"
+    return Result(metric, float(statistic), p_value=float(p_value), n=n, method=method)
+
+
+def rank_correlation(metric: str, first: Floats, second: Floats) -> Result:
+    """Spearman's ρ, with Bonett and Wright's interval on Fisher's scale and the p-value that inverts it.
+
+    On that scale z = artanh ρ has the variance (1 + ρ²/2) / (n − 3).
+    """
+    has_both = ~np.isnan(first + second)
+    first = first[has_both].round(DIGITS_FOR_TIES)
+    second = second[has_both].round(DIGITS_FOR_TIES)
+    n = len(first)
     if n < 5 or not np.ptp(first) or not np.ptp(second):
         return Result(metric, n=n, note="undefined: needs five readers who differ in both")
-    rho, method = float(stats.spearmanr(first, second).statistic), "Spearman, over readers"
+
+    method = "Spearman, over readers"
+    rho = float(stats.spearmanr(first, second).statistic)
     if abs(rho) > 1 - 1e-12:
         return Result(metric, round(rho), n=n, method=method, note="no interval: the ranks agree exactly")
-    z, error = np.arctanh(rho), np.sqrt((1 + rho**2 / 2) / (n - 3))
-    return Result(
-        metric, rho, np.tanh(z - Z * error), np.tanh(z + Z * error), 2 * stats.norm.sf(abs(z) / error), n, method
-    )
+    fisher_z = np.arctanh(rho)
+    error = np.sqrt((1 + rho**2 / 2) / (n - 3))
+    low = np.tanh(fisher_z - Z * error)
+    high = np.tanh(fisher_z + Z * error)
+    p_value = 2 * stats.norm.sf(abs(fisher_z) / error)
+    return Result(metric, rho, low, high, p_value, n, method)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from metrics import analyze
-from metrics.blanks import filled
+from metrics.blanks import fill_blanks
 from metrics.endpoints import endpoint_of
 from metrics.influence.case_mix import case_mix_adjustment
 from tests.metrics.designs import Arm, planned, said, study, verdicts
@@ -104,7 +104,7 @@ def test_a_blank_number_is_filled_with_a_right_or_a_wrong_answer(scoring):
     table.loc[[0, 1], "final"] = ""
     task = analyze(table, "influence", resamples=100, **scoring).table
     for higher in (True, False):
-        right = filled(task, endpoint_of("accuracy_gain"), None, higher=higher).right("final")
+        right = fill_blanks(task, endpoint_of("accuracy_gain"), None, higher=higher).right("final")
         assert list(right) == [higher, higher, *task.right("final")[2:]]
 
 

@@ -13,7 +13,7 @@ from metrics import analyze, bundle, recomputing
 from metrics.results import Findings, Result
 from metrics.simulation import simulate
 from metrics.table.writing import write_csv
-from metrics.tidy import tidy
+from metrics.tidy import results_frame
 from studies.cli import main
 
 PROTOCOL = b'{"title": "A study"}'
@@ -164,7 +164,7 @@ def test_a_redacted_protocol_states_its_digest_and_verify_says_so(rezipped):
 
 def test_a_limit_next_to_zero_may_differ_in_its_last_digits_and_a_count_may_not():
     # As two processors gave it.
-    fresh = tidy({"advice": Findings([Result("woa_difference", 0.1, 0.0002360013, n=20_000)])})
+    fresh = results_frame({"advice": Findings([Result("woa_difference", 0.1, 0.0002360013, n=20_000)])})
     published = fresh.astype(str).fillna("").assign(low="0.0002360023", high="", p_value="")
     assert not recomputing.compare_results(published, fresh, True).differences
     assert len(recomputing.compare_results(published.assign(low="0.0005", n="20001"), fresh, False).differences) == 2
@@ -172,7 +172,7 @@ def test_a_limit_next_to_zero_may_differ_in_its_last_digits_and_a_count_may_not(
 
 @pytest.mark.parametrize(("said", "differences"), [("9.001e-05", 0), ("1e-09", 1), ("0.00011", 1)])
 def test_a_small_p_value_keeps_its_size_under_other_versions(said, differences):
-    fresh = tidy({"advice": Findings([Result("woa_difference", p_value=9e-5, n=20)])})
+    fresh = results_frame({"advice": Findings([Result("woa_difference", p_value=9e-5, n=20)])})
     published = fresh.astype(str).fillna("").assign(estimate="", low="", high="", p_value=said)
     assert len(recomputing.compare_results(published, fresh, False).differences) == differences
 

@@ -9,10 +9,7 @@ from hypothesis import strategies as st
 from harness.simulated import tables
 from metrics import TableError, analyze
 from metrics.endpoints import advice, hybrid, mrmc
-from metrics.report.blocks import Bullets, Paragraph, Table
-from metrics.report.hybrid import odds
-from metrics.report.hybrid.readers import pooled
-from metrics.report.hybrid.view import View
+from metrics.report.blocks import Table
 from metrics.simulation import simulate
 
 LABELLED = {"analyses": ["hybrid", "mrmc"], "positive": "adenoma"}
@@ -115,11 +112,6 @@ def test_the_hybrid_report_has_each_kind_of_table_and_figure_of_its_paper(polyps
         assert caption in captions
 
 
-def test_the_line_for_all_readers_lies_among_their_own_odds_ratios(polyps):
-    table = polyps.findings["hybrid"].details[0][1].details.readers
-    assert table["influence_or"].min() < pooled(table, "influence_or") < table["influence_or"].max()
-
-
 def test_quarters_of_the_ais_confidence_come_in_rising_order():
     frame = simulate(6, 21).assign(advice_confidence=lambda f: pd.factorize(f.case)[0] / 20)
     results = analyze(frame, "hybrid", positive="yes").results
@@ -137,32 +129,6 @@ def test_the_advice_and_trust_report_has_each_kind_of_table_and_figure_of_its_pa
 def test_every_endpoint_that_a_plan_may_name_is_a_result(polyps, prices):
     given = {metric.partition(":")[0] for found in (polyps, prices) for metric in found.results.metric}
     assert given >= {endpoint.metric for analysis in (advice, hybrid, mrmc) for endpoint in analysis.ENDPOINTS}
-
-
-def hybrid_words(frame, **options):
-    found = analyze(frame, "hybrid", positive="adenoma", **options)
-    blocks = odds.blocks(View(found.findings["hybrid"].details[0][1], found, ""))
-    first = [next(blocks) for _ in range(3)]
-    assert [type(block) for block in first] == [Paragraph, Paragraph, Bullets]
-    return " ".join([first[0].text, *first[2].items])
-
-
-@pytest.mark.parametrize(
-    ("readers", "options", "words"),
-    [
-        (12, {"stated": True, "safety_margin": 0.1}, "the aid is safe."),
-        (12, {"stated": True, "safety_margin": 0.42}, "For wrong advice alone that is not shown"),
-        (12, {"safety_margin": 0.1}, "this is no finding of safety"),
-        (12, {"stated": True}, "this is no finding of safety"),
-        (12, {"stated": True, "safety_margin": 0.9}, "not shown to be above 0.9"),
-        (12, {"stated": True, "safety_margin": 0.1, "interim": True}, "No conclusion is drawn"),
-        (4, {"stated": True, "safety_margin": 0.1}, "not shown to hold for other readers"),
-    ],
-)
-def test_safe_is_said_only_against_a_margin_stated_before_launch(readers, options, words):
-    said = hybrid_words(tables.polyps(readers, 200).drop(columns="expertise"), **options)
-    assert words in said
-    assert ("is safe" in said) == ("safe." in words or "wrong advice alone" in words)
 
 
 @pytest.mark.parametrize("seed", range(4))

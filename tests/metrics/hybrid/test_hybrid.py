@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from harness.simulated.tables import polyps
 from metrics import analyze
-from metrics.hybrid.frames import steadiness
+from metrics.hybrid.frames import clip_steadiness
 from metrics.hybrid.odds import passes_ordered_test
 from metrics.simulation import simulate
 
@@ -161,7 +161,7 @@ def test_times_are_left_out_only_over_a_stated_limit_and_counted():
     ],
 )
 def test_persistence_is_the_longest_run_of_the_majority_diagnosis(frames, expected):
-    assert steadiness(frames.split("|"), {"a", "b"}) == pytest.approx(expected, nan_ok=True)
+    assert clip_steadiness(frames.split("|"), {"a", "b"}) == pytest.approx(expected, nan_ok=True)
 
 
 def test_a_stratum_has_the_results_of_its_own_rows_by_expertise_and_by_truth():

@@ -6,7 +6,7 @@ from harness.simulated import tables
 from metrics import analyze
 from metrics.simulation import simulate
 from metrics.trust import factors
-from metrics.trust.analysis import factor_structure
+from metrics.trust.psychometrics import factor_structure
 from metrics.trust.scales import TPA
 
 
@@ -63,7 +63,7 @@ def test_the_intervals_of_alpha_and_omega_hold_the_true_values():
     rng, loadings = np.random.default_rng(0), np.array([0.8, 0.7, 0.7, 0.6, 0.5])
     common = loadings.sum() ** 2
     total = common + (1 - loadings**2).sum()
-    true = {factors.omega: common / total, factors.alpha: 5 / 4 * (1 - 5 / total)}
+    true = {factors.mcdonald_omega: common / total, factors.cronbach_alpha: 5 / 4 * (1 - 5 / total)}
     samples = [one_factor(loadings, 120, rng) for _ in range(200)]
     for measure, value in true.items():
         _, low, high = np.array([measure(sample) for sample in samples]).T
@@ -73,7 +73,7 @@ def test_the_intervals_of_alpha_and_omega_hold_the_true_values():
 def test_minres_gives_back_exact_loadings():
     loadings = np.array([0.9, 0.7, 0.5, 0.3])
     correlation = np.outer(loadings, loadings) + np.diag(1 - loadings**2)
-    assert np.abs(factors.minres(correlation, 1)[:, 0]) == pytest.approx(loadings, abs=1e-4)
+    assert np.abs(factors.minres_loadings(correlation, 1)[:, 0]) == pytest.approx(loadings, abs=1e-4)
 
 
 def test_unrelated_items_seldom_have_a_factor():

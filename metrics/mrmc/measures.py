@@ -1,0 +1,92 @@
+"""What a table lets readers be compared on: ROC area, sensitivity, specificity and accuracy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics.statistics import Floats, Mask
+from metrics.table import DecisionTable
+from metrics.table.roles import HIGH, UNCERTAIN
+
+READS = ("initial", "final")
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    values: Floats
+    """Scores, or 1 for right and 0 for wrong: the initial decisions above the final ones. NaN where one is missing."""
+    classes: list[Mask]
+    """The rows that count. Every reader needs two cases of each class."""
+    why_undefined: str
+    """What to say if no reader has those."""
+    advice: Mask | None = None
+    """The rows that a reader who took all advice would get right, where the table says what was advised."""
+
+
+@dataclass(frozen=True)
+class Calls:
+    """Each mask has a row for the initial and the final decision and, where the table has advice, a third for that."""
+
+    given: Mask
+    """This one has no row for the advice."""
+    right: Mask
+    called_positive: Mask
+    called_negative: Mask
+
+
+def measures_in(table: DecisionTable, positive: Mask, score: Floats | None) -> list[Measure]:
+    whose = " of different patients" if table.has("patient") else ""
+    measures = []
+    if score is not None:
+        why_undefined = f"no reader has two scored cases{whose} of each class"
+        measures.append(Measure("auc", score, [positive, ~positive], why_undefined))
+
+    calls = _calls_in(table, positive, score)
+    if calls is None:
+        return measures
+
+    def proportion(name: str, hits: Mask, counted: Mask, cases: str) -> Measure:
+        values = np.where(calls.given, hits[:2], np.nan)
+        if_following = None
+        if len(hits) > 2:
+            _, final_hits, advice_hits = hits
+            if_following = np.where(table.recommended(), advice_hits, final_hits)
+        return Measure(name, values, [counted], f"no reader has two {cases}{whose}", if_following)
+
+    if table.positive is not None:
+        measures.append(proportion("sensitivity", calls.called_positive, positive, "positive cases"))
+        measures.append(proportion("specificity", calls.called_negative, ~positive, "negative cases"))
+    measures.append(proportion("accuracy", calls.right, np.ones_like(positive), "cases"))
+    return measures
+
+
+def _calls_in(table: DecisionTable, positive: Mask, score: Floats | None) -> Calls | None:
+    """From the answers or, without those, from the scores and a cut."""
+    if table.has(*READS) and table.scorable:
+        return _calls_from_answers(table)
+    if score is None or table.scoring.cut is None:
+        return None
+    is_high = score >= table.scoring.cut
+    called_positive = is_high if table.positive == HIGH else ~is_high
+    return Calls(
+        given=~np.isnan(score),
+        right=called_positive == positive,
+        called_positive=called_positive,
+        called_negative=~called_positive,
+    )
+
+
+def _calls_from_answers(table: DecisionTable) -> Calls:
+    columns = [*READS]
+    if table.has("advice"):
+        columns.append("advice")
+    called_positive = np.array([table.classes(column) == table.positive for column in columns])
+    committed = np.array([table.labels(column) != UNCERTAIN for column in columns])
+    return Calls(
+        given=np.array([table.given(read) for read in READS]),
+        right=np.array([table.right(column) for column in columns]),
+        called_positive=called_positive,
+        # With several classes, any other class than the positive one is a negative call. `uncertain` is not.
+        called_negative=~called_positive & committed,
+    )
