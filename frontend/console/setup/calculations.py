@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.models import User
@@ -30,63 +31,99 @@ from .values import read_part
 from .wording import words_for
 
 EXPECTATIONS = fields_of(Expectations)
-SET_BY_THE_PLATFORM = {f"Options.{key}" for key in ("stated", "stated_by", "departs_from_plan", "protocol_digest")}
+SET_BY_THE_PLATFORM = {"Options.stated", "Options.stated_by", "Options.departs_from_plan", "Options.protocol_digest"}
 SET_BY_MENUS = {f"{model}.{key}" for model in ("Options", "Expectations") for key in table_menus.OPTIONS}
 
 
 @dataclass(frozen=True)
 class Tool:
-    """`kind` is its job's, and `page` names its address and its template."""
+    """One of the two pages."""
 
-    kind: str
-    page: str
+    job_kind: str
+    template: str
     model: type[BaseModel]
     form: Form
     needs_table: bool
 
 
-def _tool(request: HttpRequest, user: User, tool: Tool) -> HttpResponse:
-    """With `again`, the form starts from an earlier calculation, and reuses its table."""
+@signed_in
+def analyze(request: HttpRequest, user: User) -> HttpResponse:
+    form = Form(OPTIONS, analysis_choices(), SET_BY_THE_PLATFORM | SET_BY_MENUS)
+    return _tool_page(request, user, Tool("analysis", "setup/analyze.html", Options, form, needs_table=True))
+
+
+@signed_in
+def planner(request: HttpRequest, user: User) -> HttpResponse:
+    # Imported here, so that the web process loads SciPy only if someone opens this page.
+    from metrics.planning.running import defaults_without_pilot
+
+    hints = {f"Expectations.{name}": value for name, value in defaults_without_pilot().items()}
+    form = Form(EXPECTATIONS, unasked=SET_BY_MENUS, hints=hints)
+    return _tool_page(request, user, Tool("plan", "setup/planner.html", Expectations, form, needs_table=False))
+
+
+def _tool_page(request: HttpRequest, user: User, tool: Tool) -> HttpResponse:
+    """Show the form, or start its job. With `?again=ID`, it starts from that calculation's inputs and table."""
     form = tool.form
     if "add" in request.GET:
         return new_item(request, form)
-    mine = user.calculations.filter(job__kind=tool.kind).select_related("job").order_by("-pk")
-    earlier = get_object_or_404(mine, pk=number_in(request.GET, "again")) if "again" in request.GET else None
-    inputs = earlier.job.payload["inputs"] if earlier else {}
-    data = {key: value for key, value in inputs.items() if key not in table_menus.OPTIONS}
-    chosen = table_menus.chosen_in(request.POST) if request.method == "POST" else inputs
+
+    own_calculations = user.calculations.filter(job__kind=tool.job_kind).select_related("job").order_by("-pk")
+    earlier = None
+    earlier_inputs = {}
+    if "again" in request.GET:
+        earlier = get_object_or_404(own_calculations, pk=number_in(request.GET, "again"))
+        earlier_inputs = earlier.job.payload["inputs"]
+
+    # The sheet and the columns are chosen in menus that are drawn from the table. The rest is typed into the form.
+    typed = {key: value for key, value in earlier_inputs.items() if key not in table_menus.OPTIONS}
+    chosen = table_menus.chosen_in(request.POST) if request.method == "POST" else earlier_inputs
     faults = []
-    with _table(request, earlier) as table:
+    with _open_table(request, earlier) as table:
         if "menus" in request.GET:
             return render(request, "setup/parts/table_menus.html", {"menus": table_menus.menus(table, chosen)})
         if request.method == "POST":
-            data = read_part(form.root, ROOT, request.POST, data, form.unasked)
+            typed = read_part(form.root, ROOT, request.POST, typed, form.unasked)
             try:
-                given = tool.model.model_validate(data | chosen if table else data)
-                if tool.needs_table and not table:
-                    raise Refused("Choose the table first.")
-                return redirect(
-                    "console:calculation", calculations.request_calculation(user, tool.kind, given, table).pk
-                )
+                calculation = _start_job(user, tool, typed, chosen, table)
             except ValidationError as invalid:
                 faults = [Fault(reword(error), key=error["loc"]) for error in invalid.errors()]
             except Refused as refusal:
                 faults = [Fault(str(refusal))]
-        context = {
-            "control": form.draw(data, faults),
-            "menus": table_menus.menus(table, chosen),
-            "calculations": mine,
-            "earlier": earlier,
-            "failure": _failure(earlier.job) if earlier and not faults else None,
-            "refused": bool(faults),
-        }
-    return render(request, f"setup/{tool.page}.html", context)
+            else:
+                return redirect("console:calculation", calculation.pk)
+        menus = table_menus.menus(table, chosen)
+
+    failure = None
+    if earlier and not faults:
+        failure = _describe_failure(earlier.job)
+    context = {
+        "control": form.draw(typed, faults),
+        "menus": menus,
+        "calculations": own_calculations,
+        "earlier": earlier,
+        "failure": failure,
+        "refused": bool(faults),
+    }
+    return render(request, tool.template, context)
+
+
+def _start_job(
+    user: User, tool: Tool, typed: dict[str, Any], chosen: dict[str, Any], table: "File[bytes] | None"
+) -> Calculation:
+    values = typed | chosen if table else typed
+    inputs = tool.model.model_validate(values)
+    if tool.needs_table and not table:
+        raise Refused("Choose the table first.")
+    return calculations.request_calculation(user, tool.job_kind, inputs, table)
 
 
 @contextmanager
-def _table(request: HttpRequest, earlier: Calculation | None) -> Iterator["File[bytes] | None"]:
-    if sent := request.FILES.getlist("table"):
-        yield sent[0]
+def _open_table(request: HttpRequest, earlier: Calculation | None) -> Iterator["File[bytes] | None"]:
+    """The table that was just uploaded or else, unless the user declines it, the earlier calculation's."""
+    uploads = request.FILES.getlist("table")
+    if uploads:
+        yield uploads[0]
     elif earlier and earlier.table and "without" not in request.POST:
         with calculations.open_uploaded_table(earlier) as table:
             yield table
@@ -94,34 +131,24 @@ def _table(request: HttpRequest, earlier: Calculation | None) -> Iterator["File[
         yield None
 
 
-def _failure(job: Job) -> dict[str, str] | None:
-    """Its cause, and the control that mends it, by the name that the form gives it."""
+def _describe_failure(job: Job) -> dict[str, str] | None:
     if job.state != Job.State.FAILED:
         return None
+    return {"error": job.error, "control": _control_that_mends(job)}
+
+
+def _control_that_mends(job: Job) -> str:
+    """The form's name for the option that would mend a failed job. Empty where none would."""
     option = job.payload.get("remedy", "")
-    fields = (OPTIONS if job.kind == "analysis" else EXPECTATIONS).parts
-    control = table_menus.OPTIONS.get(option, "")
-    if not control and option in fields:
-        words = words_for(fields[option])
-        control = f"“{words.label}”, under “More options”" if words.more else f"“{words.label}”"
-    return {"error": job.error, "control": control}
-
-
-@signed_in
-def analyze(request: HttpRequest, user: User) -> HttpResponse:
-    form = Form(OPTIONS, analysis_choices(), SET_BY_THE_PLATFORM | SET_BY_MENUS)
-    return _tool(request, user, Tool("analysis", "analyze", Options, form, needs_table=True))
-
-
-@signed_in
-def planner(request: HttpRequest, user: User) -> HttpResponse:
-    from metrics.planning.power import SECONDS_PER_CASE
-    from metrics.simulation.model import DEFAULT
-
-    usual = {f"Expectations.{name}": value for name, value in asdict(DEFAULT).items()}
-    usual["Expectations.seconds_per_case"] = SECONDS_PER_CASE
-    form = Form(EXPECTATIONS, unasked=SET_BY_MENUS, hints=usual)
-    return _tool(request, user, Tool("plan", "planner", Expectations, form, needs_table=False))
+    if option in table_menus.OPTIONS:
+        return table_menus.OPTIONS[option]
+    form_root = OPTIONS if job.kind == "analysis" else EXPECTATIONS
+    if option not in form_root.parts:
+        return ""
+    words = words_for(form_root.parts[option])
+    if words.more:
+        return f"“{words.label}”, under “More options”"
+    return f"“{words.label}”"
 
 
 @signed_in
@@ -130,18 +157,25 @@ def show(request: HttpRequest, user: User, calculation: int) -> HttpResponse:
     tool = "console:analyze" if found.job.kind == "analysis" else "console:planner"
     if request.method == "POST":
         calculations.delete_calculation(found)
-        messages.success(
-            request, "Deleted, with its table and all that was made from it." if found.table else "Deleted."
-        )
+        if found.table:
+            messages.success(request, "Deleted, with its table and all that was made from it.")
+        else:
+            messages.success(request, "Deleted.")
         return redirect(tool)
-    files = sorted(name for name in found.files if "/" not in name)
-    context = {"calculation": found, "job": found.job, "tool": tool, "files": files, "failure": _failure(found.job)}
+    context = {
+        "calculation": found,
+        "job": found.job,
+        "tool": tool,
+        "files": sorted(name for name in found.files if "/" not in name),
+        "failure": _describe_failure(found.job),
+    }
     return render(request, "setup/calculation.html", context)
 
 
 @signed_in
 @require_GET
 def file(request: HttpRequest, user: User, calculation: int, file: str) -> HttpResponseBase:
+    found = get_object_or_404(user.calculations, pk=calculation)
     with refusals_not_found():
-        found = calculations.open_file(get_object_or_404(user.calculations, pk=calculation), file)
-    return framed(found.response(attachment="view" not in request.GET))
+        download = calculations.open_file(found, file)
+    return framed(download.response(attachment="view" not in request.GET))

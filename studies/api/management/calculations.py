@@ -38,21 +38,25 @@ class CalculationState(Out):
 @operation("GET", "calculations/")
 def list_calculations(user: User) -> list[CalculationState]:
     """Your plans and analyses, newest first."""
-    return [CalculationState.read(one) for one in user.calculations.select_related("job").order_by("-pk")]
+    newest_first = user.calculations.select_related("job").order_by("-pk")
+    return [CalculationState.read(calculation) for calculation in newest_first]
 
 
 @operation("POST", "calculations/analysis", status=202)
 def analyse_table(user: User, body: NewAnalysis) -> CalculationState:
     """Have the worker report on any decision table."""
     options = Options.model_validate_json(body.options)
-    return CalculationState.read(calculations.request_calculation(user, "analysis", options, body.file[0]))
+    calculation = calculations.request_calculation(user, "analysis", options, body.file[0])
+    return CalculationState.read(calculation)
 
 
 @operation("POST", "calculations/plan", status=202)
 def plan_study(user: User, body: NewPlan) -> CalculationState:
     """Have the worker find the power of studies of several sizes. The job's result holds the figures."""
     expectations = Expectations.model_validate_json(body.expectations)
-    return CalculationState.read(calculations.request_calculation(user, "plan", expectations, *body.file))
+    pilot = body.file[0] if body.file else None
+    calculation = calculations.request_calculation(user, "plan", expectations, pilot)
+    return CalculationState.read(calculation)
 
 
 @operation("GET", "calculations/<int:calculation>/")
