@@ -1,217 +1,214 @@
-"""What the study stated before launch, and its verdicts in words. `metrics.verdicts` does the judging."""
+"""The part "The stated plan": what the study's analysis plan fixed before launch, and what came of it."""
 
 from collections.abc import Iterator, Sequence
 
-from metrics.analyses import Analysis
+from metrics.analysed import AnalysedTable
 from metrics.endpoints import ROBUST, Endpoint, endpoint_of
 from metrics.endpoints.hybrid import unusable_margin
 from metrics.family import ALWAYS_APART, in_strata, select_family
-from metrics.report import phrases, wording
-from metrics.report.blocks import Block, Cell, Paragraph, Table
+from metrics.options import Options
+from metrics.report import phrases, verdict_wording, wording
+from metrics.report.blocks import Block, Paragraph, Row, Table
+from metrics.report.footnotes import Footnotes
 from metrics.results import Result, group_name
 from metrics.table.errors import short_list
-from metrics.verdicts import DESCRIPTIVE, INTERIM, Judgement, Verdict, interval_side, stated_endpoints
+from metrics.verdicts import Judgement, stated_endpoints
 
-# How an endpoint of each unit is printed, and what follows the number.
-FORMS: dict[str, tuple[wording.Format, str]] = {
-    "share": (wording.percent, ""),
-    "points": (wording.points, " percentage points"),
-    "seconds": (phrases.FORMATS["seconds"], " seconds"),
-    "count": (wording.whole, ""),
-    "ratio": (phrases.FORMATS["ratio"], ""),
-    "area": (lambda value: wording.number(value, 3), ""),
-    "score": (lambda value: wording.number(value, 3), ""),
-}
 BLANKS_RULE = "Estimates leave out decisions with a blank. A claim must also hold with every blank counted against it."
 
 
-def standing(analysis: Analysis) -> str:
-    if analysis.options.departs_from_plan:
+def plan_blocks(analysis: AnalysedTable) -> list[Block]:
+    """Empty where no plan was stated."""
+    options = analysis.options
+    if not options.stated:
+        return []
+    blocks: list[Block] = [Paragraph(_describe_plan(options))]
+    for warning in _margin_warnings(options):
+        blocks.append(Paragraph(warning, "warning"))
+    for endpoint in stated_endpoints(options):
+        blocks += _endpoint_blocks(analysis, endpoint)
+    return blocks
+
+
+def plan_warnings(analysis: AnalysedTable) -> list[str]:
+    """What of the plan could not be carried out, for whoever has not yet opened the report."""
+    warnings = []
+    for endpoint in stated_endpoints(analysis.options):
+        if not judgements_of(analysis, endpoint):
+            warnings.append(_why_no_result(analysis, endpoint))
+    return warnings + _margin_warnings(analysis.options)
+
+
+def what_is_exploratory(options: Options) -> str:
+    if options.departs_from_plan:
         return "This is a sensitivity analysis, so every result here counts as exploratory."
-    if analysis.options.stated:
+    if options.stated:
         return "Only what stands under “The stated plan” was fixed before launch. Everything else is exploratory."
     return "These data came with no frozen analysis plan, so every result here counts as exploratory."
 
 
-def blocks(analysis: Analysis) -> list[Block]:
-    options = analysis.options
-    if not options.stated:
-        return []
-    said = ["The plan names no primary endpoint."]
-    if options.primary:
-        endpoint = endpoint_of(options.primary)
-        where = f" ({wording.group_label(options.primary_parts)})" if options.primary_parts else ""
-        margin = ""
-        if options.margin is not None and not unusable_margin(options):
-            margin = f", with a non-inferiority margin of {margin_name(endpoint, options.margin)}"
-        said = [f"The primary endpoint is the {endpoint.name}{where}{margin}."]
+def judgements_of(analysis: AnalysedTable, endpoint: Endpoint) -> list[Judgement]:
+    return [judgement for judgement in analysis.judgements if judgement.endpoint == endpoint]
+
+
+def _describe_plan(options: Options) -> str:
+    sentences = [_describe_primary_endpoint(options)]
     if options.safety_margin is not None:
-        said.append(f"The safety odds ratio is tested against a margin of {options.safety_margin:g}.")
+        sentences.append(f"The safety odds ratio is tested against a margin of {options.safety_margin:g}.")
     if options.stated_by:
-        said.append(f"Results are stratified by {phrases.by_name(tuple(options.stated_by))}.")
-    found = [block for endpoint in stated_endpoints(options) for block in endpoint_blocks(analysis, endpoint)]
-    return [Paragraph(" ".join(said)), *(Paragraph(text, "warning") for text in margin_warnings(analysis)), *found]
+        sentences.append(f"Results are stratified by {phrases.column_names(options.stated_by)}.")
+    return " ".join(sentences)
 
 
-def plan_warnings(analysis: Analysis) -> list[str]:
-    """What of the plan could not be carried out, for whoever has not yet opened the report."""
-    given = {each.endpoint for each in analysis.judgements}
-    absent = [missing(analysis, endpoint) for endpoint in stated_endpoints(analysis.options) if endpoint not in given]
-    return [*absent, *margin_warnings(analysis)]
+def _describe_primary_endpoint(options: Options) -> str:
+    if not options.primary:
+        return "The plan names no primary endpoint."
+    endpoint = endpoint_of(options.primary)
+    text = f"The primary endpoint is the {endpoint.name}"
+    if options.primary_parts:
+        text += f" ({wording.group_label(options.primary_parts)})"
+    if options.margin is not None and not unusable_margin(options):
+        text += f", with a non-inferiority margin of {verdict_wording.margin_with_unit(endpoint, options.margin)}"
+    return f"{text}."
 
 
-def margin_warnings(analysis: Analysis) -> list[str]:
-    fault = unusable_margin(analysis.options)
-    return [f"Non-inferiority is not tested: {fault}."] if fault else []
+def _margin_warnings(options: Options) -> list[str]:
+    fault = unusable_margin(options)
+    if not fault:
+        return []
+    return [f"Non-inferiority is not tested: {fault}."]
 
 
-def margin_name(endpoint: Endpoint, margin: float) -> str:
-    scale = 100 if endpoint.unit == "points" else 1
-    return f"{abs(margin) * scale:g}{FORMS[endpoint.unit][1]}"
-
-
-def label(result: Result) -> str:
-    group = {column: level for column, level in result.group.items() if (column, level) != ("step", "overall")}
-    if result.contrast:
-        group |= result.contrast.group
-    if "task" not in group:
-        return phrases.levels_name(group)
-    task = f"Task {group.pop('task')}"
-    return f"{task}, {phrases.levels_name(group)}" if group else task
-
-
-def endpoint_blocks(analysis: Analysis, endpoint: Endpoint) -> Iterator[Block]:
-    judgements = [each for each in analysis.judgements if each.endpoint == endpoint]
+def _endpoint_blocks(analysis: AnalysedTable, endpoint: Endpoint) -> Iterator[Block]:
+    judgements = judgements_of(analysis, endpoint)
     if not judgements:
-        yield Paragraph(missing(analysis, endpoint), "warning")
+        yield Paragraph(_why_no_result(analysis, endpoint), "warning")
         return
     if len(judgements) > 1:
-        yield Paragraph(rule(judgements))
-    if any(each.blanks for each in judgements):
+        yield Paragraph(_rule_for_several_results(judgements))
+    if any(judgement.blanks for judgement in judgements):
         yield Paragraph(BLANKS_RULE)
-    for each in judgements:
-        said = [figure(each), basis(analysis, each), phrases.said(each.blanks), verdict(each)]
-        yield Paragraph(" ".join(filter(None, said)), "lead", f"{label(each.result)}.")
-    yield from strata_table(analysis, judgements[0])
+    for judgement in judgements:
+        sentences = [
+            verdict_wording.estimate_sentence(judgement),
+            _what_it_rests_on(analysis, judgement),
+            phrases.caveat_sentence(judgement.blanks),
+            verdict_wording.verdict_sentence(judgement),
+        ]
+        yield Paragraph(wording.join_sentences(sentences), "lead", f"{_result_title(judgement.result)}.")
+    yield from _strata_table(analysis, judgements[0])
 
 
-def figure(judgement: Judgement) -> str:
-    """A paper's model is shown with its interval over readers and cases."""
-    endpoint, result = judgement.endpoint, judgement.evidence
-    if result.estimate is None:
-        return f"The {endpoint.name} could not be estimated."
-    show, unit = FORMS[endpoint.unit]
-    said = f"The {endpoint.name} is {show(result.estimate)}{unit}"
-    if ends := wording.limits(result, show):
-        said += f" (95% interval {ends})"
-    if judgement.family_size > 1 and judgement.side is not None and judgement.holm_p is not None:
-        said += f", Holm {wording.p_equals(judgement.holm_p)}"
-    return f"{said}."
+def _rule_for_several_results(judgements: Sequence[Judgement]) -> str:
+    """How several results of one endpoint are judged together."""
+    endpoint = judgements[0].endpoint
+    text = f"The plan leaves {len(judgements)} results for the {endpoint.name}"
+    if endpoint.one_sided:
+        return f"{text}, so that endpoint is met only if every one passes its test."
+    if endpoint.neutral is None:
+        return f"{text}. Their intervals are not corrected for their number."
+    claim = "superiority" if endpoint.better else "a difference"
+    text += f", so {claim} needs a p-value below 0.05 after Holm’s correction over all of them"
+    if judgements[0].margin is not None:
+        text += ", and non-inferiority needs every one of the intervals to lie within the margin"
+    return f"{text}. The intervals themselves are not corrected."
 
 
-def basis(analysis: Analysis, judgement: Judgement) -> str:
-    """What the figure rests on, where that is not everything."""
+def _result_title(result: Result) -> str:
+    """`All readers`, `junior`, or `Task size, aided vs control`."""
+    group = phrases.without_overall_step(_group_with_contrast(result))
+    if "task" not in group:
+        return phrases.group_title(group)
+    title = f"Task {group.pop('task')}"
+    if group:
+        title += f", {phrases.group_title(group)}"
+    return title
+
+
+def _group_with_contrast(result: Result) -> dict[str, str]:
+    if result.contrast:
+        return {**result.group, **result.contrast.group}
+    return dict(result.group)
+
+
+def _what_it_rests_on(analysis: AnalysedTable, judgement: Judgement) -> str:
+    """A sentence on the data behind an estimate. Empty where that is all of them."""
     result = judgement.evidence
     if judgement.endpoint.between_arms:
-        return wording.sentence("; ".join(c.text for c in result.caveats if c.footnote and not c.bars_verdict))
-    if set(result.group) - {"task", "step"}:
+        caveats = [caveat.text for caveat in result.caveats if caveat.footnote and not caveat.bars_verdict]
+        return wording.as_sentence("; ".join(caveats))
+    is_subgroup = bool(set(result.group) - {"task", "step"})
+    if is_subgroup:
         return ""
-    task = next((table for group, table in analysis.table.tasks() if group.items() <= result.group.items()), None)
-    return "" if task is None else phrases.who_counts(task)
+    for group, task in analysis.table.tasks():
+        if group.items() <= result.group.items():
+            return phrases.readers_counted(task)
+    return ""
 
 
-def strata_table(analysis: Analysis, first: Judgement) -> Iterator[Table]:
-    endpoint, contrast = first.endpoint, first.source.contrast
-    strata = set(analysis.options.stated_by) - ALWAYS_APART - {contrast.attribute if contrast else ""}
-    metric = endpoint.metric + ROBUST if endpoint.robust else endpoint.metric
+def _strata_table(analysis: AnalysedTable, judgement: Judgement) -> Iterator[Table]:
+    """The endpoint overall and in each stratum that the plan names. Nothing where it names none."""
+    endpoint = judgement.endpoint
+    columns = set(analysis.options.stated_by) - ALWAYS_APART
+    if judgement.source.contrast:
+        columns.discard(judgement.source.contrast.attribute)
+    if not columns:
+        return
+
+    metric = endpoint.metric
+    if endpoint.robust:
+        metric += ROBUST
     results = [
         result
-        for found in analysis.findings.values()
-        for result in found.results
-        if result.metric == metric and _compares(result) == _compares(first.source)
+        for result in _all_results(analysis)
+        if result.metric == metric and _kind_of_contrast(result) == _kind_of_contrast(judgement.source)
     ]
-    if not strata or not (within := in_strata(results, strata)):
+    by_stratum = in_strata(results, columns)
+    if not by_stratum:
         return
-    (show, unit), notes = FORMS[endpoint.unit], phrases.Footnotes()
-    rows: list[list[Cell]] = [[label(r), notes.cell(r, show), r.n] for r in (*in_strata(results, ()), *within)]
-    header = ["Group", f"Estimate{unit.replace(' percentage', '').replace(' ', ', ')} (95% interval)", "n"]
+    overall = in_strata(results, ())
+
+    unit = verdict_wording.UNIT_FORMATS[endpoint.unit]
+    footnotes = Footnotes()
+    rows: list[Row] = []
+    for result in (*overall, *by_stratum):
+        rows.append([_result_title(result), footnotes.cell(result, unit.show), result.n])
+    header = ["Group", f"Estimate{unit.in_header} (95% interval)", "n"]
     note = "The intervals are not corrected for the number of strata, and no verdict is drawn from them."
-    yield Table(f"The {endpoint.name} in the stated strata.", header, rows, notes.text(note))
+    yield Table(f"The {endpoint.name} in the stated strata.", header, rows, footnotes.text(note))
 
 
-def _compares(result: Result) -> tuple[str, bool] | None:
-    return (result.contrast.attribute, result.contrast.conditions is not None) if result.contrast else None
+def _all_results(analysis: AnalysedTable) -> list[Result]:
+    return [result for findings in analysis.findings.values() for result in findings.results]
 
 
-def missing(analysis: Analysis, endpoint: Endpoint) -> str:
+def _kind_of_contrast(result: Result) -> tuple[str, bool] | None:
+    """Which attribute a result compares, and whether its sides are conditions."""
+    if result.contrast is None:
+        return None
+    return result.contrast.attribute, result.contrast.conditions is not None
+
+
+def _why_no_result(analysis: AnalysedTable, endpoint: Endpoint) -> str:
+    """Why a stated endpoint was not judged. If `primary_group` matches nothing, this lists what it could name."""
     options = analysis.options
-    results = [result for found in analysis.findings.values() for result in found.results]
-    in_named_strata = [each for each in in_strata(results, options.primary_parts) if each.metric == endpoint.metric]
-    others = [result for result, _ in select_family(results, endpoint, {})] + [
-        r for r in in_named_strata if not r.contrast
-    ]
-    if endpoint.metric != options.primary or not others:
+    results = _all_results(analysis)
+    candidates = [member.source for member in select_family(results, endpoint, {})]
+    for result in in_strata(results, options.primary_parts):
+        if result.metric == endpoint.metric and not result.contrast:
+            candidates.append(result)
+    if endpoint.metric != options.primary or not candidates:
         return f"These data do not give the {endpoint.name}, so the plan could not be carried out."
-    groups = [group_name({**r.stratum, **(r.contrast.group if r.contrast else {})}) or "all readers" for r in others]
+
+    groups = dict.fromkeys(_as_primary_group(result) for result in candidates)
     return (
         f"No result of the {endpoint.name} matches the plan’s primary_group, “{options.primary_group}”, so the plan "
-        f"could not be carried out and no verdict is drawn. There are results for {short_list(dict.fromkeys(groups))}."
+        f"could not be carried out and no verdict is drawn. There are results for {short_list(groups)}."
     )
 
 
-def rule(judgements: Sequence[Judgement]) -> str:
-    """How several results of one endpoint are judged."""
-    endpoint, margin = judgements[0].endpoint, judgements[0].margin
-    said = f"The plan leaves {len(judgements)} results for the {endpoint.name}"
-    if endpoint.one_sided:
-        return f"{said}, so that endpoint is met only if every one passes its test."
-    if endpoint.neutral is None:
-        return f"{said}. Their intervals are not corrected for their number."
-    claim = "superiority" if endpoint.better else "a difference"
-    said += f", so {claim} needs a p-value below 0.05 after Holm’s correction over all of them"
-    if margin is not None:
-        said += ", and non-inferiority needs every one of the intervals to lie within the margin"
-    return f"{said}. The intervals themselves are not corrected."
-
-
-def verdict(judgement: Judgement) -> str:
-    if judgement.verdict is Verdict.NONE:
-        return no_verdict(judgement)
-    if judgement.endpoint.one_sided:
-        return one_sided(judgement)
-    if judgement.verdict is Verdict.SUPERIOR:
-        return "Superiority is shown."
-    if judgement.verdict is Verdict.NON_INFERIOR:
-        rest = "though the result is significantly worse" if judgement.side else "but not superiority"
-        return f"Non-inferiority is shown, {rest}."
-    worse, endpoint = judgement.verdict is Verdict.WORSE, judgement.endpoint
-    lost_to_correction = interval_side(judgement.evidence, endpoint.neutral or 0) == endpoint.good_side
-    not_superior = f"Superiority is not shown{' after the correction' if lost_to_correction else ''}."
-    if judgement.margin is None:
-        return "The result is significantly worse." if worse else not_superior
-    said = "Non-inferiority is not shown"
-    if judgement.within_margin:
-        said = "This interval lies within the margin, but not all are shown to, so non-inferiority is not shown"
-    if worse:
-        return f"{said}, and the result is significantly worse."
-    return f"{said}. {not_superior}" if lost_to_correction else f"{said}."
-
-
-def no_verdict(judgement: Judgement) -> str:
-    if INTERIM in judgement.obstacles:
-        return wording.INTERIM
-    if DESCRIPTIVE not in judgement.obstacles:
-        return f"{phrases.why_not(judgement.evidence, judgement.obstacles)} No verdict is drawn."
-    if judgement.side is None or not judgement.endpoint.between_arms:
-        return ""
-    return "A difference is shown." if judgement.side else "No difference is shown."
-
-
-def one_sided(judgement: Judgement) -> str:
-    if judgement.verdict in (Verdict.SUPERIOR, Verdict.NON_INFERIOR):
-        return "Its one-sided test passes, also with readers and cases both random."
-    if judgement.within_margin or interval_side(judgement.evidence, 1) > 0:
-        return "Its interval lies above what it is tested against, but another test that it depends on does not pass."
-    tested_against = "1" if judgement.margin is None else "the margin"
-    said = f"With readers and cases both random, it is not shown to be above {tested_against}"
-    return f"{said}, and it is significantly below 1." if judgement.verdict is Verdict.WORSE else f"{said}."
+def _as_primary_group(result: Result) -> str:
+    group = result.stratum
+    if result.contrast:
+        group = group | result.contrast.group
+    return group_name(group) or "all readers"

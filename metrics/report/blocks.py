@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 Cell = str | int | float | None
+Row = list[Cell]
+
+# A cell that starts with this em space is shown indented, as a detail of the row above.
+INDENT = "\u2003"
+MOST_PRINTED_ROWS = 60
 
 # The blocks of a section with one of these titles join the report's own section of that title.
 OPENING = "In brief"
@@ -42,6 +47,11 @@ class Table:
     """`Table 3`: the report fills it in."""
 
 
+def printed_if_short(caption: str, header: Sequence[str], rows: Sequence[Sequence[Cell]], note: str = "") -> Table:
+    """A table that goes into the workbook alone if it is too long to read in print."""
+    return Table(caption, header, rows, note, printed=len(rows) <= MOST_PRINTED_ROWS)
+
+
 @dataclass(frozen=True)
 class Figure:
     name: str
@@ -57,6 +67,8 @@ Block = Paragraph | Heading | Bullets | Table | Figure
 
 @dataclass(frozen=True)
 class Section:
+    """What an analysis contributes to the report under one title."""
+
     title: str
     blocks: Sequence[Block]
     methods: str = ""

@@ -2,87 +2,130 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
 from itertools import count
 
-from metrics.analyses import Analysis
+from metrics.analysed import AnalysedTable
+from metrics.report import analysis_plan, provenance, style
 from metrics.report.blocks import EXCLUSIONS, OPENING, Block, Figure, Heading, Paragraph, Part, Report, Section, Table
-from metrics.report.style import stamped
-
-from . import analysis_plan as plan
-from . import provenance
+from metrics.report.sections import sections_for
 
 logger = logging.getLogger(__name__)
 
-MEANINGS = {
+DEFAULT_TITLE = "How AI advice changed readers’ decisions"
+MEANINGS_OF_MARKS = {
     "simulated": "These answers come from simulated readers. They say nothing about real readers or a real AI.",
     "interim": "The study is still running. Figures will change, and the intervals do not allow for repeated looks.",
 }
-DEPARTURE = (
+DEPARTS_FROM_PLAN = (
     "This report departs from the planned analysis in its answers or options, so it gives no verdict on the plan."
 )
+LONGEST_FIGURE_NAME = 60
 
 
-def compose_report(analysis: Analysis) -> Report:
-    options = analysis.options
-    sections: list[Section] = []
+def compose_report(analysis: AnalysedTable) -> Report:
+    sections, failures = _write_sections(analysis)
+    plan = analysis_plan.plan_blocks(analysis)
+    tag = "Exploratory" if plan else ""
+
+    parts = [
+        Part("The stated plan", plan, "Frozen before launch"),
+        Part(OPENING, _opening_blocks(analysis, sections, failures), tag),
+    ]
+    for section in sections:
+        if section.title not in (OPENING, EXCLUSIONS):
+            parts.append(Part(section.title, section.blocks, tag))
+    # The plan's plain paragraphs are its rules, which a paper's methods must state too.
+    plan_rules = _paragraphs_of_kind(plan, "plain")
+    parts += [
+        Part("Methods", [*plan_rules, *provenance.methods_blocks(analysis, sections)]),
+        Part(EXCLUSIONS, [*provenance.data_blocks(analysis), *_blocks_under(EXCLUSIONS, sections)]),
+        Part("Versions and seed", provenance.software_blocks(analysis)),
+    ]
+    parts = [part for part in parts if part.blocks]
+
+    marks = _marks_with_meanings(analysis)
+    return Report(
+        title=analysis.options.title or DEFAULT_TITLE,
+        subtitle=provenance.study_size(analysis.table),
+        marks=marks,
+        parts=_number_tables_and_figures(parts, stamp=" · ".join(marks)),
+        failures=failures,
+    )
+
+
+def _write_sections(analysis: AnalysedTable) -> tuple[list[Section], list[str]]:
+    """The sections of all analyses, and a sentence for each analysis whose sections could not be written."""
+    sections = []
     failures = []
-    for name, findings in analysis.findings.items():
+    for name in analysis.findings:
         try:
-            sections += import_module(f"metrics.report.{name}").sections(findings, analysis)
+            sections += sections_for(name, analysis)
         except Exception as error:
             logger.exception("The report on the %s analysis failed", name)
             failures.append(f"The {name} analysis is in the results but could not be put into the report: {error!r}")
-    problems = [f"The {name} analysis gave no results. {reason}" for name, reason in analysis.failures.items()]
-    opening = brief(sections)
-    opening += [Paragraph(text, "warning") for text in (*analysis.table.warnings, *problems, *failures)]
-    left_out = [block for section in sections if section.title == EXCLUSIONS for block in section.blocks]
-    stated = plan.blocks(analysis)
-    rules = [block for block in stated if isinstance(block, Paragraph) and block.kind == "plain"]
-    tag = "Exploratory" if stated else ""
-    parts = [
-        Part("The stated plan", stated, "Frozen before launch"),
-        Part(OPENING, [*opening, Paragraph(plan.standing(analysis), "note")], tag),
-        *(
-            Part(section.title, section.blocks, tag)
-            for section in sections
-            if section.title not in (OPENING, EXCLUSIONS)
-        ),
-        Part("Methods", [*rules, *provenance.methods(analysis, sections)]),
-        Part(EXCLUSIONS, [*provenance.data(analysis), *left_out]),
-        Part("Versions and seed", provenance.software(analysis)),
-    ]
-    marks = {f"{mark.capitalize()} data": MEANINGS[mark] for mark in analysis.marks}
-    if options.departs_from_plan:
-        marks["Sensitivity analysis"] = DEPARTURE
-    title = options.title or "How AI advice changed readers’ decisions"
-    return Report(title, provenance.extent(analysis.table), marks, list(numbered(parts, " · ".join(marks))), failures)
+    return sections, failures
 
 
-def brief(sections: list[Section]) -> list[Block]:
-    first = [block for section in sections if section.title == OPENING for block in section.blocks]
-    rest = [block for section in sections if section.title != OPENING for block in section.blocks]
-    leads = [block for block in rest if isinstance(block, Paragraph) and block.kind == "lead"]
-    # Without a heading of their own, they would seem to belong to the last task.
-    apart = leads and any(isinstance(block, Heading) for block in first)
-    return [*first, *([Heading("Further analyses")] if apart else []), *leads]
+def _opening_blocks(analysis: AnalysedTable, sections: list[Section], failures: list[str]) -> list[Block]:
+    """What was written for the opening, then the other sections' lead paragraphs, then any warnings."""
+    blocks = _blocks_under(OPENING, sections)
+
+    leads = []
+    for section in sections:
+        if section.title != OPENING:
+            leads += _paragraphs_of_kind(section.blocks, "lead")
+    if leads and any(isinstance(block, Heading) for block in blocks):
+        # Without a heading of their own, they would seem to belong to the last task.
+        blocks.append(Heading("Further analyses"))
+    blocks += leads
+
+    for warning in (*analysis.table.warnings, *analysis.problems, *failures):
+        blocks.append(Paragraph(warning, "warning"))
+    blocks.append(Paragraph(analysis_plan.what_is_exploratory(analysis.options), "note"))
+    return blocks
 
 
-def numbered(parts: list[Part], stamp: str) -> Iterator[Part]:
-    """Number the tables and figures. A figure travels on its own, so it carries the report's marks."""
-    tables, sheets, figures = count(1), count(1), count(1)
+def _blocks_under(title: str, sections: list[Section]) -> list[Block]:
+    return [block for section in sections if section.title == title for block in section.blocks]
 
-    def label(block: Block) -> Block:
-        if isinstance(block, Table):
-            return replace(block, label=f"Table {next(tables)}" if block.printed else f"Data {next(sheets)}")
+
+def _paragraphs_of_kind(blocks: Sequence[Block], kind: str) -> list[Paragraph]:
+    return [block for block in blocks if isinstance(block, Paragraph) and block.kind == kind]
+
+
+def _marks_with_meanings(analysis: AnalysedTable) -> dict[str, str]:
+    marks = {f"{mark.capitalize()} data": MEANINGS_OF_MARKS[mark] for mark in analysis.marks}
+    if analysis.options.departs_from_plan:
+        marks["Sensitivity analysis"] = DEPARTS_FROM_PLAN
+    return marks
+
+
+def _number_tables_and_figures(parts: list[Part], stamp: str) -> list[Part]:
+    table_numbers = count(1)
+    sheet_numbers = count(1)
+    figure_numbers = count(1)
+
+    def with_number(block: Block) -> Block:
         if isinstance(block, Figure):
-            n = next(figures)
-            name = "-".join(re.findall("[a-z0-9]+", block.name.lower()))[:60]
-            return replace(block, label=f"Figure {n}", name=f"figure-{n:02}-{name}", svg=stamped(block.svg, stamp))
+            return _numbered_figure(block, next(figure_numbers), stamp)
+        if isinstance(block, Table) and block.printed:
+            return replace(block, label=f"Table {next(table_numbers)}")
+        if isinstance(block, Table):
+            return replace(block, label=f"Data {next(sheet_numbers)}")
         return block
 
-    for part in parts:
-        if part.blocks:
-            yield replace(part, blocks=[label(block) for block in part.blocks])
+    return [replace(part, blocks=[with_number(block) for block in part.blocks]) for part in parts]
+
+
+def _numbered_figure(figure: Figure, number: int, stamp: str) -> Figure:
+    """A figure is also saved as a file of its own, so it gets a safe name and is stamped with the report's marks."""
+    words = re.findall("[a-z0-9]+", figure.name.lower())
+    name = "-".join(words)[:LONGEST_FIGURE_NAME]
+    return replace(
+        figure,
+        label=f"Figure {number}",
+        name=f"figure-{number:02}-{name}",
+        svg=style.add_stamp(figure.svg, stamp),
+    )

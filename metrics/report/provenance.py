@@ -2,87 +2,116 @@
 
 from collections.abc import Sequence
 
-from metrics.analyses import Analysis
+from metrics.analysed import AnalysedTable
 from metrics.report import wording
-from metrics.report.blocks import Block, Bullets, Cell, Paragraph, Section, Table
+from metrics.report.blocks import Block, Bullets, Cell, Paragraph, Row, Section, Table
+from metrics.statistics import Mask
 from metrics.table import UNCERTAIN, DecisionTable
 from metrics.table.roles import READS
 from metrics.versions import versions
 
 
-def distinct(table: DecisionTable, *columns: str) -> int:
-    return len(table.frame[[name for name in columns if name in table.frame]].drop_duplicates())
-
-
-def extent(table: DecisionTable) -> str:
-    parts = [wording.count(distinct(table, "reader"), "reader")]
-    if table.has("task") and distinct(table, "task") > 1:
-        parts.append(wording.count(distinct(table, "task"), "task"))
+def study_size(table: DecisionTable) -> str:
+    """`12 readers · 40 cases · 480 decisions`."""
+    sizes = [wording.count(_count_distinct(table, "reader"), "reader")]
+    if table.has("task") and _count_distinct(table, "task") > 1:
+        sizes.append(wording.count(_count_distinct(table, "task"), "task"))
     if table.has("case"):
-        parts.append(wording.count(distinct(table, "task", "case"), "case"))
+        sizes.append(wording.count(_count_distinct(table, "task", "case"), "case"))
     if any(table.has(read) or table.has(f"{read}_score") for read in READS):
-        parts.append(wording.count(len(table), "decision"))
-    return " · ".join(parts)
+        sizes.append(wording.count(len(table), "decision"))
+    return " · ".join(sizes)
 
 
-def methods(analysis: Analysis, sections: Sequence[Section]) -> list[Block]:
-    said = list(dict.fromkeys(section.methods for section in sections if section.methods))
-    ending = f"Analyses were run in firstread {versions()['firstread']} with seed {analysis.options.seed}."
-    return [Paragraph(text) for text in (*said, ending)]
+def _count_distinct(table: DecisionTable, *columns: str) -> int:
+    """How many combinations there are of those of these columns that the table has."""
+    present = [column for column in columns if column in table.frame]
+    return len(table.frame[present].drop_duplicates())
 
 
-def rule(table: DecisionTable) -> str:
-    if table.scored:
+def methods_blocks(analysis: AnalysedTable, sections: Sequence[Section]) -> list[Block]:
+    """Each analysis's methods. They are given once, though the sections of several tasks may repeat them."""
+    texts = list(dict.fromkeys(section.methods for section in sections if section.methods))
+    texts.append(f"Analyses were run in firstread {versions()['firstread']} with seed {analysis.options.seed}.")
+    return [Paragraph(text) for text in texts]
+
+
+def data_blocks(analysis: AnalysedTable) -> list[Block]:
+    remarks = [*analysis.options.remarks, *analysis.table.notes]
+    if remarks:
+        return [_data_table(analysis), Bullets(remarks)]
+    return [_data_table(analysis), Paragraph("No reader or row was excluded before the analyses.")]
+
+
+def _data_table(analysis: AnalysedTable) -> Table:
+    """A column for each task, and a row for each fact that applies to any of them."""
+    header = [""]
+    facts_of_tasks = []
+    for group, task in analysis.table.tasks():
+        header.append(group.get("task", "All"))
+        facts_of_tasks.append(_task_facts(task, analysis))
+
+    rows: list[Row] = []
+    for name in facts_of_tasks[0]:
+        cells = [facts[name] for facts in facts_of_tasks]
+        if any(cell is not None for cell in cells):
+            rows.append([name, *cells])
+    return Table("The data that were analysed.", header, rows)
+
+
+def _task_facts(task: DecisionTable, analysis: AnalysedTable) -> dict[str, Cell]:
+    """One column of the data table. A fact that does not apply to this task is `None`."""
+    whole_table = analysis.table
+    facts: dict[str, Cell] = {
+        "Readers": _count_distinct(task, "reader"),
+        "Cases": _count_distinct(task, "case") if task.has("case") else None,
+        "Patients": _count_distinct(task, "patient") if task.has("patient") else None,
+        "Rows": len(task),
+    }
+    if whole_table.has("advice"):
+        facts["Rows with a recommendation"] = int(task.recommended().sum())
+        facts["Rows where the AI abstained"] = _count_uncertain(task, "advice")
+    facts["Rows not scored, as the truth is “uncertain”"] = _count_uncertain(task, "truth")
+    for read in READS:
+        if whole_table.has(read):
+            facts[f"Rows with no {read} answer"] = _count_or_none(~task.given(read))
+            facts[f"Rows with “uncertain” as the {read} answer"] = _count_uncertain(task, read)
+    if whole_table.has("truth"):
+        facts["A right answer is"] = _scoring_rule(task)
+    facts["Positive class"] = task.positive
+    if task.confidence_levels and not analysis.options.confidence_levels:
+        facts["Top of the confidence scale, taken from the highest given"] = f"{task.confidence_levels:g}"
+    protocol_versions = sorted(set(task.labels("version")) - {""})
+    facts["Protocol versions"] = ", ".join(protocol_versions) or None
+    return facts
+
+
+def _count_uncertain(task: DecisionTable, column: str) -> int | None:
+    return _count_or_none(task.labels(column) == UNCERTAIN)
+
+
+def _count_or_none(rows: Mask) -> int | None:
+    return int(rows.sum()) or None
+
+
+def _scoring_rule(task: DecisionTable) -> str:
+    """Completes "A right answer is …"."""
+    if task.scored:
         return "scored in the file"
-    if not table.scorable:
+    if not task.scorable:
         return "not scored"
-    if table.scoring.tolerance is not None:
-        return f"within {table.scoring.tolerance:g} of the truth"
-    if table.scoring.cut is not None:
-        return f"on the truth’s side of {table.scoring.cut:g}"
+    if task.scoring.tolerance is not None:
+        return f"within {task.scoring.tolerance:g} of the truth"
+    if task.scoring.cut is not None:
+        return f"on the truth’s side of {task.scoring.cut:g}"
     return "the same as the truth"
 
 
-def data(analysis: Analysis) -> list[Block]:
-    table = analysis.table
-    columns = []
-    for group, task in table.tasks():
-        facts: dict[str, Cell] = {
-            "": group.get("task", "All"),
-            "Readers": distinct(task, "reader"),
-            "Cases": distinct(task, "case") if task.has("case") else None,
-            "Patients": distinct(task, "patient") if task.has("patient") else None,
-            "Rows": len(task),
-        }
-        if table.has("advice"):
-            facts["Rows with a recommendation"] = int(task.recommended().sum())
-            facts["Rows where the AI abstained"] = int((task.labels("advice") == UNCERTAIN).sum()) or None
-        facts["Rows not scored, as the truth is “uncertain”"] = int((task.labels("truth") == UNCERTAIN).sum()) or None
-        for read in READS:
-            if table.has(read):
-                facts[f"Rows with no {read} answer"] = int((~task.given(read)).sum()) or None
-                facts[f"Rows with “uncertain” as the {read} answer"] = (
-                    int((task.labels(read) == UNCERTAIN).sum()) or None
-                )
-        facts["A right answer is"] = rule(task) if table.has("truth") else None
-        facts["Positive class"] = task.positive
-        if task.confidence_levels and not analysis.options.confidence_levels:
-            facts["Top of the confidence scale, taken from the highest given"] = f"{task.confidence_levels:g}"
-        facts["Protocol versions"] = ", ".join(sorted(set(task.labels("version")) - {""})) or None
-        columns.append(facts)
-    header, *rows = [[name, *(facts[name] for facts in columns)] for name in columns[0]]
-    rows = [row for row in rows if any(cell is not None for cell in row[1:])]
-    remarks = [*analysis.options.remarks, *table.notes]
-    return [
-        Table("The data that were analysed.", [str(name) for name in header], rows),
-        Bullets(remarks) if remarks else Paragraph("No reader or row was excluded before the analyses."),
-    ]
-
-
-def software(analysis: Analysis) -> list[Block]:
+def software_blocks(analysis: AnalysedTable) -> list[Block]:
     options = analysis.options
+    packages = ", ".join(f"{name} {version}" for name, version in versions().items())
     facts = [
-        ", ".join(f"{name} {version}" for name, version in versions().items()) + ".",
+        f"{packages}.",
         f"Seed {options.seed}, {options.resamples:,} resamples. All options are in analysis.json.",
     ]
     if options.protocol_digest:

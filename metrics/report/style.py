@@ -15,13 +15,31 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"
-INK, GREY, LIGHT = "#1c2530", "#6b7683", "#d9dee4"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+VERMILION = "#D55E00"
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION)
 MARKERS = ("o", "s", "^", "D", "v", "P")
-BETTER, WORSE = BLUE, VERMILION
+
+INK = "#1c2530"
+GREY = "#6b7683"
+LIGHT = "#d9dee4"
+BETTER = BLUE
+WORSE = VERMILION
+DASHED = (0, (3, 2))
 
 WIDTH = 6.7  # inches: a journal's two columns
+LABEL_POINTS = 7.5
+POINTS_PER_INCH = 72
+LAST_NARROW_CHARACTER = 0x2E7F  # Chinese, Japanese and Korean characters come after it
+
+FORBIDDEN_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+SVG_SIZE = re.compile(r'height="[\d.]+pt" viewBox="0 0 (?P<width>[\d.]+) (?P<height>[\d.]+)"')
+STAMP_HEIGHT = 11  # points
+STAMP_STYLE = 'text-anchor="end" font-family="DejaVu Sans, sans-serif" font-size="6.5" font-weight="700" fill="#a34700"'
 
 SETTINGS: dict[Any, Any] = {
     "font.family": "sans-serif",
@@ -53,37 +71,53 @@ SETTINGS: dict[Any, Any] = {
 }
 
 # Matplotlib's settings are global to the process.
-DRAWING = threading.RLock()
+DRAWING_LOCK = threading.RLock()
 
 
 @contextmanager
 def canvas(height: float = 3.0, width: float = WIDTH, *, layout: bool = True) -> Iterator[Figure]:
     """A figure in the report's style. Without `layout` the caller places the axes, which halves the drawing time."""
-    with DRAWING, mpl.rc_context(SETTINGS), warnings.catch_warnings():
+    with DRAWING_LOCK, mpl.rc_context(SETTINGS), warnings.catch_warnings():
         # The viewer's fonts draw the text, so a glyph that Matplotlib's font lacks does no harm.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield Figure(figsize=(width, height), layout="constrained" if layout else None)
 
 
 def axes_at(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
-    """Axes placed in inches."""
-    across, up = figure.get_size_inches()
-    return figure.add_axes((left / across, bottom / up, width / across, height / up))
+    """Add axes whose place and size are given in inches."""
+    figure_width, figure_height = figure.get_size_inches()
+    return figure.add_axes((left / figure_width, bottom / figure_height, width / figure_width, height / figure_height))
 
 
-def inches(labels: Iterable[str]) -> float:
-    """About how much room the longest of these labels needs."""
-    ems = (
-        sum(1.0 if ord(letter) > 0x2E7F else 0.72 if letter.isupper() else 0.58 for letter in label) for label in labels
-    )
-    return max(ems, default=0) * 7.5 / 72
+def colour_of_change(change: float) -> str:
+    if change > 0:
+        return BETTER
+    if change < 0:
+        return WORSE
+    return GREY
 
 
-def svg(figure: Figure) -> str:
-    out = io.StringIO()
-    figure.savefig(out, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
-    # A label may hold control characters, which XML forbids.
-    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", out.getvalue())
+def label_width(labels: Iterable[str]) -> float:
+    """About how many inches the longest of these labels needs."""
+    widths = [sum(_letter_width(letter) for letter in label) for label in labels]
+    return max(widths, default=0) * LABEL_POINTS / POINTS_PER_INCH
+
+
+def _letter_width(letter: str) -> float:
+    """In ems."""
+    if ord(letter) > LAST_NARROW_CHARACTER:
+        return 1.0
+    if letter.isupper():
+        return 0.72
+    return 0.58
+
+
+def shorten(label: str, most_letters: int = 32) -> str:
+    """A user's label on one line, cut to fit beside an axis."""
+    label = " ".join(label.split())
+    if len(label) <= most_letters:
+        return label
+    return label[: most_letters - 1] + "…"
 
 
 def plain_ticks() -> FuncFormatter:
@@ -91,18 +125,20 @@ def plain_ticks() -> FuncFormatter:
     return FuncFormatter(lambda value, _: f"{value:g}")
 
 
-def short(label: str, most: int = 32) -> str:
-    """A user's label, cut to fit beside an axis."""
-    label = " ".join(label.split())
-    return label if len(label) <= most else f"{label[: most - 1]}…"
+def svg(figure: Figure) -> str:
+    out = io.StringIO()
+    figure.savefig(out, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
+    # A user's label may hold control characters.
+    return FORBIDDEN_IN_XML.sub("", out.getvalue())
 
 
-def stamped(drawing: str, stamp: str) -> str:
-    """The SVG with a line of warning added above it."""
-    size = re.search(r'height="[\d.]+pt" viewBox="0 0 ([\d.]+) ([\d.]+)"', drawing)
+def add_stamp(image: str, stamp: str) -> str:
+    """The SVG with a line of warning, such as SIMULATED DATA, added above it."""
+    size = SVG_SIZE.search(image)
     if not stamp or not size:
-        return drawing
-    width, height = float(size[1]), float(size[2]) + 11
-    look = 'text-anchor="end" font-family="DejaVu Sans, sans-serif" font-size="6.5" font-weight="700" fill="#a34700"'
-    drawing = drawing.replace(size[0], f'height="{height:g}pt" viewBox="0 -11 {width:g} {height:g}"', 1)
-    return drawing.replace("</svg>", f'<text x="{width - 2:g}" y="-3" {look}>{stamp.upper()}</text></svg>')
+        return image
+    width = float(size["width"])
+    height = float(size["height"]) + STAMP_HEIGHT
+    taller = f'height="{height:g}pt" viewBox="0 -{STAMP_HEIGHT} {width:g} {height:g}"'
+    text = f'<text x="{width - 2:g}" y="-3" {STAMP_STYLE}>{stamp.upper()}</text>'
+    return image.replace(size[0], taller, 1).replace("</svg>", f"{text}</svg>")

@@ -5,51 +5,80 @@ from dataclasses import asdict
 from typing import Any
 
 from metrics.report import wording
-from metrics.report.blocks import Block, Cell, Report, Table
+from metrics.report.blocks import OPENING, Block, Cell, Part, Report, Table
+from metrics.report.footnotes import RAISED_LETTERS
 
 MOST_ROWS = 120
-MOST_LETTERS = 82  # of figures in a row, past which each interval goes below its estimate
-FIGURES = re.compile(rf"(?:[<>+−–\-∞0-9.,%()/ {wording.RAISED}]|to |of |no (?:upper|lower) limit)*")
+# Where a row's numbers take more characters than this, each interval goes below its estimate.
+MOST_NUMERIC_CHARACTERS = 82
+NUMERIC_CELL = re.compile(rf"(?:[<>+−–\-∞0-9.,%()/ {RAISED_LETTERS}]|to |of |no (?:upper|lower) limit)*")
 
 
-def shown(cell: Cell) -> str:
-    if isinstance(cell, str):
-        return cell
-    return wording.whole(cell) if isinstance(cell, int) else wording.number(cell)
-
-
-def mostly_figures(cells: list[str]) -> bool:
-    return 2 * sum(bool(FIGURES.fullmatch(cell)) for cell in cells) > len(cells)
-
-
-def table(block: Table) -> dict[str, Any]:
-    rows = [[shown(cell) for cell in row] for row in block.rows[:MOST_ROWS]]
-    cut = f"The first {MOST_ROWS} of {len(block.rows):,} rows. results.xlsx has them all."
-    columns = [[row[i] for row in rows if row[i]] for i in range(len(block.header))]
-    numeric = [i > 0 and mostly_figures(cells) for i, cells in enumerate(columns)]
-    letters = sum(max(map(len, cells)) for cells, figures in zip(columns, numeric, strict=True) if figures)
+def lay_out(report: Report) -> dict[str, Any]:
+    """The input of `report.html` and `report.typ`."""
     return {
-        "label": block.label,
-        "caption": block.caption,
-        "header": list(block.header),
-        "rows": rows,
-        "numeric": numeric,
-        "stacked": letters > MOST_LETTERS,
-        "note": f"{cut} {block.note}".strip() if len(block.rows) > MOST_ROWS else block.note,
+        "title": report.title,
+        "subtitle": report.subtitle,
+        "marks": report.marks,
+        "parts": [_lay_out_part(part) for part in report.parts],
     }
 
 
-def plain(block: Block) -> dict[str, Any]:
-    return {"type": type(block).__name__.lower()} | (table(block) if isinstance(block, Table) else asdict(block))
+def _lay_out_part(part: Part) -> dict[str, Any]:
+    return {
+        "title": part.title,
+        "tag": part.tag,
+        "is_opening": part.title == OPENING,
+        "blocks": [_lay_out_block(block) for block in part.blocks if _is_printed(block)],
+    }
 
 
-def printed(block: Block) -> bool:
+def _is_printed(block: Block) -> bool:
     return not isinstance(block, Table) or block.printed
 
 
-def layout(report: Report) -> dict[str, Any]:
-    parts = [
-        {"title": part.title, "tag": part.tag, "blocks": [plain(block) for block in part.blocks if printed(block)]}
-        for part in report.parts
-    ]
-    return {"title": report.title, "subtitle": report.subtitle, "marks": report.marks, "parts": parts}
+def _lay_out_block(block: Block) -> dict[str, Any]:
+    if isinstance(block, Table):
+        return _lay_out_table(block)
+    return {"type": type(block).__name__.lower(), **asdict(block)}
+
+
+def _lay_out_table(table: Table) -> dict[str, Any]:
+    rows = [[_cell_text(cell) for cell in row] for row in table.rows[:MOST_ROWS]]
+
+    numeric = []
+    numeric_characters = 0
+    for column in range(len(table.header)):
+        cells = [row[column] for row in rows if row[column]]
+        # The first column names the rows, even where the names are numbers.
+        is_numeric = column > 0 and _mostly_numbers(cells)
+        numeric.append(is_numeric)
+        if is_numeric:
+            numeric_characters += max(len(cell) for cell in cells)
+
+    note = table.note
+    if len(table.rows) > MOST_ROWS:
+        note = f"The first {MOST_ROWS} of {len(table.rows):,} rows. results.xlsx has them all. {note}".strip()
+    return {
+        "type": "table",
+        "label": table.label,
+        "caption": table.caption,
+        "header": list(table.header),
+        "rows": rows,
+        "numeric": numeric,
+        "stacked": numeric_characters > MOST_NUMERIC_CHARACTERS,
+        "note": note,
+    }
+
+
+def _cell_text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, int):
+        return wording.whole(cell)
+    return wording.number(cell)
+
+
+def _mostly_numbers(cells: list[str]) -> bool:
+    numbers = [cell for cell in cells if NUMERIC_CELL.fullmatch(cell)]
+    return len(numbers) > len(cells) / 2

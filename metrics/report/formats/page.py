@@ -6,7 +6,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from metrics.report.blocks import Report
-from metrics.report.formats.layout import layout
+from metrics.report.formats.layout import lay_out
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 
@@ -17,7 +17,7 @@ def data_url(svg: str) -> str:
 
 
 @cache
-def template() -> Template:
+def load_template() -> Template:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -30,4 +30,4 @@ def template() -> Template:
 
 
 def render_html(report: Report) -> str:
-    return template().render(layout(report), policy=POLICY)
+    return load_template().render(lay_out(report), policy=POLICY)

@@ -7,10 +7,11 @@ import matplotlib as mpl
 import typst
 
 from metrics.report.blocks import Report
-from metrics.report.formats.layout import layout
+from metrics.report.formats.layout import lay_out
 
 
 def render_pdf(report: Report) -> bytes:
     template = Path(__file__).with_name("report.typ")
     fonts = Path(mpl.get_data_path(), "fonts", "ttf")
-    return typst.compile(str(template), font_paths=[str(fonts)], sys_inputs={"report": json.dumps(layout(report))})
+    inputs = {"report": json.dumps(lay_out(report))}
+    return typst.compile(str(template), font_paths=[str(fonts)], sys_inputs=inputs)

@@ -1,5 +1,10 @@
+// The PDF. Its input is what `lay_out` in layout.py returns.
 #let report = json(bytes(sys.inputs.report))
-#let (ink, muted, rule, accent) = (rgb("1c2530"), rgb("55606d"), rgb("d9dee4"), rgb("00609a"))
+#let ink = rgb("1c2530")
+#let muted = rgb("55606d")
+#let rule = rgb("d9dee4")
+#let accent = rgb("00609a")
+#let marks = report.marks.keys().join(" · ", default: "")
 #let sans = text.with(font: "DejaVu Sans")
 
 #set document(title: report.title, date: none)
@@ -8,7 +13,7 @@
 #set page(
   paper: "a4",
   margin: (x: 20mm, top: 22mm, bottom: 22mm),
-  header: align(right, sans(size: 7.5pt, weight: "bold", fill: rgb("a34700"), upper(report.marks.keys().join(" · ", default: "")))),
+  header: align(right, sans(size: 7.5pt, weight: "bold", fill: rgb("a34700"), upper(marks))),
   footer: context sans(size: 7.5pt, fill: muted, grid(
     columns: (1fr, auto), gutter: 1em, report.title, counter(page).display("1 of 1", both: true),
   )),
@@ -35,51 +40,90 @@
 }
 
 // Up to about half a page, a table stays in one piece with its note.
-#let long(item) = item.rows.len() > 22 or (..item.rows.flatten(), item.note).join().len() > 2000
+#let is-long(item) = {
+  let all-text = (..item.rows.flatten(), item.note).join()
+  item.rows.len() > 22 or all-text.len() > 2000
+}
 
-#let tabulated(item) = block(above: 1.5em, below: 1.5em, breakable: long(item), {
-  let n = item.header.len()
+// Words that follow a column of numbers need more room on their left.
+#let gap-before(item, column) = {
+  let follows-numbers = column > 0 and item.numeric.at(column - 1)
+  if follows-numbers and not item.numeric.at(column) { 8pt } else { 0pt }
+}
+
+// In a stacked table, each interval goes on a line below its estimate.
+#let table-rows(item) = {
+  if not item.stacked { return item.rows }
+  let stack-cell((cell, numeric)) = if numeric { cell.replace(" (", "\n(") } else { cell }
+  item.rows.map(row => row.zip(item.numeric).map(stack-cell))
+}
+
+// A cell that starts with an em space is a detail of the row above.
+#let indent-cell(cell) = if cell.starts-with("\u{2003}") { pad(left: 1em, cell.trim()) } else { cell }
+
+#let widest(cells) = calc.max(1pt, ..cells.map(cell => measure(cell).width)) + 8.5pt
+
+// The width at which nothing in a column wraps.
+#let full-width(item, rows, column) = {
+  let cells = rows.map(row => row.at(column))
+  let heading = strong(item.header.at(column))
+  gap-before(item, column) + widest((..cells, heading))
+}
+
+// The width of a column's longest word. Numbers never wrap.
+#let least-width(item, rows, column) = {
+  let pieces = rows.map(row => row.at(column))
+  if not item.numeric.at(column) { pieces = pieces.map(cell => cell.split(" ")).flatten() }
+  let heading-words = item.header.at(column).split(" ").map(strong)
+  gap-before(item, column) + widest(pieces + heading-words)
+}
+
+#let column-widths(item, rows, room) = {
+  let count = item.header.len()
+  let full = range(count).map(column => full-width(item, rows, column))
+  if full.sum() <= room { return full.map(width => width + (room - full.sum()) / count) }
+
+  let least = range(count).map(column => least-width(item, rows, column))
+  if least.sum() > room { return count }  // that many columns, which Typst sizes itself
+
+  // What room is left goes mostly to the columns that would wrap the most.
+  let shortfalls = full.zip(least).map(((wide, narrow)) => (wide - narrow).pt())
+  let shares = shortfalls.map(shortfall => calc.pow(calc.max(0.1, shortfall), 0.8))
+  least.zip(shares).map(((width, share)) => width + (room - least.sum()) * share / shares.sum())
+}
+
+#let cell-alignment(item, column, row) = {
+  let across = if item.numeric.at(column) { right } else { left }
+  let up = if row == 0 { bottom } else { top }
+  across + up
+}
+
+#let table-block(item) = block(above: 1.5em, below: 1.5em, breakable: is-long(item), {
   block(sticky: true, below: 0.7em, caption(item))
-  set text(size: if n > 7 { 7.5pt } else { 8.5pt }, number-width: "tabular", hyphenate: false)
+  let size = if item.header.len() > 7 { 7.5pt } else { 8.5pt }
+  set text(size: size, number-width: "tabular", hyphenate: false)
   set par(leading: 0.45em)
   set table.cell(breakable: false)
-  // Words that follow a column of figures need more air.
-  let gap(x) = if x > 0 and item.numeric.at(x - 1) and not item.numeric.at(x) { 8pt } else { 0pt }
-  layout(area => {
-    let widest(cells) = calc.max(1pt, ..cells.map(cell => measure(cell).width)) + 8.5pt
-    let shown(cell) = if cell.starts-with("\u{2003}") { pad(left: 1em, cell.trim()) } else { cell }
-    let full(rows) = range(n).map(x => gap(x) + widest(rows.map(row => row.at(x)) + (strong(item.header.at(x)),)))
-    let least(rows) = range(n).map(x => gap(x) + widest(
-      rows.map(row => if item.numeric.at(x) { row.at(x) } else { row.at(x).split(" ") }).flatten()
-        + item.header.at(x).split(" ").map(strong),
-    ))
-    let rows = item.rows
-    if item.stacked {
-      rows = rows.map(row => row.zip(item.numeric).map(((cell, numeric)) => if numeric { cell.replace(" (", "\n(") } else { cell }))
-    }
-    let (full, least) = (full(rows), least(rows))
-    let columns = if full.sum() <= area.width {
-      full.map(width => width + (area.width - full.sum()) / n)
-    } else if least.sum() <= area.width {
-      let wanted = range(n).map(x => calc.pow(calc.max(0.1, (full.at(x) - least.at(x)).pt()), 0.8))
-      range(n).map(x => least.at(x) + (area.width - least.sum()) * wanted.at(x) / wanted.sum())
-    } else { n }
-    table(
-      columns: columns,
-      stroke: (_, y) => if y > 1 { (top: 0.3pt + rule) },
-      inset: (x, _) => (left: 4pt + gap(x), right: 4pt, y: 3.8pt),
-      align: (x, y) => (if item.numeric.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
-      table.header(table.hline(stroke: 0.8pt + ink), ..item.header.map(strong), table.hline(stroke: 0.4pt + ink)),
-      ..rows.flatten().map(shown),
-      table.hline(stroke: 0.8pt + ink),
-    )
-  })
+  let rows = table-rows(item)
+  layout(area => table(
+    columns: column-widths(item, rows, area.width),
+    stroke: (_, row) => if row > 1 { (top: 0.3pt + rule) },
+    inset: (column, _) => (left: 4pt + gap-before(item, column), right: 4pt, y: 3.8pt),
+    align: (column, row) => cell-alignment(item, column, row),
+    table.header(table.hline(stroke: 0.8pt + ink), ..item.header.map(strong), table.hline(stroke: 0.4pt + ink)),
+    ..rows.flatten().map(indent-cell),
+    table.hline(stroke: 0.8pt + ink),
+  ))
   if item.note != "" { block(above: 0.7em, note(item.note)) }
 })
 
-#let drawn(item) = block(above: 1.5em, below: 1.5em, width: 100%, breakable: false, {
-  let picture = image.with(bytes(item.svg), format: "svg", alt: if item.alt == "" { item.caption } else { item.alt })
-  align(center, context if measure(picture()).height > 215mm { picture(height: 215mm, fit: "contain") } else { picture() })
+#let figure-block(item) = block(above: 1.5em, below: 1.5em, width: 100%, breakable: false, {
+  let alt = if item.alt == "" { item.caption } else { item.alt }
+  let picture = image.with(bytes(item.svg), format: "svg", alt: alt)
+  let tallest = 215mm  // leaves room on the page for the caption
+  align(center, context {
+    if measure(picture()).height > tallest { picture(height: tallest, fit: "contain") } else { picture() }
+  })
   block(above: 0.7em, caption(item))
 })
 
@@ -101,10 +145,10 @@
     if item.type == "paragraph" { paragraph(item) }
     else if item.type == "heading" { heading(level: 2, item.text) }
     else if item.type == "bullets" { list(spacing: 0.8em, ..item.items) }
-    else if item.type == "table" { tabulated(item) }
-    else { drawn(item) }
+    else if item.type == "table" { table-block(item) }
+    else { figure-block(item) }
   }
-  if part.title == "In brief" and report.parts.len() > 10 {
+  if part.is_opening and report.parts.len() > 10 {
     block(above: 1.6em, {
       heading(level: 2)[Contents]
       text(size: 9.5pt, outline(title: none, depth: 1))

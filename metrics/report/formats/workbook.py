@@ -11,47 +11,71 @@ import xlsxwriter
 
 from metrics.report.blocks import Report, Table
 
-FITTED = 500  # rows that decide the columns' widths
+FITTED_ROWS = 500  # only these first rows decide the columns' widths
+WIDEST_COLUMN = 420  # pixels
+LONGEST_TITLE = 255  # Excel's limit
+ABOUT_RESULTS = "Every figure at full precision. An empty estimate is undefined, and its note says why."
 
 
 def write_workbook(report: Report, results: pd.DataFrame, path: Path) -> None:
-    tables = [(part, block) for part in report.parts for block in part.blocks if isinstance(block, Table)]
-    about: list[tuple[str, ...]] = [("Title", report.title), ("Data", report.subtitle), *report.marks.items()]
-    about += [("Results", "Every figure at full precision. An empty estimate is undefined, and its note says why.")]
-    about += [(table.label, table.caption, part.tag) for part, table in tables]
-    marks = "".join(f" [{mark}]" for mark in report.marks)
+    """Write the sheets `Results` and `About`, and then a sheet for each table."""
+    about: list[tuple[str, ...]] = [
+        ("Title", report.title),
+        ("Data", report.subtitle),
+        *report.marks.items(),
+        ("Results", ABOUT_RESULTS),
+    ]
+    tables = []
+    for part in report.parts:
+        for block in part.blocks:
+            if isinstance(block, Table):
+                tables.append(block)
+                about.append((block.label, block.caption, part.tag))
+
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        book.set_properties({"title": report.title[:255]})
-        sheet = fill(book, "Results", list(results.columns), results.itertuples(index=False))
+        book.set_properties({"title": report.title[:LONGEST_TITLE]})
+        sheet = _add_sheet(book, "Results", list(results.columns), results.itertuples(index=False))
         sheet.autofilter(0, 0, len(results), len(results.columns) - 1)
-        fill(book, "About", ["Sheet or item", "Description", "Status"], about)
-        for _, table in tables:
-            sheet = fill(book, table.label, table.header, table.rows, top=2)
-            sheet.write_string(0, 0, f"{table.label}. {table.caption}{marks}")
-            sheet.write_string(len(table.rows) + 4, 0, table.note)
+        _add_sheet(book, "About", ["Sheet or item", "Description", "Status"], about)
+        for table in tables:
+            _add_table_sheet(book, table, report.marks)
     path.write_bytes(content.getvalue())
 
 
-def fill(book: Any, name: str, header: Sequence[str], rows: Iterable[Iterable[Any]], top: int = 0) -> Any:
+def _add_table_sheet(book: Any, table: Table, marks: Iterable[str]) -> None:
+    """The caption, the table and its note, with an empty row between them."""
+    sheet = _add_sheet(book, table.label, table.header, table.rows, header_row=2)
+    bracketed_marks = "".join(f" [{mark}]" for mark in marks)
+    sheet.write_string(0, 0, f"{table.label}. {table.caption}{bracketed_marks}")
+    sheet.write_string(len(table.rows) + 4, 0, table.note)
+
+
+def _add_sheet(book: Any, name: str, header: Sequence[str], rows: Iterable[Iterable[Any]], header_row: int = 0) -> Any:
     sheet = book.add_worksheet(name)
-    heading = book.add_format({"bold": True, "bottom": 1})
+    header_format = book.add_format({"bold": True, "bottom": 1})
     for column, title in enumerate(header):
-        sheet.write_string(top, column, title, heading)
+        sheet.write_string(header_row, column, title, header_format)
+
     rows = list(rows)
-    write_rows(sheet, rows[:FITTED], top + 1)
-    sheet.autofit(420)
-    write_rows(sheet, rows[FITTED:], top + 1 + FITTED)
-    sheet.freeze_panes(top + 1, 0)
+    first_row = header_row + 1
+    _write_rows(sheet, rows[:FITTED_ROWS], first_row)
+    sheet.autofit(WIDEST_COLUMN)
+    _write_rows(sheet, rows[FITTED_ROWS:], first_row + FITTED_ROWS)
+    sheet.freeze_panes(first_row, 0)
     return sheet
 
 
-def write_rows(sheet: Any, rows: Iterable[Iterable[Any]], top: int) -> None:
+def _write_rows(sheet: Any, rows: Iterable[Iterable[Any]], first_row: int) -> None:
     """Each cell is written as a number or as a string, so that no text becomes a formula or a link."""
-    for row, cells in enumerate(rows, top):
+    for row, cells in enumerate(rows, first_row):
         for column, cell in enumerate(cells):
             if isinstance(cell, str):
                 if cell:
                     sheet.write_string(row, column, cell)
-            elif cell is not None and cell is not pd.NA and not math.isnan(cell):
-                sheet.write(row, column, str(cell) if math.isinf(cell) else float(cell))
+            elif cell is None or cell is pd.NA or math.isnan(cell):
+                continue
+            elif math.isinf(cell):
+                sheet.write(row, column, str(cell))  # Excel has no infinity.
+            else:
+                sheet.write(row, column, float(cell))

@@ -13,7 +13,9 @@ from metrics.report.blocks import Part, Report, Table
 from metrics.report.formats.page import render_html
 from metrics.simulation import simulate
 
-FORMULA, SCRIPT, MARKUP = "=1+1", "<script>alert(1)</script>", '#panic("x") $a_{$'
+FORMULA = "=1+1"
+SCRIPT = "<script>alert(1)</script>"
+MARKUP = '#panic("x") $a_{$'
 
 
 @pytest.fixture(scope="module")

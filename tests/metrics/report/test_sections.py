@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from metrics import Options, analyze
 from metrics.endpoints import ROBUST
-from metrics.report import analysis_plan as plan
-from metrics.report import influence
+from metrics.report.analysis_plan import plan_blocks
+from metrics.report.sections import influence
+from metrics.report.verdict_wording import verdict_sentence
 from metrics.results import Findings, Result
 from metrics.simulation import simulate
 from metrics.table import read
@@ -71,7 +72,7 @@ def test_the_stated_plan_leads_and_all_else_is_exploratory(report, study):
 def test_a_stated_odds_ratio_is_shown_with_its_interval_over_readers_and_cases():
     stated = {"stated": True, "primary": "influence_or", "safety_margin": 0.3}
     found = analyze(simulate(12, 40), "hybrid", positive="yes", resamples=200, **stated)
-    _, first, safety = plan.blocks(found)
+    _, first, safety = plan_blocks(found)
     assert f"{found.findings['hybrid'].get('influence_or_robust').low:.2f} to" in first.text
     assert first.text.endswith("passes, also with readers and cases both random.")
     assert safety.text.startswith("The safety odds ratio is")
@@ -80,7 +81,7 @@ def test_a_stated_odds_ratio_is_shown_with_its_interval_over_readers_and_cases()
 def test_a_stated_difference_in_weight_of_advice_is_given_for_each_pair_of_arms():
     table = simulate(12, 10, tolerance=5).assign(arm=lambda table: np.where(table.reader < "R07", "plain", "explained"))
     found = analyze(table, "advice", resamples=200, stated=True, primary="woa_difference")
-    _, pair = plan.blocks(found)
+    _, pair = plan_blocks(found)
     assert set(pair.head.rstrip(".").split(" vs ")) == {"plain", "explained"}
 
 
@@ -114,7 +115,7 @@ def test_the_primary_endpoint_is_judged_by_its_limits(study, metric, low, high, 
     results = [Result(metric + part, (low + high) / 2, low, high) for part in ("", ROBUST)]
     table = read(study.assign(initial_seconds=8, final_seconds=5))
     [found] = judge({"any": Findings(results)}, table, Options(stated=True, primary=metric, **options))
-    assert plan.verdict(found) == said
+    assert verdict_sentence(found) == said
 
 
 def test_three_steps_are_reported_apart(report):
@@ -147,7 +148,7 @@ def test_each_task_has_its_own_sections_and_rows_left_out_are_counted(report):
 
 
 def test_a_section_that_fails_leaves_the_rest_and_says_so(study, monkeypatch):
-    monkeypatch.setattr(influence, "sections", lambda *_: 1 / 0)
+    monkeypatch.setattr(influence, "write_sections", lambda *_: 1 / 0)
     found = analyze(study, "influence", resamples=100)
     assert len(found.report.failures) == 1
     assert "could not be put into the report" in found.html()

@@ -94,18 +94,16 @@ def test_a_bias_that_had_no_chance_to_show_is_unmeasured(report, patterned):
 
 def test_identical_readers_do_not_give_ai_helps_the_weak(report):
     table = simulate(40, 20, Population(skill_spread=0, readiness_spread=0), seed=1)
-    crossed, paper = report(table, drawn=True, by=["skill"]), report(table, by=["skill"], split="paper")
+    crossed = report(table, drawn=True, by=["skill"])
+    paper = report(table, by=["skill"], split="paper")
     assert "cross-fitted" in crossed.brief
     assert "No difference in gain by skill was shown" in crossed.brief
     assert paper.result("accuracy_gain", skill="low").estimate > paper.result("accuracy_gain", skill="high").estimate
     assert "It is biased" in paper.brief
     assert "differed" not in paper.all
-    assert {
-        row[3]
-        for table in paper.tables
-        if "by skill" in table.caption and "Holm p" in table.header
-        for row in table.rows
-    } == {"–"}
+    comparisons = [table for table in paper.tables if "by skill" in table.caption and "Holm p" in table.header]
+    holm_p_values = {row[3] for table in comparisons for row in table.rows}
+    assert holm_p_values == {"–"}
     slope = crossed.analysis.findings["influence"].details.parts[0].noise_slope
     assert slope < 0
     assert f"Noise alone: {wording.number(slope)}" in crossed.figure("benefit").svg
@@ -136,7 +134,8 @@ def test_undefined_is_shown_with_its_reason_and_never_as_a_number(report, patter
 
 def two_arms(patterned):
     """The advice puts 12 of 33 answers right in one arm, and none in the other."""
-    helped, unmoved = patterned({"111": 20, "011": 12}, 12), patterned({"111": 20, "010": 12}, 12)
+    helped = patterned({"111": 20, "011": 12}, readers=12)
+    unmoved = patterned({"111": 20, "010": 12}, readers=12)
     table = pd.concat([helped.assign(arm="helped"), unmoved.assign(arm="unmoved", reader=unmoved.reader + "x")])
     return table.assign(role=np.where(table.reader.str.match("R[2-7]"), "junior", "senior"))
 
@@ -154,7 +153,8 @@ def test_arms_are_compared_whole_whatever_the_strata(report, patterned):
 
 
 def test_an_interim_report_finds_no_difference_and_recommends_nothing(report, patterned):
-    final, interim = (report(two_arms(patterned), by=["arm"], interim=each) for each in (False, True))
+    final = report(two_arms(patterned), by=["arm"])
+    interim = report(two_arms(patterned), by=["arm"], interim=True)
     for conclusion in ("better than no support.", "The gain differed"):
         assert conclusion in final.all
         assert conclusion not in interim.all
