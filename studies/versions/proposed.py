@@ -65,7 +65,7 @@ def excuse_ignored_keys(checked: Checked) -> None:
     for at, note in enumerate(checked.notes):
         if replace(note, line=None) in ignored:
             cause = note.message.partition(". ")[0]
-            checked.notes[at] = replace(note, message=f"{cause}. The study was launched with this, and it can stay.")
+            checked.notes[at] = replace(note, problem=f"{cause}. The study was launched with this, and it can stay.")
 
 
 def _check_in_force(protocol: Protocol, draft_grid: Grid | None) -> tuple[Checked, dict[str, Prepared]]:
