@@ -126,7 +126,8 @@ class Differences:
 
 def _reader_times(metric: Metric, row: int, group: Estimates) -> ReaderTimes:
     mean = float(group.sample.estimate[row])
-    reader_means = metric.value(group.totals.by_reader)
+    with np.errstate(invalid="ignore"):  # A reader without times has no mean, and is passed over.
+        reader_means = metric.value(group.totals.by_reader)
     df = float(effective_df(group.sample.by_reader.sizes[row]))
     return ReaderTimes.from_reader_means(mean, reader_means, df)
 

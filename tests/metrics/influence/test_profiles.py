@@ -206,3 +206,13 @@ def test_separate_sittings_give_no_verdict_on_bias(influence):
     assert result.p_value is None
     assert "own variability" in result.notes
     assert found.details.recommendations[0].reduce == []
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_reader_without_times_is_passed_over_in_silence_when_times_are_compared(influence):
+    table = side_by_side("arm", readers=6, cases=10, a=DEAF, b=EAGER).reset_index(drop=True)
+    table["initial_seconds"] = 5.0
+    table["final_seconds"] = np.random.default_rng(0).gamma(4, size=len(table))
+    table.loc[table.reader == table.reader[0], "final_seconds"] = None
+    [arms] = influence(table, primary="seconds_difference").details.arms
+    assert comparison_in(arms, "seconds").result.method.startswith("log-normal MOVER")
