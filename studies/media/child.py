@@ -1,4 +1,8 @@
-"""The process in which decoders run: a job a line on standard input, a reply a line on standard output."""
+"""The process in which decoders run. It reads one job a line on standard input, and replies on standard output.
+
+While it works it sends `{"reading": name}` for each file, so that `pool.py` knows which file to blame for a crash.
+The last reply to a job has `manifest`, `faults` and `warnings`.
+"""
 
 import json
 import os
@@ -6,39 +10,52 @@ import signal
 import sys
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from studies.media.faults import MAX_DECODING_SECONDS, MediaError
 from studies.media.job import Job
-from studies.media.preparing import prepare
+from studies.media.preparing import prepare_medium
+
+STDOUT = 1
+STDERR = 2
 
 
 def main() -> None:
-    # Native decoders print their complaints, which would garble the replies and the user's terminal.
-    replies = os.fdopen(os.dup(1), "w")
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
-    warnings.simplefilter("ignore")
-    for fatal in (signal.SIGINT, signal.SIGALRM):
-        signal.signal(fatal, signal.SIG_DFL)
+    replies = silence_decoders()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
 
     def reply(**message: Any) -> None:
         print(json.dumps(message, allow_nan=False), file=replies, flush=True)
 
     def announce(name: str, seconds: int = MAX_DECODING_SECONDS) -> None:
-        signal.alarm(seconds)  # with no handler, this also ends a decoder that hangs in native code
+        # The alarm has no handler, so it also ends a decoder that hangs in native code.
+        signal.alarm(seconds)
         reply(reading=name)
 
     for line in sys.stdin:
         source, target = json.loads(line)
-        job = Job(Path(source), target and Path(target), announce)
+        job = Job(Path(source), Path(target) if target else None, announce)
         try:
-            reply(manifest=prepare(job), faults=[], warnings=job.warnings)
+            manifest = prepare_medium(job)
+            reply(manifest=manifest, faults=[], warnings=job.warnings)
         except MediaError as error:
             reply(manifest=None, faults=error.args, warnings=job.warnings)
         signal.alarm(0)
+
+
+def silence_decoders() -> TextIO:
+    """Discard what native decoders print, which would garble the replies and the user's terminal.
+
+    Returns a copy of the real standard output, for the replies. Python's own errors still reach the terminal.
+    """
+    replies = os.fdopen(os.dup(STDOUT), "w")
+    sys.stderr = os.fdopen(os.dup(STDERR), "w", buffering=1)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, STDOUT)
+    os.dup2(nowhere, STDERR)
+    warnings.simplefilter("ignore")
+    return replies
 
 
 if __name__ == "__main__":

@@ -1,44 +1,80 @@
-"""A prepared medium as readers first see it. The viewer's `tone.js` does the same sums in the browser."""
+"""Draws a prepared medium as readers first see it. The viewer's `tone.js` does the same sums in the browser."""
 
 import io
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from studies.media import clips, planes
+from studies.media.capabilities import capabilities_of
+from studies.media.manifest import Manifest
+
+# Returns the bytes of the part with this name.
+PartReader = Callable[[str], bytes]
 
 
-def render(manifest: dict[str, Any], folder: Path, index: int = 0) -> Image.Image:
+def render(manifest: Manifest, folder: Path, index: int = 0) -> Image.Image:
     """One slice or frame at its own size, stretched only to make its pixels square."""
-    if manifest["kind"] == "clip":
-        frame = ("-vf", f"select=eq(n\\,{index})", "-frames:v", "1", "-c:v", "png", "-f", "image2pipe", "-")
-        return Image.open(io.BytesIO(clips.run("ffmpeg", folder / manifest["video"], *frame)))
-    return still(manifest, lambda part: (folder / part).read_bytes(), index)
+    if capabilities_of(manifest).has_stills:
+        return render_still(manifest, lambda part: (folder / part).read_bytes(), index)
+    return render_video_frame(folder / manifest["video"], index)
 
 
-def still(manifest: dict[str, Any], read: Callable[[str], bytes], index: int) -> Image.Image:
-    width, height, part = manifest["width"], manifest["height"], read(str(index))
+def render_video_frame(video: Path, index: int) -> Image.Image:
+    one_frame = ("-vf", f"select=eq(n\\,{index})", "-frames:v", "1")
+    png = clips.run_program("ffmpeg", video, *one_frame, "-c:v", "png", "-f", "image2pipe", "-")
+    return Image.open(io.BytesIO(png))
+
+
+def render_still(manifest: Manifest, read_part: PartReader, index: int) -> Image.Image:
+    width = manifest["width"]
+    height = manifest["height"]
+    part = read_part(str(index))
     if manifest["parts"][str(index)] == planes.CONTENT_TYPE:
-        codes, values = planes.unpack(part)
-        picture = Image.fromarray(greys(values, manifest, read)[codes].reshape(height, width))
+        codes, values = planes.unpack_plane(part)
+        grey_of_code = apply_first_window(values, manifest, read_part)
+        picture = Image.fromarray(grey_of_code[codes].reshape(height, width))
     else:
         colours = Image.open(io.BytesIO(part)).convert("RGBA")
-        picture = Image.alpha_composite(Image.new("RGBA", colours.size, "white"), colours).convert("RGB")
+        paper = Image.new("RGBA", colours.size, "white")
+        picture = Image.alpha_composite(paper, colours).convert("RGB")
+
     aspect = manifest.get("aspect", 1)
-    return picture.resize((round(width / min(aspect, 1)), round(height * max(aspect, 1))), Image.Resampling.BILINEAR)
+    stretched_width = round(width / min(aspect, 1))
+    stretched_height = round(height * max(aspect, 1))
+    return picture.resize((stretched_width, stretched_height), Image.Resampling.BILINEAR)
 
 
-def greys(values: Any, manifest: dict[str, Any], read: Callable[[str], bytes]) -> Any:
-    """The VOI functions of DICOM PS3.3 C.11.2, then the inversion that MONOCHROME1 asks for."""
-    centre, width, shape = (manifest["windows"][0][name] for name in ("centre", "width", "shape"))
+def apply_first_window(values: NDArray[np.float64], manifest: Manifest, read_part: PartReader) -> NDArray[np.uint8]:
+    """The grey of each value: the VOI functions of DICOM PS3.3 C.11.2, then the inversion that MONOCHROME1 asks for."""
+    window = manifest["windows"][0]
+    centre = window["centre"]
+    width = window["width"]
+    shape = window["shape"]
     if shape == "linear":
-        centre, width = centre - 0.5, max(width - 1, 1e-9)
-    offset = (values - centre) / width
-    shade = (1 + np.tanh(2 * offset)) / 2 if shape == "sigmoid" else np.clip(offset + 0.5, 0, 1)
+        centre -= 0.5
+        width = max(width - 1, 1e-9)
+
+    # A shade runs from 0 for black to 1 for white.
+    offsets = (values - centre) / width
+    shades = sigmoid(offsets) if shape == "sigmoid" else ramp(offsets)
     if shape in manifest["parts"]:
-        curve, shades = planes.unpack(read(shape))
-        shade = shades[curve[np.rint(shade * (len(curve) - 1)).astype(int)]]
-    return np.rint(255 * (1 - shade if manifest.get("inverted") else shade)).astype(np.uint8)
+        curve_codes, curve_values = planes.unpack_plane(read_part(shape))
+        entries = np.rint(shades * (len(curve_codes) - 1)).astype(int)
+        shades = curve_values[curve_codes[entries]]
+    if manifest.get("inverted"):
+        shades = 1 - shades
+    greys: NDArray[np.uint8] = np.rint(255 * shades).astype(np.uint8)
+    return greys
+
+
+def ramp(offsets: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.clip(offsets + 0.5, 0, 1)
+
+
+def sigmoid(offsets: NDArray[np.float64]) -> NDArray[np.float64]:
+    """DICOM's 1 / (1 + exp(−4 × offset)), in a form that cannot overflow."""
+    return (1 + np.tanh(2 * offsets)) / 2

@@ -18,13 +18,14 @@ def check_size(name: str, width: int, height: int, slices: int = 1) -> None:
     """Refuse by what a header declares, before any memory is spent on pixels."""
     if min(width, height, slices) < 1:
         raise MediaError(f"{name} holds no pixels. Export it again.")
-    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
+    pixels = width * height
+    size = f"{width:,} × {height:,} pixels"
+    if max(width, height) > MAX_SIDE or pixels > MAX_PIXELS:
         raise MediaError(
-            f"{name} is {width:,} × {height:,} pixels; the limit is {MAX_PIXELS:,} pixels, and {MAX_SIDE:,} a side. "
-            "Crop it or scale it down."
+            f"{name} is {size}; the limit is {MAX_PIXELS:,} pixels, and {MAX_SIDE:,} a side. Crop it or scale it down."
         )
-    if slices > MAX_SLICES or width * height * slices > MAX_SERIES_PIXELS:
+    if slices > MAX_SLICES or pixels * slices > MAX_SERIES_PIXELS:
         raise MediaError(
-            f"{name} has {slices:,} slices of {width:,} × {height:,} pixels; the limit is {MAX_SLICES:,} slices, and "
+            f"{name} has {slices:,} slices of {size}; the limit is {MAX_SLICES:,} slices, and "
             f"{MAX_SERIES_PIXELS:,} pixels in all. Keep only the slices that readers need."
         )

@@ -1,43 +1,54 @@
 """Media whose own header says that their pixels may identify a patient. Someone must look at each before a launch."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from studies.definition.checks.case_rules import Use
 from studies.definition.checks.check import Checked
 from studies.definition.faults import Fault
-
-if TYPE_CHECKING:
-    from studies.media.study import Prepared
+from studies.media.paths import Prepared
 
 CODE_LENGTH = 10
 
 
 class Uninspected(NamedTuple):
-    """`code` is of the content, so a file that takes this one's place needs a look of its own."""
+    """A medium that someone has yet to look at, and its first use in the case table."""
 
     code: str
     use: Use
 
 
+def inspection_code(prepared: Prepared) -> str:
+    """The code depends on the content, so a file that replaces this one must be looked at again."""
+    return prepared["digest"][:CODE_LENGTH]
+
+
 def confirmed(checked: Checked) -> list[str]:
-    return checked.definition.inspected_media if checked.definition else []
-
-
-def uninspected(checked: Checked, media: Mapping[str, "Prepared"]) -> list[Uninspected]:
-    """Each such medium that no one has confirmed, with its first use."""
+    """The codes of the media that someone has looked at."""
     if not checked.definition:
         return []
-    looked_at = set(confirmed(checked))
+    return checked.definition.inspected_media
+
+
+def may_identify(prepared: Prepared) -> bool:
+    manifest = prepared["manifest"] or {}
+    return bool(manifest.get("may_identify"))
+
+
+def uninspected(checked: Checked, media: Mapping[str, Prepared]) -> list[Uninspected]:
+    """Each medium that may identify a patient, and that no one has confirmed."""
+    if not checked.definition:
+        return []
     first_uses: dict[str, Use] = {}
     for use in checked.uses:
         prepared = media.get(use.path)
-        if prepared and prepared["manifest"] and prepared["manifest"].get("may_identify"):
-            first_uses.setdefault(prepared["digest"][:CODE_LENGTH], use)
+        if prepared and may_identify(prepared):
+            first_uses.setdefault(inspection_code(prepared), use)
+    looked_at = set(confirmed(checked))
     return [Uninspected(code, use) for code, use in first_uses.items() if code not in looked_at]
 
 
-def inspection_faults(checked: Checked, media: Mapping[str, "Prepared"], file: str) -> Iterator[Fault]:
+def inspection_faults(checked: Checked, media: Mapping[str, Prepared], file: str) -> Iterator[Fault]:
     for code, use in uninspected(checked, media):
         message = (
             f"'{use.path}' declares burned-in text or a face. Look at it, and mask what could identify a patient. "
@@ -46,8 +57,8 @@ def inspection_faults(checked: Checked, media: Mapping[str, "Prepared"], file: s
         yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
 
 
-def unused_codes(checked: Checked, media: Mapping[str, "Prepared"]) -> Iterator[Fault]:
-    codes = {prepared["digest"][:CODE_LENGTH] for prepared in media.values()}
+def unused_code_notes(checked: Checked, media: Mapping[str, Prepared]) -> Iterator[Fault]:
+    codes = {inspection_code(prepared) for prepared in media.values()}
     for code in confirmed(checked):
         if code not in codes:
             yield Fault(f"'{code}' is the code of none of the study's files.", key=("inspected_media",))

@@ -18,31 +18,41 @@ import numpy as np
 from numpy.typing import NDArray
 
 CONTENT_TYPE = "application/octet-stream"
-SCALE = struct.Struct("<2d")
-TOP = 0xFFFF
+HEADER = struct.Struct("<2d")
+HIGHEST_CODE = 0xFFFF
 
 
-def pack(pixels: NDArray[Any], slope: float = 1, intercept: float = 0) -> bytes:
+def pack_plane(pixels: NDArray[Any], slope: float = 1, intercept: float = 0) -> bytes:
     """Whole numbers that span at most 16 bits stay exact. Anything else takes the nearest of 65,536 levels."""
     lowest = pixels.min()
-    low, span = float(lowest), float(pixels.max()) - float(lowest)
-    if pixels.dtype.kind in "iu" and span <= TOP:
-        step, codes = 1.0, pixels.astype(np.uint16) - lowest.astype(np.uint16)  # any wrapping around cancels
+    span = float(pixels.max()) - float(lowest)
+    is_integer = pixels.dtype.kind in "iu"
+    if is_integer and span <= HIGHEST_CODE:
+        value_per_code = 1.0
+        # Both casts may wrap around, which cancels in the difference.
+        codes = pixels.astype(np.uint16) - lowest.astype(np.uint16)
     else:
-        step = span / TOP or 1.0
-        codes = np.rint((pixels.astype(np.float64) - low) / step).astype(np.uint16)
+        value_per_code = span / HIGHEST_CODE or 1.0
+        codes = np.rint((pixels.astype(np.float64) - float(lowest)) / value_per_code).astype(np.uint16)
+
     differences = np.diff(codes.ravel(), prepend=np.uint16(0)).view(np.int16)
     zigzag = (differences << 1) ^ (differences >> 15)
-    head = SCALE.pack(step * slope, low * slope + intercept)
-    data = b"".join((head, zigzag.astype(np.uint8).data, (zigzag >> 8).astype(np.uint8).data))
-    return bytes(imagecodecs.deflate_encode(data, level=1))  # libdeflate writes zlib's format, and is quicker
+    low_bytes = zigzag.astype(np.uint8)
+    high_bytes = (zigzag >> 8).astype(np.uint8)
+    header = HEADER.pack(value_per_code * slope, float(lowest) * slope + intercept)
+    data = b"".join((header, low_bytes.data, high_bytes.data))
+    # libdeflate writes zlib's format, and is quicker than zlib.
+    return bytes(imagecodecs.deflate_encode(data, level=1))
 
 
-def unpack(part: bytes) -> tuple[NDArray[np.uint16], NDArray[np.float64]]:
+def unpack_plane(part: bytes) -> tuple[NDArray[np.uint16], NDArray[np.float64]]:
     """The codes, row after row, and the value of each code."""
     data = zlib.decompress(part)
-    slope, intercept = SCALE.unpack_from(data)
-    low, high = np.frombuffer(data, np.uint8, offset=SCALE.size).reshape(2, -1).astype(np.uint16)
-    zigzag = low | high << 8
-    codes = np.cumsum((zigzag >> 1) ^ -(zigzag & 1), dtype=np.uint16)
-    return codes, np.arange(int(codes.max()) + 1) * slope + intercept
+    slope, intercept = HEADER.unpack_from(data)
+    body = np.frombuffer(data, np.uint8, offset=HEADER.size)
+    low_bytes, high_bytes = body.reshape(2, -1).astype(np.uint16)
+    zigzag = low_bytes | (high_bytes << 8)
+    differences = (zigzag >> 1) ^ -(zigzag & 1)
+    codes = np.cumsum(differences, dtype=np.uint16)
+    values = np.arange(int(codes.max()) + 1) * slope + intercept
+    return codes, values

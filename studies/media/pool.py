@@ -15,12 +15,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
+
+from studies.media.manifest import Manifest
 
 COMMAND = (sys.executable, "-P", "-m", "studies.media.child")
 MAX_CHILDREN = 8
-# Without the padding, glibc hands each slice's memory back to the system, and faults it in again for the next.
-SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_TOP_PAD_": str(32 << 20)}
+CHILD_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # Without the padding, glibc hands each slice's memory back to the system, and faults it in again for the next.
+    "MALLOC_TOP_PAD_": str(32 * 1024**2),
+}
 
 
 @dataclass(frozen=True)
@@ -28,42 +32,50 @@ class Outcome:
     """One medium's manifest, or the faults for which it has none."""
 
     key: str
-    manifest: dict[str, Any] | None
+    manifest: Manifest | None
     faults: list[str]
     warnings: list[str]
 
 
 class Child:
-    """A process that starts with its first job, and again after a crash."""
+    """A process that runs `child.py`. It starts with its first job, and again after a crash."""
 
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
 
     def prepare(self, key: str, source: Path, target: Path | None) -> Outcome:
         if self.process is None:
-            environment = os.environ | SETTINGS
+            environment = os.environ | CHILD_ENVIRONMENT
             self.process = subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
-        jobs, replies = self.process.stdin, self.process.stdout
-        assert jobs
-        assert replies
+        assert self.process.stdin
+        assert self.process.stdout
+
+        job = json.dumps([str(source), str(target) if target else None])
+        # If the process has died, its replies end at once, which is handled below.
         with suppress(BrokenPipeError):
-            jobs.write(json.dumps([str(source), target and str(target)]).encode() + b"\n")
-            jobs.flush()
+            self.process.stdin.write(job.encode() + b"\n")
+            self.process.stdin.flush()
+
         name = source.name
-        for line in replies:
+        for line in self.process.stdout:
             reply = json.loads(line)
             if "reading" not in reply:
                 return Outcome(key, **reply)
             name = reply["reading"]
+
+        # The replies ended without an outcome, so the process died while it read `name`.
         self.stop()
         fault = f"{name} stopped the decoder: it is damaged, or too large for this machine's memory. Export it again."
-        return Outcome(key, None, [fault], [])
+        return Outcome(key, manifest=None, faults=[fault], warnings=[])
 
     def stop(self) -> None:
-        if process := self.process:
-            self.process = None
-            with suppress(BrokenPipeError), process:
-                process.kill()
+        process = self.process
+        if process is None:
+            return
+        self.process = None
+        # Leaving the block closes the pipes and waits for the process.
+        with suppress(BrokenPipeError), process:
+            process.kill()
 
 
 def prepare_all(sources: Mapping[str, Path], out: Path | None) -> Iterator[Outcome]:
@@ -71,27 +83,30 @@ def prepare_all(sources: Mapping[str, Path], out: Path | None) -> Iterator[Outco
 
     Without `out`, every medium is still decoded, but nothing is packed or kept.
     """
-    children = [Child() for _ in range(min(os.cpu_count() or 1, MAX_CHILDREN))]
-    idle: SimpleQueue[Child] = SimpleQueue()
+    child_count = min(os.cpu_count() or 1, MAX_CHILDREN)
+    children = [Child() for _ in range(child_count)]
+    idle_children: SimpleQueue[Child] = SimpleQueue()
     for child in children:
-        idle.put(child)
+        idle_children.put(child)
 
-    def prepare(key: str) -> Outcome:
-        if target := out and out.absolute() / key:
+    def prepare_one(key: str) -> Outcome:
+        target = None
+        if out:
+            target = out.absolute() / key
             shutil.rmtree(target, ignore_errors=True)
             target.mkdir(parents=True)
-        child = idle.get()
+        child = idle_children.get()
         try:
             outcome = child.prepare(key, sources[key].absolute(), target)
         finally:
-            idle.put(child)
+            idle_children.put(child)
         if target and outcome.faults:
             shutil.rmtree(target)
         return outcome
 
     try:
-        with ThreadPoolExecutor(len(children)) as threads:
-            yield from threads.map(prepare, sources)
+        with ThreadPoolExecutor(child_count) as threads:
+            yield from threads.map(prepare_one, sources)
     finally:
         for child in children:
             child.stop()

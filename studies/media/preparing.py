@@ -1,51 +1,80 @@
-"""Sends a medium to the code for its kind."""
+"""Checks a medium's files, and hands them to the code for their format."""
 
-from typing import Any
+from pathlib import Path
 
-from studies.media import clips, pictures
+from studies.media.clips import prepare_clip
 from studies.media.faults import MAX_FILE_BYTES, MAX_SLICES, MediaError
 from studies.media.job import Job
+from studies.media.manifest import Manifest
+from studies.media.pictures import prepare_pictures
 from studies.media.series import refuse_odd_slices
-from studies.media.sources import files_of, kind_of
+from studies.media.sources import FileFormat, detect_format, list_files
+
+FORMAT_NAMES = {
+    FileFormat.DICOM: "DICOM",
+    FileFormat.VIDEO: "video",
+    FileFormat.PICTURE: "neither DICOM nor video",
+}
 
 
-def prepare(job: Job) -> dict[str, Any]:
+def prepare_medium(job: Job) -> Manifest:
     """Write the parts and return the manifest, or raise `MediaError`."""
     with job.reading(job.source):
-        files = files_of(job.source)
-        if not files:
-            raise MediaError(f"{job.source.name} is a folder with no images. Put one series' slices in it.")
-        if len(files) > MAX_SLICES:
-            raise MediaError(
-                f"{job.source.name} holds {len(files):,} files; the limit is {MAX_SLICES:,} slices. "
-                "Give each series a folder of its own."
-            )
-        kinds, inside = {}, job.source.resolve()
-        for file in files:
-            name = job.name(file)
-            if file.is_symlink() and not file.resolve().is_relative_to(inside):
-                raise MediaError(f"{name} is a link that leads out of its folder. Copy the file there instead.")
-            if not file.is_file():
-                raise MediaError(f"{name} does not exist. Check its name and folder.")
-            if (size := file.stat().st_size) == 0:
-                raise MediaError(f"{name} is empty. Copy or export it again.")
-            if size > MAX_FILE_BYTES:
-                raise MediaError(f"{name} is larger than the limit of {MAX_FILE_BYTES >> 30} GiB. Shorten or split it.")
-            kinds[name] = kind_of(file)
-        words = {"dicom": "DICOM", "clip": "video", "picture": "neither DICOM nor video"}
-        refuse_odd_slices({name: {"the format": words[kind]} for name, kind in kinds.items()})
-
-        match kinds[job.name(files[0])]:
-            case "picture":
-                manifest = pictures.prepare(job, files)
-            case "dicom":
-                from studies.media import dicom  # pydicom takes longer to import than a picture to prepare
-
-                manifest = dicom.prepare(job, files)
-            case "clip" if len(files) > 1:
-                raise MediaError(f"{job.source.name} is a folder of clips. Name one clip for each view.")
-            case "clip":
-                manifest = clips.prepare(job, files[0], files[0])
+        files = list_files(job.source)
+        check_file_count(job, files)
+        file_format = find_common_format(job, files)
+        manifest = prepare_files(job, files, file_format)
     if job.may_identify:
         manifest["may_identify"] = True
-    return {**manifest, "parts": job.parts}
+    manifest["parts"] = job.parts
+    return manifest
+
+
+def check_file_count(job: Job, files: list[Path]) -> None:
+    if not files:
+        raise MediaError(f"{job.source.name} is a folder with no images. Put one series' slices in it.")
+    if len(files) > MAX_SLICES:
+        raise MediaError(
+            f"{job.source.name} holds {len(files):,} files; the limit is {MAX_SLICES:,} slices. "
+            "Give each series a folder of its own."
+        )
+
+
+def find_common_format(job: Job, files: list[Path]) -> FileFormat:
+    """Refuses a file that cannot be read, or whose format differs from the others'."""
+    resolved_source = job.source.resolve()
+    traits_by_name = {}
+    for file in files:
+        name = job.name_of(file)
+        check_file(file, name, resolved_source)
+        file_format = detect_format(file)
+        traits_by_name[name] = {"the format": FORMAT_NAMES[file_format]}
+    refuse_odd_slices(traits_by_name)
+    return file_format
+
+
+def check_file(file: Path, name: str, resolved_source: Path) -> None:
+    if file.is_symlink() and not file.resolve().is_relative_to(resolved_source):
+        raise MediaError(f"{name} is a link that leads out of its folder. Copy the file there instead.")
+    if not file.is_file():
+        raise MediaError(f"{name} does not exist. Check its name and folder.")
+    size = file.stat().st_size
+    if size == 0:
+        raise MediaError(f"{name} is empty. Copy or export it again.")
+    if size > MAX_FILE_BYTES:
+        raise MediaError(f"{name} is larger than the limit of {MAX_FILE_BYTES // 1024**3} GiB. Shorten or split it.")
+
+
+def prepare_files(job: Job, files: list[Path], file_format: FileFormat) -> Manifest:
+    match file_format:
+        case FileFormat.PICTURE:
+            return prepare_pictures(job, files)
+        case FileFormat.DICOM:
+            # Imported only when needed: pydicom takes longer to import than a picture takes to prepare.
+            from studies.media.dicom import prepare_dicom
+
+            return prepare_dicom(job, files)
+        case FileFormat.VIDEO:
+            if len(files) > 1:
+                raise MediaError(f"{job.source.name} is a folder of clips. Name one clip for each view.")
+            return prepare_clip(job, file=files[0], clip=files[0])

@@ -1,26 +1,40 @@
-"""What makes slices one series."""
+"""Checks that slices belong to one series."""
 
 from collections import Counter
 from collections.abc import Mapping
 
 from studies.media.faults import MediaError
 
-MOST_NAMED = 10
+MAX_SLICES_NAMED = 10
+
+# What must be the same for all slices, in words, such as {"the size": "512 × 512"}.
+Traits = Mapping[str, str]
 
 
-def refuse_odd_slices(slices: Mapping[str, Mapping[str, str]]) -> None:
-    """Name each slice that differs from the majority in some trait. No slice, the first included, sets the rule."""
-    traits = next(iter(slices.values()))
-    usual = {trait: Counter(each[trait] for each in slices.values()).most_common(1)[0][0] for trait in traits}
+def refuse_odd_slices(traits_by_name: Mapping[str, Traits]) -> None:
+    """Raise `MediaError` naming each slice that differs from the majority, even if it is the first."""
+    usual = most_common_traits(list(traits_by_name.values()))
     faults = []
-    for name, own in slices.items():
-        if odd := [
-            f"{trait} is {own[trait]}, where others have {usual[trait]}" for trait in own if own[trait] != usual[trait]
-        ]:
-            faults.append(f"{name} does not fit its series: {'; '.join(odd)}. Move it out of the folder.")
-    if len(faults) > MOST_NAMED:
-        faults[MOST_NAMED:] = [
-            f"{len(faults) - MOST_NAMED:,} more slices do not fit either. Give each series a folder of its own."
-        ]
+    for name, traits in traits_by_name.items():
+        differences = []
+        for trait, value in traits.items():
+            if value != usual[trait]:
+                differences.append(f"{trait} is {value}, where others have {usual[trait]}")
+        if differences:
+            faults.append(f"{name} does not fit its series: {'; '.join(differences)}. Move it out of the folder.")
+
+    unnamed = len(faults) - MAX_SLICES_NAMED
+    if unnamed > 0:
+        faults = faults[:MAX_SLICES_NAMED]
+        faults.append(f"{unnamed:,} more slices do not fit either. Give each series a folder of its own.")
     if faults:
         raise MediaError(*faults)
+
+
+def most_common_traits(slices: list[Traits]) -> Traits:
+    usual = {}
+    for trait in slices[0]:
+        counts = Counter(traits[trait] for traits in slices)
+        value, _count = counts.most_common(1)[0]
+        usual[trait] = value
+    return usual

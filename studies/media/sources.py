@@ -1,49 +1,76 @@
-"""The files that users bring: which belong to a medium, what each one is, and whether they have changed."""
+"""The files that users bring: which belong to a medium, what format each has, and whether they have changed."""
 
 import hashlib
 import re
+from enum import Enum, auto
 from pathlib import Path
-from typing import Literal
 
 # What file managers and DICOM discs leave among the slices.
-CLUTTER = {"dicomdir", "thumbs.db", "desktop.ini", "__macosx", "lockfile", "version"}
-SIDECARS = {".txt", ".json", ".xml", ".csv", ".md"}
+CLUTTER_NAMES = {"dicomdir", "thumbs.db", "desktop.ini", "__macosx", "lockfile", "version"}
+SIDECAR_SUFFIXES = {".txt", ".json", ".xml", ".csv", ".md"}
 
-CLIP_SIGNATURE = re.compile(
-    rb"....ftyp(?!avi[fs]|hei[cx]|mif1)|....(moov|mdat|wide|free)"  # MP4 and QuickTime, but not their still images
-    rb"|\x1a\x45\xdf\xa3|RIFF....AVI |\x00\x00\x01[\xba\xb3]|\x30\x26\xb2\x75|OggS|FLV\x01|\x06\x0e\x2b\x34"
-    rb"|(....)?(G.{187}(....)?){3}G",  # transport streams have a G at the start of every packet
-    re.DOTALL,
+# A DICOM file without a preamble starts with a tag of group 2 or 8, in either byte order.
+BARE_DICOM_STARTS = (b"\x02\x00", b"\x08\x00", b"\x00\x08")
+VIDEO_SIGNATURES = (
+    rb"....ftyp(?!avi[fs]|hei[cx]|mif1)",  # MP4 and QuickTime, but not their still images
+    rb"....(moov|mdat|wide|free)",  # older QuickTime
+    rb"\x1a\x45\xdf\xa3",  # Matroska and WebM
+    rb"RIFF....AVI ",
+    rb"\x00\x00\x01[\xba\xb3]",  # MPEG program and video streams
+    rb"\x30\x26\xb2\x75",  # ASF
+    rb"OggS",
+    rb"FLV\x01",
+    rb"\x06\x0e\x2b\x34",  # MXF
+    rb"(....)?(G.{187}(....)?){3}G",  # MPEG transport streams, which have a G at the start of every packet
 )
+VIDEO_SIGNATURE = re.compile(b"|".join(VIDEO_SIGNATURES), re.DOTALL)
 
 
-def kind_of(file: Path) -> Literal["dicom", "clip", "picture"]:
+class FileFormat(Enum):
+    DICOM = auto()
+    VIDEO = auto()
+    PICTURE = auto()
+
+
+def detect_format(file: Path) -> FileFormat:
     """Go by content, since DICOM files often have no extension and other files sometimes the wrong one."""
     with file.open("rb") as stream:
         head = stream.read(1024)
-    if head[128:132] == b"DICM" or head[:2] in (b"\x02\x00", b"\x08\x00", b"\x00\x08"):
-        return "dicom"
-    return "clip" if CLIP_SIGNATURE.match(head) else "picture"
+    if head[128:132] == b"DICM" or head.startswith(BARE_DICOM_STARTS):
+        return FileFormat.DICOM
+    if VIDEO_SIGNATURE.match(head):
+        return FileFormat.VIDEO
+    return FileFormat.PICTURE
 
 
-def files_of(source: Path) -> list[Path]:
+def list_files(source: Path) -> list[Path]:
     """The file itself, or a folder's files in the order that a person would count them: 2 before 10."""
     if not source.is_dir():
         return [source]
-    files = [
-        file
-        for file in source.rglob("*")
-        if file.is_file()
-        and file.suffix.lower() not in SIDECARS
-        and not any(part.startswith(".") or part.lower() in CLUTTER for part in file.relative_to(source).parts)
-    ]
-    return sorted(files, key=lambda file: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(file).lower()), file))
+    files = []
+    for file in source.rglob("*"):
+        if file.is_file() and not is_clutter(file.relative_to(source)):
+            files.append(file)
+    return sorted(files, key=natural_order)
+
+
+def is_clutter(relative_path: Path) -> bool:
+    if relative_path.suffix.lower() in SIDECAR_SUFFIXES:
+        return True
+    return any(name.startswith(".") or name.lower() in CLUTTER_NAMES for name in relative_path.parts)
+
+
+def natural_order(file: Path) -> tuple[str, Path]:
+    """A sort key in which numbers are padded with zeros. The path itself breaks ties, such as 01 and 1."""
+    padded = re.sub(r"\d+", lambda number: number.group().zfill(20), str(file).lower())
+    return padded, file
 
 
 def fingerprint(source: Path) -> str:
     """A digest of the contents in their order. Launched protocols hold it, so no release may compute it otherwise."""
     digest = hashlib.sha256(b"1")
-    for file in files_of(source):
+    for file in list_files(source):
         with file.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
+            file_digest = hashlib.file_digest(stream, "sha256")
+        digest.update(file_digest.digest())
     return digest.hexdigest()

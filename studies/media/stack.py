@@ -1,4 +1,4 @@
-"""Slices on their way into parts, and the manifest that describes them. A single image is a stack of one."""
+"""Writes slices as parts, and makes the manifest that describes them. A single image is a stack of one."""
 
 import io
 import math
@@ -12,24 +12,7 @@ from PIL import Image
 from studies.media import planes
 from studies.media.faults import check_size
 from studies.media.job import Job
-
-
-def window(centre: float, width: float, shape: str = "exact") -> dict[str, Any]:
-    """`shape` is one of DICOM's functions (linear, exact, sigmoid), or the name of a part that holds a curve."""
-    return {"centre": float(centre), "width": float(width), "shape": shape}
-
-
-def window_between(low: float, high: float, shape: str = "exact") -> dict[str, Any]:
-    high = high if high > low else low + 1
-    return window((low + high) / 2, high - low, shape)
-
-
-def bare_png(pixels: NDArray[np.uint8]) -> bytes:
-    """An image made from an array has no metadata to carry along."""
-    if pixels.shape[2] == 4:  # an eraser only makes pixels transparent, so a name rubbed out would still be in them
-        pixels = pixels * (pixels[..., 3:] > 0)
-    Image.fromarray(pixels).save(png := io.BytesIO(), "PNG", compress_level=3)
-    return png.getvalue()
+from studies.media.manifest import Manifest, Window, window_between
 
 
 @dataclass
@@ -38,9 +21,12 @@ class Stack:
     width: int
     height: int
     count: int
-    low: float = math.inf
-    high: float = -math.inf
+    # The range of the values in the grey slices so far.
+    lowest: float = math.inf
+    highest: float = -math.inf
+    # Whether all grey slices so far hold plain bytes, which are shown from 0 to 255 whatever their range.
     eight_bit: bool = True
+    # The highest value of each grey slice. For a heat map or mask, they say which slices have something to show.
     peaks: dict[int, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -49,36 +35,75 @@ class Stack:
     def add_grey(
         self, index: int, pixels: NDArray[Any], slope: float = 1, intercept: float = 0, padding: int | None = None
     ) -> None:
-        """`padding` marks pixels outside the scan, which must not stretch the window."""
+        """A value is `pixel × slope + intercept`. `padding` marks pixels outside the scan."""
         if pixels.shape != (self.height, self.width) or not math.isfinite(slope + intercept):
             raise ValueError("its pixels do not match its header")
         if pixels.dtype.kind == "f":
-            finite = np.isfinite(pixels)
-            pixels = np.where(finite, pixels, pixels[finite].min() if finite.any() else 0)
-        self.job.write(str(index), planes.CONTENT_TYPE, lambda: planes.pack(pixels, slope, intercept))
+            pixels = replace_non_finite(pixels)
+        self.job.write_part(str(index), planes.CONTENT_TYPE, lambda: planes.pack_plane(pixels, slope, intercept))
+
+        if pixels.dtype != np.uint8 or slope != 1 or intercept != 0:
+            self.eight_bit = False
+        # Padding must not stretch the window.
         scanned = pixels if padding is None else pixels[pixels != padding]
-        if scanned.size:
-            ends = [float(end) * slope + intercept for end in (scanned.min(), scanned.max())]
-            self.low, self.high = min(self.low, *ends), max(self.high, *ends)
-            self.peaks[index] = float(f"{max(ends):.5g}")
-        self.eight_bit &= pixels.dtype == np.uint8 and (slope, intercept) == (1, 0)
+        if scanned.size == 0:
+            return
+        # A negative slope swaps the two ends.
+        one_end = float(scanned.min()) * slope + intercept
+        other_end = float(scanned.max()) * slope + intercept
+        self.lowest = min(self.lowest, one_end, other_end)
+        self.highest = max(self.highest, one_end, other_end)
+        peak = max(one_end, other_end)
+        self.peaks[index] = float(f"{peak:.5g}")
 
     def add_colour(self, index: int, pixels: NDArray[np.uint8]) -> None:
-        """RGB or RGBA."""
+        """`pixels` is RGB or RGBA."""
         if pixels.shape[:2] != (self.height, self.width):
             raise ValueError("its pixels do not match its header")
-        self.job.write(str(index), "image/png", lambda: bare_png(pixels))
+        self.job.write_part(str(index), "image/png", lambda: encode_png(pixels))
 
-    def manifest(self, windows: list[dict[str, Any]] | None = None, **details: Any) -> dict[str, Any]:
-        """Readers start in the first window: the file's own if it has one, else the whole range of values."""
-        whole = (0, 255) if self.eight_bit or self.low > self.high else (self.low, self.high)
-        if self.count > 1 and self.peaks:  # for a heat map or mask, these say which slices have something to show
-            details["peaks"] = [self.peaks.get(index, 0) for index in range(self.count)]
-        return {
+    def make_manifest(self, stated_windows: list[Window] | None = None, **details: Any) -> Manifest:
+        """Readers start in the first window: the file's own if it has one. The last is the whole range of values.
+
+        Details that are empty or false are left out.
+        """
+        windows = list(stated_windows or [])
+        windows.append(self.full_range_window())
+        manifest = {
             "kind": "series" if self.count > 1 else "image",
             "width": self.width,
             "height": self.height,
             "count": self.count,
-            "windows": [*(windows or []), window_between(*whole)],
-            **{name: value for name, value in details.items() if value},
+            "windows": windows,
         }
+        for name, value in details.items():
+            if value:
+                manifest[name] = value
+        if self.count > 1 and self.peaks:
+            manifest["peaks"] = [self.peaks.get(index, 0) for index in range(self.count)]
+        return manifest
+
+    def full_range_window(self) -> Window:
+        has_no_values = self.lowest > self.highest
+        if self.eight_bit or has_no_values:
+            return window_between(0, 255)
+        return window_between(self.lowest, self.highest)
+
+
+def replace_non_finite(pixels: NDArray[Any]) -> NDArray[Any]:
+    """NaN and infinities become the lowest finite value."""
+    finite = np.isfinite(pixels)
+    lowest = pixels[finite].min() if finite.any() else 0
+    return np.where(finite, pixels, lowest)
+
+
+def encode_png(pixels: NDArray[np.uint8]) -> bytes:
+    """An image made from an array has no metadata to carry along."""
+    has_alpha = pixels.shape[2] == 4
+    if has_alpha:
+        # An eraser only makes pixels transparent, so a name that was rubbed out would still be in their colours.
+        visible = pixels[..., 3:] > 0
+        pixels = pixels * visible
+    png = io.BytesIO()
+    Image.fromarray(pixels).save(png, "PNG", compress_level=3)
+    return png.getvalue()

@@ -1,161 +1,196 @@
-"""Preparing all the media that a study names, and checking them against their use."""
+"""Checks a study's prepared media against the way in which its case table uses them."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from pathlib import Path
-from typing import Any, TypedDict
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 from studies.definition import cells
 from studies.definition.cases import Case
 from studies.definition.checks.case_rules import Use
 from studies.definition.checks.check import Checked
 from studies.definition.faults import Fault
-from studies.media.inspection import inspection_faults, unused_codes
-from studies.media.pool import Outcome, prepare_all
-from studies.media.sources import fingerprint
+from studies.media.capabilities import capabilities_of
+from studies.media.inspection import inspection_faults, unused_code_notes
+from studies.media.manifest import Manifest
+from studies.media.paths import Prepared, Progress, prepare_paths, quietly
 
-Progress = Callable[[int, int], None]
-Manifest = dict[str, Any]
+__all__ = ["OVERLAYS", "Prepared", "Progress", "add_media_faults", "prepare_paths", "quietly"]
+
+# The kinds of explanation whose medium is drawn over a view.
 OVERLAYS = ("heatmap", "mask", "overlay")
+# By how much an overlay's width over its height may differ from its view's without a warning.
+SHAPE_TOLERANCE = 0.02
+
+# What was prepared for each path.
+Media = Mapping[str, Prepared]
 
 
-class Prepared(TypedDict):
-    """What came of one path. `manifest` is None where it has faults."""
+class Views:
+    """The media that readers see before any advice."""
 
-    digest: str
-    manifest: Manifest | None
-    faults: list[str]
-    warnings: list[str]
+    def __init__(self, uses: Collection[Use], media: Media) -> None:
+        self.paths: set[str] = set()
+        self.digests: set[str] = set()
+        self._manifests: dict[tuple[Case, str], Manifest | None] = {}
+        for use in uses:
+            if use.kind != "view":
+                continue
+            self.paths.add(use.path)
+            prepared = media.get(use.path)
+            if prepared:
+                self.digests.add(prepared["digest"])
+                self._manifests[use.case, use.column] = prepared["manifest"]
 
-
-def quietly(done: int, total: int) -> None:
-    """The `Progress` of those who do not watch."""
-
-
-def prepare_paths(
-    folder: Path,
-    paths: Collection[str],
-    out: Path | None,
-    progress: Progress = quietly,
-    known: Callable[[Collection[str]], Mapping[str, Outcome]] = lambda digests: {},
-) -> dict[str, Prepared]:
-    """Prepare each distinct content once, into `out/<digest>/`, unless `known` says that it was prepared before.
-
-    Without `out`, the media are only checked.
-    """
-    digests = {path: fingerprint(folder / path) for path in sorted(paths)}
-    outcomes = dict(known(set(digests.values())))
-    sources = {digest: folder / path for path, digest in digests.items() if digest not in outcomes}
-    for done, outcome in enumerate(prepare_all(sources, out), 1):
-        outcomes[outcome.key] = outcome
-        progress(done, len(sources))
-    media = {}
-    for path, digest in digests.items():
-        one, twin = outcomes[digest], sources.get(digest, folder / path)  # messages name the copy that was read
-        faults, warnings = (
-            [text.replace(twin.name, Path(path).name, 1) for text in texts] for texts in (one.faults, one.warnings)
-        )
-        media[path] = Prepared(digest=digest, manifest=one.manifest, faults=faults, warnings=warnings)
-    return media
+    def manifest_of(self, case: Case, column: str) -> Manifest | None:
+        """None if the view is not prepared yet, or has faults."""
+        return self._manifests.get((case, column))
 
 
-def add_media_faults(checked: Checked, media: Mapping[str, Prepared]) -> None:
-    """Each fault and warning is given once, at the first row that it concerns."""
+def add_media_faults(checked: Checked, media: Media) -> None:
+    """Add the faults and notes of the media to `checked`."""
     file = checked.grid["file"] if checked.grid else ""
-    views = {(use.case, use.column): media.get(use.path) for use in checked.uses if use.kind == "view"}
-    plain = {view["digest"] for view in views.values() if view}
-    said: set[tuple[str, str]] = set()
-    for use in checked.uses:
-        if not (prepared := media.get(use.path)):
-            faults, warnings = [f"'{use.path}' is not prepared yet. Wait for the import to finish."], []
-        else:
-            faults, warnings = list(prepared["faults"]), list(prepared["warnings"])
-            if use.kind == "similar" and prepared["digest"] in plain:
-                faults.append(f"'{use.path}' is a case of this study. Use another similar case.")
-            under = views.get((use.case, use.over)) if use.kind in OVERLAYS else None
-            if under and under["manifest"] and prepared["manifest"]:
-                faults += _misfits(use.path, prepared["manifest"], under["manifest"])
-                warnings += _misaligned(use.path, prepared["manifest"], under["manifest"])
-        for found, messages in ((checked.faults, faults), (checked.notes, warnings)):
-            found += [
-                Fault(text, file, (use.column,), row=use.case.row) for text in messages if (use.path, text) not in said
-            ]
-            said |= {(use.path, text) for text in messages}
-    checked.faults += dict.fromkeys(_stray_boxes(checked, views, file))
-    checked.faults += _inside_views(checked.uses, file)
-    checked.faults += _views_as_overlays(checked.uses, media, plain, file)
-    checked.faults += _unlimited(checked, media, file)
+    views = Views(checked.uses, media)
+    _add_faults_of_each_use(checked, media, views, file)
+    # `dict.fromkeys` drops repeats and keeps the order.
+    checked.faults += dict.fromkeys(_boxes_out_of_sight(checked, views, file))
+    checked.faults += _explanations_inside_views(checked.uses, views, file)
+    checked.faults += _views_used_as_overlays(checked.uses, media, views, file)
+    checked.faults += _play_limits_without_clips(checked, media, file)
     checked.faults += inspection_faults(checked, media, file)
-    checked.notes += unused_codes(checked, media)
+    checked.notes += unused_code_notes(checked, media)
     checked.faults.sort(key=lambda fault: fault.row or 0)
 
 
-def _inside_views(uses: Collection[Use], file: str) -> Iterator[Fault]:
-    viewed = {use.path for use in uses if use.kind == "view"}
-    for use in (use for use in uses if use.kind not in ("view", "similar")):
-        for folder in viewed & cells.folders_of([use.path]):
-            message = f"'{use.path}' lies in '{folder}', so readers see it in that view before any advice. Move it out."
-            yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
+def _fault_at(use: Use, file: str, message: str, excusable: bool = False) -> Fault:
+    return Fault(message, file, (use.column,), row=use.case.row, excusable=excusable)
 
 
-def _views_as_overlays(
-    uses: Collection[Use], media: Mapping[str, Prepared], viewed: Collection[str], file: str
-) -> Iterator[Fault]:
-    """`viewed` has the digests of the views."""
-    for use in uses:
-        prepared = media.get(use.path)
-        if use.kind in OVERLAYS and prepared and prepared["manifest"] and prepared["digest"] in viewed:
-            message = (
-                f"'{use.path}' is the same picture as an image that readers see before the advice, so it cannot be a "
-                f"{use.kind}. Check both columns and their folders."
-            )
-            yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
+def _add_faults_of_each_use(checked: Checked, media: Media, views: Views, file: str) -> None:
+    """Each fault and warning about a file is given once, at the first row that it concerns."""
+    said: set[tuple[str, str]] = set()
 
+    def not_yet_said(use: Use, messages: list[str]) -> list[Fault]:
+        new_messages = [message for message in messages if (use.path, message) not in said]
+        said.update((use.path, message) for message in new_messages)
+        return [_fault_at(use, file, message) for message in new_messages]
 
-def _unlimited(checked: Checked, media: Mapping[str, Prepared], file: str) -> Iterator[Fault]:
-    tasks = checked.definition.tasks if checked.definition else []
-    limited = {(task.name, view.column) for task in tasks for view in task.views if view.max_plays}
     for use in checked.uses:
-        manifest = media[use.path]["manifest"] if use.path in media else None
-        if (use.case.task, use.column) in limited and manifest and manifest["kind"] != "clip":
-            message = f"'{use.path}' is no clip, and `max_plays` limits only clips. Give a clip, or no limit."
-            yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
+        faults, warnings = _check_use(use, media.get(use.path), views)
+        checked.faults += not_yet_said(use, faults)
+        checked.notes += not_yet_said(use, warnings)
 
 
-def _misfits(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:
-    if overlay["kind"] == "clip":
+def _check_use(use: Use, prepared: Prepared | None, views: Views) -> tuple[list[str], list[str]]:
+    """The faults and the warnings of one cell."""
+    if not prepared:
+        return [f"'{use.path}' is not prepared yet. Wait for the import to finish."], []
+
+    faults = list(prepared["faults"])
+    warnings = list(prepared["warnings"])
+    if use.kind == "similar" and prepared["digest"] in views.digests:
+        faults.append(f"'{use.path}' is a case of this study. Use another similar case.")
+    if use.kind in OVERLAYS:
+        overlay = prepared["manifest"]
+        view = views.manifest_of(use.case, use.over)
+        if overlay and view:
+            faults += _overlay_faults(use.path, overlay, view)
+            warnings += _overlay_warnings(use.path, overlay, view)
+    return faults, warnings
+
+
+def _overlay_faults(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:
+    if not capabilities_of(overlay).has_stills:
         yield f"'{path}' is a clip, which cannot be drawn over a view. Use `kind: clip`."
     elif overlay["count"] not in (1, view["count"]):
         yield f"'{path}' has {overlay['count']} slices and its view {view['count']}. Give it one, or as many."
 
 
-def _stray_boxes(checked: Checked, views: Mapping[tuple[Case, str], Prepared | None], file: str) -> Iterator[Fault]:
+def _overlay_warnings(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:
+    stretch = overlay["width"] * view["height"] / (overlay["height"] * view["width"])
+    if abs(stretch - 1) > SHAPE_TOLERANCE:
+        yield (
+            f"'{path}' ({_size_of(overlay)}) will be stretched over its whole view ({_size_of(view)}). "
+            "Check that it lines up."
+        )
+    if "sides" in overlay and "sides" in view and overlay["sides"] != view["sides"]:
+        yield f"'{path}' is turned or mirrored against its view, and is drawn as stored. Resample it to the view."
+
+
+def _size_of(manifest: Manifest) -> str:
+    return f"{manifest['width']} × {manifest['height']}"
+
+
+def _boxes_out_of_sight(checked: Checked, views: Views, file: str) -> Iterator[Fault]:
     """A box that no reader can see would still count as an explanation given."""
+    # After any other fault, the cells may not hold boxes at all.
     if not checked.definition or not all(fault.excusable for fault in checked.faults):
         return
     for case in checked.cases:
         task = checked.definition.task(case.task)
-        for shown, column, _ in task.advised_cells(case):
-            if shown.kind != "boxes" or case[column].lower() in ("", cells.NOTHING):
+        for explanation, column, _ in task.advised_cells(case):
+            if explanation.kind != "boxes" or case[column].lower() in ("", cells.NOTHING):
                 continue
-            under = views.get((case, task.views[shown.view - 1].column))
-            if view := under and under["manifest"]:
-                for text in filter(None, (_stray(box, view) for box in cells.boxes(case[column]))):
-                    yield Fault(text, file, (column,), row=case.row)
+            view_column = task.views[explanation.view - 1].column
+            view = views.manifest_of(case, view_column)
+            if not view:
+                continue
+            for box in cells.boxes(case[column]):
+                message = _why_box_is_out_of_sight(box, view)
+                if message:
+                    yield Fault(message, file, (column,), row=case.row)
 
 
-def _stray(box: Mapping[str, Any], view: Manifest) -> str:
-    sides = (box["x"], box["width"], view["width"]), (box["y"], box["height"], view["height"])
-    if any(min(start + length, whole) - max(start, 0) < 1 for start, length, whole in sides):
-        size = f"{view['width']} × {view['height']}"
-        return f"A box covers no pixel of its view ({size}). Give x, y, width and height in its pixels."
-    if not 0 <= (box["slice"] or 0) < view["count"]:
-        return f"A box is on slice {box['slice'] + 1}, and its view has {view['count']}. Count slices from 1."
-    return ""
+def _why_box_is_out_of_sight(box: Mapping[str, Any], view: Manifest) -> str | None:
+    visible_width = _length_inside(box["x"], box["width"], view["width"])
+    visible_height = _length_inside(box["y"], box["height"], view["height"])
+    if visible_width < 1 or visible_height < 1:
+        return f"A box covers no pixel of its view ({_size_of(view)}). Give x, y, width and height in its pixels."
+    slice_index = box["slice"] or 0
+    if not 0 <= slice_index < view["count"]:
+        return f"A box is on slice {slice_index + 1}, and its view has {view['count']}. Count slices from 1."
+    return None
 
 
-def _misaligned(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:
-    if abs(overlay["width"] * view["height"] / (overlay["height"] * view["width"]) - 1) > 0.02:
-        sizes = [f"{one['width']} × {one['height']}" for one in (overlay, view)]
-        yield f"'{path}' ({sizes[0]}) will be stretched over its whole view ({sizes[1]}). Check that it lines up."
-    if "sides" in overlay and "sides" in view and overlay["sides"] != view["sides"]:
-        yield f"'{path}' is turned or mirrored against its view, and is drawn as stored. Resample it to the view."
+def _length_inside(start: float, length: float, limit: float) -> float:
+    """How much of a box's side lies between 0 and `limit`."""
+    return min(start + length, limit) - max(start, 0)
+
+
+def _explanations_inside_views(uses: Collection[Use], views: Views, file: str) -> Iterator[Fault]:
+    """Every file in a view's folder becomes a slice of that view."""
+    for use in uses:
+        if use.kind in ("view", "similar"):
+            continue
+        for folder in views.paths & cells.folders_of([use.path]):
+            message = f"'{use.path}' lies in '{folder}', so readers see it in that view before any advice. Move it out."
+            yield _fault_at(use, file, message, excusable=True)
+
+
+def _views_used_as_overlays(uses: Collection[Use], media: Media, views: Views, file: str) -> Iterator[Fault]:
+    for use in uses:
+        prepared = media.get(use.path)
+        if use.kind not in OVERLAYS or not prepared:
+            continue
+        if prepared["manifest"] and prepared["digest"] in views.digests:
+            message = (
+                f"'{use.path}' is the same picture as an image that readers see before the advice, so it cannot be a "
+                f"{use.kind}. Check both columns and their folders."
+            )
+            yield _fault_at(use, file, message, excusable=True)
+
+
+def _play_limits_without_clips(checked: Checked, media: Media, file: str) -> Iterator[Fault]:
+    if not checked.definition:
+        return
+    limited_views = set()
+    for task in checked.definition.tasks:
+        for view in task.views:
+            if view.max_plays:
+                limited_views.add((task.name, view.column))
+
+    for use in checked.uses:
+        if (use.case.task, use.column) not in limited_views or use.path not in media:
+            continue
+        manifest = media[use.path]["manifest"]
+        if manifest and not capabilities_of(manifest).plays:
+            message = f"'{use.path}' is no clip, and `max_plays` limits only clips. Give a clip, or no limit."
+            yield _fault_at(use, file, message, excusable=True)

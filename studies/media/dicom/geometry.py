@@ -3,94 +3,151 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from studies.media.dicom.headers import Slice
+from studies.media.dicom.slices import Slice
 from studies.media.faults import MediaError
 from studies.media.job import Job
 from studies.media.series import refuse_odd_slices
 
-SAME_PLACE_MM = 0.01
-SAME_COSINE = 0.01
+# Scanners round their numbers, so differences up to these do not count.
+POSITION_TOLERANCE_MM = 0.01
+SPACING_TOLERANCE_MM = 0.001
+COSINE_TOLERANCE = 0.01
+# Comparing with every earlier vector would take quadratic time in a folder of unrelated images.
+MAX_VECTORS_COMPARED = 20
+# A gap this many times the usual one suggests that a slice is missing.
+WIDE_GAP = 1.5
+# Where DICOM's x, y and z axes run from and to: right to left, anterior to posterior, feet to head.
+AXIS_ENDS = (("R", "L"), ("A", "P"), ("F", "H"))
 
 
-def arrange(job: Job, slices: list[Slice]) -> list[Slice]:
-    """The slices in reading order: along their normal where they have a position, and never by file name."""
+def order_slices(job: Job, slices: list[Slice]) -> list[Slice]:
+    """The slices in reading order: along their normal if they have positions, and never by file name."""
     if len(slices) == 1:
         return slices
-    one_file = slices[0].file == slices[-1].file
-    orientations = alike([each.orientation for each in slices], SAME_COSINE)
-    spacings = alike([each.spacing for each in slices], 0.001)
-    refuse_odd_slices(
-        {
-            each.name: {
-                "the series": each.series or "unknown",
-                "the size": f"{each.width} × {each.height}",
-                "the colour model": "colour" if each.colour else "MONOCHROME1" if each.inverted else "MONOCHROME2",
-                "the orientation": orientation,
-                "the pixel spacing": spacing,
-                "the position": "known" if each.position else "unknown",
-            }
-            for each, orientation, spacing in zip(slices, orientations, spacings, strict=True)
-        }
-    )
-    if not (slices[0].position and slices[0].orientation):
-        return slices if one_file else by_number(slices)
+    check_one_series(slices)
+    first = slices[0]
+    in_one_file = first.file == slices[-1].file
+    if not first.position or not first.orientation:
+        if in_one_file:
+            return slices
+        return order_by_instance_number(slices)
 
-    normal = np.cross(slices[0].orientation[:3], slices[0].orientation[3:])
-    depths = np.array([each.position for each in slices]) @ normal
+    normal = np.cross(first.orientation[:3], first.orientation[3:])
+    depths = np.array([image.position for image in slices]) @ normal
     ordered = [slices[index] for index in depths.argsort(kind="stable")]
     gaps = np.diff(np.sort(depths))
-    if gaps.min() < SAME_PLACE_MM and one_file:
-        return slices  # time runs through the frames, and the file's own order is the best guide
-    if gaps.max() < SAME_PLACE_MM:
-        return by_number(slices)  # one plane over time
-    if gaps.min() < SAME_PLACE_MM:
-        at = int(gaps.argmin())
-        raise MediaError(
-            f"{ordered[at + 1].name} lies at the same position as {ordered[at].name}. Remove the copy, or give each "
-            "echo or phase a folder of its own."
-        )
-    usual = np.sort(gaps)[(len(gaps) - 1) // 2]
-    for at in np.flatnonzero(gaps > 1.5 * usual).tolist():
-        job.warn(
-            ordered[at + 1].file,
-            f"comes after a gap of {gaps[at]:.3g} mm, where slices are {usual:.3g} mm apart. Is a slice missing?",
-        )
+    if gaps.min() < POSITION_TOLERANCE_MM and in_one_file:
+        # Time runs through the frames, and the file's own order is the best guide.
+        return slices
+    if gaps.max() < POSITION_TOLERANCE_MM:
+        # The files show one plane over time.
+        return order_by_instance_number(slices)
+    check_gaps(job, ordered, gaps)
     return ordered
 
 
-def by_number(slices: list[Slice]) -> list[Slice]:
+def check_one_series(slices: list[Slice]) -> None:
+    orientations = describe_vectors([image.orientation for image in slices], COSINE_TOLERANCE)
+    spacings = describe_vectors([image.spacing for image in slices], SPACING_TOLERANCE_MM)
+    traits_by_name = {}
+    for image, orientation, spacing in zip(slices, orientations, spacings, strict=True):
+        traits_by_name[image.name] = {
+            "the series": image.series or "unknown",
+            "the size": f"{image.width} × {image.height}",
+            "the colour model": describe_colour_model(image),
+            "the orientation": orientation,
+            "the pixel spacing": spacing,
+            "the position": "known" if image.position else "unknown",
+        }
+    refuse_odd_slices(traits_by_name)
+
+
+def check_gaps(job: Job, ordered: list[Slice], gaps: NDArray[np.float64]) -> None:
+    """Refuse two slices in one place, and warn of a missing one. `gaps[i]` is the millimetres after `ordered[i]`."""
+    if gaps.min() < POSITION_TOLERANCE_MM:
+        index = int(gaps.argmin())
+        raise MediaError(
+            f"{ordered[index + 1].name} lies at the same position as {ordered[index].name}. Remove the copy, or give "
+            "each echo or phase a folder of its own."
+        )
+    # The lower median, so that the smaller of only two gaps counts as the usual one.
+    usual_gap = np.sort(gaps)[(len(gaps) - 1) // 2]
+    for image, gap in zip(ordered[1:], gaps, strict=True):
+        if gap > WIDE_GAP * usual_gap:
+            job.warn(
+                image.file,
+                f"comes after a gap of {gap:.3g} mm, where slices are {usual_gap:.3g} mm apart. Is a slice missing?",
+            )
+
+
+def order_by_instance_number(slices: list[Slice]) -> list[Slice]:
     remedy = "so its place in the series is unknown. Remove it, or export the series again."
-    for each in slices:
-        if each.number is None:
-            raise MediaError(f"{each.name} has no position of its own and no instance number, {remedy}")
-    ordered = sorted(slices, key=lambda each: each.number or 0)
+    for image in slices:
+        if image.instance_number is None:
+            raise MediaError(f"{image.name} has no position of its own and no instance number, {remedy}")
+    ordered = sorted(slices, key=lambda image: image.instance_number or 0)
     for before, after in pairwise(ordered):
-        if before.number == after.number:
+        if before.instance_number == after.instance_number:
             raise MediaError(f"{after.name} has the same instance number as {before.name}, {remedy}")
     return ordered
 
 
-def alike(vectors: list[list[float]], tolerance: float) -> list[str]:
-    """Each vector in words, the same words for those that differ only as scanners round."""
-    seen: list[list[float]] = []
-    words = []
+def describe_colour_model(image: Slice) -> str:
+    if image.colour:
+        return "colour"
+    if image.inverted:
+        return "MONOCHROME1"
+    return "MONOCHROME2"
+
+
+def describe_vectors(vectors: list[list[float]], tolerance: float) -> list[str]:
+    """Each vector as text. Vectors that differ only within the tolerance get the same text."""
+    distinct: list[list[float]] = []
+    texts = []
     for vector in vectors:
-        for known in seen[-20:]:
-            if len(known) == len(vector) and all(abs(a - b) <= tolerance for a, b in zip(known, vector, strict=True)):
-                break
-        else:
-            seen.append(known := vector)
-        words.append(f"({', '.join(f'{value:.4g}' for value in known)})" if known else "unknown")
-    return words
+        match = find_close_vector(vector, distinct[-MAX_VECTORS_COMPARED:], tolerance)
+        if match is None:
+            distinct.append(vector)
+            match = vector
+        texts.append(format_vector(match))
+    return texts
 
 
-def sides(image: Slice) -> list[str]:
+def find_close_vector(vector: list[float], candidates: list[list[float]], tolerance: float) -> list[float] | None:
+    for candidate in candidates:
+        if len(candidate) != len(vector):
+            continue
+        if all(abs(one - other) <= tolerance for one, other in zip(candidate, vector, strict=True)):
+            return candidate
+    return None
+
+
+def format_vector(vector: list[float]) -> str:
+    if not vector:
+        return "unknown"
+    numbers = ", ".join(f"{value:.4g}" for value in vector)
+    return f"({numbers})"
+
+
+def patient_sides(image: Slice) -> list[str]:
     """The patient's sides at the image's left, top, right and bottom edges, as workstations letter them."""
+    if not image.orientation:
+        return []
+    across = image.orientation[:3]
+    down = image.orientation[3:]
+    left = side_towards(across, -1)
+    top = side_towards(down, -1)
+    right = side_towards(across, 1)
+    bottom = side_towards(down, 1)
+    return [left, top, right, bottom]
 
-    def towards(vector: list[float], sign: int) -> str:
-        axis = int(np.abs(vector).argmax())
-        return ("RL", "AP", "FH")[axis][vector[axis] * sign > 0]
 
-    across, down = image.orientation[:3], image.orientation[3:]
-    return [towards(vector, sign) for sign in (-1, 1) for vector in (across, down)] if image.orientation else []
+def side_towards(direction: list[float], sign: int) -> str:
+    """The letter of the side to which `direction` mostly points, or from which it comes if `sign` is -1."""
+    axis = int(np.abs(direction).argmax())
+    start, end = AXIS_ENDS[axis]
+    if direction[axis] * sign > 0:
+        return end
+    return start

@@ -25,7 +25,7 @@ class Prepared:
 
     @property
     def values(self):
-        codes, values = planes.unpack((self.folder / "0").read_bytes())
+        codes, values = planes.unpack_plane((self.folder / "0").read_bytes())
         return values[codes].reshape(self.manifest["height"], -1)
 
     @property

@@ -29,11 +29,13 @@ def test_h264_is_copied_without_metadata_or_sound(prepare, tmp_path):
     medium = prepare(file)
     assert SECRET.encode() not in medium.served
     assert medium.served.index(b"moov") < medium.served.index(b"mdat")
-    assert [each["codec_name"] for each in clips.probe(medium.folder / "clip.mp4", "-show_streams")["streams"]] == [
-        "h264"
-    ]
+    assert [
+        each["codec_name"] for each in clips.probe_clip(medium.folder / "clip.mp4", "-show_streams")["streams"]
+    ] == ["h264"]
     assert "sound track" in medium.warnings[0]
-    frames = [clips.run("ffmpeg", each, "-an", "-f", "rawvideo", "-") for each in (file, medium.folder / "clip.mp4")]
+    frames = [
+        clips.run_program("ffmpeg", each, "-an", "-f", "rawvideo", "-") for each in (file, medium.folder / "clip.mp4")
+    ]
     assert frames[0] == frames[1]
 
 
@@ -78,7 +80,7 @@ def test_a_clip_cut_without_re_encoding_keeps_only_the_frames_that_were_meant(pr
     subprocess.run([clips.ffmpeg(), "-v", "error", "-ss", "0.5", "-i", whole, "-c", "copy", cut], check=True)
     medium = prepare(cut)
     assert (medium.manifest["count"], stripe(medium.shown())) == (15, 5)
-    stored = clips.probe(medium.folder / medium.manifest["video"], "-show_packets")["packets"]
+    stored = clips.probe_clip(medium.folder / medium.manifest["video"], "-show_packets")["packets"]
     assert len(stored) == 15
 
 
@@ -117,4 +119,4 @@ def test_a_playlist_cannot_bring_in_another_file(prepare, tmp_path):
     (tmp_path / "a.mp4").write_text("ffconcat version 1.0\nfile other.webm\n")
     assert "unknown format" in prepare(tmp_path / "a.mp4").fault
     with pytest.raises(ValueError, match="whitelist"):
-        clips.probe(tmp_path / "a.mp4")
+        clips.probe_clip(tmp_path / "a.mp4")

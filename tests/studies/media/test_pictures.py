@@ -17,7 +17,7 @@ ADOBE_RGB = imagecodecs.cms_profile("adobergb")
 
 
 def round_trip(pixels):
-    codes, values = planes.unpack(planes.pack(pixels))
+    codes, values = planes.unpack_plane(planes.pack_plane(pixels))
     return values[codes]
 
 

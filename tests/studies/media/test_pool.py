@@ -14,8 +14,8 @@ import os, time
 from studies.media import child, faults
 faults.MAX_DECODING_SECONDS = child.MAX_DECODING_SECONDS = {seconds}
 from studies.media import pictures
-add = pictures.add
-pictures.add = lambda *arguments: {mishap} if arguments[-1].name == "bad.png" else add(*arguments)
+add_page = pictures.add_page
+pictures.add_page = lambda *arguments: {mishap} if arguments[-1].name == "bad.png" else add_page(*arguments)
 child.main()
 """
 

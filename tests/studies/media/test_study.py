@@ -1,5 +1,6 @@
 from studies.definition.checks.check import check_folder
-from studies.media.study import add_media_faults, prepare_paths
+from studies.media.paths import prepare_paths
+from studies.media.study import add_media_faults
 from tests.making import case_rows, write_study
 from tests.studies.media.samples import AXIAL, dicom, picture, save, scene, series
 
