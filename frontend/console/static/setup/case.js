@@ -4,30 +4,54 @@ import { Stage } from "../reading/viewer/index.js";
 
 /** @import { Explanation, View } from "../reading/viewer/types" */
 
-const element = document.getElementById("stage");
+/** The kinds of explanation whose medium stands beside the views. Other media lie over a view. */
+const SHOWN_BESIDE = ["image", "clip"];
 
-if (element) {
+/**
+ * Rejects if a medium cannot be shown.
+ * @param {Stage} stage
+ * @param {View[]} views
+ * @param {Explanation | undefined} explanation
+ */
+async function showCase(stage, views, explanation) {
+  if (views.some((view) => !view.manifest)) throw new Error("not prepared");
+  const shownViews = [...views];
+  const explanations = [];
+  if (explanation) {
+    explanations.push(explanation);
+    if (explanation.medium && SHOWN_BESIDE.includes(explanation.kind)) shownViews.push(explanation.medium);
+  }
+  await stage.show(shownViews, { explanations, sameCase: true });
+}
+
+/** @param {Explanation[]} explanations */
+function chosenExplanation(explanations) {
+  const index = document.querySelector("#layers :checked")?.getAttribute("value");
+  if (!index) return undefined;
+  return explanations[Number(index)];
+}
+
+/** @param {HTMLElement} host */
+function startViewer(host) {
   /** @type {{views: View[], explanations: Explanation[]}} */
   const { views, explanations } = JSON.parse(document.getElementById("case")?.textContent ?? "");
   // The page has links and fields of its own, so the keys work only on the image.
-  const stage = new Stage(element, { keysEnabled: () => false });
+  const stage = new Stage(host, { keysEnabled: () => false });
 
-  /** @param {Explanation} [explanation] */
-  const show = async (explanation) => {
-    const beside = explanation?.medium && ["image", "clip"].includes(explanation.kind) ? [explanation.medium] : [];
+  async function showChoice() {
+    const explanation = chosenExplanation(explanations);
     try {
-      if (views.some((view) => !view.manifest)) throw new Error("not prepared");
-      await stage.show([...views, ...beside], { explanations: explanation ? [explanation] : [], sameCase: true });
-      element.dataset.shown = explanation?.kind ?? "plain";
+      await showCase(stage, views, explanation);
+      host.dataset.shown = explanation?.kind ?? "plain";
     } catch {
       document.getElementById("unshown")?.removeAttribute("hidden");
     }
-  };
+  }
+
+  document.getElementById("layers")?.addEventListener("change", showChoice);
   // A choice may have been made while this module was still loading.
-  const showChosen = () => {
-    const chosen = document.querySelector("#layers :checked")?.getAttribute("value");
-    show(chosen ? explanations[Number(chosen)] : undefined);
-  };
-  document.getElementById("layers")?.addEventListener("change", showChosen);
-  showChosen();
+  showChoice();
 }
+
+const host = document.getElementById("stage");
+if (host) startViewer(host);

@@ -1,100 +1,141 @@
 /** The set-up forms: controls that depend on others, lists, and never losing what was typed. */
 
-const draft = /** @type {HTMLFormElement | null} */ (document.querySelector("form[data-draft]"));
+const draftForm = /** @type {HTMLFormElement | null} */ (document.querySelector("form[data-draft]"));
 
-function noteChange() {
-  draft?.setAttribute("data-unsaved", "");
+function markUnsaved() {
+  draftForm?.setAttribute("data-unsaved", "");
   const note = document.getElementById("unsaved");
   if (note && !note.textContent) note.textContent = "Not saved yet";
 }
 
-/** @param {HTMLInputElement | HTMLSelectElement} control */
-function showDependants(control) {
-  const value =
-    control instanceof HTMLInputElement && control.type === "checkbox" && !control.checked ? "" : control.value;
-  for (const dependant of document.querySelectorAll(`[data-when="${CSS.escape(control.name)}"]`)) {
-    dependant.toggleAttribute("hidden", !dependant.getAttribute("data-is")?.split(" ").includes(value));
-  }
+function hasUnsavedChanges() {
+  return Boolean(draftForm?.hasAttribute("data-unsaved"));
 }
 
-document.addEventListener("input", ({ target }) => {
-  if (!(target instanceof Element)) return;
-  if (draft?.contains(target)) noteChange();
-  if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) showDependants(target);
-});
-
-/** An item carries its own name, so its place in the page is all that says where it stands in the list. */
-document.addEventListener("click", ({ target }) => {
-  const button = target instanceof Element ? target.closest("[data-move], [data-remove]") : null;
-  const item = button?.closest(".item");
-  if (!(button instanceof HTMLElement) || !item) return;
-  if (button.dataset.move === "up") item.after(item.previousElementSibling ?? "");
-  else if (button.dataset.move === "down") item.before(item.nextElementSibling ?? "");
-  else {
-    if (item.querySelector(".item") && !window.confirm(`${button.ariaLabel}, with all that is in it?`)) return;
-    /** @type {HTMLElement | null | undefined} */ (
-      item.closest(".list")?.querySelector(":scope > div > [data-add]")
-    )?.focus();
-    item.remove();
-  }
-  noteChange();
-});
-
-document.addEventListener("htmx:afterSwap", ({ target }) => {
-  if (!(target instanceof Element) || !target.matches(".items")) return;
-  /** @type {HTMLElement | null | undefined} */ (
-    target.lastElementChild?.querySelector("input:not([type=hidden]), select")
-  )?.focus();
-  noteChange();
-});
+/** @param {Element | null | undefined} element */
+function focusOn(element) {
+  if (element instanceof HTMLElement) element.focus();
+}
 
 /**
- * A choice of sheet, column or folder has the server draw the fields that follow from it. A reply that knows nothing
- * of a later choice would take that choice back, so the server is asked again.
+ * An element with `data-when="flow" data-is="a b"` is shown only while the control named "flow" has the value a or b.
+ * @param {HTMLInputElement | HTMLSelectElement} control
  */
-for (const part of document.querySelectorAll("#matching, #table-menus")) {
-  const choices = () => JSON.stringify([...new FormData(part.closest("form") ?? undefined)]);
-  const rematch = () => part.dispatchEvent(new Event("rematch"));
+function showDependants(control) {
+  let value = control.value;
+  if (control.matches("input[type=checkbox]:not(:checked)")) value = "";
+  for (const dependant of document.querySelectorAll(`[data-when="${CSS.escape(control.name)}"]`)) {
+    const shownFor = dependant.getAttribute("data-is")?.split(" ") ?? [];
+    dependant.toggleAttribute("hidden", !shownFor.includes(value));
+  }
+}
+
+/** @param {Event} event */
+function onInput({ target }) {
+  if (!(target instanceof Element)) return;
+  if (draftForm?.contains(target)) markUnsaved();
+  if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) showDependants(target);
+}
+
+/**
+ * An item of a list carries its own field names, so only its place in the page says where it stands in the list.
+ * @param {MouseEvent} event
+ */
+function moveOrRemoveItem({ target }) {
+  if (!(target instanceof Element)) return;
+  const button = target.closest("[data-move], [data-remove]");
+  const item = button?.closest(".item");
+  if (!(button instanceof HTMLElement) || !item) return;
+
+  // It is the neighbour that moves, so that the button keeps the focus.
+  if (button.dataset.move === "up") {
+    if (item.previousElementSibling) item.after(item.previousElementSibling);
+  } else if (button.dataset.move === "down") {
+    if (item.nextElementSibling) item.before(item.nextElementSibling);
+  } else {
+    const holdsItems = item.querySelector(".item");
+    if (holdsItems && !window.confirm(`${button.ariaLabel}, with all that is in it?`)) return;
+    const addButton = item.closest(".list")?.querySelector(":scope > div > [data-add]");
+    focusOn(addButton);
+    item.remove();
+  }
+  markUnsaved();
+}
+
+/** @param {Event} event */
+function focusAddedItem({ target }) {
+  if (!(target instanceof Element) || !target.matches(".items")) return;
+  const firstField = target.lastElementChild?.querySelector("input:not([type=hidden]), select");
+  focusOn(firstField);
+  markUnsaved();
+}
+
+/**
+ * After a choice of sheet, column or folder, the server draws the fields that follow from it. A reply that knows
+ * nothing of a later choice would take that choice back, so it is dropped and the server is asked again.
+ * @param {Element} part
+ */
+function redrawAfterChoices(part) {
   let choicesSent = "";
 
-  part.addEventListener("htmx:beforeRequest", () => {
-    choicesSent = choices();
-  });
+  function currentChoices() {
+    const fields = new FormData(part.closest("form") ?? undefined);
+    return JSON.stringify([...fields]);
+  }
+
+  function askServer() {
+    part.dispatchEvent(new Event("rematch"));
+  }
+
   part.addEventListener("change", ({ target }) => {
-    if (target instanceof Element && target.matches("[data-rematch]")) rematch();
+    if (target instanceof Element && target.matches("[data-rematch]")) askServer();
+  });
+  part.addEventListener("htmx:beforeRequest", () => {
+    choicesSent = currentChoices();
   });
   part.addEventListener("htmx:beforeSwap", (event) => {
-    if (choices() === choicesSent) return;
+    if (currentChoices() === choicesSent) return;
     event.preventDefault();
-    setTimeout(rematch);
+    setTimeout(askServer);
   });
 }
 
-/** Going to another step saves this one first. */
-document.getElementById("steps")?.addEventListener("click", (event) => {
-  const link = event.target instanceof Element ? event.target.closest("a") : null;
-  if (
-    !link ||
-    !draft?.hasAttribute("data-unsaved") ||
-    document.querySelector(".conflict") ||
-    event.ctrlKey ||
-    event.metaKey
-  )
-    return;
+/**
+ * A link to another page of the set-up saves this one first.
+ * @param {MouseEvent} event
+ */
+function saveBeforeFollowingLink(event) {
+  if (!draftForm || !hasUnsavedChanges() || !(event.target instanceof Element)) return;
+  const link = event.target.closest("a");
+  const opensNewTab = event.ctrlKey || event.metaKey;
+  const hasConflict = document.querySelector(".conflict");
+  if (!link || opensNewTab || hasConflict) return;
+
   event.preventDefault();
-  draft.append(Object.assign(document.createElement("input"), { type: "hidden", name: "then", value: link.pathname }));
-  draft.requestSubmit();
-});
+  const nextPage = document.createElement("input");
+  nextPage.type = "hidden";
+  nextPage.name = "then";
+  nextPage.value = link.pathname;
+  draftForm.append(nextPage);
+  draftForm.requestSubmit();
+}
 
-let leaving = false;
-draft?.addEventListener("submit", () => {
-  leaving = true;
-});
-document.querySelector("[data-discard]")?.addEventListener("click", () => {
-  leaving = true;
-});
-window.addEventListener("beforeunload", (event) => {
-  if (!leaving && draft?.hasAttribute("data-unsaved")) event.preventDefault();
-});
+function warnBeforeLosingChanges() {
+  let leavingOnPurpose = false;
+  const allowLeaving = () => {
+    leavingOnPurpose = true;
+  };
+  draftForm?.addEventListener("submit", allowLeaving);
+  document.querySelector("[data-discard]")?.addEventListener("click", allowLeaving);
+  window.addEventListener("beforeunload", (event) => {
+    if (hasUnsavedChanges() && !leavingOnPurpose) event.preventDefault();
+  });
+}
 
+document.addEventListener("input", onInput);
+document.addEventListener("click", moveOrRemoveItem);
+document.addEventListener("htmx:afterSwap", focusAddedItem);
+for (const part of document.querySelectorAll("#matching, #table-menus")) redrawAfterChoices(part);
+document.getElementById("steps")?.addEventListener("click", saveBeforeFollowingLink);
+warnBeforeLosingChanges();
 document.querySelector(".form .errorlist")?.scrollIntoView({ block: "center" });
