@@ -1,10 +1,17 @@
 // Zoom and pan. Both are relative to the fitted image, so the view holds when the pane changes size.
 
+import { clamp } from "./clamp.js";
+
 /** @import { Manifest, Placement, Point } from "./types" */
 
-const MOST_SCREEN_PIXELS = 32; // for one of the image's
+// The reader can always zoom between these two, and further to reach the actual size or MAX_SCALE.
+const MIN_ZOOM = 0.5;
+const MAX_ZOOM = 4;
+/** Screen pixels for one of the image's. */
+const MAX_SCALE = 32;
 
 export class Camera {
+  /** 1 when the image just fits the canvas. */
   zoom = 1;
   /** The point at the middle of the canvas, in fractions of the image. */
   centre = { x: 0.5, y: 0.5 };
@@ -18,26 +25,39 @@ export class Camera {
     this.canvas = canvas;
   }
 
-  get #fitted() {
+  /** The width of an image pixel on the canvas at zoom 1. It is 1 while the canvas has no size. */
+  get #fittedPixelWidth() {
     const { width, height, aspect } = this.image;
-    return Math.min(this.canvas.width / width, this.canvas.height / (height * aspect)) || 1;
+    const toFitAcross = this.canvas.width / width;
+    const toFitDown = this.canvas.height / (height * aspect);
+    return Math.min(toFitAcross, toFitDown) || 1;
   }
 
   /** Screen pixels for one of the image's, along its finer side. */
   get scale() {
-    return this.#fitted * this.zoom * Math.min(1, this.image.aspect);
+    return this.#fittedPixelWidth * this.zoom * Math.min(1, this.image.aspect);
   }
 
   /** @returns {Placement} */
   get placement() {
-    const across = this.#fitted * this.zoom;
-    const down = across * this.image.aspect;
-    // On whole pixels, an image at its actual size is not blurred.
-    const x = Math.round(this.canvas.width / 2 - this.centre.x * this.image.width * across);
-    return { x, y: Math.round(this.canvas.height / 2 - this.centre.y * this.image.height * down), across, down };
+    const { canvas, centre, image } = this;
+    const across = this.#fittedPixelWidth * this.zoom;
+    const down = across * image.aspect;
+    // The corner lies on a whole pixel, so that an image at its actual size is not blurred.
+    const x = Math.round(canvas.width / 2 - centre.x * image.width * across);
+    const y = Math.round(canvas.height / 2 - centre.y * image.height * down);
+    return { x, y, across, down };
   }
 
-  /** @param {Point} point on the canvas */
+  /** @returns {Point} */
+  get canvasCentre() {
+    return { x: this.canvas.width / 2, y: this.canvas.height / 2 };
+  }
+
+  /**
+   * From canvas pixels to image pixels.
+   * @param {Point} point
+   */
   toImage(point) {
     const { x, y, across, down } = this.placement;
     return { x: (point.x - x) / across, y: (point.y - y) / down };
@@ -49,31 +69,31 @@ export class Camera {
   }
 
   /**
-   * @param {number} x canvas pixels
+   * Moves the image by canvas pixels, but never off the middle of the canvas.
+   * @param {number} x
    * @param {number} y
    */
   pan(x, y) {
     const { across, down } = this.placement;
-    /** @param {number} fraction */
-    const within = (fraction) => Math.max(0, Math.min(1, fraction));
     this.centre = {
-      x: within(this.centre.x - x / across / this.image.width),
-      y: within(this.centre.y - y / down / this.image.height),
+      x: clamp(this.centre.x - x / across / this.image.width, 0, 1),
+      y: clamp(this.centre.y - y / down / this.image.height, 0, 1),
     };
   }
 
   /**
    * @param {number} factor
-   * @param {Point} [around] the point of the canvas that stays still
+   * @param {Point} [around] The point of the canvas that stays still. By default, its middle.
    */
   magnify(factor, around) {
-    const actual = this.zoom / this.scale;
-    const zoom = Math.max(
-      Math.min(0.5, actual),
-      Math.min(Math.max(4, actual * MOST_SCREEN_PIXELS), this.zoom * factor),
-    );
+    const actualSizeZoom = this.zoom / this.scale;
+    const lowest = Math.min(MIN_ZOOM, actualSizeZoom);
+    const highest = Math.max(MAX_ZOOM, actualSizeZoom * MAX_SCALE);
+    const zoom = clamp(this.zoom * factor, lowest, highest);
     const shift = 1 - zoom / this.zoom;
     this.zoom = zoom;
-    if (around) this.pan((around.x - this.canvas.width / 2) * shift, (around.y - this.canvas.height / 2) * shift);
+    if (!around) return;
+    const middle = this.canvasCentre;
+    this.pan((around.x - middle.x) * shift, (around.y - middle.y) * shift);
   }
 }

@@ -2,6 +2,8 @@
 // The server has a table of its own, in `studies/media/capabilities.py`.
 
 /** @import { Manifest } from "./types" */
+/** @import { Clip } from "./clip.js" */
+/** @import { Medium } from "./store.js" */
 
 /**
  * @typedef {object} Capabilities
@@ -29,4 +31,13 @@ export function capabilitiesOf(manifest) {
  */
 export function runsInTime(manifest) {
   return capabilitiesOf(manifest).plays || Boolean(manifest.fps);
+}
+
+/**
+ * Whether a loaded medium has the members of one that plays, such as `video` and `plays`.
+ * @param {Medium} medium
+ * @returns {medium is Clip}
+ */
+export function hasVideo(medium) {
+  return capabilitiesOf(medium.view.manifest).plays;
 }

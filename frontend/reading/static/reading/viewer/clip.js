@@ -1,142 +1,185 @@
 // A clip. The browser decodes it in a hidden <video>, and its frames are painted like any image's.
 
-import { download, PATIENCE_MS } from "./parts.js";
+import { clamp } from "./clamp.js";
+import { download, TIMEOUT_MS } from "./parts.js";
 import { Plays } from "./plays.js";
 
 /** @import { Plane, View } from "./types" */
 
+const POLL_MS = 50;
+/** Browsers round a frame's time, so it may be reported this much too early. */
+const ROUNDING_SECONDS = 0.0005;
+/** The last frame has no successor to give its duration, and this is safely shorter. */
+const LAST_FRAME_SECONDS = 0.004;
+/** iPadOS decodes nothing until it is asked for a time other than 0. */
+const START_SECONDS = 0.0001;
+
 export class Clip {
-  /** The wanted frame, which a seek may still be on its way to. */
+  /** The wanted frame. A seek may still be on its way there. */
   index = 0;
+  /** Why the clip has stopped loading, or "". */
   failure = "";
   onChange = () => {};
-  /** @type {Record<string, Plane>} */
+  /** @type {Record<string, Plane>} A clip has no look-up tables. */
   curves = {};
   video = document.createElement("video");
-  #decoded = 0;
-  /** @type {number[]} When each frame is due, in seconds. */
-  #times = [0];
+  /** The frame that the video holds now. */
+  #decodedIndex = 0;
+  /** When each frame is due, in seconds. */
+  #frameTimes = [0];
   #closed = new AbortController();
-  /** A play is granted by the server, and the reader may have paused or left by then. */
+  #leftFirstFrame = false;
+  /** The server grants a limited play, and the reader may have paused or left by the time it answers. */
   #playWanted = false;
-  #moved = false;
-  #claiming = false;
+  #claimingPlay = false;
 
   /** @param {View} view */
   constructor(view) {
     this.view = view;
-    this.plays = view.max_plays ? new Plays(view.url, view.max_plays) : undefined;
+    if (view.max_plays) this.plays = new Plays(view.url, view.max_plays);
+    this.video.muted = true;
+    this.video.playsInline = true;
+    this.video.preload = "auto";
+    this.video.disablePictureInPicture = true;
+    this.video.setAttribute("aria-hidden", "true");
+    this.#listenForPlayCounts();
+    this.#listenToVideo();
+    /** Resolves once the first frame can be drawn. */
+    this.ready = this.#loadAll();
+  }
+
+  #listenForPlayCounts() {
+    const untilClosed = { signal: this.#closed.signal };
+    const reportProgress = () => this.plays?.reportProgress(this.video.currentTime, this.video.ended);
+    this.video.addEventListener("pause", reportProgress, untilClosed);
+    this.video.addEventListener("ended", reportProgress, untilClosed);
+    window.addEventListener("pagehide", reportProgress, untilClosed);
+    document.addEventListener("visibilitychange", () => this.#reloadPlays(), untilClosed);
+  }
+
+  #listenToVideo() {
     const { video } = this;
-    Object.assign(video, { muted: true, playsInline: true, preload: "auto", disablePictureInPicture: true });
-    video.setAttribute("aria-hidden", "true");
-    for (const type of ["pause", "ended"]) this.#on(type, () => this.#countPlayed());
-    addEventListener("pagehide", () => this.#countPlayed(), { signal: this.#closed.signal });
-    document.addEventListener("visibilitychange", () => this.#recount(), { signal: this.#closed.signal });
-    for (const type of ["play", "playing", "waiting", "pause", "ended"]) this.#on(type, () => this.onChange());
-    this.#on("seeked", () => this.#arrive(this.playing ? this.#frameAt(video.currentTime) : this.index));
-    this.#on("error", () => {
+    const untilClosed = { signal: this.#closed.signal };
+    for (const type of ["play", "playing", "waiting", "pause", "ended"]) {
+      video.addEventListener(type, () => this.onChange(), untilClosed);
+    }
+
+    const onSeeked = () => {
+      if (this.playing) this.#arriveAt(this.#indexAt(video.currentTime));
+      else this.#arriveAt(this.index);
+    };
+    video.addEventListener("seeked", onSeeked, untilClosed);
+
+    const onError = () => {
       this.failure = video.error?.message || "the browser cannot play the clip";
       video.pause();
       this.onChange();
-    });
+    };
+    video.addEventListener("error", onError, untilClosed);
+
     /** @type {VideoFrameRequestCallback} */
-    const onFrame = (_, { mediaTime }) => {
-      if (!video.seeking) this.#arrive(this.#frameAt(mediaTime));
+    const onFrame = (_now, { mediaTime }) => {
+      if (!video.seeking) this.#arriveAt(this.#indexAt(mediaTime));
       video.requestVideoFrameCallback(onFrame);
     };
     video.requestVideoFrameCallback(onFrame);
-    this.ready = this.#open();
   }
 
-  async #open() {
+  async #loadAll() {
     const { view, plays } = this;
-    const fetched = download(`${view.url}times.json`, this.#closed.signal);
-    const [times] = await Promise.all([fetched, this.reload(), plays?.load()]);
-    this.#times = JSON.parse(new TextDecoder().decode(times));
-    if (plays?.underWay) this.#seek(this.#frameAt(plays.tally.seconds));
+    const timesPart = download(`${view.url}times.json`, this.#closed.signal);
+    const [timesBytes] = await Promise.all([timesPart, this.reload(), plays?.load()]);
+    this.#frameTimes = JSON.parse(new TextDecoder().decode(timesBytes));
+    if (plays?.underWay) this.#seekTo(this.#indexAt(plays.tally.seconds));
   }
 
   /**
-   * Resolves once a frame can really be drawn. A browser that lacks the codec may report no error at all.
+   * Loads the video, at the time where it was. Resolves once a frame can really be drawn: a browser that lacks the
+   * codec may report no error at all.
    * @returns {Promise<void>}
    */
   reload() {
     const { video, view } = this;
-    const resumeAt = video.currentTime;
+    const resumeAt = video.currentTime || START_SECONDS;
     video.src = view.url + view.manifest.video;
-    video.currentTime = resumeAt || 1e-4; // iPadOS decodes nothing until asked for a time
+    video.currentTime = resumeAt;
     this.failure = "";
+
     return new Promise((resolve, reject) => {
-      let deadline = performance.now() + PATIENCE_MS;
+      let deadline = performance.now() + TIMEOUT_MS;
       const settled = new AbortController();
       const check = () => {
-        if (document.hidden) deadline = performance.now() + PATIENCE_MS; // browsers put off loading there
+        // Browsers put off loading in a hidden tab.
+        if (document.hidden) deadline = performance.now() + TIMEOUT_MS;
         if (video.readyState >= video.HAVE_METADATA && !video.videoWidth) this.failure = "the clip has no picture";
         if (performance.now() > deadline) this.failure = "the clip stayed blank";
-        if (this.failure || this.#closed.signal.aborted) reject(new Error(this.failure || "the clip was closed"));
-        else if (this.#drawable()) resolve();
+
+        if (this.failure) reject(new Error(this.failure));
+        else if (this.#closed.signal.aborted) reject(new Error("the clip was closed"));
+        else if (drawsPixels(video)) resolve();
         else return;
         clearInterval(timer);
         settled.abort();
         this.onChange();
       };
-      const timer = setInterval(check, 50);
-      for (const type of ["loadeddata", "seeked", "error"]) video.addEventListener(type, check, settled);
+      const timer = setInterval(check, POLL_MS);
+      for (const type of ["loadeddata", "seeked", "error"]) {
+        video.addEventListener(type, check, { signal: settled.signal });
+      }
     });
   }
 
-  #drawable() {
-    const probe = new OffscreenCanvas(1, 1).getContext("2d");
-    if (!probe || this.video.readyState < this.video.HAVE_CURRENT_DATA) return false;
-    probe.drawImage(this.video, 0, 0, 1, 1);
-    return probe.getImageData(0, 0, 1, 1).data[3] > 0;
-  }
-
-  /**
-   * @param {string} type
-   * @param {() => unknown} listener
-   */
-  #on(type, listener) {
-    this.video.addEventListener(type, listener, { signal: this.#closed.signal });
+  get #lastIndex() {
+    return this.#frameTimes.length - 1;
   }
 
   /** @param {number} seconds */
-  #frameAt(seconds) {
-    return Math.max(
-      0,
-      this.#times.findLastIndex((time) => time <= seconds + 5e-4),
-    );
+  #indexAt(seconds) {
+    const index = this.#frameTimes.findLastIndex((time) => time <= seconds + ROUNDING_SECONDS);
+    return Math.max(0, index);
   }
 
-  /** @param {number} index */
-  #arrive(index) {
-    this.index = this.#decoded = index;
-    this.#moved ||= index > 0;
+  /** @param {number} index The frame that the video now holds. */
+  #arriveAt(index) {
+    this.index = index;
+    this.#decodedIndex = index;
+    if (index > 0) this.#leftFirstFrame = true;
     this.onChange();
   }
 
   /** @param {number} index */
-  #seek(index) {
-    this.index = Math.max(0, Math.min(this.#times.length - 1, index));
-    this.#moved ||= this.index > 0;
+  #seekTo(index) {
+    this.index = clamp(index, 0, this.#lastIndex);
+    if (this.index > 0) this.#leftFirstFrame = true;
+    const start = this.#frameTimes[this.index];
+    const end = this.#frameTimes[this.index + 1] ?? start + LAST_FRAME_SECONDS;
     // The middle of a frame's time is safe from rounding either way.
-    const start = this.#times[this.index];
-    this.video.currentTime = (start + (this.#times[this.index + 1] ?? start + 0.004)) / 2;
+    this.video.currentTime = (start + end) / 2;
   }
 
-  /** @param {number} index */
+  /**
+   * The video, if it can be drawn now and holds this frame.
+   * @param {number} index
+   */
   frame(index) {
     const { video } = this;
-    const drawable = !this.failure && !video.seeking && video.readyState >= video.HAVE_CURRENT_DATA;
-    return drawable && index === this.#decoded ? video : undefined;
+    if (this.failure || video.seeking || video.readyState < video.HAVE_CURRENT_DATA) return undefined;
+    if (index !== this.#decodedIndex) return undefined;
+    return video;
   }
 
   get playing() {
     return !this.video.paused && !this.video.ended;
   }
 
+  /** Whether the video lacks the data to move on to its next frame. */
+  get buffering() {
+    return this.video.readyState <= this.video.HAVE_CURRENT_DATA;
+  }
+
+  /** The time of the wanted frame. */
   get seconds() {
-    return this.#times[this.index];
+    return this.#frameTimes[this.index];
   }
 
   get speed() {
@@ -144,60 +187,60 @@ export class Clip {
   }
 
   set speed(speed) {
-    if (!this.view.max_plays) this.video.playbackRate = this.video.defaultPlaybackRate = speed;
+    if (this.plays) return;
+    this.video.defaultPlaybackRate = speed;
+    this.video.playbackRate = speed;
   }
 
   get playable() {
-    return !this.plays || this.plays.left > 0 || this.plays.underWay;
+    if (!this.plays) return true;
+    return this.plays.left > 0 || this.plays.underWay;
   }
 
   /** Whether the reader has seen more than its first frame or, under a limit, one play to its end. */
   get seen() {
-    return this.plays ? this.plays.seenThrough : this.playing || this.#moved || this.#times.length < 2;
+    if (this.plays) return this.plays.seenToEnd;
+    return this.playing || this.#leftFirstFrame || this.#frameTimes.length < 2;
   }
 
-  /**
-   * Seeking would undo a limit on plays.
-   * @param {number} index
-   */
-  go(index) {
-    if (this.view.max_plays) return;
-    this.#seek(index);
+  /** @param {number} index */
+  goTo(index) {
+    // Seeking would undo a limit on plays.
+    if (this.plays) return;
+    this.#seekTo(index);
     this.onChange();
   }
 
   play() {
-    if (this.plays) this.#playCounted(this.plays);
-    else this.#start(this.index >= this.#times.length - 1 ? 0 : this.index);
+    if (this.plays) this.#claimAndPlay(this.plays);
+    else if (this.index >= this.#lastIndex) this.#playFrom(0);
+    else this.#playFrom(this.index);
   }
 
   /** @param {Plays} plays */
-  async #playCounted(plays) {
+  async #claimAndPlay(plays) {
     this.#playWanted = true;
-    if (!this.playable || this.#claiming) return;
-    this.#claiming = true;
+    if (!this.playable || this.#claimingPlay) return;
+    this.#claimingPlay = true;
     try {
-      if ((await plays.claim()) && this.#playWanted) this.#start(this.#frameAt(plays.tally.seconds));
+      const granted = await plays.claim();
+      if (granted && this.#playWanted) this.#playFrom(this.#indexAt(plays.tally.seconds));
     } catch (error) {
       this.failure = String(error);
     }
-    this.#claiming = false;
+    this.#claimingPlay = false;
     this.onChange();
   }
 
   /** @param {number} index */
-  #start(index) {
-    if (index !== this.index) this.#seek(index);
-    // Refused where a browser wants a gesture first, and the button then still offers to play.
+  #playFrom(index) {
+    if (index !== this.index) this.#seekTo(index);
+    // A browser that wants a gesture first refuses, and the button then still offers to play.
     this.video.play().catch(() => {});
   }
 
-  #countPlayed() {
-    this.plays?.advance(this.video.currentTime, this.video.ended);
-  }
-
-  /** The reader may have played it in another window meanwhile. A failure is made good by the next play. */
-  async #recount() {
+  /** The reader may have played it in another window meanwhile. If this fails, the next play brings the count. */
+  async #reloadPlays() {
     if (document.hidden || !this.plays) return;
     await this.plays.load().catch(() => {});
     this.onChange();
@@ -209,13 +252,26 @@ export class Clip {
   }
 
   /** @param {boolean} onStage */
-  stage(onStage) {
+  setOnStage(onStage) {
     if (!onStage) this.pause();
   }
 
   close() {
     this.#closed.abort();
+    // Loading nothing frees the decoder. A page may hold only so many.
     this.video.removeAttribute("src");
-    this.video.load(); // frees the decoder, of which a page may hold only so many
+    this.video.load();
   }
+}
+
+/**
+ * Whether drawing the video puts anything on a canvas.
+ * @param {HTMLVideoElement} video
+ */
+function drawsPixels(video) {
+  const context = new OffscreenCanvas(1, 1).getContext("2d");
+  if (!context || video.readyState < video.HAVE_CURRENT_DATA) return false;
+  context.drawImage(video, 0, 0, 1, 1);
+  const alpha = context.getImageData(0, 0, 1, 1).data[3];
+  return alpha > 0;
 }

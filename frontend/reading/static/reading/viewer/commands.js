@@ -2,8 +2,9 @@
 // Digits, Enter, Tab, ? and the top row of letters belong to the reading room.
 
 import { t } from "../i18n.js";
+import { runsInTime } from "./capabilities.js";
 
-/** @import { Tool } from "./types" */
+/** @import { Point, Tool } from "./types" */
 /** @import { ICONS } from "./controls.js" */
 /** @import { Pane } from "./pane.js" */
 /** @import { Stage } from "./stage.js" */
@@ -11,104 +12,54 @@ import { t } from "../i18n.js";
 /**
  * @typedef {object} Command
  * @property {string} label
- * @property {string[]} keys as `keyName` spells them
- * @property {string} [shown] the keys as the help lists them, if not just the first
- * @property {keyof ICONS} [icon] gives it a button
+ * @property {string[]} keys As `keys.js` spells them.
+ * @property {string} [keysInHelp] By default, the help lists only the first key.
+ * @property {keyof ICONS} [icon] Gives the command a button in the toolbar.
  * @property {(pane: Pane, key: string) => void} run
- * @property {(pane: Pane) => boolean} [applies]
- * @property {(pane: Pane) => boolean} [pressed]
+ * @property {(pane: Pane) => boolean} [applies] By default, it always applies.
+ * @property {(pane: Pane) => boolean} [pressed] Makes its button a switch.
  */
 
-/** @type {Record<string, [number, number]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const SHIFTED_ARROWS = Object.keys(ARROWS).map((key) => `Shift+${key}`);
-const ZOOM_STEP = Math.SQRT2;
-const PAN_PIXELS = 48;
+/** @type {Record<string, Point>} */
+const ARROW_DIRECTIONS = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+};
+const ARROWS = Object.keys(ARROW_DIRECTIONS);
+const SHIFTED_ARROWS = ARROWS.map((key) => `Shift+${key}`);
+/** @type {Record<string, number>} How many slices each key moves. */
+const SINGLE_MOVES = { ",": -1, ".": 1, ArrowLeft: -1, ArrowRight: 1, ArrowUp: -1, ArrowDown: 1 };
+/** @type {Record<string, number>} */
+const JUMPS = { PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity };
 
-/** @param {KeyboardEvent} event */
-export function keyName({ key = "", shiftKey }) {
-  const name = key.length === 1 ? key.toUpperCase() : key;
-  return shiftKey && /^([A-Z]|Arrow.*)$/.test(name) ? `Shift+${name}` : name;
-}
-
-/**
- * @param {Pane} pane
- * @param {number} factor
- */
-function zoom(pane, factor) {
-  pane.camera.magnify(factor);
-  pane.invalidate("zoom");
-}
-
-/**
- * The arrows move the ruler's end by two screen pixels, and with Shift the whole ruler by eight.
- * @param {Pane} pane
- * @param {string} key
- */
-function moveRuler(pane, key) {
-  const { camera, canvas, medium } = pane;
-  const whole = key.startsWith("Shift+");
-  const [x, y] = ARROWS[key.replace("Shift+", "")].map((step) => step * (whole ? 8 : 2) * devicePixelRatio);
-  const centre = camera.toImage({ x: canvas.width / 2, y: canvas.height / 2 });
-  if (pane.ruler?.slice !== medium.index) pane.ruler = { from: centre, to: { ...centre }, slice: medium.index };
-  for (const end of whole ? [pane.ruler.from, pane.ruler.to] : [pane.ruler.to]) {
-    end.x += x / camera.placement.across;
-    end.y += y / camera.placement.down;
-  }
-  pane.invalidate("ruler");
-}
+const ZOOM_FACTOR = Math.SQRT2;
+// In fractions of the window's width.
+const BRIGHTNESS_CHANGE = 0.05;
+const CONTRAST_CHANGE = 0.1;
+// In CSS pixels.
+const PAN_DISTANCE = 48;
+const RULER_END_DISTANCE = 2;
+const WHOLE_RULER_DISTANCE = 8;
 
 /**
- * Where two commands share a key, the first that applies has it.
+ * If two commands share a key, the first that applies has it. The toolbar and the help keep this order.
  * @param {Stage} stage
  * @returns {Command[]}
  */
 export function createCommands(stage) {
-  /** @param {Pane} pane */
-  const hasSlices = (pane) => pane.manifest.count > 1;
   const severalViews = () => stage.panes.length > 1;
-  /**
-   * @param {Tool} name
-   * @param {string} label
-   * @param {string} key
-   * @returns {Command}
-   */
-  const tool = (name, label, key) => ({
-    label,
-    keys: [key],
-    icon: name,
-    run: (pane) => stage.choose(stage.toolOf(pane) === name ? undefined : name),
-    applies: (pane) => stage.offers(pane, name),
-    pressed: (pane) => stage.toolOf(pane) === name,
-  });
-
   return [
-    tool("scroll", t("Drag through slices"), "D"),
-    tool("pan", t("Pan"), "H"),
-    tool("window", t("Window and level"), "J"),
-    tool("ruler", t("Measure"), "M"),
-    { label: t("Zoom out"), keys: ["-", "_"], icon: "zoomOut", run: (pane) => zoom(pane, 1 / ZOOM_STEP) },
-    { label: t("Zoom in"), keys: ["+", "="], icon: "zoomIn", run: (pane) => zoom(pane, ZOOM_STEP) },
-    {
-      label: t("Fit"),
-      keys: ["F"],
-      icon: "fit",
-      run(pane) {
-        pane.camera.fit();
-        pane.invalidate();
-      },
-    },
-    { label: t("Actual size"), keys: ["A"], icon: "actual", run: (pane) => zoom(pane, 1 / pane.camera.scale) },
-    {
-      label: t("Invert"),
-      keys: ["N"],
-      icon: "invert",
-      pressed: (pane) => pane.inverted,
-      run(pane) {
-        pane.inverted = !pane.inverted;
-        pane.invalidate("invert");
-      },
-    },
+    toolCommand(stage, "scroll", t("Drag through slices"), "D"),
+    toolCommand(stage, "pan", t("Pan"), "H"),
+    toolCommand(stage, "window", t("Window and level"), "J"),
+    toolCommand(stage, "ruler", t("Measure"), "M"),
+    { label: t("Zoom out"), keys: ["-", "_"], icon: "zoomOut", run: (pane) => zoomBy(pane, 1 / ZOOM_FACTOR) },
+    { label: t("Zoom in"), keys: ["+", "="], icon: "zoomIn", run: (pane) => zoomBy(pane, ZOOM_FACTOR) },
+    { label: t("Fit"), keys: ["F"], icon: "fit", run: fitImage },
+    { label: t("Actual size"), keys: ["A"], icon: "actual", run: (pane) => zoomBy(pane, 1 / pane.camera.scale) },
+    { label: t("Invert"), keys: ["N"], icon: "invert", pressed: (pane) => pane.inverted, run: toggleInversion },
     { label: t("Reset the view"), keys: ["Z"], icon: "reset", run: (pane) => pane.reset() },
     {
       label: t("Show this view alone"),
@@ -119,37 +70,21 @@ export function createCommands(stage) {
       run: () => stage.showAlone(!stage.alone),
     },
     {
-      // The whole page, so that advice can never arrive out of sight.
       label: t("Full screen"),
       keys: ["S"],
       icon: "fullScreen",
       applies: () => document.fullscreenEnabled,
       pressed: () => Boolean(document.fullscreenElement),
-      run: () =>
-        document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen(),
+      run: toggleFullScreen,
     },
-    {
-      label: t("Next view"),
-      keys: ["V"],
-      applies: severalViews,
-      run: (pane) => stage.activate(stage.panes[(stage.panes.indexOf(pane) + 1) % stage.panes.length]),
-    },
-    {
-      label: t("Next window preset"),
-      keys: ["L"],
-      run: (pane) => pane.setWindow(pane.presets[(pane.preset + 1) % pane.presets.length].voi),
-    },
-    {
-      label: t("Brighter, darker"),
-      keys: ["B", "Shift+B"],
-      shown: `B, ${t("Shift")}+B`,
-      run: (pane, key) => pane.nudgeWindow(0, (key === "B") === !pane.manifest.inverted ? -0.05 : 0.05),
-    },
+    { label: t("Next view"), keys: ["V"], applies: severalViews, run: activateNextView },
+    { label: t("Next window preset"), keys: ["L"], run: chooseNextPreset },
+    { label: t("Brighter, darker"), keys: ["B", "Shift+B"], keysInHelp: `B, ${t("Shift")}+B`, run: changeBrightness },
     {
       label: t("More contrast, less contrast"),
       keys: ["C", "Shift+C"],
-      shown: `C, ${t("Shift")}+C`,
-      run: (pane, key) => pane.nudgeWindow(key === "C" ? -0.1 : 0.1, 0),
+      keysInHelp: `C, ${t("Shift")}+C`,
+      run: changeContrast,
     },
     {
       label: t("Show or hide the AI's marks"),
@@ -160,39 +95,177 @@ export function createCommands(stage) {
     {
       label: t("Play or pause"),
       keys: ["K", " "],
-      applies: ({ manifest }) => manifest.kind === "clip" || Boolean(manifest.fps),
+      applies: (pane) => runsInTime(pane.manifest),
       run: (pane) => pane.togglePlay(),
     },
     {
       label: t("While measuring: move the ruler's end, or with Shift all of it"),
-      keys: [...Object.keys(ARROWS), ...SHIFTED_ARROWS],
-      shown: "← ↑ ↓ →",
+      keys: [...ARROWS, ...SHIFTED_ARROWS],
+      keysInHelp: "← ↑ ↓ →",
       applies: (pane) => stage.toolOf(pane) === "ruler",
       run: moveRuler,
     },
     {
       label: t("Previous, next slice or frame"),
-      keys: [",", ".", ...Object.keys(ARROWS)],
-      shown: "↑ ↓ , .",
-      applies: hasSlices,
-      run: (pane, key) => pane.step([",", "ArrowUp", "ArrowLeft"].includes(key) ? -1 : 1),
+      keys: Object.keys(SINGLE_MOVES),
+      keysInHelp: "↑ ↓ , .",
+      applies: hasSeveralSlices,
+      run: (pane, key) => pane.moveBy(SINGLE_MOVES[key]),
     },
     {
       label: t("Ten back, ten on, first, last"),
-      keys: ["PageUp", "PageDown", "Home", "End"],
-      shown: t("PgUp PgDn Home End"),
-      applies: hasSlices,
-      run: (pane, key) => pane.step({ PageUp: -10, PageDown: 10, Home: -Infinity }[key] ?? Infinity),
+      keys: Object.keys(JUMPS),
+      keysInHelp: t("PgUp PgDn Home End"),
+      applies: hasSeveralSlices,
+      run: (pane, key) => pane.moveBy(JUMPS[key]),
     },
     {
       label: t("Move the image"),
-      keys: [...SHIFTED_ARROWS, ...Object.keys(ARROWS)],
-      shown: `${t("Shift")} + ← ↑ ↓ →`,
-      run(pane, key) {
-        const [x, y] = ARROWS[key.replace("Shift+", "")].map((step) => -step * PAN_PIXELS * devicePixelRatio);
-        pane.camera.pan(x, y);
-        pane.invalidate("pan");
-      },
+      keys: [...SHIFTED_ARROWS, ...ARROWS],
+      keysInHelp: `${t("Shift")} + ← ↑ ↓ →`,
+      run: panImage,
     },
   ];
+}
+
+/**
+ * The command that chooses a tool for dragging. Choosing it again goes back to the default.
+ * @param {Stage} stage
+ * @param {Tool} tool
+ * @param {string} label
+ * @param {string} key
+ * @returns {Command}
+ */
+function toolCommand(stage, tool, label, key) {
+  /** @param {Pane} pane */
+  const inUse = (pane) => stage.toolOf(pane) === tool;
+  return {
+    label,
+    keys: [key],
+    icon: tool,
+    applies: (pane) => stage.offersTool(pane, tool),
+    pressed: inUse,
+    run: (pane) => stage.chooseTool(inUse(pane) ? undefined : tool),
+  };
+}
+
+/** @param {Pane} pane */
+function hasSeveralSlices(pane) {
+  return pane.manifest.count > 1;
+}
+
+/**
+ * @param {Pane} pane
+ * @param {number} factor
+ */
+function zoomBy(pane, factor) {
+  pane.camera.magnify(factor);
+  pane.requestPaint("zoom");
+}
+
+/** @param {Pane} pane */
+function fitImage(pane) {
+  pane.camera.fit();
+  pane.requestPaint();
+}
+
+/** @param {Pane} pane */
+function toggleInversion(pane) {
+  pane.inverted = !pane.inverted;
+  pane.requestPaint("invert");
+}
+
+/** The whole page goes full screen, so that advice can never arrive out of sight. */
+function toggleFullScreen() {
+  if (document.fullscreenElement) document.exitFullscreen();
+  else document.documentElement.requestFullscreen();
+}
+
+/** @param {Pane} pane */
+function activateNextView(pane) {
+  const { stage } = pane;
+  const next = (stage.panes.indexOf(pane) + 1) % stage.panes.length;
+  stage.activate(stage.panes[next]);
+}
+
+/** @param {Pane} pane */
+function chooseNextPreset(pane) {
+  const next = (pane.presetIndex + 1) % pane.presets.length;
+  pane.setWindow(pane.presets[next].voi);
+}
+
+/**
+ * @param {Pane} pane
+ * @param {string} key
+ */
+function changeBrightness(pane, key) {
+  // A lower level brightens, unless the file asks for inversion.
+  let higher = -BRIGHTNESS_CHANGE;
+  if (hasShift(key)) higher = -higher;
+  if (pane.manifest.inverted) higher = -higher;
+  pane.nudgeWindow(0, higher);
+}
+
+/**
+ * A narrower window has more contrast.
+ * @param {Pane} pane
+ * @param {string} key
+ */
+function changeContrast(pane, key) {
+  if (hasShift(key)) pane.nudgeWindow(CONTRAST_CHANGE, 0);
+  else pane.nudgeWindow(-CONTRAST_CHANGE, 0);
+}
+
+/**
+ * The image moves against the arrow, as a page does when it scrolls.
+ * @param {Pane} pane
+ * @param {string} key
+ */
+function panImage(pane, key) {
+  const { x, y } = arrowMovement(key, PAN_DISTANCE);
+  pane.camera.pan(-x, -y);
+  pane.requestPaint("pan");
+}
+
+/**
+ * An arrow moves the ruler's end, and with Shift the whole ruler. A slice without a ruler gets one in the middle.
+ * @param {Pane} pane
+ * @param {string} key
+ */
+function moveRuler(pane, key) {
+  const { camera } = pane;
+  const slice = pane.medium.index;
+  if (pane.ruler?.slice !== slice) {
+    const middle = camera.toImage(camera.canvasCentre);
+    pane.ruler = { from: middle, to: { ...middle }, slice };
+  }
+
+  let ends = [pane.ruler.to];
+  let distance = RULER_END_DISTANCE;
+  if (hasShift(key)) {
+    ends = [pane.ruler.from, pane.ruler.to];
+    distance = WHOLE_RULER_DISTANCE;
+  }
+  const { x, y } = arrowMovement(key, distance);
+  for (const end of ends) {
+    end.x += x / camera.placement.across;
+    end.y += y / camera.placement.down;
+  }
+  pane.requestPaint("ruler");
+}
+
+/** @param {string} key */
+function hasShift(key) {
+  return key.startsWith("Shift+");
+}
+
+/**
+ * A movement in canvas pixels, in the direction of an arrow key.
+ * @param {string} key
+ * @param {number} distance In CSS pixels.
+ */
+function arrowMovement(key, distance) {
+  const direction = ARROW_DIRECTIONS[key.replace("Shift+", "")];
+  const pixels = distance * devicePixelRatio;
+  return { x: direction.x * pixels, y: direction.y * pixels };
 }

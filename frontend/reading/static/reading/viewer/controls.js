@@ -2,9 +2,9 @@
 
 import { el } from "../dom.js";
 
-const SVG = "http://www.w3.org/2000/svg";
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
-/** Strokes on a grid of 24. */
+/** SVG paths, stroked on a grid of 24 × 24. */
 export const ICONS = {
   pan: "M12 3v18M3 12h18M9 6l3-3 3 3M9 18l3 3 3-3M6 9l-3 3 3 3M18 9l3 3-3 3",
   scroll: "M12 3l9 4.5-9 4.5-9-4.5zM3 12l9 4.5 9-4.5M3 16.5l9 4.5 9-4.5",
@@ -29,60 +29,63 @@ export const ICONS = {
 };
 
 /**
- * @param {HTMLButtonElement} target
+ * @param {HTMLButtonElement} button
  * @param {keyof ICONS} icon
  * @param {string} label
+ * @param {string} key Its shortcut, for the tooltip.
  */
-export function dress(target, icon, label, keys = "") {
-  if (target.ariaLabel === label) return;
-  target.ariaLabel = label;
-  target.title = keys ? `${label} (${keys})` : label;
-  target.querySelector("path")?.setAttribute("d", ICONS[icon]);
+export function relabelButton(button, icon, label, key = "") {
+  if (button.ariaLabel === label) return;
+  button.ariaLabel = label;
+  button.title = key ? `${label} (${key})` : label;
+  button.querySelector("path")?.setAttribute("d", ICONS[icon]);
 }
 
 /**
  * @param {keyof ICONS} icon
  * @param {string} label
- * @param {() => void} action
+ * @param {() => void} onClick
+ * @param {string} key Its shortcut, for the tooltip.
  */
-export function button(icon, label, action, keys = "") {
-  const picture = document.createElementNS(SVG, "svg");
-  picture.setAttribute("viewBox", "0 0 24 24");
-  picture.setAttribute("aria-hidden", "true");
-  picture.append(document.createElementNS(SVG, "path"));
-  const made = el("button", { type: "button", class: "viewer-button" }, picture);
-  dress(made, icon, label, keys);
-  made.addEventListener("click", action);
+export function createButton(icon, label, onClick, key = "") {
+  const svg = document.createElementNS(SVG_NAMESPACE, "svg");
+  svg.setAttribute("viewBox", "0 0 24 24");
+  svg.setAttribute("aria-hidden", "true");
+  svg.append(document.createElementNS(SVG_NAMESPACE, "path"));
+  const button = el("button", { type: "button", class: "viewer-button" }, svg);
+  relabelButton(button, icon, label, key);
+  button.addEventListener("click", onClick);
   // A click leaves the focus where it was, so that Enter still confirms the answer.
-  made.addEventListener("mousedown", (event) => event.preventDefault());
-  return made;
+  button.addEventListener("mousedown", (event) => event.preventDefault());
+  return button;
 }
 
 /**
  * @param {string} label
- * @param {(value: number) => void} action
+ * @param {(value: number) => void} onInput
+ * @param {{min: number, max: number}} range
  */
-export function slider(label, action, min = 0, max = 100) {
-  const made = el("input", { type: "range", class: "viewer-slider", "aria-label": label, min, max });
-  made.addEventListener("input", () => action(made.valueAsNumber));
-  return made;
+export function createSlider(label, onInput, { min, max }) {
+  const slider = el("input", { type: "range", class: "viewer-slider", "aria-label": label, min, max });
+  slider.addEventListener("input", () => onInput(slider.valueAsNumber));
+  return slider;
 }
 
 /**
  * @param {string} label
- * @param {() => void} action
+ * @param {() => void} onChange
  */
-export function menu(label, action) {
-  const made = el("select", { class: "viewer-select", "aria-label": label });
-  let pointed = false;
-  made.addEventListener("pointerdown", () => {
-    pointed = true;
+export function createMenu(label, onChange) {
+  const menu = el("select", { class: "viewer-select", "aria-label": label });
+  let openedByPointer = false;
+  menu.addEventListener("pointerdown", () => {
+    openedByPointer = true;
   });
-  made.addEventListener("change", () => {
-    action();
-    // Enter would open the menu again, where the reader means to confirm the answer.
-    if (pointed) made.blur();
-    pointed = false;
+  menu.addEventListener("change", () => {
+    onChange();
+    // If it kept the focus, Enter would open it again when the reader means to confirm the answer.
+    if (openedByPointer) menu.blur();
+    openedByPointer = false;
   });
-  return made;
+  return menu;
 }

@@ -1,5 +1,6 @@
 // The explanations that lie over a stage's views: placing them, switching them, and logging how long each was seen.
 
+import { capabilitiesOf } from "./capabilities.js";
 import { LAYER_KINDS, Layer } from "./layer.js";
 import { letGo } from "./store.js";
 
@@ -8,7 +9,7 @@ import { letGo } from "./store.js";
 /** @import { Stage } from "./stage.js" */
 
 export class Overlays {
-  /** @type {Layer[]} Replaced, never changed in place: that is how the toolbar notices. */
+  /** @type {Layer[]} The array is replaced and never changed in place. That is how the toolbar notices a change. */
   layers = [];
   opacity = 0.5;
 
@@ -18,23 +19,29 @@ export class Overlays {
   }
 
   /**
-   * Keeps those that are there already as the reader left them, removes the others, and returns the missing.
+   * Keeps the layers of these explanations as the reader left them, and removes the others.
+   * Returns the explanations that still need a layer.
    * @param {Explanation[]} explanations
    * @param {View[]} views
    */
-  keep(explanations, views) {
-    const wanted = explanations.filter(({ kind }) => LAYER_KINDS.includes(kind));
-    /** @param {Explanation} explanation */
-    const layerOf = (explanation) =>
-      this.layers.find((layer) => JSON.stringify(layer.explanation) === JSON.stringify(explanation));
-    this.remove(this.layers.filter((layer) => !wanted.some((each) => layerOf(each) === layer)));
-    for (const { view = 0, medium } of wanted) {
-      const count = views[view]?.manifest.count;
-      if (!count || (medium && (medium.manifest.kind === "clip" || ![1, count].includes(medium.manifest.count)))) {
-        throw new Error("an explanation does not fit its view");
-      }
+  keepOnly(explanations, views) {
+    const wanted = explanations.filter((explanation) => LAYER_KINDS.includes(explanation.kind));
+    const keptLayers = wanted.map((explanation) => this.#layerOf(explanation));
+    this.remove(this.layers.filter((layer) => !keptLayers.includes(layer)));
+    for (const explanation of wanted) {
+      const view = views[explanation.view ?? 0];
+      if (!fitsView(explanation, view)) throw new Error("an explanation does not fit its view");
     }
-    return wanted.filter((explanation) => !layerOf(explanation));
+    return wanted.filter((explanation) => !this.#layerOf(explanation));
+  }
+
+  /**
+   * Each screen brings its own copy of an explanation, so they are compared by content.
+   * @param {Explanation} explanation
+   */
+  #layerOf(explanation) {
+    const content = JSON.stringify(explanation);
+    return this.layers.find((layer) => JSON.stringify(layer.explanation) === content);
   }
 
   /**
@@ -43,53 +50,59 @@ export class Overlays {
    */
   add(explanation, medium) {
     const layer = new Layer(explanation, medium, this.stage.now);
-    const pane = this.stage.panes[layer.view];
-    if (medium) medium.onChange = () => pane.invalidate();
-    layer.start(pane.medium.index);
+    const pane = this.stage.panes[layer.viewIndex];
+    if (medium) medium.onChange = () => pane.requestPaint();
+    layer.startAt(pane.medium.index);
     pane.layers.push(layer);
-    pane.behind = true;
+    pane.undrawn = true;
     this.layers = [...this.layers, layer];
-    this.#redraw([layer]);
+    this.#updatePanesOf([layer]);
   }
 
   /** @param {Layer[]} layers */
   remove(layers) {
-    if (!layers.length) return;
+    if (layers.length === 0) return;
     this.flush(layers);
-    for (const { medium } of layers) if (medium) letGo(medium);
+    for (const { medium } of layers) {
+      if (medium) letGo(medium);
+    }
     this.layers = this.layers.filter((layer) => !layers.includes(layer));
-    this.#redraw(layers);
+    this.#updatePanesOf(layers);
   }
 
+  /** Switches the layers off if any of them is on, and else on. */
   toggle(layers = this.layers) {
     const on = !layers.some((layer) => layer.on);
+    const eventType = on ? "overlay_on" : "overlay_off";
     for (const layer of layers) {
       layer.on = on;
-      this.#note(on ? "overlay_on" : "overlay_off", layer);
+      this.#record(eventType, layer);
     }
-    this.#redraw(layers);
+    this.#updatePanesOf(layers);
   }
 
   /** @param {number} opacity */
   setOpacity(opacity) {
     this.opacity = opacity;
-    for (const pane of this.stage.panes) pane.invalidate();
+    for (const pane of this.stage.panes) pane.requestPaint();
   }
 
+  /** Reports how long each layer has been on screen since the last call. */
   flush(layers = this.layers) {
     for (const layer of layers) {
-      const ms = layer.watch.take();
-      if (ms) this.#note("overlay_viewed", layer, { ms });
+      const ms = layer.timeShown.takeMs();
+      if (ms > 0) this.#record("overlay_viewed", layer, { ms });
     }
   }
 
-  /** @param {Layer[]} changed */
-  #redraw(changed) {
+  /** @param {Layer[]} changedLayers Those that were added, removed or switched. */
+  #updatePanesOf(changedLayers) {
     for (const pane of this.stage.panes) {
-      if (!pane.layers.some((layer) => changed.includes(layer))) continue;
+      const affected = pane.layers.some((layer) => changedLayers.includes(layer));
+      if (!affected) continue;
       pane.layers = pane.layers.filter((layer) => this.layers.includes(layer));
-      pane.transport?.mark();
-      pane.invalidate();
+      pane.transport?.updateTicks();
+      pane.requestPaint();
     }
   }
 
@@ -97,7 +110,21 @@ export class Overlays {
    * @param {string} type
    * @param {Layer} layer
    */
-  #note(type, { explanation: { kind, label = "" }, view }, details = {}) {
-    this.stage.report({ type, kind, label, view, ...details });
+  #record(type, layer, details = {}) {
+    const { kind, label = "" } = layer.explanation;
+    this.stage.report({ type, kind, label, view: layer.viewIndex, ...details });
   }
+}
+
+/**
+ * Boxes fit any view. A map must have stills: one for all slices of the view, or one for each.
+ * @param {Explanation} explanation
+ * @param {View | undefined} view
+ */
+function fitsView(explanation, view) {
+  if (!view?.manifest.count) return false;
+  if (!explanation.medium) return true;
+  const { manifest } = explanation.medium;
+  if (!capabilitiesOf(manifest).hasStills) return false;
+  return manifest.count === 1 || manifest.count === view.manifest.count;
 }

@@ -1,13 +1,13 @@
 // One view on the stage: how the reader has set it, and the canvas that shows it so.
 
-import { el, say } from "../dom.js";
+import { el } from "../dom.js";
 import { t } from "../i18n.js";
-import { formatNumber } from "../numbers.js";
 import { Camera } from "./camera.js";
-import { Clip } from "./clip.js";
-import { isPlane, paintPicture, paintPlane, retone } from "./paint.js";
-import { paintRuler, reading } from "./ruler.js";
-import { grey, presets, shader } from "./tone.js";
+import { hasVideo } from "./capabilities.js";
+import { Notes } from "./notes.js";
+import { isPlane, paintFrame } from "./paint.js";
+import { describeLength, paintRuler } from "./ruler.js";
+import { createShader, fullRange, listPresets } from "./tone.js";
 import { createTransport } from "./transport.js";
 import { Usage } from "./usage.js";
 
@@ -17,9 +17,8 @@ import { Usage } from "./usage.js";
 /** @import { Stage } from "./stage.js" */
 /** @import { Medium } from "./store.js" */
 
-/** @param {number} value */
-export const rounded = (value) =>
-  formatNumber(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+const GREY_LEVELS = 0x10000;
+const MAX_REASON_LENGTH = 200;
 
 export class Pane {
   /** @type {Layer[]} */
@@ -27,13 +26,13 @@ export class Pane {
   /** @type {Ruler | undefined} */
   ruler;
   inverted = false;
-  /** Until it is drawn with all that the stage has given it. */
-  behind = true;
-  #frameRequest = 0;
-  #drawn = 0;
+  /** True until it is drawn with all the layers that the stage has given it. */
+  undrawn = true;
+  #paintRequest = 0;
+  #drawnIndex = 0;
   #pixelRatio = 0;
-  #playing = false;
-  #failed = false;
+  #wasPlaying = false;
+  #failureRecorded = false;
 
   /**
    * @param {Medium} medium
@@ -42,65 +41,65 @@ export class Pane {
   constructor(medium, stage) {
     const { label, manifest } = medium.view;
     this.medium = medium;
+    /** The same medium, if it has a video. */
+    this.clip = hasVideo(medium) ? medium : undefined;
     this.manifest = manifest;
     this.stage = stage;
-    this.presets = presets(manifest);
+    this.presets = listPresets(manifest);
     this.voi = manifest.windows[0];
     this.usage = new Usage(medium.view, stage);
     this.canvas = el("canvas", { "aria-hidden": "true" });
     this.camera = new Camera(manifest, this.canvas);
+    this.notes = new Notes(medium.view);
 
-    /** @param {string} place */
-    const note = (place, text = "") => el("span", { class: `viewer-note viewer-${place}` }, text);
-    this.notes = { slice: note("slice"), zoom: note("zoom"), window: note("window") };
-    this.status = el("span", { class: "viewer-status", role: "status" });
-    this.spoken = el("span", { class: "viewer-spoken", role: "status" });
-    const sides = (manifest.sides ?? []).map((side, edge) => note(["left", "top", "right", "bottom"][edge], side));
-    this.surface = el(
-      "div",
-      { class: "viewer-surface", tabindex: 0, role: "application", "aria-label": label || t("Image") },
-      ...(medium instanceof Clip ? [medium.video] : []),
-      ...[this.canvas, note("label", label), ...Object.values(this.notes), ...sides, this.status, this.spoken],
-    );
-    this.transport = manifest.count > 1 || (medium instanceof Clip && medium.plays) ? createTransport(this) : undefined;
+    const attributes = { class: "viewer-surface", tabindex: 0, role: "application", "aria-label": label || t("Image") };
+    this.surface = el("div", attributes, this.clip?.video, this.canvas, ...this.notes.elements);
+    if (manifest.count > 1 || this.clip?.plays) this.transport = createTransport(this);
     this.element = el("div", { class: "viewer-pane" }, this.surface, this.transport?.element);
 
-    this.resizing = new ResizeObserver(() => this.#resize() && this.paint());
-    this.resizing.observe(this.surface);
-    this.canvas.addEventListener("contextrestored", () => this.invalidate());
-    medium.onChange = () => this.#follow();
-    medium.stage(true);
+    this.resizeObserver = new ResizeObserver(() => {
+      if (this.#resizeCanvas()) this.paint();
+    });
+    this.resizeObserver.observe(this.surface);
+    this.canvas.addEventListener("contextrestored", () => this.requestPaint());
+    medium.onChange = () => this.#onMediumChange();
+    medium.setOnStage(true);
   }
 
-  /** Its place among the presets, or -1. By identity, since two may be equal: a CT often opens in soft tissue. */
-  get preset() {
-    return this.presets.findIndex(({ voi }) => voi === this.voi);
+  /** The window's index among the presets, or -1. Found by identity, since a CT's default may equal "Soft tissue". */
+  get presetIndex() {
+    return this.presets.findIndex((preset) => preset.voi === this.voi);
   }
 
-  /** Why the medium or a map over it has stopped loading, if so. */
+  /** Why the medium or a map over it has stopped loading, or "". */
   get failure() {
-    return this.medium.failure || this.layers.map(({ medium }) => medium?.failure).find(Boolean) || "";
+    if (this.medium.failure) return this.medium.failure;
+    for (const { medium } of this.layers) {
+      if (medium?.failure) return medium.failure;
+    }
+    return "";
   }
 
   /**
-   * Call after any change to how the view is set.
-   * @param {string} [tool] what the reader used, for the record
+   * Call after any change to how the view is set. It is painted once, at the browser's next frame.
+   * @param {string} [tool] What the reader used, for the record.
    */
-  invalidate(tool) {
+  requestPaint(tool) {
     if (tool) this.usage.tools.add(tool);
-    this.#frameRequest ||= requestAnimationFrame(() => this.paint());
+    if (!this.#paintRequest) this.#paintRequest = requestAnimationFrame(() => this.paint());
   }
 
   /** @param {Voi} voi */
   setWindow(voi) {
-    const whole = this.manifest.windows[this.manifest.windows.length - 1].width;
-    const width = Math.max(voi.width, voi.shape === "linear" ? 1 : whole / 0x10000);
-    this.voi = width === voi.width ? voi : { ...voi, width };
-    this.invalidate("window");
+    // DICOM's linear function needs a width of at least 1. The others may narrow to a single grey level.
+    const narrowest = voi.shape === "linear" ? 1 : fullRange(this.manifest).width / GREY_LEVELS;
+    this.voi = voi;
+    if (voi.width < narrowest) this.voi = { ...voi, width: narrowest };
+    this.requestPaint("window");
   }
 
   /**
-   * In fractions of the present width, so that a narrow window moves finely.
+   * Both changes are in fractions of the present width, so that a narrow window moves finely.
    * @param {number} wider
    * @param {number} higher
    */
@@ -111,78 +110,107 @@ export class Pane {
 
   reset() {
     this.camera.fit();
-    Object.assign(this, { voi: this.manifest.windows[0], inverted: false, ruler: undefined });
-    this.invalidate();
+    this.voi = this.manifest.windows[0];
+    this.inverted = false;
+    this.ruler = undefined;
+    this.requestPaint();
   }
 
-  /** @param {number} index */
-  go(index) {
-    const { medium } = this;
-    const from = medium.index;
-    medium.go(index);
-    if (medium instanceof Clip && medium.index !== from) this.usage.seek(from, medium.index);
+  /** @param {number} index Of a slice or frame. */
+  goTo(index) {
+    const from = this.medium.index;
+    this.medium.goTo(index);
+    const to = this.medium.index;
+    if (this.clip && to !== from) this.usage.recordSeek(from, to);
   }
 
   /** @param {number} slices */
-  step(slices) {
-    if (this.medium instanceof Clip && this.medium.view.max_plays) return;
+  moveBy(slices) {
+    // A clip with a limit on plays can only be played.
+    if (this.clip?.plays) return;
     if (this.medium.playing) this.medium.pause();
-    this.go(this.medium.index + slices);
+    this.goTo(this.medium.index + slices);
   }
 
   togglePlay() {
-    const { medium } = this;
-    if (medium instanceof Clip && medium.failure) medium.reload().catch(() => {});
-    else if (medium.playing) medium.pause();
-    else medium.play();
+    if (this.clip?.failure) this.clip.reload().catch(() => {});
+    else if (this.medium.playing) this.medium.pause();
+    else this.medium.play();
   }
 
   /** @param {number} speed */
   setSpeed(speed) {
     this.medium.speed = speed;
-    this.usage.note("speed", { speed });
+    this.usage.record("speed", { speed });
   }
 
-  /** Keeps the record in step with the medium, whoever or whatever moved it. */
-  #follow() {
-    const { medium, usage } = this;
-    const clip = medium instanceof Clip ? medium : undefined;
-    if (medium.playing !== this.#playing) {
-      this.#playing = medium.playing;
-      usage.note(medium.playing ? "play" : clip?.video.ended ? "clip_end" : "clip_pause", { frame: medium.index + 1 });
+  /** Keeps the record and the picture up with the medium, whoever or whatever moved it. */
+  #onMediumChange() {
+    const { medium, clip, usage } = this;
+    if (medium.playing !== this.#wasPlaying) {
+      this.#wasPlaying = medium.playing;
+      const details = { frame: medium.index + 1 };
+      if (medium.playing) usage.record("play", details);
+      else if (clip?.video.ended) usage.record("clip_end", details);
+      else usage.record("clip_pause", details);
     }
-    usage.played.run(medium.playing && (!clip || clip.video.readyState > clip.video.HAVE_CURRENT_DATA));
-    this.invalidate();
+    usage.timePlayed.setRunning(medium.playing && !clip?.buffering);
+    this.requestPaint();
   }
 
-  /** Returns whether the canvas changed size, which wipes it. */
-  #resize() {
+  /** Gives the canvas one pixel for each of the screen's. Returns whether its size changed, which wipes it. */
+  #resizeCanvas() {
     this.#pixelRatio = devicePixelRatio;
     const box = this.surface.getBoundingClientRect();
-    const [width, height] = [box.width, box.height].map((side) => Math.round(side * devicePixelRatio));
+    const width = Math.round(box.width * devicePixelRatio);
+    const height = Math.round(box.height * devicePixelRatio);
     if (this.canvas.width === width && this.canvas.height === height) return false;
-    Object.assign(this.canvas, { width, height });
+    this.canvas.width = width;
+    this.canvas.height = height;
     return true;
   }
 
-  /** Until the wanted slice has loaded, the nearest on the way to it stands in, under its own number. */
-  paint(measure = false) {
-    cancelAnimationFrame(this.#frameRequest);
-    this.#frameRequest = 0;
-    if (measure || this.#pixelRatio !== devicePixelRatio) this.#resize(); // as on moving to another monitor
-    const { medium, canvas, usage } = this;
-    for (const layer of this.layers) layer.follow(medium.index);
-    /** @param {number} index */
-    const complete = (index) => (this.layers.every((layer) => layer.isReady(index)) ? medium.frame(index) : undefined);
-    let index = medium.index;
-    while (index !== this.#drawn && !complete(index)) index += Math.sign(this.#drawn - index);
-    const frame = complete(index);
-    const context = canvas.width && canvas.height ? canvas.getContext("2d") : null;
-    if (context && frame) this.#draw(context, frame, index);
-    if (!context) for (const watch of [usage.shown, ...this.layers.map((layer) => layer.watch)]) watch.run(false);
-    this.#explain(frame && index === medium.index ? undefined : this.failure);
+  /** Paints now. `measure` first fits the canvas to the pane, which costs a layout. */
+  paint({ measure = false } = {}) {
+    cancelAnimationFrame(this.#paintRequest);
+    this.#paintRequest = 0;
+    // The pixel ratio changes when the window moves to another monitor.
+    if (measure || this.#pixelRatio !== devicePixelRatio) this.#resizeCanvas();
+    for (const layer of this.layers) layer.followSlice(this.medium.index);
+
+    const index = this.#nearestCompleteIndex();
+    const frame = this.#completeFrame(index);
+    const hasArea = this.canvas.width > 0 && this.canvas.height > 0;
+    const context = hasArea && this.canvas.getContext("2d");
+    if (!context) this.#stopTimeShown();
+    else if (frame) this.#draw(context, frame, index);
+
+    this.#updateStatus(Boolean(frame) && index === this.medium.index);
     this.transport?.update();
-    this.stage.refresh();
+    this.stage.refreshControls();
+  }
+
+  /** Until the wanted slice has loaded, the nearest on the way to it stands in, under its own number. */
+  #nearestCompleteIndex() {
+    let index = this.medium.index;
+    while (index !== this.#drawnIndex && !this.#completeFrame(index)) {
+      index += Math.sign(this.#drawnIndex - index);
+    }
+    return index;
+  }
+
+  /**
+   * A slice, but only once its layers have loaded too.
+   * @param {number} index
+   */
+  #completeFrame(index) {
+    if (!this.layers.every((layer) => layer.isReady(index))) return undefined;
+    return this.medium.frame(index);
+  }
+
+  #stopTimeShown() {
+    this.usage.timeShown.setRunning(false);
+    for (const layer of this.layers) layer.timeShown.setRunning(false);
   }
 
   /**
@@ -191,56 +219,49 @@ export class Pane {
    * @param {number} index
    */
   #draw(context, frame, index) {
-    const { manifest, stage, ruler, voi } = this;
-    const place = this.camera.placement;
-    const upright = shader(voi, this.medium.curves);
-    /** @type {typeof upright} */
-    const shade = this.inverted === Boolean(manifest.inverted) ? upright : (value) => 1 - upright(value);
-    context.clearRect(0, 0, this.canvas.width, this.canvas.height);
-    if (isPlane(frame)) {
-      paintPlane(context, frame, place, (value) => grey(shade(value)));
-    } else {
-      // A transparent drawing is meant for paper: black lines would vanish in a dark room.
-      context.fillStyle = "#fff";
-      const [width, height] = [manifest.width * place.across, manifest.height * place.down].map(Math.round);
-      if (frame instanceof ImageBitmap) context.fillRect(place.x, place.y, width, height);
-      paintPicture(context, frame, place, manifest);
-      retone(context, shade);
+    const { manifest, ruler, notes, voi } = this;
+    const { placement } = this.camera;
+    // The reader's inversion undoes the one that the file asks for.
+    const inverted = this.inverted !== Boolean(manifest.inverted);
+    paintFrame(context, frame, placement, manifest, createShader(voi, this.medium.curves, inverted));
+    for (const layer of this.layers) {
+      const painted = layer.paint(context, placement, manifest, index, this.stage.overlays.opacity);
+      layer.timeShown.setRunning(painted);
     }
-    const { opacity } = stage.overlays;
-    for (const layer of this.layers) layer.watch.run(layer.paint(context, place, manifest, index, opacity));
-    const measured = ruler?.slice === index ? reading(ruler, manifest) : "";
-    if (ruler && measured) paintRuler(context, ruler, place, measured);
+    let length = "";
+    if (ruler?.slice === index) {
+      length = describeLength(ruler, manifest);
+      paintRuler(context, ruler, placement, length);
+    }
 
-    const numbers = { n: index + 1, total: manifest.count };
-    const timed = manifest.kind === "clip" || manifest.fps;
-    const slice = timed ? t("Frame {n} of {total}", numbers) : t("Slice {n} of {total}", numbers);
-    const windowed = isPlane(frame) || voi !== manifest.windows[0];
-    const window = t("W {width} L {level}", { width: rounded(voi.width), level: rounded(voi.centre) });
-    say(this.notes.slice, manifest.count > 1 ? slice : "");
-    say(this.notes.zoom, `${Math.round(this.camera.scale * 100)}%`);
-    say(this.notes.window, [windowed && window, this.inverted && t("Inverted")].filter(Boolean).join(" · "));
-    say(this.spoken, measured);
-    this.#drawn = index;
-    this.behind = false;
-    this.usage.see(index);
+    // A picture in colour shows its window only once the reader has changed it.
+    const showsWindow = isPlane(frame) || voi !== manifest.windows[0];
+    notes.showSlice(index);
+    notes.showZoom(this.camera.scale);
+    notes.showWindow(showsWindow ? voi : undefined, this.inverted);
+    notes.speakLength(length);
+    this.#drawnIndex = index;
+    this.undrawn = false;
+    this.usage.recordShown(index);
   }
 
-  /** @param {string | undefined} obstacle why the wanted slice is not shown: a failure, or "" while it loads */
-  #explain(obstacle) {
-    if (obstacle && !this.#failed) this.usage.note("media_failure", { reason: obstacle.slice(0, 200) });
-    this.#failed = Boolean(obstacle);
-    const failed =
-      this.medium instanceof Clip
-        ? t("The clip stopped loading. Press Play to try again.")
-        : t("This slice could not be loaded. Trying again…");
-    say(this.status, obstacle ? failed : obstacle === "" ? t("Loading…") : "");
+  /** @param {boolean} wantedSliceShown */
+  #updateStatus(wantedSliceShown) {
+    const failure = wantedSliceShown ? "" : this.failure;
+    if (failure && !this.#failureRecorded) {
+      this.usage.record("media_failure", { reason: failure.slice(0, MAX_REASON_LENGTH) });
+    }
+    this.#failureRecorded = Boolean(failure);
+    if (wantedSliceShown) this.notes.showStatus("shown");
+    else if (failure) this.notes.showStatus("failed");
+    else this.notes.showStatus("loading");
   }
 
   destroy() {
-    cancelAnimationFrame(this.#frameRequest);
-    this.resizing.disconnect();
+    cancelAnimationFrame(this.#paintRequest);
+    this.resizeObserver.disconnect();
     this.element.remove();
-    this.canvas.width = 0; // frees its memory now, not at some later collection
+    // This frees the canvas's memory now, and not at some later garbage collection.
+    this.canvas.width = 0;
   }
 }

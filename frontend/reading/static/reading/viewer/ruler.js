@@ -2,42 +2,53 @@
 
 import { t } from "../i18n.js";
 import { formatNumber } from "../numbers.js";
-import { outline, tag } from "./paint.js";
+import { paintLabel, strokeWithEdge, toCanvas } from "./paint.js";
 
 /** @import { Manifest, Placement, Point } from "./types" */
-/** @typedef {{from: Point, to: Point, slice: number}} Ruler In image pixels. */
+/** @typedef {{from: Point, to: Point, slice: number}} Ruler Its ends are in image pixels. */
 
 const COLOUR = "#ffe14d";
+// In CSS pixels.
+const TICK_HALF_LENGTH = 6;
+const LABEL_OFFSET = 10;
 
 /**
+ * For example, "21.0 mm".
  * @param {Ruler} ruler
  * @param {Manifest} manifest
  */
-export function reading({ from, to }, { spacing = [1, 1], at_detector }) {
-  const millimetres = Math.hypot((to.x - from.x) * spacing[0], (to.y - from.y) * spacing[1]);
-  const digits = { minimumFractionDigits: 1, maximumFractionDigits: millimetres < 1 ? 3 : 1 };
-  const length = formatNumber(millimetres, digits);
-  return at_detector ? t("{length} mm at the detector", { length }) : t("{length} mm", { length });
+export function describeLength({ from, to }, manifest) {
+  const [spacingAcross, spacingDown] = manifest.spacing ?? [1, 1];
+  const millimetres = Math.hypot((to.x - from.x) * spacingAcross, (to.y - from.y) * spacingDown);
+  const maximumFractionDigits = millimetres < 1 ? 3 : 1;
+  const length = formatNumber(millimetres, { minimumFractionDigits: 1, maximumFractionDigits });
+  if (manifest.at_detector) return t("{length} mm at the detector", { length });
+  return t("{length} mm", { length });
 }
 
 /**
+ * A line with a tick across each end, and a label beside the end on the right.
  * @param {CanvasRenderingContext2D} context
  * @param {Ruler} ruler
- * @param {Placement} place
- * @param {string} text
+ * @param {Placement} placement
+ * @param {string} label
  */
-export function paintRuler(context, ruler, { x, y, across, down }, text) {
-  const [from, to] = [ruler.from, ruler.to].map((end) => ({ x: x + end.x * across, y: y + end.y * down }));
+export function paintRuler(context, ruler, placement, label) {
+  const from = toCanvas(ruler.from, placement);
+  const to = toCanvas(ruler.to, placement);
   const angle = Math.atan2(to.y - from.y, to.x - from.x);
-  const tick = { x: -Math.sin(angle) * 6 * devicePixelRatio, y: Math.cos(angle) * 6 * devicePixelRatio };
+  const tickX = -Math.sin(angle) * TICK_HALF_LENGTH * devicePixelRatio;
+  const tickY = Math.cos(angle) * TICK_HALF_LENGTH * devicePixelRatio;
   context.beginPath();
   context.moveTo(from.x, from.y);
   context.lineTo(to.x, to.y);
   for (const end of [from, to]) {
-    context.moveTo(end.x - tick.x, end.y - tick.y);
-    context.lineTo(end.x + tick.x, end.y + tick.y);
+    context.moveTo(end.x - tickX, end.y - tickY);
+    context.lineTo(end.x + tickX, end.y + tickY);
   }
-  outline(context, COLOUR);
-  const right = to.x >= from.x ? to : from;
-  tag(context, text, right.x + 10 * devicePixelRatio, right.y + 10 * devicePixelRatio, COLOUR);
+  strokeWithEdge(context, COLOUR);
+
+  const rightEnd = to.x >= from.x ? to : from;
+  const offset = LABEL_OFFSET * devicePixelRatio;
+  paintLabel(context, label, rightEnd.x + offset, rightEnd.y + offset, COLOUR);
 }

@@ -2,9 +2,11 @@
 
 import { el } from "../dom.js";
 import { t } from "../i18n.js";
-import { Clip } from "./clip.js";
-import { createCommands, keyName } from "./commands.js";
-import { listen } from "./gestures.js";
+import { capabilitiesOf } from "./capabilities.js";
+import { createCommands } from "./commands.js";
+import { listenForGestures } from "./gestures.js";
+import { runCommandForKey } from "./keys.js";
+import { bestColumnCount } from "./layout.js";
 import { Overlays } from "./overlays.js";
 import { Pane } from "./pane.js";
 import { holdAll, letGo } from "./store.js";
@@ -14,22 +16,26 @@ import { createToolbar } from "./toolbar.js";
 /** @import { Stills } from "./stills.js" */
 /** @import { Medium } from "./store.js" */
 
-/** Resolves after the browser has put the next frame together, and so never in a hidden tab. */
-const presented = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+/** Resolves after the browser has put the next frame on the screen, and so never in a hidden tab. */
+function nextFrameShown() {
+  return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+}
 
 export class Stage {
   /** @type {Pane[]} */
   panes = [];
-  /** @type {Pane | undefined} */
+  /** @type {Pane | undefined} The pane on which the toolbar and the keys act. */
   active;
   overlays = new Overlays(this);
+  /** Whether only the active pane is shown. */
   alone = false;
   /** @type {Tool | undefined} */
-  #tool;
+  #chosenTool;
   #grid = el("div", { class: "viewer-grid", "data-loading": t("Loading…") });
-  #changesDue = 0;
+  /** The calls of `show` that are running or waiting. */
+  #pendingShows = 0;
   /** @type {Promise<unknown>} */
-  #turn = Promise.resolve();
+  #lastShow = Promise.resolve();
 
   /**
    * @param {HTMLElement} parent
@@ -42,103 +48,90 @@ export class Stage {
     this.report = onEvent;
     this.now = now;
     this.commands = createCommands(this);
-    this.shortcuts = this.commands.map(({ keys, shown, label }) => ({ keys: shown ?? keys[0], label }));
+    this.shortcuts = this.commands.map(({ keys, keysInHelp, label }) => ({ keys: keysInHelp ?? keys[0], label }));
     this.toolbar = createToolbar(this, this.commands);
     this.element = el("div", { class: "viewer" }, this.toolbar.element, this.#grid);
     parent.append(this.element);
     new ResizeObserver(() => this.#layOut()).observe(this.#grid);
-    document.addEventListener("keydown", (event) => this.#press(event, keysEnabled()));
-    document.addEventListener("fullscreenchange", () => this.refresh());
+    document.addEventListener("keydown", (event) => runCommandForKey(this, event, keysEnabled()));
+    document.addEventListener("fullscreenchange", () => this.refreshControls());
   }
 
   /**
    * Fetches the views and the explanations that lie over them, and shows all at once. Resolves once they are really
    * painted, and rejects if one cannot be. What is already on the stage stays as the reader left it. With `sameCase`,
-   * so do the zoom and pan of a view that is replaced, as by an aided clip.
+   * so do the zoom and pan of a view that is replaced, as by an aided clip. Calls take effect one after another.
    * @param {View[]} views
    * @param {{explanations?: Explanation[], sameCase?: boolean}} options
    */
   show(views, { explanations = [], sameCase = false } = {}) {
-    return this.#inTurn(async () => {
-      const before = this.panes;
-      /** @param {View} view */
-      const paneOf = (view) => this.panes.find((pane) => pane.medium.view.url === view.url);
-      // The last case must not linger under the next one's questions.
-      this.#remove(before.filter((pane) => !views.some((view) => view.url === pane.medium.view.url)));
-      const missing = views.filter((view) => !paneOf(view));
-      const marks = this.overlays.keep(explanations, views);
-      const media = await holdAll([...missing, ...marks.flatMap(({ medium }) => medium ?? [])]);
-      const added = media.splice(0, missing.length).map((medium) => this.#add(medium));
-      this.panes = views.flatMap((view) => paneOf(view) ?? []);
-      this.panes.forEach((pane, place) => {
-        const { element, camera } = pane;
-        if (this.#grid.children[place] !== element) this.#grid.insertBefore(element, this.#grid.children[place]);
-        pane.usage.place = place;
-        const old = before[place];
-        if (sameCase && old && !this.panes.includes(old) && added.includes(pane)) {
-          Object.assign(camera, { zoom: old.camera.zoom, centre: old.camera.centre });
-        }
-      });
-      for (const mark of marks) this.overlays.add(mark, mark.medium && /** @type {Stills} */ (media.shift()));
-      // A view or a mark that is out of sight would be advice that the reader never got.
-      if (added.length || marks.some(({ view = 0 }) => this.panes[view] !== this.active)) this.alone = false;
-      this.activate(added[0] ?? this.active ?? this.panes[0]);
-      await this.#paint();
-      if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-      for (const { medium } of added) if (medium instanceof Clip && !medium.view.max_plays) medium.play();
-    });
-  }
-
-  /** Reports how long each view and overlay has been on screen since the last call. */
-  flush() {
-    this.overlays.flush();
-    for (const pane of this.panes) pane.usage.flush();
-  }
-
-  pause() {
-    for (const { medium } of this.panes) medium.pause();
+    this.#pendingShows++;
+    const shown = this.#lastShow
+      .then(() => this.#showNow(views, explanations, sameCase))
+      .finally(() => this.#pendingShows--);
+    this.#lastShow = shown.catch(() => {});
+    return shown;
   }
 
   /**
-   * Changes to the stage happen one after another, however they are called.
-   * @param {() => Promise<void>} change
+   * @param {View[]} views
+   * @param {Explanation[]} explanations
+   * @param {boolean} sameCase
    */
-  #inTurn(change) {
-    this.#changesDue++;
-    const done = this.#turn.then(change).finally(() => this.#changesDue--);
-    this.#turn = done.catch(() => {});
-    return done;
-  }
+  async #showNow(views, explanations, sameCase) {
+    // What is no longer wanted goes first: the last case must not linger under the next one's questions.
+    const panesBefore = this.panes;
+    const urls = views.map((view) => view.url);
+    this.#removePanes(panesBefore.filter((pane) => !urls.includes(pane.medium.view.url)));
+    const newViews = views.filter((view) => !this.#paneOf(view));
+    const newOverlays = this.overlays.keepOnly(explanations, views);
 
-  /** Waits until each view is drawn with its marks, unless the stage has gone out of sight and another change is due. */
-  async #paint() {
-    const behind = () => this.panes.filter((pane) => pane.behind && !pane.element.hidden);
-    for (;;) {
-      for (const pane of behind()) pane.paint(true);
-      const drawn = !behind().length;
-      await presented();
-      if (drawn || (this.#changesDue > 1 && !this.element.offsetParent)) return;
-      const failed = behind().find(({ failure, canvas }) => failure || !canvas.getContext("2d"));
-      if (!failed) continue;
-      const reason = failed.failure || "the browser has no memory left to draw in";
-      this.#remove([failed]);
-      throw new Error(reason);
+    const overlayViews = newOverlays.flatMap((overlay) => overlay.medium ?? []);
+    const media = await holdAll([...newViews, ...overlayViews]);
+    const viewMedia = media.slice(0, newViews.length);
+    const overlayMedia = /** @type {Stills[]} */ (media.slice(newViews.length));
+
+    const newPanes = viewMedia.map((medium) => this.#addPane(medium));
+    this.#orderPanes(views);
+    if (sameCase) this.#inheritCameras(newPanes, panesBefore);
+    for (const overlay of newOverlays) {
+      const medium = overlay.medium ? overlayMedia.shift() : undefined;
+      this.overlays.add(overlay, medium);
+    }
+
+    // A view or an overlay that is out of sight would be advice that the reader never got.
+    const overlaysOtherPane = newOverlays.some(({ view = 0 }) => this.panes[view] !== this.active);
+    if (newPanes.length > 0 || overlaysOtherPane) this.alone = false;
+    this.activate(newPanes[0] ?? this.active ?? this.panes[0]);
+    await this.#paintAll();
+
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    for (const { clip } of newPanes) {
+      if (clip && !clip.plays) clip.play();
     }
   }
 
+  /** @param {View} view */
+  #paneOf(view) {
+    return this.panes.find((pane) => pane.medium.view.url === view.url);
+  }
+
   /** @param {Medium} medium */
-  #add(medium) {
+  #addPane(medium) {
     const pane = new Pane(medium, this);
-    listen(pane, () => this.toolOf(pane));
+    listenForGestures(pane, () => this.toolOf(pane));
+    const activate = () => {
+      if (this.active !== pane) this.activate(pane);
+    };
     for (const type of ["pointerdown", "wheel", "focusin"]) {
-      pane.element.addEventListener(type, () => this.active !== pane && this.activate(pane), { passive: true });
+      pane.element.addEventListener(type, activate, { passive: true });
     }
     this.panes = [...this.panes, pane];
     return pane;
   }
 
   /** @param {Pane[]} panes */
-  #remove(panes) {
+  #removePanes(panes) {
     this.overlays.remove(panes.flatMap((pane) => pane.layers));
     for (const pane of panes) {
       pane.usage.flush();
@@ -149,18 +142,64 @@ export class Stage {
     this.panes = this.panes.filter((pane) => !panes.includes(pane));
   }
 
-  /** Takes the number of columns that leaves the images largest. */
+  /** @param {View[]} views */
+  #orderPanes(views) {
+    this.panes = views.flatMap((view) => this.#paneOf(view) ?? []);
+    for (const [position, pane] of this.panes.entries()) {
+      const occupant = this.#grid.children[position];
+      if (occupant !== pane.element) this.#grid.insertBefore(pane.element, occupant);
+      pane.usage.position = position;
+    }
+  }
+
+  /**
+   * A new pane takes the zoom and pan of the one whose position it has taken.
+   * @param {Pane[]} newPanes
+   * @param {Pane[]} panesBefore
+   */
+  #inheritCameras(newPanes, panesBefore) {
+    for (const [position, pane] of this.panes.entries()) {
+      const replaced = panesBefore[position];
+      if (!newPanes.includes(pane) || !replaced || this.panes.includes(replaced)) continue;
+      pane.camera.zoom = replaced.camera.zoom;
+      pane.camera.centre = replaced.camera.centre;
+    }
+  }
+
+  /** Resolves once each view is on the screen with its overlays. */
+  async #paintAll() {
+    const undrawnPanes = () => this.panes.filter((pane) => pane.undrawn && !pane.element.hidden);
+    while (true) {
+      for (const pane of undrawnPanes()) pane.paint({ measure: true });
+      const allDrawn = undrawnPanes().length === 0;
+      await nextFrameShown();
+      if (allDrawn) return;
+      // A stage that is out of sight cannot be painted, and must not hold up the next call of `show`.
+      if (this.#pendingShows > 1 && !this.element.offsetParent) return;
+
+      const failed = undrawnPanes().find((pane) => pane.failure || !pane.canvas.getContext("2d"));
+      if (failed) {
+        const reason = failed.failure || "the browser has no memory left to draw in";
+        this.#removePanes([failed]);
+        throw new Error(reason);
+      }
+    }
+  }
+
   #layOut() {
-    const panes = this.panes.filter((pane) => !pane.element.hidden);
-    const { clientWidth, clientHeight } = this.#grid;
-    const areas = panes.map((_, index) => {
-      const [across, down] = [clientWidth / (index + 1), clientHeight / Math.ceil(panes.length / (index + 1))];
-      return panes.reduce((area, { manifest: { width, height, aspect = 1 }, transport }) => {
-        const shape = width / (height * aspect);
-        return area + Math.min(across, Math.max(0, down - (transport ? 40 : 0)) * shape) ** 2 / shape;
-      }, 0);
-    });
-    this.#grid.style.setProperty("--columns", String(areas.lastIndexOf(Math.max(...areas)) + 1 || 1));
+    const visiblePanes = this.panes.filter((pane) => !pane.element.hidden);
+    const columns = bestColumnCount(visiblePanes, this.#grid.clientWidth, this.#grid.clientHeight);
+    this.#grid.style.setProperty("--columns", String(columns));
+  }
+
+  /** Reports how long each view and overlay has been on screen since the last call. */
+  flush() {
+    this.overlays.flush();
+    for (const pane of this.panes) pane.usage.flush();
+  }
+
+  pause() {
+    for (const pane of this.panes) pane.medium.pause();
   }
 
   /** @param {Pane | undefined} pane */
@@ -168,18 +207,20 @@ export class Stage {
     const hadFocus = this.active?.element.contains(document.activeElement);
     this.active = pane;
     this.showAlone(this.alone);
-    if (hadFocus && !pane?.element.contains(document.activeElement)) pane?.surface.focus();
+    if (pane && hadFocus && !pane.element.contains(document.activeElement)) pane.surface.focus();
   }
 
-  /** @param {boolean} alone */
+  /** @param {boolean} alone Whether to hide all panes but the active one. */
   showAlone(alone) {
-    this.alone = alone && this.panes.length > 1;
+    const severalPanes = this.panes.length > 1;
+    this.alone = alone && severalPanes;
     for (const pane of this.panes) {
-      pane.element.hidden = this.alone && pane !== this.active;
-      pane.element.classList.toggle("viewer-active", pane === this.active && this.panes.length > 1);
+      const isActive = pane === this.active;
+      pane.element.hidden = this.alone && !isActive;
+      pane.element.classList.toggle("viewer-active", isActive && severalPanes);
       if (pane.element.hidden) pane.medium.pause();
     }
-    this.refresh();
+    this.refreshControls();
     this.#layOut();
   }
 
@@ -187,52 +228,36 @@ export class Stage {
    * @param {Pane} pane
    * @param {Tool} tool
    */
-  offers({ manifest }, tool) {
-    return tool === "scroll" ? manifest.kind === "series" : tool !== "ruler" || Boolean(manifest.spacing);
+  offersTool(pane, tool) {
+    if (tool === "scroll") return capabilitiesOf(pane.manifest).scrolls;
+    if (tool === "ruler") return Boolean(pane.manifest.spacing);
+    return true;
   }
 
   /**
+   * What a drag on this pane does: the chosen tool if the pane offers it, and else its default.
    * @param {Pane} pane
    * @returns {Tool}
    */
   toolOf(pane) {
-    if (this.#tool && this.offers(pane, this.#tool)) return this.#tool;
-    return this.offers(pane, "scroll") ? "scroll" : "pan";
+    if (this.#chosenTool && this.offersTool(pane, this.#chosenTool)) return this.#chosenTool;
+    if (this.offersTool(pane, "scroll")) return "scroll";
+    return "pan";
   }
 
-  /** @param {Tool | undefined} tool */
-  choose(tool) {
-    this.#tool = tool;
-    this.refresh();
+  /** @param {Tool | undefined} tool Undefined gives each pane its default. */
+  chooseTool(tool) {
+    this.#chosenTool = tool;
+    this.refreshControls();
   }
 
-  refresh() {
+  /** Brings the toolbar and the cursors up to date. It runs after every paint, so it writes only what has changed. */
+  refreshControls() {
     if (this.active) this.toolbar.update(this.active);
     for (const pane of this.panes) {
-      if (pane.surface.dataset.tool !== this.toolOf(pane)) pane.surface.dataset.tool = this.toolOf(pane);
+      const tool = this.toolOf(pane);
+      if (pane.surface.dataset.tool !== tool) pane.surface.dataset.tool = tool;
       pane.surface.toggleAttribute("data-zoomed", pane.camera.zoom > 1);
     }
-  }
-
-  /**
-   * @param {KeyboardEvent} event
-   * @param {boolean} everywhere
-   */
-  #press(event, everywhere) {
-    const { active } = this;
-    const { target } = event;
-    const key = keyName(event);
-    if (!active || !(target instanceof Element) || !this.element.offsetParent) return;
-    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (document.querySelector("dialog[open]") || this.element.closest("[inert]")) return;
-    if (target.matches("textarea, input:not([type=radio], [type=checkbox], [type=range])")) return;
-    if (!everywhere && target !== active.surface) return;
-    // Arrows, the space bar and their like stay with whichever control has the focus.
-    const navigates = !/^(Shift\+)?\S$/.test(key);
-    if (navigates && target.matches(key === " " ? "input, select, button, summary" : "input, select")) return;
-    const command = this.commands.find(({ keys, applies }) => keys.includes(key) && applies?.(active) !== false);
-    if (!command) return;
-    event.preventDefault();
-    command.run(active, key);
   }
 }

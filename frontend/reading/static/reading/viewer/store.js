@@ -1,5 +1,6 @@
-// The media in memory, by address. Responses are never cached, so this is what fetching ahead fills.
+// The media in memory, by address. The browser never caches their responses, so this is what fetching ahead fills.
 
+import { capabilitiesOf } from "./capabilities.js";
 import { Clip } from "./clip.js";
 import { Stills } from "./stills.js";
 
@@ -7,36 +8,44 @@ import { Stills } from "./stills.js";
 /** @typedef {Stills | Clip} Medium */
 
 /** @type {Map<string, Medium>} */
-const media = new Map();
-/** @type {Set<Medium>} */
+const mediaByUrl = new Map();
+/** @type {Set<Medium>} The media that a stage is using. `release` leaves them alone. */
 const held = new Set();
 
-/** @param {View} view */
-function open(view) {
-  const known = media.get(view.url);
+/**
+ * The medium of a view. It starts to load if it is not in memory yet.
+ * @param {View} view
+ */
+function openMedium(view) {
+  const known = mediaByUrl.get(view.url);
   if (known) return known;
-  const medium = view.manifest.kind === "clip" ? new Clip(view) : new Stills(view);
-  media.set(view.url, medium);
-  medium.ready.catch(() => forget(medium)); // so that the next attempt starts afresh
+  const medium = capabilitiesOf(view.manifest).plays ? new Clip(view) : new Stills(view);
+  mediaByUrl.set(view.url, medium);
+  // After a failure, the next attempt starts afresh.
+  medium.ready.catch(() => forgetMedium(medium));
   return medium;
 }
 
 /** @param {Medium} medium */
-function forget(medium) {
-  if (media.get(medium.view.url) === medium) media.delete(medium.view.url);
+function forgetMedium(medium) {
+  const { url } = medium.view;
+  if (mediaByUrl.get(url) === medium) mediaByUrl.delete(url);
   medium.close();
 }
 
 /**
- * A medium for the stage, which `release` leaves alone until `letGo`.
+ * Resolves to a medium that is ready for the stage. It stays in memory until `letGo`.
  * @param {View} view
  */
-async function hold(view) {
-  const ahead = media.get(view.url);
-  if (ahead) held.add(ahead);
-  // A fetch that began ahead, perhaps while the network was down, gets a second chance.
-  await ahead?.ready.catch(() => held.delete(ahead));
-  const medium = open(view);
+async function holdMedium(view) {
+  // A fetch that began ahead, perhaps while the network was down, gets a second chance if it fails.
+  const fetchedAhead = mediaByUrl.get(view.url);
+  if (fetchedAhead) {
+    held.add(fetchedAhead);
+    await fetchedAhead.ready.catch(() => held.delete(fetchedAhead));
+  }
+
+  const medium = openMedium(view);
   held.add(medium);
   try {
     await medium.ready;
@@ -48,24 +57,30 @@ async function hold(view) {
 }
 
 /**
- * All of the media, or none.
+ * Holds all of the media. If one fails to load, holds none and rejects.
  * @param {View[]} views
  */
 export async function holdAll(views) {
-  const results = await Promise.allSettled(views.map(hold));
-  const media = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
+  const results = await Promise.allSettled(views.map(holdMedium));
+  const loaded = results.filter((result) => result.status === "fulfilled");
+  const media = loaded.map((result) => result.value);
   const failure = results.find((result) => result.status === "rejected");
-  if (!failure) return media;
-  media.forEach(letGo);
-  throw failure.reason;
+  if (failure) {
+    for (const medium of media) letGo(medium);
+    throw failure.reason;
+  }
+  return media;
 }
 
-/** @param {Medium} medium */
+/**
+ * Call when a medium leaves the stage.
+ * @param {Medium} medium
+ */
 export function letGo(medium) {
   held.delete(medium);
   medium.onChange = () => {};
-  medium.stage(false);
-  if (medium.failure) forget(medium);
+  medium.setOnStage(false);
+  if (medium.failure) forgetMedium(medium);
 }
 
 /**
@@ -73,7 +88,8 @@ export function letGo(medium) {
  * @param {View[]} views
  */
 export async function prefetch(views) {
-  await Promise.allSettled(views.map((view) => open(view).ready));
+  const media = views.map(openMedium);
+  await Promise.allSettled(media.map((medium) => medium.ready));
 }
 
 /**
@@ -81,7 +97,8 @@ export async function prefetch(views) {
  * @param {View[]} keep
  */
 export function release(keep = []) {
-  for (const [url, medium] of media) {
-    if (!held.has(medium) && !keep.some((view) => view.url === url)) forget(medium);
+  const keptUrls = new Set(keep.map((view) => view.url));
+  for (const [url, medium] of mediaByUrl) {
+    if (!held.has(medium) && !keptUrls.has(url)) forgetMedium(medium);
   }
 }

@@ -2,117 +2,162 @@
 
 import { el } from "../dom.js";
 import { t } from "../i18n.js";
-import { button, menu, slider } from "./controls.js";
-import { rounded } from "./pane.js";
+import { createButton, createMenu, createSlider } from "./controls.js";
+import { formatWindowValue, fullRange } from "./tone.js";
 
 /** @import { Command } from "./commands.js" */
 /** @import { Layer } from "./layer.js" */
 /** @import { Pane } from "./pane.js" */
 /** @import { Stage } from "./stage.js" */
 
-// A phone has room for one row. Its other tools are under "More tools".
+/** A phone has room for one row. Its other buttons are under "More tools". */
 const ALWAYS_SHOWN = ["zoomOut", "zoomIn", "fit"];
+
+// The level's slider runs over the full range of values.
+const LEVEL_SLIDER = { min: -200, max: 200 };
+const LEVEL_NOTCHES = LEVEL_SLIDER.max - LEVEL_SLIDER.min;
+// The width's slider runs by ratios, from a thousandth of the full range to four times it.
+const WIDTH_SLIDER = { min: -200, max: 40 };
+const NOTCHES_PER_DOUBLING = 20;
+// The opacity carries over to later cases, where 0 would hide explanations that the reader never knew of.
+const OPACITY_SLIDER = { min: 10, max: 100 };
 
 /**
  * @param {Stage} stage
  * @param {Command[]} commands
  */
 export function createToolbar(stage, commands) {
-  const buttons = commands.flatMap((command) => {
-    const { icon, label, keys } = command;
-    const run = () => stage.active && command.run(stage.active, keys[0]);
-    return icon ? [{ command, control: button(icon, label, run, keys[0]) }] : [];
-  });
-  const windows = createWindowControls(stage);
-  const layers = createLayerControls(stage);
-  const controls = buttons.map(({ control }) => control);
-  /** @param {HTMLElement[]} members */
-  const group = (...members) => el("div", { class: "viewer-group" }, ...members);
-  for (const { command, control } of buttons) {
-    control.classList.toggle("viewer-extra", !ALWAYS_SHOWN.includes(command.icon ?? ""));
-  }
-  windows.preset.classList.add("viewer-extra");
-  const more = button("more", t("More tools"), () => {
-    more.ariaExpanded = String(more.ariaExpanded !== "true");
-  });
-  more.classList.add("viewer-more");
-  more.ariaExpanded = "false";
+  const buttonsByCommand = createCommandButtons(stage, commands);
+  const windowControls = createWindowControls(stage);
+  const layerControls = createLayerControls(stage);
 
-  return {
-    element: el(
-      "div",
-      { class: "viewer-toolbar", role: "group", "aria-label": t("Viewer tools") },
-      more,
-      group(...controls.slice(0, 4)),
-      group(...controls.slice(4, 8)),
-      group(windows.preset, ...controls.slice(8)),
-      windows.sliders,
-      layers.element,
-    ),
-    /** @param {Pane} pane */
-    update(pane) {
-      for (const { command, control } of buttons) {
-        const [hidden, pressed] = [command.applies?.(pane) === false, command.pressed?.(pane).toString() ?? null];
-        if (control.hidden !== hidden) control.hidden = hidden;
-        if (control.ariaPressed !== pressed) control.ariaPressed = pressed;
-      }
-      windows.update(pane);
-      layers.update();
-    },
-  };
+  // The buttons come in the order of the commands.
+  const buttons = [...buttonsByCommand.values()];
+  const dragTools = buttons.slice(0, 4);
+  const zoomButtons = buttons.slice(4, 8);
+  const otherButtons = buttons.slice(8);
+  const element = el(
+    "div",
+    { class: "viewer-toolbar", role: "group", "aria-label": t("Viewer tools") },
+    createMoreButton(),
+    el("div", { class: "viewer-group" }, ...dragTools),
+    el("div", { class: "viewer-group" }, ...zoomButtons),
+    el("div", { class: "viewer-group" }, windowControls.presetMenu, ...otherButtons),
+    windowControls.sliders,
+    layerControls.element,
+  );
+
+  /**
+   * It runs after every paint, so it writes only what has changed.
+   * @param {Pane} pane
+   */
+  function update(pane) {
+    for (const [command, button] of buttonsByCommand) {
+      const hidden = command.applies?.(pane) === false;
+      if (button.hidden !== hidden) button.hidden = hidden;
+      if (!command.pressed) continue;
+      const pressed = String(command.pressed(pane));
+      if (button.ariaPressed !== pressed) button.ariaPressed = pressed;
+    }
+    windowControls.update(pane);
+    layerControls.update();
+  }
+
+  return { element, update };
 }
 
 /**
- * Presets, and two sliders for those who cannot drag on the image.
+ * A button for each command that has an icon.
+ * @param {Stage} stage
+ * @param {Command[]} commands
+ */
+function createCommandButtons(stage, commands) {
+  /** @type {Map<Command, HTMLButtonElement>} */
+  const buttons = new Map();
+  for (const command of commands) {
+    if (!command.icon) continue;
+    const [key] = command.keys;
+    const run = () => {
+      if (stage.active) command.run(stage.active, key);
+    };
+    const button = createButton(command.icon, command.label, run, key);
+    button.classList.toggle("viewer-extra", !ALWAYS_SHOWN.includes(command.icon));
+    buttons.set(command, button);
+  }
+  return buttons;
+}
+
+/** The style sheet shows the extra buttons while this one is expanded. */
+function createMoreButton() {
+  const button = createButton("more", t("More tools"), () => {
+    const wasExpanded = button.ariaExpanded === "true";
+    button.ariaExpanded = String(!wasExpanded);
+  });
+  button.classList.add("viewer-more");
+  button.ariaExpanded = "false";
+  return button;
+}
+
+/**
+ * A menu of presets, and two sliders for those who cannot drag on the image.
  * @param {Stage} stage
  */
 function createWindowControls(stage) {
-  /** @type {Pane | undefined} */
-  let listed;
-  const preset = menu(t("Window preset"), () => listed?.setWindow(listed.presets[preset.selectedIndex].voi));
+  /** @type {Pane | undefined} The pane whose presets are in the menu. */
+  let pane;
 
-  // The level runs over the whole range of values; the width, by ratios, from a thousandth of it to fourfold.
-  /** @param {Pane} pane */
-  const whole = ({ manifest }) => manifest.windows[manifest.windows.length - 1];
-  const level = slider(
-    t("Level"),
-    (value) => listed?.setWindow({ ...listed.voi, centre: whole(listed).centre + (value / 400) * whole(listed).width }),
-    -200,
-    200,
-  );
-  const width = slider(
-    t("Width"),
-    (value) => listed?.setWindow({ ...listed.voi, width: whole(listed).width * 2 ** (value / 20) }),
-    -200,
-    40,
-  );
+  function choosePreset() {
+    if (pane) pane.setWindow(pane.presets[presetMenu.selectedIndex].voi);
+  }
+
+  /** @param {number} notches */
+  function setLevel(notches) {
+    if (!pane) return;
+    const range = fullRange(pane.manifest);
+    const centre = range.centre + (notches / LEVEL_NOTCHES) * range.width;
+    pane.setWindow({ ...pane.voi, centre });
+  }
+
+  /** @param {number} notches */
+  function setWidth(notches) {
+    if (!pane) return;
+    const width = fullRange(pane.manifest).width * 2 ** (notches / NOTCHES_PER_DOUBLING);
+    pane.setWindow({ ...pane.voi, width });
+  }
+
+  const presetMenu = createMenu(t("Window preset"), choosePreset);
+  presetMenu.classList.add("viewer-extra");
+  const levelSlider = createSlider(t("Level"), setLevel, LEVEL_SLIDER);
+  const widthSlider = createSlider(t("Width"), setWidth, WIDTH_SLIDER);
   const sliders = el(
     "div",
     { class: "viewer-sliders", hidden: true },
-    el("label", {}, t("Width"), width),
-    el("label", {}, t("Level"), level),
+    el("label", {}, t("Width"), widthSlider),
+    el("label", {}, t("Level"), levelSlider),
   );
 
-  return {
-    preset,
-    sliders,
-    /** @param {Pane} pane */
-    update(pane) {
-      if (listed !== pane) {
-        listed = pane;
-        const options = pane.presets.map(({ label }) => el("option", {}, label));
-        preset.replaceChildren(...options, el("option", { disabled: true }, t("Custom window")));
-      }
-      const { voi } = pane;
-      preset.selectedIndex = pane.preset < 0 ? pane.presets.length : pane.preset;
-      sliders.hidden = stage.toolOf(pane) !== "window";
-      if (sliders.hidden) return;
-      level.value = String(((voi.centre - whole(pane).centre) / whole(pane).width) * 400);
-      width.value = String(Math.log2(voi.width / whole(pane).width) * 20);
-      level.ariaValueText = rounded(voi.centre);
-      width.ariaValueText = rounded(voi.width);
-    },
-  };
+  /** @param {Pane} activePane */
+  function update(activePane) {
+    if (pane !== activePane) {
+      pane = activePane;
+      const options = pane.presets.map((preset) => el("option", {}, preset.label));
+      const custom = el("option", { disabled: true }, t("Custom window"));
+      presetMenu.replaceChildren(...options, custom);
+    }
+    const isCustom = pane.presetIndex < 0;
+    presetMenu.selectedIndex = isCustom ? pane.presets.length : pane.presetIndex;
+
+    sliders.hidden = stage.toolOf(pane) !== "window";
+    if (sliders.hidden) return;
+    const { centre, width } = pane.voi;
+    const range = fullRange(pane.manifest);
+    levelSlider.value = String(((centre - range.centre) / range.width) * LEVEL_NOTCHES);
+    widthSlider.value = String(Math.log2(width / range.width) * NOTCHES_PER_DOUBLING);
+    levelSlider.ariaValueText = formatWindowValue(centre);
+    widthSlider.ariaValueText = formatWindowValue(width);
+  }
+
+  return { presetMenu, sliders, update };
 }
 
 /**
@@ -120,38 +165,47 @@ function createWindowControls(stage) {
  * @param {Stage} stage
  */
 function createLayerControls(stage) {
-  /** @type {Record<string, string>} */
-  const names = { heatmap: t("Heat map"), mask: t("Mask"), overlay: t("Overlay"), boxes: t("Boxes") };
-  /** @param {Layer} layer */
-  const nameOf = ({ explanation }) => explanation.label || names[explanation.kind];
-  // It carries over to later cases, where 0 would hide explanations that the reader never knew of.
-  const opacity = slider(t("Opacity"), (value) => stage.overlays.setOpacity(value / 100), 10);
-  opacity.step = "5";
-  opacity.title = t("Opacity");
-  opacity.value = String(stage.overlays.opacity * 100);
-  opacity.addEventListener("change", () => stage.report({ type: "overlay_opacity", opacity: stage.overlays.opacity }));
-  const switches = el("div", { class: "viewer-switches" });
-  const box = el("div", { class: "viewer-layers" }, switches, opacity);
-  /** @type {Layer[]} */
-  let listed = [];
-  /** @type {{layers: Layer[], control: HTMLElement}[]} */
-  let groups = [];
+  const { overlays } = stage;
+  const switchRow = el("div", { class: "viewer-switches" });
+  const element = el("div", { class: "viewer-layers" }, switchRow, createOpacitySlider(stage));
+  /** @type {Layer[]} The layers for which the switches were made. */
+  let listedLayers = [];
+  /** @type {{layers: Layer[], button: HTMLElement}[]} */
+  let switches = [];
 
-  return {
-    element: box,
-    update() {
-      if (listed !== stage.overlays.layers) {
-        listed = stage.overlays.layers;
-        // One explanation across several views has one switch.
-        groups = [...new Set(listed.map(nameOf))].map((name) => {
-          const layers = listed.filter((layer) => nameOf(layer) === name);
-          const control = button("layer", name, () => stage.overlays.toggle(layers), "X");
-          control.append(el("span", {}, name));
-          return { layers, control };
-        });
-        switches.replaceChildren(...groups.map(({ control }) => control));
-      }
-      for (const { layers, control } of groups) control.ariaPressed = String(layers.some((layer) => layer.on));
-    },
-  };
+  /**
+   * One explanation across several views has one switch.
+   * @param {string} name
+   */
+  function createSwitch(name) {
+    const layers = listedLayers.filter((layer) => layer.name === name);
+    const button = createButton("layer", name, () => overlays.toggle(layers), "X");
+    button.append(el("span", {}, name));
+    return { layers, button };
+  }
+
+  function update() {
+    if (listedLayers !== overlays.layers) {
+      listedLayers = overlays.layers;
+      const names = new Set(listedLayers.map((layer) => layer.name));
+      switches = [...names].map(createSwitch);
+      switchRow.replaceChildren(...switches.map(({ button }) => button));
+    }
+    for (const { layers, button } of switches) {
+      button.ariaPressed = String(layers.some((layer) => layer.on));
+    }
+  }
+
+  return { element, update };
+}
+
+/** @param {Stage} stage */
+function createOpacitySlider(stage) {
+  const { overlays } = stage;
+  const slider = createSlider(t("Opacity"), (percent) => overlays.setOpacity(percent / 100), OPACITY_SLIDER);
+  slider.step = "5";
+  slider.title = t("Opacity");
+  slider.value = String(overlays.opacity * 100);
+  slider.addEventListener("change", () => stage.report({ type: "overlay_opacity", opacity: overlays.opacity }));
+  return slider;
 }

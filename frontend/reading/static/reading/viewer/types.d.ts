@@ -35,7 +35,7 @@ export type Placement = { x: number; y: number; across: number; down: number };
 
 /** Grey pixels. Each level is half the size of the one before. A value is `code × slope + intercept`. */
 export type Level = { codes: Uint16Array<ArrayBuffer>; width: number; height: number };
-export type Plane = { levels: Level[]; slope: number; intercept: number; top: number };
+export type Plane = { levels: Level[]; slope: number; intercept: number; highestCode: number };
 export type Frame = Plane | ImageBitmap | HTMLVideoElement;
 
 export type ViewerEvent = { type: string } & Record<string, string | number | boolean>;

@@ -3,12 +3,15 @@
 /** @import { Level, Plane } from "./types" */
 
 const HEADER_BYTES = 16;
-const SMALLEST_LEVEL = 600;
+/** Levels are halved until neither side is longer than this. */
+const SMALLEST_LEVEL_SIDE = 600;
 
-self.onmessage = async ({ data: { id, bytes, width, height } }) => {
+self.onmessage = async (message) => {
+  const { id, bytes, width, height } = message.data;
   try {
-    const plane = await unpack(bytes, width, height);
-    self.postMessage({ id, plane }, { transfer: plane.levels.map((level) => level.codes.buffer) });
+    const plane = await decodePlane(bytes, width, height);
+    const buffers = plane.levels.map((level) => level.codes.buffer);
+    self.postMessage({ id, plane }, { transfer: buffers });
   } catch (error) {
     self.postMessage({ id, error: String(error) });
   }
@@ -16,28 +19,37 @@ self.onmessage = async ({ data: { id, bytes, width, height } }) => {
 
 /**
  * @param {ArrayBuffer} bytes
- * @param {number} width 0 for a curve, which is one row of any length
+ * @param {number} width 0 for a curve, which is one row of any length.
  * @param {number} height
  * @returns {Promise<Plane>}
  */
-async function unpack(bytes, width, height) {
+async function decodePlane(bytes, width, height) {
   const chunks = await inflate(bytes);
-  const count = (chunks.reduce((length, chunk) => length + chunk.length, 0) - HEADER_BYTES) / 2;
-  if (width && count !== width * height) throw new Error("a part has the wrong size");
+  const byteCount = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  const pixelCount = (byteCount - HEADER_BYTES) / 2;
+  if (width && pixelCount !== width * height) throw new Error("a part has the wrong size");
+
   const header = new Uint8Array(HEADER_BYTES);
-  const codes = new Uint16Array(count);
-  let top = 0;
-  for (const [piece, at] of pieces(chunks, 0, HEADER_BYTES)) header.set(piece, at);
-  for (const [low, at] of pieces(chunks, HEADER_BYTES, count)) codes.set(low, at);
-  for (const [high, at] of pieces(chunks, HEADER_BYTES + count, count)) {
-    top = Math.max(top, accumulate(high, codes, at));
+  for (const { piece, offset } of piecesOfRange(chunks, 0, HEADER_BYTES)) header.set(piece, offset);
+  const headerView = new DataView(header.buffer);
+  const slope = headerView.getFloat64(0, true);
+  const intercept = headerView.getFloat64(8, true);
+
+  // `codes` first takes the low bytes of the differences, and is then completed in place.
+  const codes = new Uint16Array(pixelCount);
+  for (const { piece, offset } of piecesOfRange(chunks, HEADER_BYTES, pixelCount)) codes.set(piece, offset);
+  let highestCode = 0;
+  for (const { piece, offset } of piecesOfRange(chunks, HEADER_BYTES + pixelCount, pixelCount)) {
+    highestCode = Math.max(highestCode, sumDifferences(piece, codes, offset));
   }
-  const levels = [{ codes, width, height }];
-  for (let level = levels[0]; Math.max(level.width, level.height) > SMALLEST_LEVEL; levels.push(level)) {
-    level = halve(level);
+
+  let level = { codes, width, height };
+  const levels = [level];
+  while (Math.max(level.width, level.height) > SMALLEST_LEVEL_SIDE) {
+    level = halveLevel(level);
+    levels.push(level);
   }
-  const scale = new DataView(header.buffer);
-  return { levels, top, slope: scale.getFloat64(0, true), intercept: scale.getFloat64(8, true) };
+  return { levels, highestCode, slope, intercept };
 }
 
 /**
@@ -48,58 +60,72 @@ async function inflate(bytes) {
   const packed = /** @type {ReadableStream} */ (new Response(bytes).body);
   const reader = packed.pipeThrough(new DecompressionStream("deflate")).getReader();
   const chunks = [];
-  for (let next = await reader.read(); !next.done; next = await reader.read()) chunks.push(next.value);
-  return chunks;
+  while (true) {
+    const { done, value } = await reader.read();
+    if (done) return chunks;
+    chunks.push(value);
+  }
 }
 
 /**
- * What the chunks hold of a range of bytes, with each piece's place in that range.
+ * What each chunk holds of a range of bytes, with that piece's offset in the range.
  * @param {Uint8Array[]} chunks
  * @param {number} start
  * @param {number} length
- * @returns {Generator<[Uint8Array, number]>}
  */
-function* pieces(chunks, start, length) {
-  let at = -start;
+function* piecesOfRange(chunks, start, length) {
+  // Relative to the range, and so negative for a chunk that starts before it.
+  let chunkStart = -start;
   for (const chunk of chunks) {
-    if (at < length && at + chunk.length > 0) yield [chunk.subarray(Math.max(0, -at), length - at), Math.max(0, at)];
-    at += chunk.length;
+    const chunkEnd = chunkStart + chunk.length;
+    if (chunkStart < length && chunkEnd > 0) {
+      const offset = Math.max(0, chunkStart);
+      yield { piece: chunk.subarray(offset - chunkStart, length - chunkStart), offset };
+    }
+    chunkStart = chunkEnd;
   }
 }
 
 /**
  * From `start` on, turns the low bytes of the differences in `codes` into the codes themselves. Returns the highest.
- * @param {Uint8Array} high the differences' high bytes
+ * The loop runs once a pixel, so it calls and allocates nothing.
+ * @param {Uint8Array} highBytes
  * @param {Uint16Array} codes
  * @param {number} start
  */
-function accumulate(high, codes, start) {
-  let top = 0;
-  for (let at = 0, code = start && codes[start - 1]; at < high.length; at++) {
-    const zigzag = codes[start + at] | (high[at] << 8);
-    code = (code + ((zigzag >>> 1) ^ -(zigzag & 1))) & 0xffff;
-    codes[start + at] = code;
-    if (code > top) top = code;
+function sumDifferences(highBytes, codes, start) {
+  let code = start > 0 ? codes[start - 1] : 0;
+  let highest = 0;
+  for (let index = 0; index < highBytes.length; index++) {
+    const zigzag = codes[start + index] | (highBytes[index] << 8);
+    const difference = (zigzag >>> 1) ^ -(zigzag & 1);
+    code = (code + difference) & 0xffff;
+    codes[start + index] = code;
+    if (code > highest) highest = code;
   }
-  return top;
+  return highest;
 }
 
 /**
- * Averages, so that a thin line fades at a small size instead of vanishing.
+ * Averages each square of four pixels, so that a thin line fades at a small size instead of vanishing. An odd last row
+ * or column counts twice. The inner loop runs once a pixel, so it calls and allocates nothing.
  * @param {Level} level
  * @returns {Level}
  */
-function halve({ codes, width, height }) {
-  const across = Math.ceil(width / 2);
-  const down = Math.ceil(height / 2);
-  const half = new Uint16Array(across * down);
-  for (let row = 0, at = 0; row < height; row += 2) {
+function halveLevel({ codes, width, height }) {
+  const halfWidth = Math.ceil(width / 2);
+  const halfHeight = Math.ceil(height / 2);
+  const halved = new Uint16Array(halfWidth * halfHeight);
+  let index = 0;
+  for (let row = 0; row < height; row += 2) {
     const upper = row * width;
     const lower = Math.min(row + 1, height - 1) * width;
     for (let left = 0; left < width; left += 2) {
       const right = left + 1 < width ? left + 1 : left;
-      half[at++] = (codes[upper + left] + codes[upper + right] + codes[lower + left] + codes[lower + right] + 2) >> 2;
+      const sum = codes[upper + left] + codes[upper + right] + codes[lower + left] + codes[lower + right];
+      // A quarter of the sum, rounded.
+      halved[index++] = (sum + 2) >> 2;
     }
   }
-  return { codes: half, width: across, height: down };
+  return { codes: halved, width: halfWidth, height: halfHeight };
 }

@@ -1,26 +1,27 @@
-// What a reader did with one view, as events. Continuous things are summed, so that a step has tens of them at most.
+// What a reader did with one view, as events. Continuous things are summed, so that a step has tens of events at most.
 
 import { Stopwatch } from "./stopwatch.js";
 
 /** @import { Report, View } from "./types" */
 
-const SETTLE_MS = 400;
-// The server keeps 2,000 characters of a detail.
-const FRAMES_AN_EVENT = 200;
+/** A seek is over once the reader has not moved for this long. */
+const SEEK_PAUSE_MS = 400;
+/** The server keeps 2,000 characters of an event's detail. */
+const FRAMES_PER_EVENT = 200;
 
 export class Usage {
-  /** The view's place on the stage. */
-  place = 0;
-  /** @type {Set<number>} */
-  seen = new Set();
-  /** @type {Set<string>} */
+  /** The view's position on the stage, from 0. */
+  position = 0;
+  /** @type {Set<string>} The tools that the reader has used. */
   tools = new Set();
-  /** @type {{from: number, to: number} | undefined} */
-  #seek;
-  #timer = 0;
-  #onScreen = 0;
+  /** @type {Set<number>} */
+  #framesSeen = new Set();
+  #frameOnScreen = 0;
   /** @type {number[]} The milliseconds for which each frame was on screen. */
-  #times;
+  #frameTimes;
+  /** @type {{from: number, to: number} | undefined} A seek that may not be over yet. */
+  #openSeek;
+  #seekTimer = 0;
 
   /**
    * @param {View} view
@@ -29,64 +30,76 @@ export class Usage {
   constructor(view, { report, now }) {
     this.view = view;
     this.report = report;
-    this.shown = new Stopwatch(now);
-    this.played = new Stopwatch(now);
-    this.#times = new Array(view.manifest.count).fill(0);
+    /** For how long the frame on screen has been there. */
+    this.timeShown = new Stopwatch(now);
+    this.timePlayed = new Stopwatch(now);
+    this.#frameTimes = new Array(view.manifest.count).fill(0);
   }
 
   /**
    * @param {string} type
    * @param {Record<string, string | number>} details
    */
-  note(type, details = {}) {
-    this.#settle();
-    this.report({ type, view: this.place, ...details });
+  record(type, details = {}) {
+    // A seek that came before this event is reported before it.
+    this.#closeSeek();
+    this.report({ type, view: this.position, ...details });
   }
 
   /**
-   * A drag of the slider, or a run of steps, is one seek.
+   * A drag of the slider, or a run of single frames, is one seek.
    * @param {number} from
    * @param {number} to
    */
-  seek(from, to) {
-    this.#seek = { from: this.#seek?.from ?? from, to };
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#settle(), SETTLE_MS);
+  recordSeek(from, to) {
+    if (this.#openSeek) this.#openSeek.to = to;
+    else this.#openSeek = { from, to };
+    clearTimeout(this.#seekTimer);
+    this.#seekTimer = setTimeout(() => this.#closeSeek(), SEEK_PAUSE_MS);
   }
 
-  #settle() {
-    const seek = this.#seek;
-    this.#seek = undefined;
-    if (seek) this.note("seek", { from_frame: seek.from + 1, frame: seek.to + 1 });
+  #closeSeek() {
+    if (!this.#openSeek) return;
+    const { from, to } = this.#openSeek;
+    this.#openSeek = undefined;
+    this.record("seek", { from_frame: from + 1, frame: to + 1 });
   }
 
-  /** @param {number} frame */
-  see(frame) {
-    if (frame !== this.#onScreen) this.#times[this.#onScreen] += this.shown.take();
-    this.#onScreen = frame;
-    this.seen.add(frame);
-    this.shown.run(true);
+  /** @param {number} frame The one that has just been painted. */
+  recordShown(frame) {
+    if (frame !== this.#frameOnScreen) this.#creditFrameOnScreen();
+    this.#frameOnScreen = frame;
+    this.#framesSeen.add(frame);
+    this.timeShown.setRunning(true);
   }
 
-  /** Reports the totals since the last time, and starts again from what is on screen. */
+  #creditFrameOnScreen() {
+    this.#frameTimes[this.#frameOnScreen] += this.timeShown.takeMs();
+  }
+
+  /** Reports the totals since the last call, and starts again from what is on screen. */
   flush() {
-    if (!this.seen.size) return;
+    if (this.#framesSeen.size === 0) return;
     const { label, manifest } = this.view;
-    const times = this.#times;
-    times[this.#onScreen] += this.shown.take();
-    for (let first = 0; times.length > 1 && first < times.length; first += FRAMES_AN_EVENT) {
-      this.note("frame_times", { from_frame: first + 1, ms: times.slice(first, first + FRAMES_AN_EVENT).join(" ") });
-    }
-    this.note("viewed", {
+    this.#creditFrameOnScreen();
+    if (manifest.count > 1) this.#recordFrameTimes();
+    this.record("viewed", {
       label,
-      ms: times.reduce((sum, ms) => sum + ms, 0),
-      played_ms: this.played.take(),
+      ms: this.#frameTimes.reduce((sum, ms) => sum + ms, 0),
+      played_ms: this.timePlayed.takeMs(),
       frames: manifest.count,
-      frames_seen: this.seen.size,
+      frames_seen: this.#framesSeen.size,
       tools: [...this.tools].sort().join(" "),
     });
-    this.seen = new Set([this.#onScreen]);
+    this.#framesSeen = new Set([this.#frameOnScreen]);
     this.tools.clear();
-    times.fill(0);
+    this.#frameTimes.fill(0);
+  }
+
+  #recordFrameTimes() {
+    for (let first = 0; first < this.#frameTimes.length; first += FRAMES_PER_EVENT) {
+      const times = this.#frameTimes.slice(first, first + FRAMES_PER_EVENT);
+      this.record("frame_times", { from_frame: first + 1, ms: times.join(" ") });
+    }
   }
 }
