@@ -1,18 +1,28 @@
-/** `shape` is a DICOM function (linear, exact, sigmoid), or the name of a part that holds a curve. */
+import type { BoxOnScreen, ExplanationOnScreen, MediumOnScreen } from "../screen";
+
+/**
+ * A window, which DICOM calls the values of interest (VOI): the range of values that runs from black to white.
+ * `shape` is a DICOM function (linear, exact, sigmoid), or the name of a part that holds a curve.
+ */
 export type Voi = { centre: number; width: number; shape: string };
 
 /** Written by `studies/media`. */
 export type Manifest = {
+  /** Only `capabilities.js` reads this. */
   kind: "image" | "series" | "clip";
   width: number;
   height: number;
+  /** Of slices or frames. */
   count: number;
+  /** The content type of each part, by its name. A slice's name is its index. */
   parts: Record<string, string>;
+  /** The first is the default, and the last covers all values. */
   windows: Voi[];
   inverted?: boolean;
   hounsfield?: boolean;
   /** Millimetres across and down. */
   spacing?: [number, number];
+  /** The spacing is the detector's, so anatomy measures larger than life. */
   at_detector?: boolean;
   /** A pixel's height over its width. */
   aspect?: number;
@@ -22,12 +32,14 @@ export type Manifest = {
   peaks?: number[];
   fps?: number;
   seconds?: number;
+  /** The name of the part that holds the video. */
   video?: string;
 };
 
-export type View = { label: string; url: string; manifest: Manifest; max_plays?: number | null };
-export type Box = { x: number; y: number; width: number; height: number; slice?: number | null; label?: string };
-export type Explanation = { kind: string; label?: string; view?: number; medium?: View; boxes?: Box[] };
+// What a screen holds, with the manifest's keys spelt out.
+export type View = Omit<MediumOnScreen, "manifest"> & { manifest: Manifest };
+export type Explanation = Omit<ExplanationOnScreen, "medium"> & { medium?: View };
+export type Box = BoxOnScreen;
 
 export type Point = { x: number; y: number };
 /** Takes image pixels to the canvas: `x + column × across`, `y + row × down`. */
