@@ -108,8 +108,8 @@ def prepare_clip(job: Job, file: Path, clip: Path) -> Manifest:
 
 def find_video_stream(name: str, probed: Probed) -> Probed:
     """The first video stream that is not a cover picture."""
-    stream: Probed
-    for stream in probed["streams"]:
+    streams: list[Probed] = probed["streams"]
+    for stream in streams:
         if stream["codec_type"] == "video" and not stream["disposition"]["attached_pic"]:
             return stream
     raise MediaError(f"{name} holds no video. Export it again, as MP4.")

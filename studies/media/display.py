@@ -77,4 +77,5 @@ def ramp(offsets: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def sigmoid(offsets: NDArray[np.float64]) -> NDArray[np.float64]:
     """DICOM's 1 / (1 + exp(−4 × offset)), in a form that cannot overflow."""
-    return (1 + np.tanh(2 * offsets)) / 2
+    shades: NDArray[np.float64] = (1 + np.tanh(2 * offsets)) / 2
+    return shades

@@ -69,7 +69,7 @@ class Stack:
         """
         windows = list(stated_windows or [])
         windows.append(self.full_range_window())
-        manifest = {
+        manifest: Manifest = {
             "kind": "series" if self.count > 1 else "image",
             "width": self.width,
             "height": self.height,
