@@ -20,18 +20,18 @@ ERASED = "Answers erased"
 
 
 @dataclass
-class Stage:
+class FlowStage:
     """Those who came this far, and why some of them came no further."""
 
     label: str
     count: int = 0
     lost: Counter[str] = field(default_factory=Counter)
 
-    def keeps(self, reason: str) -> bool:
+    def add_reader(self, reason_lost: str) -> None:
+        """The reason is empty for a reader who goes on."""
         self.count += 1
-        if reason:
-            self.lost[reason] += 1
-        return not reason
+        if reason_lost:
+            self.lost[reason_lost] += 1
 
     @property
     def kept(self) -> int:
@@ -39,46 +39,70 @@ class Stage:
 
 
 @dataclass
-class Flow:
-    stages: list[Stage]
-    arms: list[Stage]
+class ParticipantFlow:
+    stages: list[FlowStage]
+    arms: list[FlowStage]
 
     def rows(self) -> Iterator[tuple[str, str, int]]:
         """The stage, the reason for going no further or nothing, and the readers."""
         for stage in (*self.stages, *self.arms):
             yield stage.label, "", stage.count
-            yield from ((stage.label, reason, count) for reason, count in stage.lost.most_common())
+            for reason, count in stage.lost.most_common():
+                yield stage.label, reason, count
         yield "Analysed", "", sum(arm.kept for arm in self.arms)
 
 
-def participant_flow(table: DecisionTable) -> Flow:
+def participant_flow(table: DecisionTable) -> ParticipantFlow:
     """Call it once the table's rows have been read, so that "analysed" means what it means in the report."""
-    readers = {reason: table.readers(reason) for reason in table.counts}
-    invited, consented, allocated = stages = [Stage("Invited"), Stage("Consented"), Stage("Allocated")]
-    arms = {arm.name: Stage(f"Arm {arm.name}") for arm in table.study.arms}
+    pseudonyms_by_reason = {reason: table.readers(reason) for reason in table.counts}
+    invited = FlowStage("Invited")
+    consented = FlowStage("Consented")
+    allocated = FlowStage("Allocated")
+    arms = {arm.name: FlowStage(f"Arm {arm.name}") for arm in table.study.arms}
+    hurdles = ((invited, _why_no_consent), (consented, _why_not_allocated), (allocated, _why_no_arm))
     for reader in table.snapshot.readers:
-        # Erasure leaves only the plan's length, which tells that there was one.
-        placed = reader.steps_total is not None
-        early = "" if placed else BEFORE_ALLOCATION.get(State(reader.state), "Stopped before allocation")
-        if (
-            invited.keeps(_no_consent(reader))
-            and consented.keeps(early)
-            and allocated.keeps("" if reader.arm else ERASED)
-        ):
-            arms[reader.arm].keeps(_not_analysed(reader, readers))
-    return Flow(stages, list(arms.values()))
+        reason = ""
+        for stage, why_lost in hurdles:
+            reason = why_lost(reader)
+            stage.add_reader(reason)
+            if reason:
+                break
+        if not reason:
+            arms[reader.arm].add_reader(_why_not_analysed(reader, pseudonyms_by_reason))
+    return ParticipantFlow([invited, consented, allocated], list(arms.values()))
 
 
-def _no_consent(reader: Reader) -> str:
+def _had_a_plan(reader: Reader) -> bool:
+    """Erasure leaves only the plan's length, which tells that there was one."""
+    return reader.steps_total is not None
+
+
+def _why_no_consent(reader: Reader) -> str:
     if reader.state == State.DECLINED:
         return "Declined"
-    if reader.position or reader.steps_total is not None:
+    if reader.position or _had_a_plan(reader):
         return ""
-    return "Withdrawn, nothing kept" if reader.state == State.WITHDRAWN else "Did not start"
+    if reader.state == State.WITHDRAWN:
+        return "Withdrawn, nothing kept"
+    return "Did not start"
 
 
-def _not_analysed(reader: Reader, readers: dict[str, set[str]]) -> str:
-    if reader.pseudonym in readers.get("", ()):
+def _why_not_allocated(reader: Reader) -> str:
+    if _had_a_plan(reader):
         return ""
-    excluded = (label for reason, label in EXCLUDED.items() if reader.pseudonym in readers.get(reason, ()))
-    return next(excluded, AFTER_ALLOCATION.get(State(reader.outcome), "Did not finish"))
+    return BEFORE_ALLOCATION.get(State(reader.state), "Stopped before allocation")
+
+
+def _why_no_arm(reader: Reader) -> str:
+    if reader.arm:
+        return ""
+    return ERASED
+
+
+def _why_not_analysed(reader: Reader, pseudonyms_by_reason: dict[str, set[str]]) -> str:
+    if reader.pseudonym in pseudonyms_by_reason.get("", ()):
+        return ""
+    for reason, label in EXCLUDED.items():
+        if reader.pseudonym in pseudonyms_by_reason.get(reason, ()):
+            return label
+    return AFTER_ALLOCATION.get(State(reader.outcome), "Did not finish")

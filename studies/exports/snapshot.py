@@ -58,43 +58,58 @@ class ReaderRecord:
 
     reader: Reader
     opening: list[Step]
-    versions: dict[int, int]
+    version_numbers: dict[int, int]
+    """By the id of each version."""
 
     @cached_property
     def steps(self) -> list[Step]:
-        planned = _rows(STEPS, self.reader.pk)
-        return [*self.opening, *(Step(*row[:-1], parse_shared(row[-1])) for row in planned)]  # type: ignore[call-arg]
+        steps = list(self.opening)
+        for *fields, reveals in _fetch(STEPS, self.reader.pk):
+            steps.append(Step(*fields, parse_shared(reveals)))  # type: ignore[call-arg]
+        return steps
 
     @cached_property
     def answers(self) -> list[StoredAnswer]:
-        answers = zip(self.steps, _rows(ANSWERS, self.reader.pk), strict=False)
-        return [StoredAnswer(step, row[0], self.versions[row[1]], *row[2:]) for step, row in answers]
+        """Steps are answered in their order, so these are the answers to the first steps."""
+        answers = []
+        for step, row in zip(self.steps, _fetch(ANSWERS, self.reader.pk), strict=False):
+            values_json, version_id, advice, visible_ms, hidden_ms, answered_at = row
+            version = self.version_numbers[version_id]
+            answers.append(StoredAnswer(step, values_json, version, advice, visible_ms, hidden_ms, answered_at))
+        return answers
 
     @cached_property
-    def _pages(self) -> list[tuple[Any, ...]]:
-        return _rows(PAGES, self.reader.pk)
+    def _page_answers(self) -> list[tuple[Any, ...]]:
+        """Those to consent, screening, profile and questionnaires. Some tables need no others."""
+        return _fetch(PAGES, self.reader.pk)
 
     @cached_property
     def about(self) -> Values:
         """The answers to all that is asked once of a reader."""
-        pages = (parse_shared(stored) for key, stored, _, _ in self._pages if key != "consent")
-        return {name: value for page in pages for name, value in page.items()}
+        about: Values = {}
+        for key, values_json, _, _ in self._page_answers:
+            if key != "consent":
+                about |= parse_shared(values_json)
+        return about
 
     @property
     def consent(self) -> tuple[str, int] | None:
         """When it was given, and to which version."""
-        if not self._pages:
+        if not self._page_answers:
             return None
-        _, stored, version, at = self._pages[0]
-        return (at, self.versions[version]) if parse_shared(stored)["consent"] == "yes" else None
+        _, values_json, version_id, answered_at = self._page_answers[0]
+        if parse_shared(values_json)["consent"] != "yes":
+            return None
+        return answered_at, self.version_numbers[version_id]
 
     def events(self) -> Iterator[tuple[int, str, dict[str, Any]]]:
         """Those that came with an answer and those that came apart, each with its step and its time of arrival."""
-        for index, received, events, _ in _rows(EVENTS, self.reader.pk, self.reader.pk):
-            yield from ((index, received, event) for event in json.loads(events))
+        for index, received_at, events_json, _ in _fetch(EVENTS, self.reader.pk, self.reader.pk):
+            for event in json.loads(events_json):
+                yield index, received_at, event
 
 
-def _rows(statement: str, *parameters: int) -> list[tuple[Any, ...]]:
+def _fetch(statement: str, *parameters: int) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)
         return list(cursor.fetchall())
@@ -108,8 +123,10 @@ class Snapshot:
     readers: list[Reader]
 
     def records(self) -> Iterator[ReaderRecord]:
-        first, versions = opening_steps(self.protocol.definition), dict(self.study.versions.values_list("id", "number"))
-        return (ReaderRecord(reader, first, versions) for reader in self.readers)
+        opening = opening_steps(self.protocol.definition)
+        version_numbers = dict(self.study.versions.values_list("id", "number"))
+        for reader in self.readers:
+            yield ReaderRecord(reader, opening, version_numbers)
 
 
 @contextmanager

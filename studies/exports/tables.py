@@ -16,27 +16,40 @@ from .decisions import DecisionTable
 from .snapshot import ReaderRecord, take_snapshot
 
 Rows = Iterable[Iterable[Any]]
+WHY_LEFT_OUT = ExportColumn(
+    "left_out", "Why the analysis leaves the row out. The other columns are the decision table's"
+)
 INDEX = ExportColumn("index", "The step's number in the reader's plan, from 0")
 
 
-class Table(NamedTuple):
-    """`rows` gives those of one reader, and `fixed` has those of none."""
+def _no_rows(record: ReaderRecord) -> Rows:
+    return ()
 
+
+class Table(NamedTuple):
     columns: list[ExportColumn]
-    rows: Callable[[ReaderRecord], Rows] = lambda _: ()
+    rows: Callable[[ReaderRecord], Rows] = _no_rows
+    """Gives the rows of one reader."""
     fixed: Rows = ()
+    """The rows that belong to no reader."""
 
     def head(self) -> Iterator[str]:
+        """The header and the fixed rows, as lines of CSV."""
         return csv_lines([column.name for column in self.columns], self.fixed)
 
 
 def decisions(table: DecisionTable) -> Table:
-    return Table(table.columns, lambda record: (row for row, reason in table.rows(record) if not reason))
+    def rows(record: ReaderRecord) -> Rows:
+        return [row.cells for row in table.rows(record) if not row.left_out]
+
+    return Table(table.columns, rows)
 
 
 def left_out(table: DecisionTable) -> Table:
-    why = ExportColumn("left_out", "Why the analysis leaves the row out. The other columns are the decision table's")
-    return Table([why, *table.columns], lambda record: ([reason, *row] for row, reason in table.rows(record) if reason))
+    def rows(record: ReaderRecord) -> Rows:
+        return [[row.left_out, *row.cells] for row in table.rows(record) if row.left_out]
+
+    return Table([WHY_LEFT_OUT, *table.columns], rows)
 
 
 def readers(table: DecisionTable) -> Table:
@@ -57,11 +70,23 @@ def readers(table: DecisionTable) -> Table:
     ]
 
     def rows(record: ReaderRecord) -> Rows:
-        r = record.reader
-        reason = ": ".join(filter(None, (table.exclusion(record), table.published_reason(r.excluded))))
-        progress = [r.outcome, r.arm, r.stratum, r.place, r.cases_done, r.cases_total, r.failed_checks, reason]
-        consent = record.consent or (None, None)
-        yield [r.pseudonym, *progress, *consent, table.snapshot.study.disposable]
+        reader = record.reader
+        reasons = [table.exclusion(record), table.published_reason(reader.excluded)]
+        consented_at, consent_version = record.consent or (None, None)
+        yield [
+            reader.pseudonym,
+            reader.outcome,
+            reader.arm,
+            reader.stratum,
+            reader.place,
+            reader.cases_done,
+            reader.cases_total,
+            reader.failed_checks,
+            ": ".join(reason for reason in reasons if reason),
+            consented_at,
+            consent_version,
+            table.snapshot.study.disposable,
+        ]
 
     return Table(columns, rows)
 
@@ -100,17 +125,37 @@ def steps(table: DecisionTable) -> Table:
         ExportColumn("version", "The protocol's version"),
         SIMULATED,
     ]
-    cases, simulated = table.snapshot.protocol.cases, table.snapshot.study.disposable
+    cases = table.snapshot.protocol.cases
+    simulated = table.snapshot.study.disposable
 
     def rows(record: ReaderRecord) -> Rows:
-        reader, reached = record.reader.pseudonym, None
-        for step, stored, version, advice, visible_ms, hidden_ms, answered in record.answers:
-            use = cases[step.task, step.case].use if step.case else ""
-            case = table.published.case_ids.get((step.task, step.case), "")
-            where = reader, step.index, step.key, step.task, case, use, step.sitting
-            shown = advice, value_as_text(step.reveals.get("explanations", ""))
-            yield *where, *shown, stored, visible_ms, hidden_ms, reached, answered, version, simulated
-            reached = answered
+        pseudonym = record.reader.pseudonym
+        reached_at = None
+        for answer in record.answers:
+            step = answer.step
+            case_id = use = ""
+            if step.case:
+                case_id = table.published.case_ids[step.task, step.case]
+                use = cases[step.task, step.case].use
+            yield (
+                pseudonym,
+                step.index,
+                step.key,
+                step.task,
+                case_id,
+                use,
+                step.sitting,
+                answer.advice,
+                " | ".join(step.reveals.get("explanations", ())),
+                answer.values_json,
+                answer.visible_ms,
+                answer.hidden_ms,
+                reached_at,
+                answer.answered_at,
+                answer.version,
+                simulated,
+            )
+            reached_at = answer.answered_at
 
     return Table(columns, rows)
 
@@ -127,19 +172,27 @@ def events(table: DecisionTable) -> Table:
     ]
 
     def rows(record: ReaderRecord) -> Rows:
-        for index, received, event in record.events():
-            what = [event.pop("type", ""), event.pop("at_ms", None), received]
+        simulated = table.snapshot.study.disposable
+        for index, received_at, event in record.events():
+            event_type = event.pop("type", "")
+            at_ms = event.pop("at_ms", None)
             details = json.dumps(event, ensure_ascii=False)
-            yield [record.reader.pseudonym, index, *what, details, table.snapshot.study.disposable]
+            yield [record.reader.pseudonym, index, event_type, at_ms, received_at, details, simulated]
 
     return Table(columns, rows)
 
 
 def codebook(table: DecisionTable) -> Table:
     header = [ExportColumn(name, "") for name in ("table", "column", "meaning", "values")]
-    described = {name: make(table).columns for name, make in TABLES.items() if make is not codebook}
-    described["left_out.csv"] = described["left_out.csv"][:1]
-    return Table(header, fixed=[[name, *column] for name, columns in described.items() for column in columns])
+    rows = []
+    for name, make_table in TABLES.items():
+        if make_table is codebook:
+            continue
+        columns = make_table(table).columns
+        if make_table is left_out:
+            columns = [WHY_LEFT_OUT]
+        rows += [[name, *column] for column in columns]
+    return Table(header, fixed=rows)
 
 
 TABLES: dict[str, Callable[[DecisionTable], Table]] = {
@@ -155,21 +208,21 @@ TABLES: dict[str, Callable[[DecisionTable], Table]] = {
 
 def stream_table(study: Study, name: str, with_excluded: bool = False, with_unfinished: bool = False) -> Iterator[str]:
     """One of `TABLES` as lines of CSV, from a snapshot of its own."""
-    with take_snapshot(study) as moment:
-        table = TABLES[name](DecisionTable(moment, with_excluded, with_unfinished))
+    with take_snapshot(study) as snapshot:
+        table = TABLES[name](DecisionTable(snapshot, with_excluded, with_unfinished))
         yield from table.head()
-        for record in moment.records():
+        for record in snapshot.records():
             yield from csv_rows(table.rows(record))
 
 
 def write_tables(tables: Mapping[Path, Table], records: Iterable[ReaderRecord]) -> None:
     """Side by side, so that each reader's answers are read once."""
     with ExitStack() as stack:
-        files = [
-            (stack.enter_context(path.open("w", encoding="utf-8", newline="")), one) for path, one in tables.items()
-        ]
-        for file, table in files:
+        files = []
+        for path, table in tables.items():
+            file = stack.enter_context(path.open("w", encoding="utf-8", newline=""))
             file.writelines(table.head())
+            files.append((file, table))
         for record in records:
             for file, table in files:
                 file.writelines(csv_rows(table.rows(record)))

@@ -16,17 +16,17 @@ from .formats import FORMAT, draws_from_own_ids, draws_whole_blocks, reads_cells
 
 @dataclass(frozen=True, eq=False)
 class Protocol:
-    """`media` gives the hash of each path in the case table, and `manifests` what each hash was prepared as.
-
-    `format` is the one that the study was launched in.
-    """
+    """All that decides what a study's readers get."""
 
     definition: Definition
     grid: Grid
     media: Mapping[str, str]
+    """The hash of each path in the case table."""
     seed: int
     manifests: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    """What each hash was prepared as."""
     format: int = FORMAT
+    """The one that the study was launched in."""
 
     @cached_property
     def cases(self) -> dict[tuple[str, str], Case]:
@@ -55,12 +55,23 @@ class Protocol:
 
     def canonical(self) -> bytes:
         """Defaults are written out, so that a later release's defaults cannot change a running study."""
-        definition = self.definition.model_dump(mode="json")
-        content = {"format": self.format, "definition": definition, "cases": self.grid, "media": self.media}
-        return json.dumps({**content, "seed": self.seed}, sort_keys=True, ensure_ascii=False, indent=1).encode()
+        content = {
+            "format": self.format,
+            "definition": self.definition.model_dump(mode="json"),
+            "cases": self.grid,
+            "media": self.media,
+            "seed": self.seed,
+        }
+        return canonical_json(content)
 
     @classmethod
     def thaw(cls, canonical: bytes) -> "Protocol":
+        """From stored bytes. An earlier format is brought up to date in memory, and a later one is refused."""
         content = json.loads(canonical)
         definition = Definition.model_validate(up_to_date(content["definition"], content["format"]))
         return cls(definition, content["cases"], content["media"], content["seed"], format=content["format"])
+
+
+def canonical_json(content: dict[str, Any]) -> bytes:
+    """The same content always gives the same bytes, and so the same digest."""
+    return json.dumps(content, sort_keys=True, ensure_ascii=False, indent=1).encode()

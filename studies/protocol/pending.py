@@ -4,55 +4,72 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from studies.definition.cases import Case
 from studies.definition.faults import Key
 
 from .changes import VERSIONED_APART
 from .frozen import Protocol
 
-ByCase = Mapping[str, Mapping[str, str]]
+ByTaskAndCase = Mapping[str, Mapping[str, str]]
 
 
 @dataclass(frozen=True)
 class Change:
-    """`part` is `design`, `case` (the key is then its id and column), `table` or `file`."""
-
     part: str
+    """`design`, `case`, `table` or `file`."""
     key: Key
+    """For a case: its id and the column."""
     before: Any
     after: Any
 
 
-def differences(old: Protocol, truth: ByCase, excluded: ByCase, new: Protocol) -> Iterator[Change]:
+def differences(old: Protocol, truth: ByTaskAndCase, excluded: ByTaskAndCase, new: Protocol) -> Iterator[Change]:
+    """`truth` and `excluded` are those in force, which are versioned apart from the protocol."""
     yield from design_differences(old.definition.model_dump(), new.definition.model_dump())
     if list(old.cases) != list(new.cases):
-        yield Change("table", ("rows",), f"{len(old.cases):,} cases", _other_rows(old, new))
+        yield Change("table", ("rows",), f"{len(old.cases):,} cases", _how_rows_differ(old, new))
         return
     for key, case in new.cases.items():
-        before = old.cases[key]
-        names = before.cells | case.cells if before.cells != case.cells else ()
-        cells = {name: (before[name], case[name]) for name in names if name not in VERSIONED_APART}
+        yield from _cell_differences(old.cases[key], case)
         if case.use == "study":
-            cells["truth"] = truth.get(case.task, {}).get(case.id, ""), case.truth
-            cells["excluded"] = excluded.get(case.task, {}).get(case.id, ""), case.exclusion
-        yield from (Change("case", (case.id, name), *pair) for name, pair in cells.items() if pair[0] != pair[1])
+            yield from _truth_differences(truth, excluded, case)
     for path, digest in new.media.items():
-        if old.media.get(path, digest) != digest:
+        if path in old.media and old.media[path] != digest:
             yield Change("file", (path,), "the earlier file", "another file of that name")
 
 
-def _other_rows(old: Protocol, new: Protocol) -> str:
-    added, removed = new.cases.keys() - old.cases.keys(), old.cases.keys() - new.cases.keys()
+def _cell_differences(before: Case, after: Case) -> Iterator[Change]:
+    if before.cells == after.cells:
+        return
+    for column in before.cells | after.cells:
+        if column not in VERSIONED_APART and before[column] != after[column]:
+            yield Change("case", (after.id, column), before[column], after[column])
+
+
+def _truth_differences(truth: ByTaskAndCase, excluded: ByTaskAndCase, case: Case) -> Iterator[Change]:
+    truth_in_force = truth.get(case.task, {}).get(case.id, "")
+    if truth_in_force != case.truth:
+        yield Change("case", (case.id, "truth"), truth_in_force, case.truth)
+    exclusion_in_force = excluded.get(case.task, {}).get(case.id, "")
+    if exclusion_in_force != case.exclusion:
+        yield Change("case", (case.id, "excluded"), exclusion_in_force, case.exclusion)
+
+
+def _how_rows_differ(old: Protocol, new: Protocol) -> str:
+    added = new.cases.keys() - old.cases.keys()
+    removed = old.cases.keys() - new.cases.keys()
     if added or removed:
         return f"{len(added):,} added and {len(removed):,} removed"
     return "the same cases, in another order"
 
 
 def design_differences(old: Any, new: Any, key: Key = ()) -> Iterator[Change]:
+    """Between two definitions as plain data."""
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old | new:
             yield from design_differences(old.get(name), new.get(name), (*key, name))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        for at, pair in enumerate(zip(old, new, strict=True)):
-            yield from design_differences(*pair, (*key, at))
+        for index, (before, after) in enumerate(zip(old, new, strict=True)):
+            yield from design_differences(before, after, (*key, index))
     elif old != new:
         yield Change("design", key, old, new)

@@ -21,9 +21,10 @@ from studies.definition.case_table.publishing import (
     roles_in,
     with_safe_draw_names,
 )
-from studies.definition.cases import Case, Grid
+from studies.definition.cases import USES, Case, Grid
+from studies.definition.tasks import Task
 
-from .frozen import Protocol
+from .frozen import Protocol, canonical_json
 from .redaction import WITHHELD, replace_names, stand_ins_by_words, telling_values
 from .spellings import name_key, words_in
 
@@ -56,17 +57,23 @@ class Publication:
     @cached_property
     def cells(self) -> dict[tuple[str, str], dict[str, str]]:
         """The published cells of each case, by its task and its own id."""
-        study = self.protocol.definition
-        chosen = dict.fromkeys(chosen_columns(study), "")
-        found = {}
-        for task in study.tasks:
-            kinds = chosen | {role.column: role.kind for role in roles_in(study, task)}
-            kinds = {column: kinds[column] for column in self.columns if column in kinds}
-            for case in self.protocol.cases_of(task.name, "study", "practice", "check"):
-                found[case.task, case.id] = {column: self._cell(case, column, kind) for column, kind in kinds.items()}
-        return found
+        published = {}
+        for task in self.protocol.definition.tasks:
+            kinds = self._column_kinds(task)
+            for case in self.protocol.cases_of(task.name, *USES):
+                case_cells = {column: self._published_cell(case, column, kind) for column, kind in kinds.items()}
+                published[case.task, case.id] = case_cells
+        return published
 
-    def _cell(self, case: Case, column: str, kind: str) -> str:
+    def _column_kinds(self, task: Task) -> dict[str, str]:
+        """The published columns that this task's cases fill, each with the kind of its role, if it has one."""
+        study = self.protocol.definition
+        kinds = dict.fromkeys(chosen_columns(study), "")
+        for role in roles_in(study, task):
+            kinds[role.column] = role.kind
+        return {column: kinds[column] for column in self.columns if column in kinds}
+
+    def _published_cell(self, case: Case, column: str, kind: str) -> str:
         cell = case[column]
         if column == "case":
             return self.case_ids[case.task, case.id]
@@ -77,21 +84,33 @@ class Publication:
         if kind not in ("view", "similar", *cells.MEDIA_KINDS) or cell.lower() in ("", cells.NOTHING):
             return cell
         try:
-            named = cells.similar(cell) if kind == "similar" else [(cells.path(cell), "")]
-            return " | ".join(self._medium_names[path] + (f": {caption}" if caption else "") for path, caption in named)
+            return self._without_paths(cell, kind)
         except (ValueError, KeyError):  # It goes with advice that this case never gets, so no one has checked it.
             return ""
 
+    def _without_paths(self, cell: str, kind: str) -> str:
+        if kind != "similar":
+            return self._medium_names[cells.path(cell)]
+        items = []
+        for path, caption in cells.similar(cell):
+            item = self._medium_names[path]
+            if caption:
+                item += f": {caption}"
+            items.append(item)
+        return " | ".join(items)
+
     def as_bytes(self) -> bytes:
         """What `protocol.json` holds. It has the form of the frozen bytes."""
-        return _json(self._content())
+        return canonical_json(self._content())
 
     def redacted_from(self, digest: str) -> bytes:
         """In the place of a version whose digest is of bytes that may not be published."""
-        return _json(self._content() | {"redacted_from": digest})
+        return canonical_json(self._content() | {"redacted_from": digest})
 
     def _content(self) -> dict[str, Any]:
-        rows = [[self.cells[key].get(column, "") for column in self.columns] for key in self.protocol.cases]
+        rows = []
+        for key in self.protocol.cases:
+            rows.append([self.cells[key].get(column, "") for column in self.columns])
         grid = Grid(file=TABLE, columns=self.columns, rows=rows, numbers=self.protocol.grid["numbers"])
         media = {self._medium_names[path]: digest for path, digest in self.protocol.media.items()}
         content: dict[str, Any] = json.loads(replace(self.protocol, grid=grid, media=media).canonical())
@@ -100,15 +119,18 @@ class Publication:
         return content
 
     def _draws_from_private_ids(self) -> bool:
+        """If so, the seed would let anyone test a guess at such an id."""
         cases = list(self.protocol.cases.values())
-        return any(
-            case.draw_name not in (safe.draw_name, self.case_ids[case.task, case.id])
-            for case, safe in zip(cases, with_safe_draw_names(cases), strict=True)
-        )
+        for case, safe in zip(cases, with_safe_draw_names(cases), strict=True):
+            if case.draw_name not in (safe.draw_name, self.case_ids[case.task, case.id]):
+                return True
+        return False
 
     def without_patients(self, text: str) -> str:
         """Someone's own words, such as a reason, with a code or a blank for each private name in them."""
-        return replace_names(text, self._with_private_words) if text else text
+        if not text:
+            return text
+        return replace_names(text, self._with_private_words)
 
     @cached_property
     def _with_private_words(self) -> ChainMap[str, str]:
@@ -132,16 +154,15 @@ class Publication:
         """Those of unpublished columns, and the folders of the views, where they tell patients apart."""
         cases = self.protocol.cases.values()
         patients = [case["patient"] or case.row for case in cases]
-        for column in {column.lower() for column in self.protocol.grid["columns"]}.difference(self.columns):
+        all_columns = {column.lower() for column in self.protocol.grid["columns"]}
+        for column in all_columns.difference(self.columns):
             yield from telling_values([case[column] for case in cases], patients)
-        for column in {view.column for task in self.protocol.definition.tasks for view in task.views}:
-            yield from telling_values([folder_of(case[column]).rpartition("/")[2] for case in cases], patients)
+        for task in self.protocol.definition.tasks:
+            for view in task.views:
+                folder_names = [folder_of(case[view.column]).rpartition("/")[2] for case in cases]
+                yield from telling_values(folder_names, patients)
 
 
 @lru_cache(maxsize=8)
 def publication_of(protocol: Protocol) -> Publication:
     return Publication(protocol)
-
-
-def _json(content: dict[str, Any]) -> bytes:
-    return json.dumps(content, sort_keys=True, ensure_ascii=False, indent=1).encode()

@@ -26,55 +26,78 @@ def telling_values(cells: Sequence[str], patients: Sequence[Hashable]) -> set[st
     """A column's values, if they tell patients apart, as names do and a site or a diagnosis does not."""
     values = set(cells) - {""}
     with_a_value = {patient for cell, patient in zip(cells, patients, strict=True) if cell}
-    return values if 2 * len(values) >= len(with_a_value) or len(values) > MOST_CATEGORIES else set()
+    mostly_distinct = 2 * len(values) >= len(with_a_value)
+    if mostly_distinct or len(values) > MOST_CATEGORIES:
+        return values
+    return set()
 
 
 def stand_ins_by_words(stand_ins: Mapping[str, str]) -> dict[str, str]:
-    """So `rossi mario` finds `Rossi_Mario`. The parts of a person's name and the digits of an id are withheld too."""
+    """The same stand-ins under keys that ignore spelling, so that `rossi mario` finds `Rossi_Mario`.
+
+    The parts of a person's name and the digits of an id are withheld too.
+    """
     parts: dict[str, str] = {}
     whole: dict[str, str] = {}
     for name, stand_in in stand_ins.items():
-        words = words_in(name)
         if len(name) >= SHORTEST_NAME:
-            whole[name_key(words)] = stand_in
-        if stand_in == name:
-            continue
-        if date := date_key(words_in(TIME_OF_DAY.sub("", name))):
-            parts[date] = WITHHELD
-        else:
-            parts |= dict.fromkeys((*_parts_of_a_name(name), *_long_numbers(words)), WITHHELD)
+            whole[name_key(words_in(name))] = stand_in
+        if stand_in != name:
+            parts |= dict.fromkeys(_telling_parts(name), WITHHELD)
     return parts | whole
+
+
+def _telling_parts(name: str) -> list[str]:
+    date = date_key(words_in(TIME_OF_DAY.sub("", name)))
+    if date:
+        return [date]
+    return [*_parts_of_a_name(name), *_long_numbers(words_in(name))]
 
 
 def _parts_of_a_name(name: str) -> list[str]:
     """Only of what is written like a person's name."""
     words = WORD.findall(name)
-    letters = [word for word in words if not word.isdecimal() and word not in PARTICLES]
-    is_an_id = len(letters) == 1 and any(word.isdecimal() for word in words)
-    if is_an_id or not all(word[0].isupper() for word in letters):
+    name_words = [word for word in words if not word.isdecimal() and word not in PARTICLES]
+    is_an_id = len(name_words) == 1 and any(word.isdecimal() for word in words)
+    if is_an_id or not all(word[0].isupper() for word in name_words):
         return []
-    return [folded(word) if len(word) >= SHORTEST_NAME else folded(word).title() for word in letters if len(word) > 1]
+    parts = []
+    for word in name_words:
+        if len(word) >= SHORTEST_NAME:
+            parts.append(folded(word))
+        elif len(word) > 1:
+            parts.append(folded(word).title())  # A short name is found only where it has its capital.
+    return parts
 
 
 def _long_numbers(words: Sequence[str]) -> list[str]:
     """With and without their leading zeros."""
-    numbers = [spelling for word in words if word.isdecimal() for spelling in (word, word.lstrip("0"))]
+    numbers = []
+    for word in words:
+        if word.isdecimal():
+            numbers += [word, word.lstrip("0")]
     return [number for number in numbers if len(number) >= SHORTEST_NAME and not YEAR.fullmatch(number)]
 
 
 def mentions(text: str, stand_ins: Mapping[str, str]) -> Iterator[Mention]:
     """`stand_ins` come from `stand_ins_by_words`. The longest name that fits is taken."""
-    found = list(WORD.finditer(text))
-    words, first = words_in(text), 0
+    matches = list(WORD.finditer(text))
+    words = words_in(text)
+    first = 0
     while first < len(words):
         count, stand_in = _longest_name(words[first : first + MOST_WORDS], stand_ins)
-        if not count and found[first][0].istitle() and words[first].title() in stand_ins:
-            count, stand_in = 1, WITHHELD
-        if not count and any(_is_private(name, stand_ins) for name in names_within(found[first][0])):
+        if not count and _hides_a_name(matches[first][0], stand_ins):
             count, stand_in = 1, WITHHELD
         if count:
-            yield Mention(found[first].start(), found[first + count - 1].end(), stand_in)
+            yield Mention(matches[first].start(), matches[first + count - 1].end(), stand_in)
         first += max(count, 1)
+
+
+def _hides_a_name(word: str, stand_ins: Mapping[str, str]) -> bool:
+    """Whether it is a short name with its capital, as `Wu` is, or holds a name, as `DrVerdi` does."""
+    if word.istitle() and folded(word).title() in stand_ins:
+        return True
+    return any(_is_private(name, stand_ins) for name in names_within(word))
 
 
 def _is_private(name: str, stand_ins: Mapping[str, str]) -> bool:
@@ -92,7 +115,8 @@ def _longest_name(words: Sequence[str], stand_ins: Mapping[str, str]) -> tuple[i
 
 
 def replace_names(text: str, stand_ins: Mapping[str, str]) -> str:
-    pieces, copied = [], 0
+    pieces = []
+    copied = 0
     for mention in mentions(text, stand_ins):
         pieces += [text[copied : mention.start], mention.stand_in]
         copied = mention.end
@@ -101,4 +125,5 @@ def replace_names(text: str, stand_ins: Mapping[str, str]) -> str:
 
 def withheld_words(text: str, stand_ins: Mapping[str, str]) -> set[str]:
     """The words of the text that are withheld, as it spells them."""
-    return {text[found.start : found.end] for found in mentions(text, stand_ins) if found.stand_in == WITHHELD}
+    withheld = [mention for mention in mentions(text, stand_ins) if mention.stand_in == WITHHELD]
+    return {text[mention.start : mention.end] for mention in withheld}

@@ -14,8 +14,18 @@ SPELT_OUT_UMLAUT = re.compile(r"(?<=[aou])e")
 SPACE_BY_A_DIGIT = re.compile(r"(?<=\d) | (?=\d)")
 # How the months begin in English, Italian, German, French, Spanish, Portuguese and Dutch.
 MONTHS = (
-    *("jan|gen|ene", "feb|fev", "mar|maa|mrz|mrt", "apr|avr|abr", "may|mai|mag|mei", "jun|giu|juin"),
-    *("jul|lug|juil", "aug|ago|aou", "sep|set", "oct|okt|ott|out", "nov", "dec|dez|dic"),
+    "jan|gen|ene",
+    "feb|fev",
+    "mar|maa|mrz|mrt",
+    "apr|avr|abr",
+    "may|mai|mag|mei",
+    "jun|giu|juin",
+    "jul|lug|juil",
+    "aug|ago|aou",
+    "sep|set",
+    "oct|okt|ott|out",
+    "nov",
+    "dec|dez|dic",
 )
 MONTH = re.compile("|".join(f"({month})" for month in MONTHS))
 WITHIN_A_DATE = {"st", "nd", "rd", "th", "of", "de", "er"}
@@ -37,8 +47,11 @@ def names_within(word: str) -> set[str]:
     """The folded names that a longer word may hold: `verdi` in `Verdis` and in `DrVerdi`."""
     word = without_accents(word)
     starts = [place for place in range(1, len(word)) if word[place].isupper() and word[place - 1].islower()]
-    parts = [word[start:end] for start, end in pairwise([0, *starts, len(word)])]
-    return {folded(name) for part in parts for name in (part, part.removesuffix("s")) if len(name) >= SHORTEST_WITHIN}
+    names = []
+    for start, end in pairwise([0, *starts, len(word)]):
+        part = word[start:end]
+        names += [part, part.removesuffix("s")]
+    return {folded(name) for name in names if len(name) >= SHORTEST_WITHIN}
 
 
 def words_in(text: str) -> list[str]:
@@ -52,8 +65,10 @@ def name_key(words: Sequence[str]) -> str:
 
 def date_key(words: Sequence[str]) -> str | None:
     """Of folded words that could be a date. The year comes first or last, and may lack its century."""
-    if len(words) == 1 and (compact := YEAR_FIRST.fullmatch(words[0]) or YEAR_LAST.fullmatch(words[0])):
-        words = compact.groups()
+    if len(words) == 1:
+        compact = YEAR_FIRST.fullmatch(words[0]) or YEAR_LAST.fullmatch(words[0])
+        if compact:
+            words = compact.groups()
     if len(words) < 3 or words[0] in WITHIN_A_DATE or words[-1] in WITHIN_A_DATE:
         return None
     parts = [word for word in words if word not in WITHIN_A_DATE]
@@ -66,7 +81,10 @@ def date_key(words: Sequence[str]) -> str | None:
 
 
 def _date_part(word: str) -> int | None:
-    if word.isdecimal():
-        return int(word) % 100 if len(word) in (1, 2, 4) else None
+    """The number of a day or a month, or of a year without its century."""
+    if word.isdecimal() and len(word) in (1, 2, 4):
+        return int(word) % 100
     month = MONTH.match(word)
-    return month.lastindex if month else None
+    if month:
+        return month.lastindex  # Each month is a group of the pattern.
+    return None

@@ -22,13 +22,16 @@ from studies.versions.protocols import protocol_of
 
 from .position import find_open_study, find_reader
 
+LONGEST_ID = 200
+
 
 def participant_in(study: Study, query: Mapping[str, str]) -> str:
     link = protocol_of(study).definition.open_link
     assert link
     participant = query.get(link.parameter, "").strip().lower()
     # A platform that failed to fill in its placeholder would give everyone the same id.
-    if not 0 < len(participant) <= 200 or UNSTORABLE.search(participant) or participant[0] in "{$%[":
+    is_placeholder = participant.startswith(("{", "$", "%", "["))
+    if not 0 < len(participant) <= LONGEST_ID or UNSTORABLE.search(participant) or is_placeholder:
         raise Refused("The address holds no participant id. Open it from the platform.", "missing_id")
     return participant
 
@@ -38,7 +41,8 @@ def find_participant(study: Study, participant: str) -> Reader | None:
 
 
 def check_takes_newcomers(study: Study) -> None:
-    protocol, now = protocol_of(study), timezone.now()
+    protocol = protocol_of(study)
+    now = timezone.now()
     schedule = protocol.definition.schedule
     if study.state == Study.State.CLOSED and identities_dropped_entry(study):
         raise Refused("The study is closed, and no longer knows who took part.", "forgotten")
@@ -52,14 +56,17 @@ def check_takes_newcomers(study: Study) -> None:
 
 def token_for_return(study: Study, participant: str, browser_key: str) -> str | None:
     """The link of a participant who joined in this browser, however their part or the study has ended since."""
-    token = _token(study, participant, browser_key)
-    return token if find_reader(token) else None
+    token = _derived_token(study, participant, browser_key)
+    if find_reader(token) is None:
+        return None
+    return token
 
 
 @transaction.atomic
 def admit_participant(code: str, query: Mapping[str, str], browser_key: str = "") -> Reader:
     """Give a participant a personal link. Until the first answer, another browser may take over, with a new link."""
-    if not (study := find_open_study(code)):
+    study = find_open_study(code)
+    if study is None:
         raise Refused("There is no such study.", "unknown")
     participant = participant_in(study, query)
     lock_roster(study.pk)
@@ -67,13 +74,13 @@ def admit_participant(code: str, query: Mapping[str, str], browser_key: str = ""
     if reader is None:
         check_takes_newcomers(study)
         (reader,) = create_readers(study, [Invitee(participant=participant)], by_open_link=True)
-    reader.token = _token(study, participant, browser_key)
+    reader.token = _derived_token(study, participant, browser_key)
     not_begun = Reader.objects.filter(pk=reader.pk, state=Reader.State.INVITED, token__isnull=False)
     if not not_begun.update(token=reader.token):
         raise Refused("This id has already been admitted. Go on with the link that it got.", "used")
     return reader
 
 
-def _token(study: Study, participant: str, browser_key: str) -> str:
+def _derived_token(study: Study, participant: str, browser_key: str) -> str:
     secret = browser_key or new_token()
     return hashlib.sha256(repr((study.pk, participant, secret)).encode()).hexdigest()[:32]

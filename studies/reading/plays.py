@@ -8,7 +8,7 @@ PLAY_EVENT = "play_counted"
 
 
 class PlaysSoFar(NamedTuple):
-    """The number of the last play begun, and how far it got. Tallies compare in the order in which they can occur."""
+    """The number of the last play begun, and how far it got. A later state compares as greater."""
 
     play: int = 0
     ended: bool = False
@@ -16,7 +16,9 @@ class PlaysSoFar(NamedTuple):
 
 
 def plays_so_far(reader: int, clip: str) -> PlaysSoFar:
-    """`clip` is the turn and slot of its address, so all steps of a case share one tally."""
+    """`clip` is the turn and slot of its address, so all steps of a case share one count."""
     counted = Event.objects.filter(reader_id=reader, type=PLAY_EVENT, details__clip=clip)
-    rows = counted.values_list("details", flat=True)
-    return max((PlaysSoFar(row["play"], row["ended"], row["seconds"]) for row in rows), default=PlaysSoFar())
+    furthest = PlaysSoFar()
+    for details in counted.values_list("details", flat=True):
+        furthest = max(furthest, PlaysSoFar(details["play"], details["ended"], details["seconds"]))
+    return furthest

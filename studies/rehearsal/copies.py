@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from studies.definition.checks.check import Checked
+from studies.definition.study import Definition
 from studies.drafts.storing import written
 from studies.jobs.cleanup import keeping_files
 from studies.lifecycle.freezing import protocol_from
@@ -37,31 +39,45 @@ def make_disposable_copy(
     protocol = protocol_from(checked, media, seed)
     if original and original.version_id:
         protocol = protocol.in_format(protocol_of(original).format)
-    if Medium.objects.filter(digest__in=(digests := set(protocol.media.values()))).count() < len(digests):
+    digests = set(protocol.media.values())
+    if Medium.objects.filter(digest__in=digests).count() < len(digests):
         raise Refused("Some of the media were deleted just now. Try again.")
-    source = protocol.definition
-    name = _name(original.name if original else source.name, purpose, [one.name for one in source.arms], arm)
-    if earlier := Study.objects.filter(name=name).first():
-        if not earlier.disposable:
-            raise Refused(f"A real study is called '{name}', so there can be no copy of that name.")
-        delete_study(earlier)
-    changes = {
-        "readers": readers,
-        "schedule": source.schedule.model_copy(update=NO_WAITS),
-        "arms": [one for one in source.arms if one.name == arm] or source.arms,
-        # The real codes would let a pilot reader claim payment.
-        "open_link": source.open_link and source.open_link.for_trial(purpose.upper()),
-    }
-    definition = source.model_copy(update=changes)
+
+    study_name = protocol.definition.name
+    if original:
+        study_name = original.name
+    name = _name_of_copy(study_name, purpose, protocol.definition, arm)
+    _delete_earlier_copy(name)
+
+    definition = _for_trial(protocol.definition, purpose, readers, arm)
     copy = Study.objects.create(name=name, disposable=True, copy_of=original)
-    used = {path: media[path] for path in protocol.media}
-    Draft.objects.create(study=copy, data=written(definition), grid=checked.grid, media=used)
+    used_media = {path: media[path] for path in protocol.media}
+    Draft.objects.create(study=copy, data=written(definition), grid=checked.grid, media=used_media)
     start(copy, replace(protocol, definition=definition), by)
     return copy
 
 
-def _name(study: str, purpose: str, arms: list[str], arm: str | None) -> str:
+def _name_of_copy(study_name: str, purpose: str, definition: Definition, arm_name: str | None) -> str:
     """Each arm has a copy of its own. No study's name has a capital letter, so this is no other study's copy."""
-    if arm in arms[1:]:
-        return f"{study}-Arm{arms.index(arm) + 1}-{purpose}"
-    return f"{study}-{purpose}"
+    arm_names = [arm.name for arm in definition.arms]
+    if arm_name in arm_names[1:]:
+        return f"{study_name}-Arm{arm_names.index(arm_name) + 1}-{purpose}"
+    return f"{study_name}-{purpose}"
+
+
+def _delete_earlier_copy(name: str) -> None:
+    earlier = Study.objects.filter(name=name).first()
+    if earlier is None:
+        return
+    if not earlier.disposable:
+        raise Refused(f"A real study is called '{name}', so there can be no copy of that name.")
+    delete_study(earlier)
+
+
+def _for_trial(definition: Definition, purpose: str, readers: int | None, arm_name: str | None) -> Definition:
+    changes: dict[str, Any] = {"readers": readers, "schedule": definition.schedule.model_copy(update=NO_WAITS)}
+    if arm_name:
+        changes["arms"] = [definition.arm(arm_name)]
+    if definition.open_link:  # The real codes would let a pilot reader claim payment.
+        changes["open_link"] = definition.open_link.for_trial(purpose.upper())
+    return definition.model_copy(update=changes)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,16 +16,16 @@ from studies.models import Reader, Study
 from studies.readers.enrolment import invite_readers
 from studies.readers.invitees import Invitee
 
-TO_READ, FINISHED = "xray", "ecg"
+EXAMPLE_TO_READ = "xray"
+FINISHED_EXAMPLE = "ecg"
 
 
 def reader_to_try() -> Reader:
     """A reader who has not finished. Once the study is complete or closed, another takes its place."""
-    over = Study.objects.filter(Q(state=Study.State.CLOSED) | Q(completed_at__isnull=False))
-    used_up = set(over.values_list("name", flat=True))
-    name = next(name for number in count(1) if (name := f"{TO_READ}-demo-{number}") not in used_up)
-    if not (study := Study.objects.filter(name=name).first()):
-        with _example(TO_READ, name) as folder:
+    name = _name_of_study_to_read()
+    study = Study.objects.filter(name=name).first()
+    if study is None:
+        with _example_folder(EXAMPLE_TO_READ, name) as folder:
             study, _ = load(folder)
     if study.state == Study.State.DRAFT:
         launch(study)
@@ -34,19 +33,32 @@ def reader_to_try() -> Reader:
     return waiting.order_by("pk").first() or invite_readers(study, [Invitee()])[0]
 
 
-def finished_study(url: str, progress: Progress) -> Study:
-    name = f"{FINISHED}-demo"
-    if not (study := Study.objects.filter(name=f"{name}-rehearsal", state=Study.State.CLOSED).first()):
-        from .running import rehearse  # It is slow to import, and only the first start needs it.
+def _name_of_study_to_read() -> str:
+    over = Study.objects.filter(Q(state=Study.State.CLOSED) | Q(completed_at__isnull=False))
+    used_up = set(over.values_list("name", flat=True))
+    number = 1
+    while f"{EXAMPLE_TO_READ}-demo-{number}" in used_up:
+        number += 1
+    return f"{EXAMPLE_TO_READ}-demo-{number}"
 
-        with _example(FINISHED, name) as folder:
-            study = rehearse(*import_folder(folder), url, progress=progress)
-        queue.wait_for_job(study.reports.latest("pk").job)
+
+def finished_study(url: str, progress: Progress) -> Study:
+    name = f"{FINISHED_EXAMPLE}-demo"
+    study = Study.objects.filter(name=f"{name}-rehearsal", state=Study.State.CLOSED).first()
+    if study:
+        return study
+
+    from .running import rehearse  # It is slow to import, and only the first start needs it.
+
+    with _example_folder(FINISHED_EXAMPLE, name) as folder:
+        checked, media = import_folder(folder)
+        study = rehearse(checked, media, url, progress=progress)
+    queue.wait_for_job(study.reports.latest("pk").job)
     return study
 
 
 @contextmanager
-def _example(example: str, name: str) -> Iterator[Path]:
+def _example_folder(example: str, name: str) -> Iterator[Path]:
     """Under a name of its own, because users load the examples too."""
     with TemporaryDirectory() as scratch:
         examples.write(example, Path(scratch))

@@ -36,61 +36,84 @@ class Visit:
     """One bot at its link."""
 
     def __init__(self, client: httpx.Client, reader: Reader, bot: Bot) -> None:
-        self.client, self.reader, self.bot = client, reader, bot
+        self.client = client
+        self.reader = reader
+        self.bot = bot
         self.address = f"/api/read/{reader.token}/"
-        self.screen: Screen = self._ask("GET", self.address).json()
+        self.screen: Screen = self._request("GET", self.address).json()
         self.fetched: set[str] = set()
 
     @property
-    def ended(self) -> bool:
-        return bool(self.screen["kind"] == "end")
+    def has_ended(self) -> bool:
+        return self.screen["kind"] == "end"
 
-    def step(self) -> None:
-        for view in self.screen["case"]["views"] if self.screen["case"] else ():
-            if view["max_plays"]:
-                self._ask("POST", f"{view['url']}plays", {"play": 1, "seconds": 0, "ended": True})
-        self.screen = self._ask("POST", f"{self.address}answers", self.bot.submission(self.screen)).json()
-
-    def enrol(self) -> None:
-        """Take the opening steps, and then look up the plan."""
+    def take_opening_steps(self) -> None:
+        """After them the reader has a plan, which the bot then looks up."""
         self.bot.steps = {step.index: step for step in opening_steps(self.bot.protocol.definition)}
-        while not self.ended and self.screen["index"] in self.bot.steps:
-            self.step()
-        self.bot.steps = {row[0]: Step(*row) for row in self.reader.steps.values_list(*STEP_FIELDS)}
+        while not self.has_ended and self.screen["index"] in self.bot.steps:
+            self.answer_step()
+        planned = [Step(*row) for row in self.reader.steps.values_list(*STEP_FIELDS)]
+        self.bot.steps = {step.index: step for step in planned}
 
-    def look(self) -> None:
+    def read_to_the_end(self, stopped: Event) -> None:
+        while not self.has_ended and not stopped.is_set():
+            if self.bot.number == 0:
+                self.fetch_media()
+            self.answer_step()
+
+    def answer_step(self) -> None:
+        for view in _case_views(self.screen):
+            if view["max_plays"]:
+                self._request("POST", f"{view['url']}plays", {"play": 1, "seconds": 0, "ended": True})
+        self.screen = self._request("POST", f"{self.address}answers", self.bot.submission(self.screen)).json()
+
+    def fetch_media(self) -> None:
         """Fetch the start of each medium on the screen, to see that it is served."""
-        for view in _views(self.screen):
-            if view["url"] not in self.fetched:
-                self.fetched.add(view["url"])
-                self._ask("GET", view["url"] + next(iter(view["manifest"]["parts"])), Range="bytes=0-0")
+        for medium in _all_media(self.screen):
+            if medium["url"] not in self.fetched:
+                self.fetched.add(medium["url"])
+                first_part = next(iter(medium["manifest"]["parts"]))
+                self._request("GET", medium["url"] + first_part, Range="bytes=0-0")
 
-    def _ask(self, method: str, address: str, body: dict[str, Any] | None = None, **headers: str) -> httpx.Response:
+    def _request(self, method: str, address: str, body: dict[str, Any] | None = None, **headers: str) -> httpx.Response:
         """Like the reader's page, send it again while the server is away."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             try:
                 response = self.client.request(method, address, json=body, headers=headers)
             except httpx.TransportError as error:
-                problem, passing = str(error), True
+                problem = str(error)
+                may_pass = True
             else:
                 if response.is_success:
                     return response
                 problem = f"{response.status_code} {response.text[:300]}"
-                passing = response.is_server_error or response.status_code == 429
-            if not passing or time.monotonic() > deadline:
+                may_pass = response.is_server_error or response.status_code == 429
+            if not may_pass or time.monotonic() > deadline:
                 raise Refused(f"The simulated reader {self.reader} could not go on: {problem}")
             time.sleep(0.5)
 
 
-def _views(screen: Screen) -> Iterator[MediumOnScreen]:
-    yield from screen["case"]["views"] if screen["case"] else ()
+def _case_views(screen: Screen) -> list[MediumOnScreen]:
+    if screen["case"] is None:
+        return []
+    return screen["case"]["views"]
+
+
+def _all_media(screen: Screen) -> Iterator[MediumOnScreen]:
+    yield from _case_views(screen)
     for explanation in screen["explanations"]:
-        yield from [explanation["medium"]] if "medium" in explanation else explanation.get("cases", ())
+        if "medium" in explanation:
+            yield explanation["medium"]
+        yield from explanation.get("cases", ())
 
 
 def bots_for(protocol: Protocol, count: int, seed: int) -> list[Bot]:
-    return [Bot(protocol, draw_reader(np.random.default_rng([seed, number])), number) for number in range(count)]
+    bots = []
+    for number in range(count):
+        reader = draw_reader(np.random.default_rng([seed, number]))
+        bots.append(Bot(protocol, reader, number))
+    return bots
 
 
 def rehearse(
@@ -106,31 +129,34 @@ def rehearse(
     transport: httpx.BaseTransport | None = None,
 ) -> Study:
     """Run `NAME-rehearsal` to its close, at the server with this address. Its report is then queued."""
-    count = readers or (checked.definition and checked.definition.readers) or DEFAULT_READERS
+    if not readers and checked.definition:
+        readers = checked.definition.readers
+    count = readers or DEFAULT_READERS
     copy = make_disposable_copy(checked, media, "rehearsal", original=original, readers=count, seed=seed, by=by)
     invited = invite_readers(copy, [Invitee()] * count, by)
-    stopped = Event()
-
-    def read(visit: Visit) -> None:
-        while not visit.ended and not stopped.is_set():
-            if visit.bot.number == 0:
-                visit.look()
-            visit.step()
+    bots = bots_for(protocol_of(copy), count, seed)
 
     with httpx.Client(base_url=url, timeout=PATIENCE_SECONDS, trust_env=False, transport=transport) as client:
-        visits = [Visit(client, *pair) for pair in zip(invited, bots_for(protocol_of(copy), count, seed), strict=True)]
+        visits = [Visit(client, reader, bot) for reader, bot in zip(invited, bots, strict=True)]
         for visit in visits:  # One after another, so that the same seed gives each the same place.
-            visit.enrol()
-        first, total = visits[0].screen["index"], sum(len(visit.bot.steps) for visit in visits)
-        with ThreadPoolExecutor(AT_ONCE) as threads:
-            pending = {threads.submit(read, visit) for visit in visits}
-            try:
-                while pending:
-                    done, pending = wait(pending, timeout=0.2)
-                    for future in done:
-                        future.result()
-                    progress(sum(visit.screen["index"] - first for visit in visits), total)
-            finally:
-                stopped.set()
+            visit.take_opening_steps()
+        _read_side_by_side(visits, progress)
     close(copy, reason="the simulated readers have finished")
     return copy
+
+
+def _read_side_by_side(visits: list[Visit], progress: Progress) -> None:
+    """If one fails, or the command is interrupted, the others stop too."""
+    first_index = visits[0].screen["index"]
+    total = sum(len(visit.bot.steps) for visit in visits)
+    stopped = Event()
+    with ThreadPoolExecutor(AT_ONCE) as threads:
+        pending = {threads.submit(visit.read_to_the_end, stopped) for visit in visits}
+        try:
+            while pending:
+                done, pending = wait(pending, timeout=0.2)
+                for future in done:
+                    future.result()
+                progress(sum(visit.screen["index"] - first_index for visit in visits), total)
+        finally:
+            stopped.set()

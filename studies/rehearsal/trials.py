@@ -25,11 +25,11 @@ def start_preview(study: Study, arm: str | None = None, by: User | None = None) 
     """A reader of this arm, in the place of the arm's last preview."""
     lock_draft(study)
     checked, draft = check_draft(study)
-    if arm and checked.definition and arm not in [one.name for one in checked.definition.arms]:
+    if arm and checked.definition and all(known.name != arm for known in checked.definition.arms):
         raise Refused(f"There is no arm '{arm}'.")
-    return invite_readers(
-        make_disposable_copy(checked, draft.media, "preview", original=study, arm=arm, by=by), [Invitee()], by
-    )[0]
+    copy = make_disposable_copy(checked, draft.media, "preview", original=study, arm=arm, by=by)
+    (reader,) = invite_readers(copy, [Invitee()], by)
+    return reader
 
 
 @transaction.atomic
@@ -43,8 +43,9 @@ def start_pilot(study: Study, by: User | None = None) -> Study:
 @transaction.atomic
 def request_rehearsal(study: Study, readers: int, by: User | None = None) -> Job:
     lock_draft(study)
-    if faults := check_draft(study)[0].faults:
-        raise FaultyStudy(faults)
+    checked, _ = check_draft(study)
+    if checked.faults:
+        raise FaultyStudy(checked.faults)
     if study.jobs.filter(kind="rehearsal", state__in=Job.PENDING).exists():
         raise Refused("A rehearsal of this study is under way.")
     return enqueue("rehearsal", study, readers=readers, by=by and by.pk)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import metrics
 from metrics.options import Options
-from studies.exports.analysis_options import counted
 from studies.models import Truth
+from studies.plurals import counted
 
 from .listing import is_overall_group
 

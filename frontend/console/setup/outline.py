@@ -6,7 +6,7 @@ from itertools import groupby
 
 from studies.definition.study import Arm, Definition
 from studies.drafts.review import Review
-from studies.exports.analysis_options import counted
+from studies.plurals import counted
 from studies.protocol.plan import draw_plan
 from studies.protocol.steps import Step, opening_steps
 

@@ -11,12 +11,12 @@ from django.views.decorators.http import require_POST
 
 from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import posted, refusals_shown, study_page
-from studies.exports.analysis_options import counted
 from studies.mail import letters, opt_outs, sending
 from studies.mail.letter_jobs import compose_letter
 from studies.mail.recipients import MANUAL_QUIET_PERIOD, REMINDER_KINDS, mailing_of, readers_due_reminders
 from studies.models import Letter, Reader
 from studies.permissions import Access, Permission, needs
+from studies.plurals import counted
 from studies.readers.listing import BY_PSEUDONYM
 
 from .readers import can_mail

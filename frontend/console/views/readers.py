@@ -17,11 +17,11 @@ from pydantic import TypeAdapter, ValidationError
 from frontend.console.forms import refusals_in
 from frontend.console.pages import page_of, posted, refusals_shown, study_page
 from studies.definition.base import UNSTORABLE
-from studies.exports.analysis_options import counted
 from studies.mail import letters, recipients, sending
 from studies.models import Study
 from studies.models.mail import CURRENT_LETTER
 from studies.permissions import Access, Permission, needs
+from studies.plurals import counted
 from studies.progress import monitor
 from studies.readers import listing, roster
 from studies.readers.invitees import Invitee
