@@ -4,7 +4,8 @@ from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
-from pydantic import ConfigDict, RootModel
+from pydantic import ConfigDict, GetJsonSchemaHandler, RootModel
+from pydantic_core import CoreSchema
 
 from studies.protocol.screens import Screen
 from studies.protocol.submissions import EventReport, Play, Submission, Withdrawal
@@ -23,7 +24,12 @@ class PlaysSoFar(Out):
 
 
 class Step(RootModel[Screen]):
-    """The screen of one step."""
+    """The API's name for a screen."""
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        """With the screen's own properties, in the place of a reference to them."""
+        return {**handler.resolve_ref_schema(handler(core_schema)), "title": cls.__name__}
 
 
 def _refusal(description: str, **more: Any) -> OpenApiResponse:
