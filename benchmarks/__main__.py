@@ -13,15 +13,29 @@ NAMES = ("influence", "coverage", "verdicts", "models", "enrolment", "reading", 
 @click.argument("names", nargs=-1, type=click.Choice(NAMES))
 def main(names: tuple[str, ...]) -> None:
     """Print each benchmark's figures, and exit 1 where a target is missed."""
-    if len(names) != 1:  # Each gets a process of its own, since Django reads its settings once.
-        runs = [subprocess.run([sys.executable, "-m", "benchmarks", name], check=False) for name in names or NAMES]
-        raise SystemExit(int(any(run.returncode for run in runs)))
-    click.secho(names[0], bold=True)
-    missed = False
-    for figure in import_module(f"benchmarks.{names[0]}").measure():
+    if len(names) == 1:
+        all_met = run_here(names[0])
+    else:
+        all_met = run_in_own_processes(names or NAMES)
+    if not all_met:
+        raise SystemExit(1)
+
+
+def run_here(name: str) -> bool:
+    """Print one benchmark's figures as they come. Returns whether every target was met."""
+    click.secho(name, bold=True)
+    all_met = True
+    for figure in import_module(f"benchmarks.{name}").measure():
         click.echo(f"  {figure}")
-        missed |= figure.missed
-    raise SystemExit(int(missed))
+        if figure.missed:
+            all_met = False
+    return all_met
+
+
+def run_in_own_processes(names: tuple[str, ...]) -> bool:
+    """Each benchmark needs a data folder of its own, and Django reads its settings once in a process."""
+    runs = [subprocess.run([sys.executable, "-m", "benchmarks", name], check=False) for name in names]
+    return all(run.returncode == 0 for run in runs)
 
 
 if __name__ == "__main__":

@@ -2,19 +2,19 @@
 
 import signal
 import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import metrics
+from benchmarks.measuring import FIRSTREAD, Stopwatch, command_seconds
 from benchmarks.targets import Figure
 from harness.home import throwaway_home
 from metrics.simulation import simulate
 from studies.local.stack import free_port
 from studies.local.stores import program_path
 
-FIRSTREAD = str(Path(sys.executable).with_name("firstread"))
+# Two moments in the output of `demo`, each with a text that its line holds.
+DEMO_MOMENTS = {"the reader's link": "/read/", "the last line": "Ctrl-C"}
 
 
 def measure() -> Iterator[Figure]:
@@ -22,44 +22,64 @@ def measure() -> Iterator[Figure]:
     folder.mkdir()
     program_path("postgres")  # The download is not ours to time.
 
-    def timed(command: str, note: str = "") -> Figure:
-        started = time.perf_counter()
-        subprocess.run([FIRSTREAD, *command.split()], cwd=folder, check=True, capture_output=True)
-        return Figure(f"{command}{note}", time.perf_counter() - started, "s")
-
-    yield timed("--help")
-    yield from _demo("demo, the first time")
-    yield from _demo("demo again")
-    for example in ("xray", "mri"):
-        yield timed(f"new {example} --from {example}")
-        files = f" ({sum(path.is_file() for path in (folder / example / 'media').rglob('*')):,} files)"
-        yield timed(f"validate {example}", files)
-        yield timed(f"preview {min((folder / example / 'media').iterdir()).relative_to(folder)} --out preview.png")
-        yield timed(f"load {example}", files)
-        yield timed(f"rehearse {example} --out {example}-out")
-        yield timed(f"export {example}-rehearsal --out {example}-out")
-        yield timed(f"verify {example}-out/bundle.zip")
-    yield timed("backup all.zip", " (all of the above)")
-    yield timed("restore all.zip --replace")
-    yield timed("plan")
-    for readers, cases in ((21, 20), (2_740, 90)):
-        table, name = simulate(readers, cases), f"{readers}x{cases}"
-        table.to_csv(folder / f"{name}.csv", index=False)
-        yield timed(f"analyze {name}.csv --positive yes")
-        yield timed(f"analyze {name}.csv --positive yes --out {name}")
-        metrics.analyze(table.head(400), positive="yes").save(folder / "warm")  # A notebook imports once.
-        started = time.perf_counter()
-        found = metrics.analyze(table, positive="yes")
-        yield Figure(f"metrics.analyze, {name}", (analysed := time.perf_counter()) - started, "s")
-        found.save(folder / name)
-        yield Figure(f"its save, {name}", time.perf_counter() - analysed, "s")
+    yield time_command(folder, "--help")
+    yield from time_demo("demo, the first time")
+    yield from time_demo("demo again")
+    yield from time_example(folder, "xray")
+    yield from time_example(folder, "mri")
+    yield time_command(folder, "backup all.zip", remark=" (all of the above)")
+    yield time_command(folder, "restore all.zip --replace")
+    yield time_command(folder, "plan")
+    yield from time_analysis(folder, readers=21, cases=20)
+    yield from time_analysis(folder, readers=2_740, cases=90)
 
 
-def _demo(name: str) -> list[Figure]:
-    started, figures = time.perf_counter(), []
-    with subprocess.Popen([FIRSTREAD, "demo", f"--port={free_port()}"], stdout=subprocess.PIPE, text=True) as process:
-        for mark, until in (("/read/", "the reader's link"), ("Ctrl-C", "the last line")):
-            assert any(mark in line for line in process.stdout or ()), "demo did not start"
-            figures.append(Figure(f"{name}, until {until}", time.perf_counter() - started, "s"))
-        process.send_signal(signal.SIGINT)
+def time_command(folder: Path, arguments: str, remark: str = "") -> Figure:
+    seconds = command_seconds(FIRSTREAD, *arguments.split(), cwd=folder)
+    return Figure(arguments + remark, seconds, "s")
+
+
+def time_demo(name: str) -> list[Figure]:
+    figures = []
+    stopwatch = Stopwatch()
+    command = [str(FIRSTREAD), "demo", f"--port={free_port()}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+        assert demo.stdout
+        for moment, text in DEMO_MOMENTS.items():
+            assert any(text in line for line in demo.stdout), "demo did not start"
+            figures.append(Figure(f"{name}, until {moment}", stopwatch.seconds, "s"))
+        demo.send_signal(signal.SIGINT)
     return figures
+
+
+def time_example(folder: Path, example: str) -> Iterator[Figure]:
+    """Every command in a study's life, from a new folder to a verified bundle."""
+    yield time_command(folder, f"new {example} --from {example}")
+    media = folder / example / "media"
+    file_count = sum(path.is_file() for path in media.rglob("*"))
+    size = f" ({file_count:,} files)"
+    first_medium = min(media.iterdir()).relative_to(folder)
+    yield time_command(folder, f"validate {example}", remark=size)
+    yield time_command(folder, f"preview {first_medium} --out preview.png")
+    yield time_command(folder, f"load {example}", remark=size)
+    yield time_command(folder, f"rehearse {example} --out {example}-out")
+    yield time_command(folder, f"export {example}-rehearsal --out {example}-out")
+    yield time_command(folder, f"verify {example}-out/bundle.zip")
+
+
+def time_analysis(folder: Path, readers: int, cases: int) -> Iterator[Figure]:
+    """The same table at the command line and in Python."""
+    name = f"{readers}x{cases}"
+    table = simulate(readers, cases)
+    table.to_csv(folder / f"{name}.csv", index=False)
+    yield time_command(folder, f"analyze {name}.csv --positive yes")
+    yield time_command(folder, f"analyze {name}.csv --positive yes --out {name}")
+
+    # A notebook pays for the imports only once, so a small analysis comes first.
+    metrics.analyze(table.head(400), positive="yes").save(folder / "warm")
+    stopwatch = Stopwatch()
+    analysis = metrics.analyze(table, positive="yes")
+    yield Figure(f"metrics.analyze, {name}", stopwatch.seconds, "s")
+    stopwatch = Stopwatch()
+    analysis.save(folder / name)
+    yield Figure(f"its save, {name}", stopwatch.seconds, "s")

@@ -15,12 +15,24 @@ class Figure:
 
     @property
     def missed(self) -> bool:
-        low, high = self.at_least, self.at_most
-        return not ((low is None or self.value >= low) and (high is None or self.value <= high))
+        """A value that is not a number misses any bound."""
+        high_enough = self.at_least is None or self.value >= self.at_least
+        low_enough = self.at_most is None or self.value <= self.at_most
+        return not (high_enough and low_enough)
 
     def __str__(self) -> str:
-        bounds = (("at least", self.at_least), ("at most", self.at_most))
-        target = ", ".join(f"{words} {bound:g}" for words, bound in bounds if bound is not None)
-        verdict = f"  ({target}: {'MISSED' if self.missed else 'met'})" if target else ""
-        value = format(self.value, ",.0f" if abs(self.value) >= 1000 else ".4g")
-        return f"{self.name:<72} {value:>10} {self.unit}{verdict}"
+        value_format = ",.0f" if abs(self.value) >= 1000 else ".4g"
+        line = f"{self.name:<72} {self.value:>10{value_format}} {self.unit}"
+        target = self._target_in_words()
+        if not target:
+            return line
+        outcome = "MISSED" if self.missed else "met"
+        return f"{line}  ({target}: {outcome})"
+
+    def _target_in_words(self) -> str:
+        bounds = []
+        if self.at_least is not None:
+            bounds.append(f"at least {self.at_least:g}")
+        if self.at_most is not None:
+            bounds.append(f"at most {self.at_most:g}")
+        return ", ".join(bounds)

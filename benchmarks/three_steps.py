@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.study_folders import write_case_table, write_definition
 from harness.client import Connection, Reply
 from studies import examples
 from studies.editing.loading import load
@@ -16,52 +17,74 @@ from studies.models import Reader, Study
 from studies.readers.enrolment import invite_readers
 from studies.readers.invitees import Invitee
 
-Step = dict[str, Any]
+Screen = dict[str, Any]
 STEPS_A_CASE = 3
-STUDY = """
-name: {name}
-title: Three steps
-readers: {readers}
-synthetic: true
-consent: Simulated readers take this study.
-tasks:
-  - question: Is there a vertebral fracture?
-    confidence: {{levels: 6}}
-    intermediate: true
-    explanations: [{{kind: text, column: reasons}}]
-"""
+ADVICE_ACCURACY = 0.8
+TASK = {
+    "question": "Is there a vertebral fracture?",
+    "confidence": {"levels": 6},
+    "intermediate": True,
+    "explanations": [{"kind": "text", "column": "reasons"}],
+}
 
 
-def launched(name: str, cases: int, readers: int) -> tuple[Study, list[Reader]]:
-    """A real study, not a rehearsal's copy. Its cases share the radiographs of the example."""
-    rng = random.Random(0)
+def launch_with_readers(name: str, cases: int, readers: int) -> tuple[Study, list[Reader]]:
+    """A real study, not a rehearsal's copy."""
+    definition = {
+        "name": name,
+        "title": "Three steps",
+        "readers": readers,
+        "synthetic": True,
+        "consent": "Simulated readers take this study.",
+        "tasks": [TASK],
+    }
     with TemporaryDirectory() as scratch:
-        example, folder = Path(scratch, "example"), Path(scratch, "study")
-        examples.write("xray", example, cases=2)
-        with (example / "cases.csv").open() as file:
-            images = [row["image"] for row in csv.DictReader(file)]
-        shutil.copytree(example / "media", folder / "media")
-        (folder / "study.yaml").write_text(STUDY.format(name=name, readers=readers))
-        with (folder / "cases.csv").open("w", newline="") as file:
-            table = csv.writer(file)
-            table.writerow(["case", "image", "truth", "advice", "reasons"])
-            for case in range(cases):
-                truth, other = ("yes", "no") if case % 2 else ("no", "yes")
-                advice = truth if rng.random() < 0.8 else other
-                table.writerow([f"c{case}", images[case % 2], truth, advice, "The front of the vertebra is low."])
+        folder = Path(scratch)
+        images = _draw_two_radiographs(folder)
+        write_definition(folder, definition)
+        write_case_table(folder, ["case", "image", "truth", "advice", "reasons"], _case_rows(cases, images))
         study, _ = load(folder)
     launch(study)
     return study, invite_readers(study, [Invitee()] * readers)
 
 
-def choose(step: Step, rng: random.Random) -> dict[str, str]:
-    return {
-        question["name"]: "yes" if step["key"] == "consent" else rng.choice(question["options"])["value"]
-        for question in step["questions"]
-    }
+def _draw_two_radiographs(folder: Path) -> list[str]:
+    """Returns their paths. They are those of the X-ray example, and all cases share them."""
+    with TemporaryDirectory() as scratch:
+        example = Path(scratch)
+        examples.write("xray", example, cases=2)
+        shutil.copytree(example / "media", folder / "media")
+        with (example / "cases.csv").open() as file:
+            return [row["image"] for row in csv.DictReader(file)]
 
 
-async def send(connection: Connection, token: str, step: Step, values: dict[str, str]) -> Reply:
-    body = {"index": step["index"], "values": values, "visible_ms": 4000, "hidden_ms": 0, "events": []}
+def _case_rows(cases: int, images: list[str]) -> list[list[str]]:
+    rng = random.Random(0)
+    rows = []
+    for number in range(cases):
+        truth = "yes" if number % 2 else "no"
+        wrong = "no" if number % 2 else "yes"
+        advice = truth if rng.random() < ADVICE_ACCURACY else wrong
+        rows.append([f"c{number}", images[number % 2], truth, advice, "The front of the vertebra is low."])
+    return rows
+
+
+def choose_values(screen: Screen, rng: random.Random) -> dict[str, str]:
+    """Consent is given, and every other answer is drawn at random."""
+    values = {}
+    for question in screen["questions"]:
+        if screen["key"] == "consent":
+            values[question["name"]] = "yes"
+        else:
+            values[question["name"]] = rng.choice(question["options"])["value"]
+    return values
+
+
+async def get_screen(connection: Connection, token: str) -> Reply:
+    return await connection.request("GET", f"/api/read/{token}/")
+
+
+async def post_answer(connection: Connection, token: str, screen: Screen, values: dict[str, str]) -> Reply:
+    body = {"index": screen["index"], "values": values, "visible_ms": 4000, "hidden_ms": 0, "events": []}
     path = f"/api/read/{token}/answers"
     return await connection.request("POST", path, json.dumps(body).encode(), "Content-Type: application/json")

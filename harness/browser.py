@@ -22,7 +22,15 @@ DISABLED_FEATURES = (
 @contextmanager
 def chromium() -> Iterator[Browser]:
     """The one on PATH, or else Playwright's own. `asyncio.run` cannot be used while it is open."""
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    program = _chromium_on_path()
     # Playwright keeps an event loop running in this thread, which Django takes for async code.
     with patch.dict(environ, DJANGO_ALLOW_ASYNC_UNSAFE="true"), sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=[f"--disable-features={DISABLED_FEATURES}"])
+
+
+def _chromium_on_path() -> str | None:
+    for name in ("chromium", "chromium-browser", "google-chrome"):
+        program = shutil.which(name)
+        if program:
+            return program
+    return None

@@ -7,7 +7,9 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-ABOUT_THE_MACHINE = {"FIRSTREAD_PROGRAMS", "FIRSTREAD_CONDA_CHANNEL"}
+# These say where the machine keeps and gets its programs, and lead to no data.
+KEPT_VARIABLES = ("FIRSTREAD_PROGRAMS", "FIRSTREAD_CONDA_CHANNEL")
+SERVICE_VARIABLES = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL")
 
 
 @cache
@@ -15,8 +17,15 @@ def throwaway_home() -> Path:
     """Call it before Django starts. Django reads its settings once, so a process has one such folder."""
     home = Path(tempfile.mkdtemp(prefix="firstread-")).resolve()
     atexit.register(shutil.rmtree, home, ignore_errors=True)
-    for name in set(os.environ) - ABOUT_THE_MACHINE:
-        if name.startswith(("FIRSTREAD_", "CELERY_", "PG")) or name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL"):
+    for name in list(os.environ):
+        if _may_lead_to_real_data(name):
             del os.environ[name]
-    os.environ |= {"FIRSTREAD_HOME": str(home), "DJANGO_SETTINGS_MODULE": "studies.config.settings"}
+    os.environ["FIRSTREAD_HOME"] = str(home)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "studies.config.settings"
     return home
+
+
+def _may_lead_to_real_data(variable: str) -> bool:
+    if variable in KEPT_VARIABLES:
+        return False
+    return variable in SERVICE_VARIABLES or variable.startswith(("FIRSTREAD_", "CELERY_", "PG"))

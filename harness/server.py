@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from pathlib import Path
@@ -17,6 +17,7 @@ from studies.local.supervision import group_folder, log_folder
 
 
 def eventually(condition: Callable[[], object], seconds: float = 120, every: float = 0.05) -> None:
+    """Return once the condition holds, or raise TimeoutError."""
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
@@ -32,7 +33,7 @@ class Server:
     mail: list[Message] = field(default_factory=list)
 
     def process(self, part: str) -> psutil.Process | None:
-        return keeper.find_process(self._group(part), part)
+        return keeper.find_process(self._group_folder(part), part)
 
     def kill(self, part: str) -> None:
         """`kill -9`. The keeper brings the part back by itself."""
@@ -40,15 +41,12 @@ class Server:
         process = self.process(part)
         assert process
         for member in [process, *process.children(recursive=True)]:
-            try:
+            with suppress(psutil.NoSuchProcess):
                 member.kill()
-            except psutil.NoSuchProcess:
-                continue
         eventually(lambda: self.process(part) != process)
 
     def wait_for(self, part: str) -> None:
-        answers = {"web": lambda: web_answers(self.url), "postgres": database_answers, "redis": broker_answers}
-        eventually(lambda: self.process(part) and answers.get(part, lambda: True)())
+        eventually(lambda: self._is_up(part))
 
     def restart(self, part: str) -> None:
         self.kill(part)
@@ -58,7 +56,7 @@ class Server:
     def down(self, part: str) -> Iterator[None]:
         """Kill a part and keep it dead for a while, by pausing its keeper."""
         self.wait_for(part)
-        its_keeper = keeper.find_process(self._group(part), "keeper")
+        its_keeper = keeper.find_process(self._group_folder(part), "keeper")
         assert its_keeper
         its_keeper.suspend()
         try:
@@ -69,7 +67,22 @@ class Server:
             self.wait_for(part)
 
     def logs(self) -> str:
-        return "\n".join(f"--- {path.name}\n{path.read_text()}" for path in sorted(log_folder().glob("*.log")))
+        files = sorted(log_folder().glob("*.log"))
+        return "\n".join(f"--- {file.name}\n{file.read_text()}" for file in files)
 
-    def _group(self, part: str) -> Path:
-        return group_folder(part if part in ("postgres", "redis") else f"server-{urlsplit(self.url).port}")
+    def _is_up(self, part: str) -> bool:
+        if not self.process(part):
+            return False
+        if part == "web":
+            return web_answers(self.url)
+        if part == "postgres":
+            return database_answers()
+        if part == "redis":
+            return broker_answers()
+        return True  # A worker or the scheduler cannot be asked.
+
+    def _group_folder(self, part: str) -> Path:
+        """PostgreSQL and Redis each have a keeper of their own, and the server's parts share one."""
+        if part in ("postgres", "redis"):
+            return group_folder(part)
+        return group_folder(f"server-{urlsplit(self.url).port}")

@@ -7,94 +7,120 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from numpy.random import Generator
 
-from benchmarks.coverage.bands import coverage_figure
+from benchmarks.rates import rate_figure
 from benchmarks.targets import Figure
-from harness.simulated.tables import latent_ratings
+from harness.simulated.tables import POSITIVE_SHARE, RATING_CUT, latent_ratings, true_rating_differences
 from metrics import Options
 from metrics.hybrid import odds
-from metrics.hybrid.reads import reads_from_table as variables
+from metrics.hybrid.reads import reads_from_table
 from metrics.mrmc.analysis import Measure, compare
 from metrics.planning import assume
+from metrics.results import Result
 from metrics.simulation import simulate
 from metrics.statistics import Codes, Mask
 from metrics.table import read
 
-STUDIES, NULL_STUDIES, CUT = 1000, 400, 0.6
-Layout = Callable[[Codes, Codes, np.random.Generator], Mask]
+STUDIES = 1000
+STUDIES_WITHOUT_EFFECT = 400
+# From each row's reader and case, whether that row was read.
+Layout = Callable[[Codes, Codes, Generator], Mask]
 
 
-def full(reader: Codes, case: Codes, rng: np.random.Generator) -> Mask:
+def all_read_everything(reader: Codes, case: Codes, rng: Generator) -> Mask:
     return np.ones(len(reader), dtype=bool)
 
 
-def split_plot(reader: Codes, case: Codes, rng: np.random.Generator) -> Mask:
+def four_blocks(reader: Codes, case: Codes, rng: Generator) -> Mask:
     return np.asarray(reader % 4 == case % 4)
 
 
-def stopped(reader: Codes, case: Codes, rng: np.random.Generator) -> Mask:
+def half_stop_early(reader: Codes, case: Codes, rng: Generator) -> Mask:
     """Half of the readers stop somewhere along an order of their own."""
     readers = reader.max() + 1
-    reached = np.where(np.arange(readers) % 2, rng.uniform(0.1, 1, readers), 1)
-    return np.asarray(rng.random(len(reader)) < reached[reader])
+    share_read = np.where(np.arange(readers) % 2, rng.uniform(0.1, 1, readers), 1)
+    return np.asarray(rng.random(len(reader)) < share_read[reader])
 
 
-DESIGNS: dict[str, tuple[int, int, Layout]] = {
-    "5×114": (5, 114, full),
-    "21×20": (21, 20, full),
-    "12×120": (12, 120, full),
-    "20×240 in four blocks": (20, 240, split_plot),
-    "12×120, half stop early": (12, 120, stopped),
-}
+class Design(NamedTuple):
+    name: str
+    readers: int
+    cases: int
+    layout: Layout
 
 
-def truths() -> dict[str, float]:
-    """Positive cases lie at 1.2 and then 1.5. Ratings have variance 1, and readers' skill adds its own."""
-    means, skill = np.array([1.2, 1.5]), 0.25**2 + 0.15**2
-    area, sensitivity = np.diff(ndtr(means / np.sqrt(2 + skill))), np.diff(ndtr((means - CUT) / np.sqrt(1 + skill)))
-    return {"auc": area[0], "sensitivity": sensitivity[0], "specificity": 0.0, "accuracy": 0.4 * sensitivity[0]}
+DESIGNS = (
+    Design("5×114", 5, 114, all_read_everything),
+    Design("21×20", 21, 20, all_read_everything),
+    Design("12×120", 12, 120, all_read_everything),
+    Design("20×240 in four blocks", 20, 240, four_blocks),
+    Design("12×120, half stop early", 12, 120, half_stop_early),
+)
 
 
 def measure() -> Iterator[Figure]:
     with ProcessPoolExecutor(2, mp_context=get_context("forkserver")) as pool:
-        null = pool.submit(false_findings)
-        for figures in pool.map(coverage, DESIGNS):
+        false_findings = pool.submit(measure_false_findings)
+        for figures in pool.map(measure_coverage, DESIGNS):
             yield from figures
-        yield from null.result()
+        yield from false_findings.result()
 
 
-def coverage(name: str) -> list[Figure]:
-    readers, cases, layout = DESIGNS[name]
-    rng, true, held = np.random.default_rng([readers, cases]), truths(), Counter[str]()
-    reader, case = np.divmod(np.arange(readers * cases), cases)
+def measure_coverage(design: Design) -> list[Figure]:
+    rng = np.random.default_rng([design.readers, design.cases])
+    true_differences = true_rating_differences()
+    held = Counter[str]()
     for _ in range(STUDIES):
-        diseased = rng.random(cases) < 0.4
-        score, positive = latent_ratings(readers, diseased, rng).reshape(2, -1), diseased[case]
-        right, rows = ((score >= CUT) == positive).astype(float), np.flatnonzero(layout(reader, case, rng))
-        for each in (
-            Measure("auc", score, [positive, ~positive], ""),
-            Measure("sensitivity", right, [positive], ""),
-            Measure("specificity", right, [~positive], ""),
-            Measure("accuracy", right, [np.ones_like(positive)], ""),
-        ):
-            found = compare(each, rows, reader, np.unique(reader), case, None)[0][-2]
-            held[each.name] += found.low is not None and found.low <= true[each.name] <= (found.high or 0)
-    return [coverage_figure(f"mrmc {name}: {each}_difference", held[each], STUDIES, 0.92, 0.98) for each in true]
+        for name, result in _differences_in_new_study(design, rng).items():
+            if result.low is not None and result.low <= true_differences[name] <= (result.high or 0):
+                held[name] += 1
+    return [
+        rate_figure(f"mrmc {design.name}: {name}_difference", held[name], STUDIES, low=0.92, high=0.98)
+        for name in true_differences
+    ]
 
 
-def false_findings() -> list[Figure]:
-    population, options = assume(advice_accuracy=0.7, aided_accuracy=0.7, follow_wrong=0.5), Options()
-    rng, model, both = np.random.default_rng(0), 0, 0
-    for _ in range(NULL_STUDIES):
-        reads = variables(read(simulate(21, 100, population, seed=rng)), "advice")
-        paper, _, robust = odds.odds_ratio(reads, odds.ORDERED[1], options)
-        model += odds.passes_ordered_test(paper)
-        both += odds.passes_ordered_test(paper) and (robust.low or 0) > 1
+def _differences_in_new_study(design: Design, rng: Generator) -> dict[str, Result]:
+    reader, case = np.divmod(np.arange(design.readers * design.cases), design.cases)
+    diseased = rng.random(design.cases) < POSITIVE_SHARE
+    scores = latent_ratings(design.readers, diseased, rng).reshape(2, -1)
+    positive = diseased[case]
+    right = ((scores >= RATING_CUT) == positive).astype(float)
+    rows = np.flatnonzero(design.layout(reader, case, rng))
+    measures = (
+        Measure("auc", scores, [positive, ~positive], ""),
+        Measure("sensitivity", right, [positive], ""),
+        Measure("specificity", right, [~positive], ""),
+        Measure("accuracy", right, [np.ones_like(positive)], ""),
+    )
+    differences = {}
+    for measure in measures:
+        results = compare(measure, rows, reader, np.unique(reader), case, None)[0]
+        differences[measure.name] = results[-2]
+    return differences
+
+
+def measure_false_findings() -> list[Figure]:
+    population = assume(advice_accuracy=0.7, aided_accuracy=0.7, follow_wrong=0.5)
+    rng = np.random.default_rng(0)
+    in_the_model = 0
+    over_readers_and_cases = 0
+    for _ in range(STUDIES_WITHOUT_EFFECT):
+        table = read(simulate(21, 100, population, seed=rng))
+        modelled, _, robust = odds.odds_ratio(reads_from_table(table, "advice"), odds.ORDERED[1], Options())
+        if odds.passes_ordered_test(modelled):
+            in_the_model += 1
+            if (robust.low or 0) > 1:
+                over_readers_and_cases += 1
     name = "hybrid 21×100, no true gain: accuracy_or passes"
     return [
-        coverage_figure(f"{name} in the model", model, NULL_STUDIES),
-        coverage_figure(f"{name} over readers and cases", both, NULL_STUDIES, high=0.05),
+        rate_figure(f"{name} in the model", in_the_model, STUDIES_WITHOUT_EFFECT),
+        rate_figure(f"{name} over readers and cases", over_readers_and_cases, STUDIES_WITHOUT_EFFECT, high=0.05),
     ]
+
+
+truths = true_rating_differences

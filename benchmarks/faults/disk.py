@@ -15,59 +15,73 @@ from benchmarks.targets import Figure
 from harness.home import throwaway_home
 from studies import local
 
-READERS, STEPS = 10, 45
-MOUNT = 'mount -t tmpfs -o size=300m,mode=700 tmpfs "$TMPDIR" && exec "$@"'
-
-
-def namespace() -> list[str]:
-    """An ordinary user is root only for the mount: PostgreSQL will not run as root."""
-    if os.geteuid() == 0:
-        return ["unshare", "--mount", "sh", "-c", MOUNT, "sh"]
-    back = ["unshare", f"--map-user={os.geteuid()}", f"--map-group={os.getegid()}"]
-    return ["unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT, "sh", *back]
-
-
-def on_a_small_disk(*command: str) -> subprocess.CompletedProcess[str]:
-    with TemporaryDirectory() as disk:
-        environment, project = os.environ | {"TMPDIR": disk}, Path(__file__).parents[2]
-        return subprocess.run([*namespace(), *command], env=environment, cwd=project, capture_output=True, text=True)
+READERS = 10
+STEPS = 45
+STEPS_BEFORE_THE_DISK_FILLS = 5
+PROJECT = Path(__file__).parents[2]
+MOUNT_AND_RUN = ["--mount", "sh", "-c", 'mount -t tmpfs -o size=300m,mode=700 tmpfs "$TMPDIR" && exec "$@"', "sh"]
 
 
 def is_possible() -> bool:
-    return bool(shutil.which("unshare")) and on_a_small_disk("true").returncode == 0
+    """Whether this system lets a process mount a disk of its own."""
+    if not shutil.which("unshare"):
+        return False
+    return _run_on_small_disk("true").returncode == 0
 
 
-def run() -> Iterator[Figure]:
-    done = on_a_small_disk(sys.executable, "-m", __name__)
-    if done.returncode:
-        raise RuntimeError(done.stderr)
-    yield from (Figure(**fields) for fields in json.loads(done.stdout))
+def measure() -> Iterator[Figure]:
+    """This module runs again as a child process, on the small disk, and prints its figures as JSON."""
+    child = _run_on_small_disk(sys.executable, "-m", __name__)
+    if child.returncode:
+        raise RuntimeError(child.stderr)
+    for fields in json.loads(child.stdout):
+        yield Figure(**fields)
 
 
-def _scene() -> Iterator[Figure]:
+def _run_on_small_disk(*command: str) -> subprocess.CompletedProcess[str]:
+    with TemporaryDirectory() as disk:
+        environment = os.environ | {"TMPDIR": disk}
+        return subprocess.run([*_unshare(), *command], env=environment, cwd=PROJECT, capture_output=True, text=True)
+
+
+def _unshare() -> list[str]:
+    """An ordinary user is root only for the mount, because PostgreSQL will not run as root."""
+    if os.geteuid() == 0:
+        return ["unshare", *MOUNT_AND_RUN]
+    as_the_user_again = ["unshare", f"--map-user={os.geteuid()}", f"--map-group={os.getegid()}"]
+    return ["unshare", "--map-root-user", *MOUNT_AND_RUN, *as_the_user_again]
+
+
+def _answer_while_the_disk_fills() -> Iterator[Figure]:
     ballast = throwaway_home() / "ballast"
     with local.services() as url:
+        # These need Django to be set up.
         from harness.server import Server
 
         from .cohort import Cohort
 
-        server, cohort = Server(url), Cohort(url, "full-disk", READERS, STEPS)
+        server = Server(url)
+        cohort = Cohort(url, "full-disk", READERS, STEPS)
         with cohort.answering():
-            cohort.allow(5)
-            cohort.catch_up()
-            with suppress(OSError), ballast.open("wb", buffering=0) as file:
-                while True:
-                    file.write(bytes(1 << 16))
-            cohort.allow(STEPS - 5)
-            cohort.until(lambda: cohort.replies[503] >= READERS)
+            cohort.allow_steps(STEPS_BEFORE_THE_DISK_FILLS)
+            cohort.wait_for_answers()
+            _fill_disk(ballast)
+            cohort.allow_steps(STEPS - STEPS_BEFORE_THE_DISK_FILLS)
+            cohort.wait_until(lambda: cohort.replies[503] >= READERS)
             refused = cohort.replies[503]
             # Whatever was acknowledged from memory alone goes now.
             server.kill("postgres")
             ballast.unlink()
         server.wait_for("postgres")
         yield Figure("full disk: answers refused with an error", refused)
-        yield from cohort.audit("full disk")
+        yield from cohort.audit_answers("full disk")
+
+
+def _fill_disk(ballast: Path) -> None:
+    with suppress(OSError), ballast.open("wb", buffering=0) as file:
+        while True:
+            file.write(bytes(1 << 16))
 
 
 if __name__ == "__main__":
-    print(json.dumps([asdict(figure) for figure in _scene()]))
+    print(json.dumps([asdict(figure) for figure in _answer_while_the_disk_fills()]))

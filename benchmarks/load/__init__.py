@@ -12,7 +12,7 @@ def measure() -> Iterator[Figure]:
     throwaway_home()
     allow_many_connections()
     with local.services() as url:
-        from . import scenes
+        from . import scenes  # It needs Django to be set up.
 
-        yield from scenes.beside_otree(url)
-        yield from scenes.lecture_hall(url)
+        yield from scenes.measure_beside_otree(url)
+        yield from scenes.measure_lecture_hall(url)

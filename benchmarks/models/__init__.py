@@ -6,7 +6,8 @@ from benchmarks.targets import Figure
 
 
 def measure() -> Iterator[Figure]:
-    from benchmarks.models import lme4, planner, scaling
+    # The processes whose memory `scaling` measures import this package, and must not import the other two.
+    from . import lme4, planner, scaling
 
     yield from lme4.measure()
     yield from scaling.measure()

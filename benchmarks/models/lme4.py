@@ -7,60 +7,69 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from numpy.typing import NDArray
 
+from benchmarks.measuring import best_cpu_seconds
 from benchmarks.targets import Figure
 from harness.simulated.tables import polyps
 from metrics import Options, analyze
 from metrics.hybrid.odds import ordered_tests
-from metrics.hybrid.reads import reads_from_table as variables
-from metrics.table import read
+from metrics.hybrid.reads import reads_from_table
+from metrics.results import Result
+from metrics.table import DecisionTable, read
 
-
-def cpu_seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The best of several runs, on one core."""
-    times = []
-    with threadpool_limits(1):
-        for _ in range(repeats):
-            start = time.process_time()
-            work()
-            times.append(time.process_time() - start)
-    return min(times)
-
-
-def has_lme4() -> bool:
-    check = ["Rscript", "-e", "library(lme4)"]
-    return bool(shutil.which("Rscript")) and not subprocess.run(check, capture_output=True, check=False).returncode
+OPTIONS = Options(positive="adenoma")
+R_SCRIPT = Path(__file__).with_name("glmer.R")
+Z_95 = 1.959964
 
 
 def measure() -> Iterator[Figure]:
-    own = os.environ.get("FIRSTREAD_BENCH_POLYPS")
-    frame, options = pd.read_csv(own) if own else polyps(), Options(positive="adenoma")
-    table = read(frame, options)
-    ours = list(ordered_tests(variables(table, "advice"), options))[::3]
-    four = cpu_seconds(lambda: list(ordered_tests(variables(table, "advice"), options)))
-    whole = cpu_seconds(lambda: analyze(frame, "hybrid", options), 3)
-    yield Figure(f"the four odds ratios with both intervals, {len(frame):,} decisions", four, "CPU s")
-    yield Figure("the whole hybrid analysis, from a DataFrame to results", whole, "CPU s")
-    if not has_lme4():
+    own_table = os.environ.get("FIRSTREAD_BENCH_POLYPS")
+    frame = pd.read_csv(own_table) if own_table else polyps()
+    table = read(frame, OPTIONS)
+    ours = _four_odds_ratios(table)
+    four_seconds = best_cpu_seconds(lambda: _four_odds_ratios(table), repeats=5)
+    whole_seconds = best_cpu_seconds(lambda: analyze(frame, "hybrid", OPTIONS), repeats=3)
+    yield Figure(f"the four odds ratios with both intervals, {len(frame):,} decisions", four_seconds, "CPU s")
+    yield Figure("the whole hybrid analysis, from a DataFrame to results", whole_seconds, "CPU s")
+    if not _has_lme4():
         yield Figure("glmer is not installed (Debian's r-cran-lme4), so it is not compared", np.nan)
         return
+
+    theirs, glmer_seconds = _run_glmer(frame)
+    our_values = np.array([(result.estimate, result.low, result.high) for result in ours], dtype=float)
+    largest_gap = abs(our_values / theirs - 1).max()
+    yield Figure("glmer with bobyqa, the same four", glmer_seconds, "CPU s")
+    yield Figure("largest gap to glmer, in an odds ratio or a limit", 100 * largest_gap, "%", at_most=1)
+    yield Figure("the four odds ratios, faster than glmer", glmer_seconds / four_seconds, "×", at_least=100)
+    speed_up = glmer_seconds / whole_seconds
+    yield Figure("the whole hybrid analysis, faster than glmer's four fits", speed_up, "×", at_least=25)
+
+
+def _four_odds_ratios(table: DecisionTable) -> list[Result]:
+    """Each test gives three results, and the first is the model's odds ratio."""
+    results = list(ordered_tests(reads_from_table(table, "advice"), OPTIONS))
+    return results[::3]
+
+
+def _has_lme4() -> bool:
+    if not shutil.which("Rscript"):
+        return False
+    return subprocess.run(["Rscript", "-e", "library(lme4)"], capture_output=True, check=False).returncode == 0
+
+
+def _run_glmer(frame: pd.DataFrame) -> tuple[NDArray[np.float64], float]:
+    """Returns a row with each odds ratio and its two Wald limits, and the seconds of all four fits."""
+    one_core = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryDirectory() as folder:
-        frame.to_csv(path := Path(folder, "decisions.csv"), index=False)
-        command = ["Rscript", str(Path(__file__).with_name("glmer.R")), str(path)]
-        done = subprocess.run(command, check=True, capture_output=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
-    ratios, errors, seconds = np.loadtxt(done.stdout.decode().splitlines()).T
-    found = np.array([(result.estimate, result.low, result.high) for result in ours], dtype=float)
-    theirs = ratios[:, None] * np.exp(1.959964 * np.outer(errors, [0, -1, 1]))
-    yield Figure("glmer with bobyqa, the same four", seconds.sum(), "CPU s")
-    yield Figure(
-        "largest gap to glmer, in an odds ratio or a limit", 100 * abs(found / theirs - 1).max(), "%", at_most=1
-    )
-    yield Figure("the four odds ratios, faster than glmer", seconds.sum() / four, "×", at_least=100)
-    yield Figure("the whole hybrid analysis, faster than glmer's four fits", seconds.sum() / whole, "×", at_least=25)
+        table = Path(folder, "decisions.csv")
+        frame.to_csv(table, index=False)
+        done = subprocess.run(["Rscript", R_SCRIPT, table], check=True, capture_output=True, text=True, env=one_core)
+    ratios, standard_errors, seconds = np.loadtxt(done.stdout.splitlines()).T
+    with_limits = ratios[:, None] * np.exp(Z_95 * np.outer(standard_errors, [0, -1, 1]))
+    return with_limits, seconds.sum()

@@ -1,46 +1,54 @@
 """Each analysis at its paper's size and at ten times the readers, each time in a process of its own."""
 
-import resource
-import sys
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
 
-from benchmarks.models.lme4 import cpu_seconds
+import pandas as pd
+
+from benchmarks.measuring import best_cpu_seconds, cost_in_new_process
 from benchmarks.targets import Figure
 from harness.simulated import tables
 from metrics import analyze
 
-# An analysis, its table, the paper's readers and cases, and the positive class.
+
+class PaperStudy(NamedTuple):
+    analysis: str
+    simulate_table: Callable[[int, int], pd.DataFrame]
+    readers: int
+    cases: int
+    positive: str | None = None
+
+
 STUDIES = (
-    ("hybrid", tables.polyps, 21, 504, "adenoma"),
-    ("advice", tables.prices, 380, 6, None),
-    ("trust", tables.prices, 380, 6, None),
-    ("mrmc", tables.ratings, 5, 114, "yes"),
-    ("mrmc", tables.polyps, 21, 504, "adenoma"),
+    PaperStudy("hybrid", tables.polyps, 21, 504, positive="adenoma"),
+    PaperStudy("advice", tables.prices, 380, 6),
+    PaperStudy("trust", tables.prices, 380, 6),
+    PaperStudy("mrmc", tables.ratings, 5, 114, positive="yes"),
+    PaperStudy("mrmc", tables.polyps, 21, 504, positive="adenoma"),
 )
 
 
 def measure() -> Iterator[Figure]:
-    for study, (name, _, readers, cases, _) in enumerate(STUDIES):
-        (seconds, _), (tenfold, memory) = alone(study, 1), alone(study, 10)
-        yield Figure(f"{name}, {readers}×{cases}", seconds, "CPU s")
-        yield Figure(f"{name}, {10 * readers}×{cases}: time", tenfold / seconds, "×", at_most=15)
-        yield Figure(f"{name}, {10 * readers}×{cases}: peak memory", memory, "MB", at_most=1000)
+    for study in STUDIES:
+        larger = study._replace(readers=10 * study.readers)
+        usual_cost = cost_in_new_process(partial(_time_analysis, study, repeats=3))
+        larger_cost = cost_in_new_process(partial(_time_analysis, larger, repeats=2))
+        yield Figure(_name_of(study), usual_cost.seconds, "CPU s")
+        yield Figure(f"{_name_of(larger)}: time", larger_cost.seconds / usual_cost.seconds, "×", at_most=15)
+        yield Figure(f"{_name_of(larger)}: peak memory", larger_cost.peak_megabytes, "MB", at_most=1000)
 
 
-def alone(study: int, times: int) -> tuple[float, float]:
-    with ProcessPoolExecutor(1, mp_context=get_context("forkserver")) as process:
-        return process.submit(_alone, study, times).result()
+def _name_of(study: PaperStudy) -> str:
+    return f"{study.analysis}, {study.readers}×{study.cases}"
 
 
-def _alone(study: int, times: int) -> tuple[float, float]:
-    name, make, readers, cases, positive = STUDIES[study]
-    frame = make(times * readers, cases)
+def _time_analysis(study: PaperStudy, repeats: int) -> float:
+    frame = study.simulate_table(study.readers, study.cases)
 
-    def work() -> None:
-        if failures := analyze(frame, name, positive=positive).failures:
+    def run_analysis() -> None:
+        failures = analyze(frame, study.analysis, positive=study.positive).failures
+        if failures:
             raise RuntimeError(failures)
 
-    seconds = cpu_seconds(work, 3 if times == 1 else 2)
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return best_cpu_seconds(run_analysis, repeats)

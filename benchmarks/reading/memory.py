@@ -1,44 +1,57 @@
 """Memory over 500 cases in one page. A case that stayed behind would hold 3 MB."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import psutil
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
 from benchmarks.targets import Figure
 
-from .lab import Lab, answer
+from .image_studies import launch_radiographs
+from .room import ReadingRoom, answer_step
 
 CASES = 500
-WARM = 100
+WARM_UP_CASES = 100
 # The decoding worker collects its garbage in its own time, so memory rises and falls by some 60 MB every few cases.
-# The lowest of several samples is what is really held.
-BEFORE = range(0, 16, 2)
+# The lowest of several samples is what is really held. They are taken so many cases before the one that they stand for.
+SAMPLE_OFFSETS = range(0, 16, 2)
 
 
-def held(lab: Lab, page: Page) -> tuple[float, float, int]:
-    """After collecting garbage: megabytes private to all of Chromium's processes, those of the heap, and DOM nodes."""
-    tab = page.context.new_cdp_session(page)
+class Memory(NamedTuple):
+    private_megabytes: float
+    """Of all of Chromium's processes."""
+    heap_megabytes: float
+    dom_nodes: int
+
+
+def measure(room: ReadingRoom) -> Iterator[Figure]:
+    study = launch_radiographs("memory", CASES + 1, width=1024, height=1024, flow="ai_first")
+    early_samples = []
+    late_samples = []
+    with room.open_page(study) as page:
+        for case in range(1, CASES + 1):
+            answer_step(page)
+            if WARM_UP_CASES - case in SAMPLE_OFFSETS:
+                early_samples.append(_memory_held(room.browser, page))
+            if CASES - case in SAMPLE_OFFSETS:
+                late_samples.append(_memory_held(room.browser, page))
+    early = min(early_samples)
+    late = min(late_samples)
+    yield Figure(f"browser memory at case {WARM_UP_CASES}", early.private_megabytes, "MB")
+    yield Figure(f"  growth by case {CASES}", late.private_megabytes - early.private_megabytes, "MB", at_most=50)
+    yield Figure("  growth of the page's heap", late.heap_megabytes - early.heap_megabytes, "MB", at_most=2)
+    yield Figure("  growth in DOM nodes", late.dom_nodes - early.dom_nodes, at_most=50)
+
+
+def _memory_held(browser: Browser, page: Page) -> Memory:
+    """After collecting the garbage."""
+    devtools = page.context.new_cdp_session(page)
     for _ in range(2):
         page.wait_for_timeout(1000)
-        tab.send("HeapProfiler.collectGarbage")
-    processes = lab.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-    private = sum(psutil.Process(process["id"]).memory_full_info().uss for process in processes)
-    heap = tab.send("Runtime.getHeapUsage")["usedSize"]
-    return private / 1e6, heap / 1e6, tab.send("Memory.getDOMCounters")["nodes"]
-
-
-def measure(lab: Lab) -> Iterator[Figure]:
-    samples: dict[int, list[tuple[float, float, int]]] = {WARM: [], CASES: []}
-    with lab.open(lab.radiographs("memory", CASES + 1, 1024, 1024, flow="ai_first")) as page:
-        for case in range(1, CASES + 1):
-            answer(page)
-            for mark, taken in samples.items():
-                if mark - case in BEFORE:
-                    taken.append(held(lab, page))
-    early, late = min(samples[WARM]), min(samples[CASES])
-    private, heap, nodes = (last - first for first, last in zip(early, late, strict=True))
-    yield Figure(f"browser memory at case {WARM}", early[0], "MB")
-    yield Figure(f"  growth by case {CASES}", private, "MB", at_most=50)
-    yield Figure("  growth of the page's heap", heap, "MB", at_most=2)
-    yield Figure("  growth in DOM nodes", nodes, at_most=50)
+        devtools.send("HeapProfiler.collectGarbage")
+    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    private_bytes = sum(psutil.Process(process["id"]).memory_full_info().uss for process in processes)
+    heap_bytes = devtools.send("Runtime.getHeapUsage")["usedSize"]
+    dom_nodes = devtools.send("Memory.getDOMCounters")["nodes"]
+    return Memory(private_bytes / 1e6, heap_bytes / 1e6, dom_nodes)

@@ -13,22 +13,24 @@ from multiprocessing import get_context
 import click
 
 from benchmarks.targets import Figure
-from benchmarks.verdicts.cells import CELLS
-from benchmarks.verdicts.trials import figures
+
+from .cells import CELLS
+from .trials import measure_cell
 
 STUDIES = 1000
 
 
 def measure() -> Iterator[Figure]:
-    wanted = tuple(os.environ.get("VERDICT_CELLS", "").split(","))
-    names = [name for name in CELLS if name.startswith(wanted)]
+    prefixes = tuple(os.environ.get("VERDICT_CELLS", "").split(","))
+    names = [name for name in CELLS if name.startswith(prefixes)]
     if not names:
         raise click.UsageError(f"VERDICT_CELLS names no cell. The cells are {', '.join(CELLS)}.")
-    run = partial(_run, studies=int(os.environ.get("VERDICT_STUDIES", STUDIES)))
+    studies = int(os.environ.get("VERDICT_STUDIES", STUDIES))
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        for found in pool.map(run, names):
-            yield from found
+        for figures in pool.map(partial(_measure_named_cell, studies=studies), names):
+            yield from figures
 
 
-def _run(name: str, studies: int) -> list[Figure]:
-    return figures(name, CELLS[name], studies)
+def _measure_named_cell(name: str, studies: int) -> list[Figure]:
+    """A cell holds closures, which cannot be sent to another process. Its name can."""
+    return measure_cell(name, CELLS[name], studies)

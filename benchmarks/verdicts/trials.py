@@ -1,4 +1,4 @@
-"""Run a cell's simulated studies through the product's analysis and its judge, and count the claims."""
+"""Run a cell's simulated studies through the product's analysis, and count the claims."""
 
 import zlib
 from collections import Counter
@@ -11,19 +11,15 @@ import pandas as pd
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
-from benchmarks.coverage.bands import coverage_figure
+from benchmarks.rates import rate_figure
 from benchmarks.targets import Figure
 from harness.simulated.designs import Change
 from metrics import analyze
-from metrics.analyses import Analysis
-from metrics.endpoints import endpoint_of
-from metrics.verdicts import Verdict, explore, judge
 
-MOST_FALSE = 0.04
-MOST_POWER_LOST = 3.0  # points
-# Each claim that a study could make, by name, and whether this one makes it.
-Claims = Iterator[tuple[str, bool]]
-Check = Callable[[Analysis], Claims]
+from .claims import Check
+
+MOST_FALSE_CLAIMS = 0.04
+MOST_POINTS_OF_POWER_LOST = 3.0
 
 
 class World(Protocol):
@@ -32,15 +28,18 @@ class World(Protocol):
 
 @dataclass(frozen=True)
 class Cell:
+    """One condition of the simulation: where studies come from, how they are analysed, and which claims count."""
+
     world: World
     analyses: Sequence[str]
     checks: Sequence[Check]
     changes: Sequence[Change] = ()
     options: Callable[[], Mapping[str, Any]] | Mapping[str, Any] = field(default_factory=dict)
+    """Further options of `analyze`. Where they are slow to work out, a function gives them."""
     earlier_power: Mapping[str, float] = field(default_factory=dict)
     """Where the claims are true: for each, the percentage of these same studies in which release 0.2.0 made it."""
 
-    def studies(self, name: str, count: int) -> Iterator[pd.DataFrame]:
+    def draw_studies(self, name: str, count: int) -> Iterator[pd.DataFrame]:
         rng = np.random.default_rng(zlib.crc32(name.encode()))
         for _ in range(count):
             study = self.world.study(rng)
@@ -49,67 +48,34 @@ class Cell:
             yield study.drop(columns=["ability", "ease"], errors="ignore")
 
 
-def figures(name: str, cell: Cell, studies: int) -> list[Figure]:
-    made = Counter[str]()
-    options = cell.options() if callable(cell.options) else cell.options
+def measure_cell(name: str, cell: Cell, studies: int) -> list[Figure]:
+    """False claims must be rare, and true ones nearly as frequent as they were."""
+    counts = _count_claims(name, cell, studies)
+    figures = []
+    if cell.earlier_power:
+        for claim, power in cell.earlier_power.items():
+            floor = round(power - MOST_POINTS_OF_POWER_LOST, 1)
+            figures.append(Figure(f"{name}: {claim}", 100 * counts[claim] / studies, "%", at_least=floor))
+    else:
+        for claim, count in counts.items():
+            figures.append(rate_figure(f"{name}: {claim}", count, studies, high=MOST_FALSE_CLAIMS))
+    return figures
+
+
+def _count_claims(name: str, cell: Cell, studies: int) -> Counter[str]:
+    """In how many studies each claim was made. A claim that none made is there too, with 0."""
+    own_options = cell.options() if callable(cell.options) else cell.options
     # None of the claims that are counted rests on resamples.
-    options = {"resamples": 100, "analyses": cell.analyses, "stated": True, **options}
+    options = {"resamples": 100, "analyses": cell.analyses, "stated": True, **own_options}
+    counts = Counter[str]()
     with threadpool_limits(1):
-        for study in cell.studies(name, studies):
+        for study in cell.draw_studies(name, studies):
             analysis = analyze(study, **options)
             if analysis.failures:
                 raise RuntimeError(f"{name}: {analysis.problems}")
-            made.update({claim: int(is_made) for check in cell.checks for claim, is_made in check(analysis)})
-    if cell.earlier_power:
-        floors = {claim: round(power - MOST_POWER_LOST, 1) for claim, power in cell.earlier_power.items()}
-        return [Figure(f"{name}: {claim}", 100 * made[claim] / studies, "%", floor) for claim, floor in floors.items()]
-    return [coverage_figure(f"{name}: {claim}", count, studies, high=MOST_FALSE) for claim, count in made.items()]
-
-
-def plan(*endpoints: str, margin: float | None = None, group: str | None = None) -> Check:
-    """The verdict, had the plan named each of these. With a margin the truth lies on it, and else at no effect."""
-
-    def check(analysis: Analysis) -> Claims:
-        for endpoint in endpoints:
-            named = {"primary": endpoint, "margin": margin or analysis.options.margin, "primary_group": group}
-            options = analysis.options.model_copy(update=named)
-            judgements = judge(analysis.findings, analysis.table, options)
-            [judgement] = [each for each in judgements if each.endpoint.metric == endpoint]
-            if judgement.margin is not None:
-                yield f"{endpoint} non-inferior", judgement.verdict in (Verdict.NON_INFERIOR, Verdict.SUPERIOR)
-            elif judgement.endpoint.better:
-                yield f"{endpoint} superior", judgement.verdict == Verdict.SUPERIOR
-                yield f"{endpoint} worse", judgement.verdict == Verdict.WORSE
-            else:
-                yield f"{endpoint} higher", judgement.side == 1
-                yield f"{endpoint} lower", judgement.side == -1
-
-    return check
-
-
-def helped(analysis: Analysis) -> Claims:
-    """The answer to "Did the AI help?" where no plan gives one."""
-    gain = analysis.findings["influence"].get("accuracy_gain")
-    assert gain
-    shown = explore(endpoint_of(gain.metric), gain, analysis.findings, analysis.table, analysis.options).side
-    yield "it helped", shown == 1
-    yield "it did harm", shown == -1
-
-
-def differed(analysis: Analysis) -> Claims:
-    """The answer to "Whom?"."""
-    comparisons = analysis.findings["influence"].details.parts[0].groupings[0].comparisons
-    yield from _either_way(comparisons, {"accuracy_gain"}, "differed")
-
-
-def learned(analysis: Analysis) -> Claims:
-    """The last stretch of cases against the first."""
-    comparisons = analysis.findings["influence"].details.parts[0].trajectory.trend
-    yield from _either_way(comparisons, {"accuracy_initial", "accuracy_final", "accuracy_gain"}, "changed")
-
-
-def _either_way(comparisons: Sequence[Any], metrics: set[str], verb: str) -> Claims:
-    for each in comparisons:
-        if each.metric in metrics:
-            yield f"{each.metric} {verb} upwards", each.significant and each.result.estimate > 0
-            yield f"{each.metric} {verb} downwards", each.significant and each.result.estimate < 0
+            claims: dict[str, bool] = {}
+            for check in cell.checks:
+                claims.update(check(analysis))
+            for claim, is_made in claims.items():
+                counts[claim] += int(is_made)
+    return counts

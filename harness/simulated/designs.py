@@ -1,10 +1,15 @@
-"""Ways to lay a study out, and to lose part of it. Each turns a full table of `Answers` into the one analysed."""
+"""Ways to lay a study out, and to lose part of it. Each turns a full table of `Answers` into the one analysed.
+
+Tests and published figures depend on the exact values, so keep the order of the random draws.
+"""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 Change = Callable[[pd.DataFrame, Generator], pd.DataFrame]
 MEAN_SECONDS = 30.0
@@ -22,13 +27,17 @@ def arms(new_readers: int, *, slower: float = 0) -> Change:
 
 def withheld(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """One arm, in which each reader has the advice on a random half of the cases."""
-    return _read_once(study, pd.Series(rng.random(len(study)) < 0.5), 0, rng)
+    aided = pd.Series(rng.random(len(study)) < 0.5)
+    return _read_once(study, aided, 0, rng)
 
 
 def _read_once(study: pd.DataFrame, aided: pd.Series, slower: float, rng: Generator) -> pd.DataFrame:
     """Times are skewed by reader, by case and by decision, and hard cases take longer."""
-    pace = 0.4 * rng.standard_normal(study.reader.max() + 1)[study.reader] - 0.3 * study.ease
-    factor = np.exp(pace + 0.5 * rng.standard_normal(len(study)) - (0.4**2 + 0.3**2 + 0.5**2) / 2)
+    of_reader = 0.4 * rng.standard_normal(_reader_count(study))[study.reader]
+    of_decision = 0.5 * rng.standard_normal(len(study))
+    variance = 0.4**2 + 0.3**2 + 0.5**2
+    # Less half the variance, so that the factor's mean is 1.
+    factor = np.exp(of_reader - 0.3 * study.ease + of_decision - variance / 2)
     return study.assign(
         final=study.final.where(aided, study.initial),
         advice=study.advice.where(aided, ""),
@@ -39,24 +48,29 @@ def _read_once(study: pd.DataFrame, aided: pd.Series, slower: float, rng: Genera
 
 def new_arm_varies_in_pace(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """The standard deviation of its readers' log times goes from 0.4 to 0.8, and the mean time stays."""
-    factor = np.exp(0.7 * rng.standard_normal(study.reader.max() + 1) - 0.7**2 / 2)[study.reader]
+    factor = np.exp(0.7 * rng.standard_normal(_reader_count(study)) - 0.7**2 / 2)[study.reader]
     return study.assign(final_seconds=study.final_seconds * np.where(study.arm == "new", factor, 1))
 
 
 def a_few_of_the_new_arm_guess(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """In a study with 90% accuracy, one of its readers in five is right in 58% of cases and the others in 98%."""
-    guesses = (rng.random(study.reader.max() + 1) < 0.2)[study.reader] & (rng.random(len(study)) < 0.5)
-    answer = study.truth.mask(guesses, np.where(study.truth == "yes", "no", "yes"))
+    guesses = (rng.random(_reader_count(study)) < 0.2)[study.reader]
+    guessed_wrong = guesses & (rng.random(len(study)) < 0.5)
+    answer = study.truth.mask(guessed_wrong, _wrong_answers(study))
     replaced = (study.arm == "new") & (rng.random(len(study)) < 0.8)
     return study.assign(final=study.final.mask(replaced, answer))
 
 
 def no_advice_on_the_hardest_fifth(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
-    return study.assign(advice=study.advice.where(study.ease > study.ease.quantile(0.2), ""))
+    easy_enough = study.ease > study.ease.quantile(0.2)
+    return study.assign(advice=study.advice.where(easy_enough, ""))
 
 
 def arms_on_their_own_cases(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
-    return study[(study.arm == "new") == (study.case % 2 == 0)]
+    """The new arm has the even cases, and the control arm the odd ones."""
+    in_new_arm = study.arm == "new"
+    is_even_case = study.case % 2 == 0
+    return study[in_new_arm == is_even_case]
 
 
 def new_arm_stops_before_the_hard_cases(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
@@ -68,37 +82,42 @@ def new_arm_stops_before_the_hard_cases(study: pd.DataFrame, rng: Generator) -> 
 
 def aided_errors_left_blank(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """Half of the wrong final answers that had advice are not given, and neither are their times."""
-    blank = (study.advice != "") & (study.final != study.truth) & (rng.random(len(study)) < 0.5)
-    return study.assign(**{str(column): study[column].mask(blank) for column in study.filter(like="final")})
+    aided_error = (study.advice != "") & (study.final != study.truth)
+    blank = aided_error & (rng.random(len(study)) < 0.5)
+    with_blanks = study.copy()
+    for column in study.filter(like="final").columns:
+        with_blanks[column] = study[column].mask(blank)
+    return with_blanks
 
 
 def new_arm_stops_before_it_tires(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """Everyone errs more and slows down along an order of their own. The new arm stops at 25% to 75% of it."""
-    position = pd.Series(rng.random(len(study))).groupby(study.reader).rank()
-    along = position / position.max()
-    slips = rng.random(len(study)) < 0.3 * along**2
+    position = _random_positions(study, rng)
+    share_done = position / position.max()
+    slips = rng.random(len(study)) < 0.3 * share_done**2
     tired = study.assign(
         position=position,
-        final=study.final.mask(slips, np.where(study.truth == "yes", "no", "yes")),
-        final_seconds=study.final_seconds * (1 + along),
+        final=study.final.mask(slips, _wrong_answers(study)),
+        final_seconds=study.final_seconds * (1 + share_done),
     )
-    last = rng.uniform(0.25, 0.75, study.reader.max() + 1)[study.reader]
-    kept: pd.Series[bool] = (study.arm != "new") | (along <= last)
+    stops_at = rng.uniform(0.25, 0.75, _reader_count(study))[study.reader]
+    kept: pd.Series[bool] = (study.arm != "new") | (share_done <= stops_at)
     return tired[kept]
 
 
 def half_stop_early(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """Everyone has the same order, and every other reader stops somewhere along it."""
-    last_case = rng.uniform(0.1, 1, study.reader.max() + 1) * study.case.max()
+    last_case = rng.uniform(0.1, 1, _reader_count(study)) * study.case.max()
     kept: pd.Series[bool] = (study.reader % 2 == 0) | (study.case <= last_case[study.reader])
     return study[kept]
 
 
 def weakest_third_stop(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     """Each reader has an order of their own, and the weakest stop after a third of it."""
-    position = pd.Series(rng.random(len(study))).groupby(study.reader).rank()
+    position = _random_positions(study, rng)
     stays = study.ability > study.ability.quantile(1 / 3)
-    return study.assign(position=position)[stays | (position <= position.max() / 3)]
+    in_first_third = position <= position.max() / 3
+    return study.assign(position=position)[stays | in_first_third]
 
 
 def sparse(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
@@ -112,9 +131,23 @@ def few_experts(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
 
 def half_hardly_listen(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     deaf = study.reader % 2 == 0
-    final = study.final.mask(deaf & (rng.random(len(study)) < 0.8), study.initial)
+    ignored_advice = deaf & (rng.random(len(study)) < 0.8)
+    final = study.final.mask(ignored_advice, study.initial)
     return study.assign(final=final, group=np.where(deaf, "deaf", "listening"))
 
 
 def a_rare_kind_of_case(study: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     return study.assign(group=np.where(study.case % 6 == 0, "few", "many"))
+
+
+def _reader_count(study: pd.DataFrame) -> int:
+    return int(study.reader.max()) + 1
+
+
+def _wrong_answers(study: pd.DataFrame) -> NDArray[Any]:
+    return np.where(study.truth == "yes", "no", "yes")
+
+
+def _random_positions(study: pd.DataFrame, rng: Generator) -> "pd.Series[float]":
+    """Each row's position, from 1, in an order that is drawn for each reader."""
+    return pd.Series(rng.random(len(study))).groupby(study.reader).rank()

@@ -1,4 +1,7 @@
-"""Simulated studies whose true effects follow from their parameters. They share no code with the product."""
+"""Simulated studies whose true effects follow from their parameters. They share no code with the product.
+
+Tests and published figures depend on the exact values, so keep the order of the random draws.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,18 +17,18 @@ from scipy.special import ndtr, ndtri
 Array = NDArray[Any]
 
 
-def table(readers: int, cases: int, /, **columns: Any) -> pd.DataFrame:
+def _full_table(readers: int, cases: int, /, **columns: Any) -> pd.DataFrame:
     """One row for each reader and case, from columns that broadcast to readers × cases."""
     reader, case = np.indices((readers, cases))
-    every = {"reader": reader, "case": case} | columns
-    return pd.DataFrame({name: np.broadcast_to(values, reader.shape).ravel() for name, values in every.items()})
+    columns = {"reader": reader, "case": case} | columns
+    return pd.DataFrame({name: np.broadcast_to(values, reader.shape).ravel() for name, values in columns.items()})
 
 
-def label(positive: Array) -> Array:
+def _yes_or_no(positive: Array) -> Array:
     return np.where(positive, "yes", "no")
 
 
-def chance(rate: Any, effects: Array, spread: float) -> Array:
+def _probabilities(rate: Any, effects: Array, spread: float) -> Array:
     """Probabilities whose mean is `rate`, from normal `effects` of this standard deviation on the probit scale."""
     return np.asarray(ndtr(ndtri(rate) * np.hypot(1, spread) + effects))
 
@@ -67,8 +70,8 @@ class Answers:
 
     def with_gain(self, gain: float) -> Self:
         """With an AI that is just so accurate as to give this gain."""
-        found = brentq(lambda accuracy: replace(self, advice_accuracy=accuracy).gain - gain, 0, 1)
-        return replace(self, advice_accuracy=found)
+        advice_accuracy = brentq(lambda accuracy: replace(self, advice_accuracy=accuracy).gain - gain, 0, 1)
+        return replace(self, advice_accuracy=advice_accuracy)
 
     def alike(self) -> Self:
         """With readers and cases that differ by chance alone."""
@@ -76,26 +79,43 @@ class Answers:
 
     def study(self, rng: Generator) -> pd.DataFrame:
         """`ability` and `ease` are the reader's and the case's effects, which a design may select on."""
-        shape = self.readers, self.cases
-        patient = np.repeat(np.arange(len(self.patients)), self.patients) if self.patients else np.arange(self.cases)
-        possible = (rng.random(self.cases) >= self.hopeless)[patient]
-        advice = (rng.random(self.cases) < self.advice_accuracy)[patient] & possible
+        patient = self._patient_of_each_case()
+        solvable = (rng.random(self.cases) >= self.hopeless)[patient]
+        advice_right = (rng.random(self.cases) < self.advice_accuracy)[patient] & solvable
         skill, readiness = rng.standard_normal((2, self.readers, 1))
         ease = rng.standard_normal(self.cases)[patient]
         effects = self.skill_spread * skill + self.difficulty_spread * ease
-        right = chance(self.accuracy, effects, np.hypot(self.skill_spread, self.difficulty_spread)) * possible
-        initial, again = rng.random((2, *shape)) < right
-        follow = np.where(advice, self.follow_right, self.follow_wrong)
-        followed = rng.random(shape) < chance(follow, self.readiness_spread * readiness, self.readiness_spread)
-        if self.credulous:
-            followed |= (rng.random((self.readers, 1)) < self.credulous) & ~advice
-        final = np.where(followed, advice, again if self.afresh else initial)
-        truth = rng.permutation(self.cases) < self.positives
-        answers = {"initial": initial == truth, "advice": advice == truth, "final": final == truth, "truth": truth}
-        columns = {name: label(answer) for name, answer in answers.items()}
+        effect_spread = np.hypot(self.skill_spread, self.difficulty_spread)
+        chance_right = np.where(solvable, _probabilities(self.accuracy, effects, effect_spread), 0)
+        initial_right, right_afresh = rng.random((2, self.readers, self.cases)) < chance_right
+        own_right = right_afresh if self.afresh else initial_right
+        final_right = np.where(self._follows_advice(advice_right, readiness, rng), advice_right, own_right)
+
+        # An answer is yes where it is right on a positive case, or wrong on a negative one.
+        positive = rng.permutation(self.cases) < self.positives
+        columns = {
+            "initial": _yes_or_no(initial_right == positive),
+            "advice": _yes_or_no(advice_right == positive),
+            "final": _yes_or_no(final_right == positive),
+            "truth": _yes_or_no(positive),
+        }
         if self.patients:
             columns["patient"] = patient
-        return table(self.readers, self.cases, **columns, ability=skill, ease=ease)
+        return _full_table(self.readers, self.cases, **columns, ability=skill, ease=ease)
+
+    def _patient_of_each_case(self) -> Array:
+        if not self.patients:
+            return np.arange(self.cases)
+        return np.repeat(np.arange(len(self.patients)), self.patients)
+
+    def _follows_advice(self, advice_right: Array, readiness: Array, rng: Generator) -> Array:
+        rate = np.where(advice_right, self.follow_right, self.follow_wrong)
+        chance = _probabilities(rate, self.readiness_spread * readiness, self.readiness_spread)
+        follows = rng.random((self.readers, self.cases)) < chance
+        if self.credulous:
+            is_credulous = rng.random((self.readers, 1)) < self.credulous
+            follows |= is_credulous & ~advice_right
+        return follows
 
 
 @dataclass(frozen=True)
@@ -120,23 +140,27 @@ class Ratings:
     @property
     def gain(self) -> float:
         """The true change in the area. Of a pair of cases, the AI is right on both, on one or on neither."""
-        right, wrong = self.advice_accuracy, 1 - self.advice_accuracy
+        right = self.advice_accuracy
+        wrong = 1 - right
         areas = ndtr(ndtri(self.area) + np.array([2, 0, -2]) * self.pull / self.spread)
         return float(areas @ [right**2, 2 * right * wrong, wrong**2] - self.area)
 
     def with_gain(self, gain: float) -> Self:
-        found = brentq(lambda accuracy: replace(self, advice_accuracy=accuracy).gain - gain, 0, 1)
-        return replace(self, advice_accuracy=found)
+        advice_accuracy = brentq(lambda accuracy: replace(self, advice_accuracy=accuracy).gain - gain, 0, 1)
+        return replace(self, advice_accuracy=advice_accuracy)
 
     def study(self, rng: Generator) -> pd.DataFrame:
         cases = self.positives + self.negatives
-        truth = np.arange(cases) < self.positives
-        advice = truth == (rng.random(cases) < self.advice_accuracy)
+        shape = self.readers, cases
+        positive = np.arange(cases) < self.positives
+        advice_right = rng.random(cases) < self.advice_accuracy
+        advised_positive = positive == advice_right
         separation = ndtri(self.area) * self.spread + self.skill_spread * rng.standard_normal((self.readers, 1))
-        seen = (rng.standard_normal(cases) + rng.standard_normal((self.readers, cases))) / np.sqrt(2)
-        initial, final = separation * truth + seen + self.noise * rng.standard_normal((2, self.readers, cases))
-        final += np.where(advice, self.pull, -self.pull)
-        return table(self.readers, cases, truth=label(truth), initial_score=initial, final_score=final)
+        # Half of an impression's variance is the case's, and half is the reader's own view of that case.
+        impression = (rng.standard_normal(cases) + rng.standard_normal(shape)) / np.sqrt(2)
+        initial, final = separation * positive + impression + self.noise * rng.standard_normal((2, *shape))
+        final += np.where(advised_positive, self.pull, -self.pull)
+        return _full_table(*shape, truth=_yes_or_no(positive), initial_score=initial, final_score=final)
 
 
 @dataclass(frozen=True)
@@ -161,14 +185,25 @@ class Estimates:
     def study(self, rng: Generator) -> pd.DataFrame:
         shape = self.readers, self.cases
         reader, case = np.indices(shape)
-        new = reader < self.new_readers if self.new_readers else (reader + case) % 2 == 0
+        in_new_arm = reader < self.new_readers if self.new_readers else (reader + case) % 2 == 0
         down = rng.random(self.cases if self.direction_by_case else shape) < 0.5
-        readiness, liking = rng.standard_normal((2, self.readers, 1))
-        weight = 0.5 + readiness * np.where(new, *self.reader_spreads[::-1]) + liking * self.reader_by_arm * (new - 0.5)
-        weight += self.effect * new + self.effect * down
-        weight += self.case_spread * rng.standard_normal(self.cases) + 0.2 * rng.standard_normal(shape)
+        weight = self._weights_of_advice(in_new_arm, down, rng)
         initial = rng.uniform(80, 120, shape)
         advice = initial + np.where(down, -20, 20)
         final = initial + weight * (advice - initial)
-        found = table(*shape, arm=np.where(new, "new", "control"), initial=initial, advice=advice, final=final)
-        return found[(new == (case % 2 == 0)).ravel()] if self.own_cases else found
+        arm = np.where(in_new_arm, "new", "control")
+        table = _full_table(*shape, arm=arm, initial=initial, advice=advice, final=final)
+        if self.own_cases:
+            is_case_of_the_arm: Array = in_new_arm == (case % 2 == 0)
+            return table[is_case_of_the_arm.ravel()]
+        return table
+
+    def _weights_of_advice(self, in_new_arm: Array, down: Array, rng: Generator) -> Array:
+        readiness, liking_for_new_arm = rng.standard_normal((2, self.readers, 1))
+        control_spread, new_spread = self.reader_spreads
+        reader_effect = readiness * np.where(in_new_arm, new_spread, control_spread)
+        reader_by_arm_effect = liking_for_new_arm * self.reader_by_arm * (in_new_arm - 0.5)
+        weight = 0.5 + reader_effect + reader_by_arm_effect
+        weight += self.effect * in_new_arm + self.effect * down
+        weight += self.case_spread * rng.standard_normal(self.cases) + 0.2 * rng.standard_normal(in_new_arm.shape)
+        return np.asarray(weight)

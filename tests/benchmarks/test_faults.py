@@ -14,11 +14,12 @@ def missed(figures):
 
 
 def test_no_kill_loses_an_answer_a_report_or_a_mail(server):
-    assert missed(storm.run(server, readers=12, rounds=1)) == []
+    assert missed(storm.measure(server, readers=12, rounds=1)) == []
 
 
 def test_a_reader_whose_first_request_is_cut_off_asks_again(server, monkeypatch):
-    exchange, cuts = Connection._exchange, [EOFError()]
+    exchange = Connection._exchange
+    cuts = [EOFError()]
 
     async def cut_off_once(connection, message):
         if cuts:
@@ -35,4 +36,4 @@ def test_a_reader_whose_first_request_is_cut_off_asks_again(server, monkeypatch)
 def test_a_full_disk_gives_errors_and_no_false_acknowledgement():
     if not disk.is_possible():
         pytest.skip("This system does not let a process mount a small disk of its own")
-    assert missed(disk.run()) == []
+    assert missed(disk.measure()) == []
