@@ -25,7 +25,8 @@ def browser():
 @pytest.fixture
 def new_context(browser):
     """Makes separate browser profiles; takes Playwright's options, such as `viewport` or `color_scheme`."""
-    contexts, faults = [], []
+    contexts = []
+    faults = []
 
     def note_message(message):
         # Chromium also logs each refused or dropped request, and tests provoke those on purpose.
@@ -70,8 +71,10 @@ def axe():
     def check(page, rules=STANDARDS):
         if not page.evaluate("'axe' in window"):
             page.evaluate(source)
-        found = page.evaluate("runOnly => axe.run({runOnly, resultTypes: ['violations']})", rules)["violations"]
-        summary = {rule["id"]: [(node["html"], node["failureSummary"]) for node in rule["nodes"]] for rule in found}
-        assert not found, json.dumps(summary, indent=2)
+        results = page.evaluate("runOnly => axe.run({runOnly, resultTypes: ['violations']})", rules)
+        summary = {}
+        for rule in results["violations"]:
+            summary[rule["id"]] = [(node["html"], node["failureSummary"]) for node in rule["nodes"]]
+        assert not results["violations"], json.dumps(summary, indent=2)
 
     return check

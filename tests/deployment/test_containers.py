@@ -121,9 +121,10 @@ def test_a_study_runs_over_https_on_machines_that_share_no_folder(transactional_
         assert "max-age=31536000" in page.headers["Strict-Transport-Security"]
         assert direct.get(f"/read/{visitor.reader.token}/").headers["Location"].startswith("https://")
 
-        step, overlays = proxied.get(visitor.base).json(), 0
+        step = proxied.get(visitor.base).json()
+        overlays = 0
         while step["kind"] != "end":
-            client = (proxied, direct)[step["index"] % 2]
+            client = direct if step["index"] % 2 else proxied
             for explanation in step["explanations"]:
                 address = explanation["medium"]["url"] + next(iter(explanation["medium"]["manifest"]["parts"]))
                 whole = client.get(address).raise_for_status()

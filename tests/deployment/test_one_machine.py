@@ -30,10 +30,18 @@ def installed(tmp_path):
     return {"program": site / "bin/firstread", "cwd": tmp_path, "PYTHONPATH": str(site)}
 
 
+def local_addresses_of(home):
+    addresses = set()
+    for process in processes_of(home).values():
+        addresses.update(connection.laddr.ip for connection in process.net_connections())
+    return addresses
+
+
 def test_the_demo_outlives_kill_9_shares_its_services_and_stops_on_ctrl_c(installed, tmp_path):
     # Too long for a socket, closed to other users, and with what would break a URL or an unquoted argument.
     home = tmp_path / f"my studies, año #1 {'x' * 80}"
-    options, port = installed | {"FIRSTREAD_HOME": str(home)}, free_port()
+    options = installed | {"FIRSTREAD_HOME": str(home)}
+    port = free_port()
 
     with serving("demo", "--port", port, **options) as demo:
         link = re.search(r"http://\S+/read/\S+", demo.said)[0]
@@ -41,9 +49,7 @@ def test_the_demo_outlives_kill_9_shares_its_services_and_stops_on_ctrl_c(instal
         for path in re.findall(r'"(/static/[^"]+)"', httpx.get(link).raise_for_status().text):
             httpx.get(f"http://127.0.0.1:{port}{path}").raise_for_status()
         httpx.post(f"{api}answers", json={"index": 0, "values": {"consent": "yes"}}).raise_for_status()
-        assert {connection.laddr.ip for p in processes_of(home).values() for connection in p.net_connections()} == {
-            "127.0.0.1"
-        }
+        assert local_addresses_of(home) == {"127.0.0.1"}
         # The worst case: nothing is left that could tidy up, PostgreSQL dies, and the web server keeps its port.
         demo.kill()
         kill(process for name, process in processes_of(home).items() if name.endswith(("keeper", "/postgres")))

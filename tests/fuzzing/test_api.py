@@ -55,7 +55,10 @@ def test_no_request_gets_a_server_error(url, tmp_path):
     operations = [
         result.ok() for result in schemathesis.openapi.from_url(f"{url}/api/openapi.json").get_all_operations()
     ]
-    statuses, errors, real, used_up = Counter(), {}, {}, set()
+    statuses = Counter()
+    errors = {}
+    real = {}  # Real values for each parameter of a path.
+    used_up = set()  # The names of running studies that a request has changed.
 
     def fuzz(operation, mode):
         @given(operation.as_strategy(generation_mode=mode), st.randoms(use_true_random=True))

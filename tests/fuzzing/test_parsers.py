@@ -43,26 +43,29 @@ DECISIONS = [
 
 
 def damaged(good):
-    """Words swapped for awkward ones reach deep into a parser; cuts and flipped bytes try its first steps."""
     for seed in range(ROUNDS):
-        rng, data = random.Random(seed), good
+        rng = random.Random(seed)
+        data = good
         for _ in range(rng.choice([1, 1, 2, 4])):
-            words = list(re.finditer(rb"[\w.]+|$", data))
-            start, end = rng.choice(words).span()
-            at = rng.randrange(len(data) + 1)
-            data = rng.choice(
-                [
-                    data[:start] + rng.choice(AWKWARD) + data[end:],
-                    data[:start] + rng.choice(AWKWARD) + data[end:],
-                    data[:start] + rng.choice(words)[0] + data[end:],
-                    data[:at] + rng.randbytes(1) + data[at + 1 :],
-                    data[:at] + data[at + rng.randrange(200) :],
-                ]
-            )
+            data = damage_once(data, rng)
         yield data
 
 
+def damage_once(data, rng):
+    """Words swapped for awkward ones reach deep into a parser; cuts and flipped bytes try its first steps."""
+    words = list(re.finditer(rb"[\w.]+|$", data))
+    start, end = rng.choice(words).span()
+    position = rng.randrange(len(data) + 1)
+    awkward_word = data[:start] + rng.choice(AWKWARD) + data[end:]
+    another_awkward_word = data[:start] + rng.choice(AWKWARD) + data[end:]
+    misplaced_word = data[:start] + rng.choice(words)[0] + data[end:]
+    changed_byte = data[:position] + rng.randbytes(1) + data[position + 1 :]
+    cut = data[:position] + data[position + rng.randrange(200) :]
+    return rng.choice([awkward_word, another_awkward_word, misplaced_word, changed_byte, cut])
+
+
 def survives(parse, inputs, file, refusal=()):
+    """Fails with the first crash of each type, and the numbers of the inputs that caused them."""
     crashes = {}
     for number, data in enumerate(inputs):
         file.write_bytes(data)
@@ -72,11 +75,13 @@ def survives(parse, inputs, file, refusal=()):
         except BaseException as error:  # a panic in a compiled library is no Exception
             crashes.setdefault(type(error), (number, error))
     if crashes:
-        raise BaseExceptionGroup(f"Inputs {[n for n, _ in crashes.values()]}", [e for _, e in crashes.values()])
+        numbers, errors = zip(*crashes.values(), strict=True)
+        raise BaseExceptionGroup(f"Inputs {list(numbers)}", errors)
 
 
 def zipped(members):
-    with ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+    file = io.BytesIO()
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
     return file.getvalue()
@@ -103,10 +108,12 @@ def as_csv(rows):
 def test_a_study_file_and_its_case_table(example, tmp_path):
     examples.write(example, tmp_path, cases=2)
     allocate(check_folder(tmp_path))
-    yaml, table = tmp_path / "study.yaml", tmp_path / "cases.csv"
+    yaml = tmp_path / "study.yaml"
+    table = tmp_path / "cases.csv"
     good = yaml.read_bytes()
     survives(lambda _: allocate(check_folder(tmp_path)), damaged(good), yaml, FaultyStudy)
-    data, files = yaml_text.parse(good)[0], files_in(tmp_path)
+    data = yaml_text.parse(good)[0]
+    files = files_in(tmp_path)
     inputs = damaged(table.read_bytes())
     survives(lambda file: allocate(check(data, read_table(file), files)), inputs, table, FaultyStudy)
 
@@ -123,7 +130,8 @@ def test_a_decision_table(tmp_path):
 
 
 def test_a_workbook(tmp_path):
-    with xlsxwriter.Workbook(file := io.BytesIO()) as workbook:
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as workbook:
         sheet = workbook.add_worksheet()
         for number, row in enumerate(DECISIONS):
             sheet.write_row(number, 0, row)
@@ -132,7 +140,8 @@ def test_a_workbook(tmp_path):
 
 
 def test_an_uploaded_zip(tmp_path):
-    (out := tmp_path / "out").mkdir()
+    out = tmp_path / "out"
+    out.mkdir()
 
     def unpack(file):
         for path, unpacked in archives.unpack([("study.zip", file)], out).items():
@@ -157,7 +166,8 @@ def test_a_list_of_readers(good, tmp_path):
 
 
 def test_a_bundle(tmp_path):
-    (folder := tmp_path / "report").mkdir()
+    folder = tmp_path / "report"
+    folder.mkdir()
     files = {"decisions.csv": b"", "results.csv": b"", "analysis.json": Options().model_dump_json().encode()}
     for name, content in (files | {"protocol.json": b"{}"}).items():
         (folder / name).write_bytes(content)
