@@ -9,12 +9,19 @@ from hypothesis import settings as hypothesis_settings
 from harness.home import throwaway_home
 from studies import local
 from studies.local.stack import free_port, prepare_home
+from tests import quick
 
 HOME = throwaway_home()
 prepare_home()
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--quick", action="store_true", help="only the quick tests of what matters most; see tests/quick.py"
+    )
 
 
 def pytest_configure(config):
@@ -28,9 +35,18 @@ def pytest_configure(config):
         del os.environ["DJANGO_SETTINGS_MODULE"]
 
 
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("quick") and collection_path.is_file() and not quick.includes_file(collection_path):
+        return True
+    return None  # pytest's own rules decide.
+
+
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
-    """Once started, the workers would take the jobs of other tests, so the tests that need them go last."""
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=[item for item in items if quick.is_slow(item)])
+        items[:] = [item for item in items if not quick.is_slow(item)]
+    # Once started, the workers would take the jobs of other tests, so the tests that need them go last.
     items.sort(key=lambda item: "running_server" in item.fixturenames)
 
 
@@ -45,7 +61,8 @@ def fail_if_skipped_in_ci(report):
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item):
     report = fail_if_skipped_in_ci((yield))
-    if report.failed and (server := getattr(item, "funcargs", {}).get("server")):
+    server = getattr(item, "funcargs", {}).get("server")
+    if report.failed and server:
         report.sections.append(("server logs", server.logs()[-20_000:]))
     return report
 
