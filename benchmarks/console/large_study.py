@@ -12,7 +12,8 @@ from studies import examples
 from studies.editing.loading import load
 from studies.lifecycle.states import launch
 from studies.models import AuditEntry, Job, Letter, Reader, Study
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from studies.rehearsal.running import Visit, bots_for
 from studies.versions.protocols import protocol_of
 

@@ -15,7 +15,8 @@ from benchmarks.targets import Figure
 from studies.editing.loading import load
 from studies.lifecycle.states import launch
 from studies.protocol.submissions import Submission
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 from studies.reading.answering import store_answer
 
 READERS = 274

@@ -8,7 +8,8 @@ from playwright.sync_api import Browser, Page
 
 from harness.browser import LAPTOP
 from studies.models import Reader, Study
-from studies.readers.enrolment import Invitee, invite_readers
+from studies.readers.enrolment import invite_readers
+from studies.readers.invitees import Invitee
 
 # 20 Mbit/s, with 50 ms of delay.
 SLOW_LINE = {"offline": False, "latency": 50, "downloadThroughput": 20e6 / 8, "uploadThroughput": 20e6 / 8}
