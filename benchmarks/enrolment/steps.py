@@ -18,6 +18,7 @@ from studies.protocol.submissions import Submission
 from studies.readers.enrolment import invite_readers
 from studies.readers.invitees import Invitee
 from studies.reading.answering import store_answer
+from studies.reading.current_screen import current_screen
 
 READERS = 274
 CASES = 90
@@ -78,7 +79,8 @@ def _launch_and_enrol(name: str, cases: int) -> Enrolment:
 def _time_step(token: str, index: int, values: dict[str, str]) -> float:
     """Store an answer and make the next screen."""
     stopwatch = Stopwatch()
-    store_answer(token, Submission(index=index, values=dict(values))).content()
+    position = store_answer(token, Submission(index=index, values=dict(values)))
+    current_screen(position)
     return stopwatch.seconds
 
 

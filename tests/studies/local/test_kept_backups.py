@@ -15,7 +15,7 @@ from studies.cli import main
 from studies.drafts.review import review
 from studies.editing import changes
 from studies.jobs import cleanup, queue
-from studies.local.stack import keep_setting
+from studies.local.home import save_setting
 from studies.models import Answer, Invitation, Reader, Report, Source, Study
 from tests.colleagues import PASSWORD
 from tests.making import Visitor
@@ -28,7 +28,7 @@ KEPT = Path(__file__).parent / "kept"
 def kept(request, transactional_db, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path
     done = CliRunner().invoke(main, ["restore", str(KEPT / request.param / "backup.zip")], catch_exceptions=False)
-    keep_setting("secret_key", settings.SECRET_KEY)
+    save_setting("secret_key", settings.SECRET_KEY)
     assert done.exit_code == 0, done.output
     return KEPT / request.param
 
