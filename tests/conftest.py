@@ -1,18 +1,23 @@
 """Every test process has a throwaway data folder. Its PostgreSQL and Redis start when a test first needs them."""
 
 import os
+from pathlib import Path
 
 import django
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from harness.decoder import SharedDecoder
 from harness.home import throwaway_home
 from studies import local
-from studies.local.stack import free_port, prepare_home
+from studies.local.home import prepare_home
+from studies.local.stack import free_port
+from studies.media import pool
 from tests import quick
 
 HOME = throwaway_home()
 prepare_home()
+MEDIA_TESTS = Path(__file__).parent / "studies" / "media"
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -73,14 +78,48 @@ def pytest_make_collect_report():
 
 
 @pytest.fixture(scope="session")
+def shared_decoder():
+    decoder = SharedDecoder()
+    yield decoder
+    decoder.end_process()
+
+
+@pytest.fixture(autouse=True)
+def reuse_decoder(request, shared_decoder):
+    """Only the tests of media start and stop decoding processes as the product does."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.path.is_relative_to(MEDIA_TESTS):
+            patch.setattr(pool, "Child", lambda: shared_decoder)
+        yield
+
+
+@pytest.fixture(scope="session")
 def django_db_setup(django_db_blocker):
     """The throwaway folder's own database is the test database, so commands in child processes see it too."""
     services = local.database()
     with django_db_blocker.unblock():
         services.__enter__()
+        set_fsync("off")
     yield
     with django_db_blocker.unblock():
         services.__exit__(None, None, None)
+
+
+def set_fsync(value):
+    """Without fsync a commit still outlives `kill -9` of PostgreSQL, and only a crash of the machine would lose it."""
+    from django.db import connection
+
+    with connection.cursor() as cursor:
+        cursor.execute(f"ALTER SYSTEM SET fsync = {value}")
+        cursor.execute("SELECT pg_reload_conf()")
+
+
+@pytest.fixture
+def durable_database(transactional_db):
+    """For tests of durability: the database waits for the disk, as in production."""
+    set_fsync("on")
+    yield
+    set_fsync("off")
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ def missed(figures):
     return [str(figure) for figure in figures if figure.missed]
 
 
-def test_no_kill_loses_an_answer_a_report_or_a_mail(server):
+def test_no_kill_loses_an_answer_a_report_or_a_mail(durable_database, server):
     assert missed(storm.measure(server, readers=12, rounds=1)) == []
 
 
