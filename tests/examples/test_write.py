@@ -14,7 +14,9 @@ def test_the_whole_study_has_no_fault_and_no_unused_file(whole, name):
     assert checked.faults == []
     assert checked.definition.synthetic
     used = {use.path for use in checked.uses} | {"study.yaml", "cases.csv"}
-    assert [file for file in files_in(folder) if not {file, file.rpartition("/")[0]} & used] == []
+    for file in files_in(folder):
+        series_folder = file.rpartition("/")[0]
+        assert file in used or series_folder in used
 
 
 @pytest.mark.parametrize("name", examples.NAMES)
@@ -42,10 +44,12 @@ def test_the_media_are_prepared_without_fault_or_warning(whole, tmp_path):
         first = [use for use in checked.uses if use.case is checked.cases[0]]
         sources |= {f"{name}-{use.column}": folder / use.path for use in first}
     outcomes = {outcome.key: outcome for outcome in prepare_all(sources, tmp_path)}
-    assert {key: o.faults + o.warnings for key, o in outcomes.items()} == {key: [] for key in sources}
-    assert outcomes["polyps-aided_clip"].manifest["count"] == len(
-        whole("polyps")[1].cases[0]["advice_frames"].split("|")
-    )
+    for key in sources:
+        assert outcomes[key].faults + outcomes[key].warnings == [], key
+
+    _, polyps = whole("polyps")
+    frame_labels = polyps.cases[0]["advice_frames"].split("|")
+    assert outcomes["polyps-aided_clip"].manifest["count"] == len(frame_labels)
     for view, overlay in (("xray-image", "xray-saliency"), ("mri-sagittal", "mri-heatmap_yes")):
         under, over = outcomes[view].manifest, outcomes[overlay].manifest
         assert all(under[side] == over[side] for side in ("kind", "width", "height", "count"))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from studies.examples import Row
-from studies.examples.drawing import save, seeded
-from studies.examples.ecg.heart import trace
-from studies.examples.ecg.paper import printout
+from studies.examples import Row, yes_or_no
+from studies.examples.drawing import save_image, seeded_rng
+from studies.examples.ecg.heart import simulate_ecg
+from studies.examples.ecg.paper import draw_printout
 
 FINDINGS = {
     "atrial_fibrillation": "The RR intervals are **irregular, without a pattern**. No P waves precede the QRS "
@@ -27,6 +27,7 @@ FINDINGS = {
     "in I and V6.",
 }
 DIAGNOSES = list(FINDINGS)
+PRACTICE_DIAGNOSIS = "right_bundle_block"
 CASES = 2 * len(DIAGNOSES)
 
 # By case number. Wrong advice names a look-alike, and its explanation cites findings that the trace lacks.
@@ -45,22 +46,26 @@ WRONG_REASON = {
 }
 
 
-def draw(folder: Path, count: int) -> Iterator[Row]:
-    practised = "right_bundle_block"
-    yield _row(folder, 0, practised) | {"use": "practice", "feedback": FINDINGS[practised]}
-    for number in range(1, count + 1):
-        yield _row(folder, number, DIAGNOSES[(number - 1) % len(DIAGNOSES)]) | {"use": "study"}
+def draw_cases(folder: Path, count: int) -> Iterator[Row]:
+    practice = _draw_case(folder, 0, PRACTICE_DIAGNOSIS)
+    yield {**practice, "use": "practice", "feedback": FINDINGS[PRACTICE_DIAGNOSIS]}
+    for index in range(count):
+        truth = DIAGNOSES[index % len(DIAGNOSES)]
+        yield {**_draw_case(folder, index + 1, truth), "use": "study"}
 
 
-def _row(folder: Path, number: int, truth: str) -> Row:
-    rng, case = seeded("ecg", number), f"e{number:02}"
-    clarity = rng.uniform(0.7, 1) if number <= len(DIAGNOSES) else rng.uniform(0, 0.3)
+def _draw_case(folder: Path, number: int, truth: str) -> Row:
+    rng = seeded_rng("ecg", number)
+    case = f"e{number:02}"
+    is_plain = number <= len(DIAGNOSES)
+    clarity = rng.uniform(0.7, 1) if is_plain else rng.uniform(0, 0.3)
+    printout = draw_printout(simulate_ecg(rng, truth, clarity))
     advice = WRONG_ADVICE.get(number, truth)
     return {
         "case": case,
-        "image": save(printout(trace(rng, truth, clarity)), folder, f"{case}.png"),
+        "image": save_image(printout, folder, f"{case}.png"),
         "truth": truth,
         "advice": advice,
         "explanation": WRONG_REASON.get(number, FINDINGS[advice]),
-        "misleading": "yes" if number in WRONG_ADVICE or number in WRONG_REASON else "no",
+        "misleading": yes_or_no(number in WRONG_ADVICE or number in WRONG_REASON),
     }

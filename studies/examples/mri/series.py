@@ -16,33 +16,55 @@ DIRECTIONS = {
     "coronal": ((1, 0, 0), (0, 0, -1), (0, 1, 0)),
     "axial": ((1, 0, 0), (0, 1, 0), (0, 0, -1)),
 }
+WINDOW_WIDTHS = {"sagittal": 256, "coronal": 224, "axial": 224}
 
 
 def write_series(images: Sequence[Image.Image], folder: Path, case: str, view: str) -> str:
     """Save under the study's `media`, and return the path as the case table gives it."""
     path = f"media/{case}/{view}"
     (folder / path).mkdir(parents=True, exist_ok=True)
-    row, column, onward = np.array(DIRECTIONS[view])
-    data = Dataset()
-    data.file_meta = FileMetaDataset()
-    data.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
-    data.SOPClassUID = uid.SecondaryCaptureImageStorage  # the MR class demands 16 bits, twice the disk
-    data.Modality, data.ConversionType, data.PatientID, data.SeriesDescription = "MR", "SYN", case, view
-    data.StudyInstanceUID, data.SeriesInstanceUID = _uid(case), _uid(path)
-    data.ImageOrientationPatient = [*row.tolist(), *column.tolist()]
-    data.PixelSpacing, data.SliceThickness = [FIELD_MM / SIZE[0]] * 2, SPACING_MM
-    data.Columns, data.Rows = SIZE
-    data.SamplesPerPixel, data.PhotometricInterpretation, data.PixelRepresentation = 1, "MONOCHROME2", 0
-    data.BitsAllocated, data.BitsStored, data.HighBit = 8, 8, 7
-    data.WindowCenter, data.WindowWidth = (128, 256) if view == "sagittal" else (112, 224)
-    for number, image in enumerate(images, 1):
-        data.SOPInstanceUID, data.InstanceNumber = _uid(f"{path}/{number}"), number
-        corner = onward * SPACING_MM * (number - (len(images) + 1) / 2) - (row + column) * FIELD_MM / 2
-        data.ImagePositionPatient = corner.tolist()
-        data.PixelData = image.tobytes()
-        data.save_as(folder / path / f"{number}.dcm", enforce_file_format=True)
+    dataset = _series_header(case, view, path)
+    along_row, along_column, to_next_slice = np.array(DIRECTIONS[view])
+    dataset.ImageOrientationPatient = [*along_row.tolist(), *along_column.tolist()]
+    corner_to_centre = (along_row + along_column) * FIELD_MM / 2
+    middle_slice = (len(images) + 1) / 2
+    for number, image in enumerate(images, start=1):
+        centre = to_next_slice * SPACING_MM * (number - middle_slice)
+        dataset.SOPInstanceUID = _stable_uid(f"{path}/{number}")
+        dataset.InstanceNumber = number
+        dataset.ImagePositionPatient = (centre - corner_to_centre).tolist()
+        dataset.PixelData = image.tobytes()
+        dataset.save_as(folder / path / f"{number}.dcm", enforce_file_format=True)
     return path
 
 
-def _uid(key: str) -> str:
+def _series_header(case: str, view: str, path: str) -> Dataset:
+    """The attributes that all slices share."""
+    dataset = Dataset()
+    dataset.file_meta = FileMetaDataset()
+    dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+    dataset.SOPClassUID = uid.SecondaryCaptureImageStorage  # The MR class demands 16 bits, so twice the disk.
+    dataset.Modality = "MR"
+    dataset.ConversionType = "SYN"
+    dataset.PatientID = case
+    dataset.SeriesDescription = view
+    dataset.StudyInstanceUID = _stable_uid(case)
+    dataset.SeriesInstanceUID = _stable_uid(path)
+
+    pixel_mm = FIELD_MM / SIZE[0]
+    dataset.PixelSpacing = [pixel_mm, pixel_mm]
+    dataset.SliceThickness = SPACING_MM
+    dataset.Columns, dataset.Rows = SIZE
+    dataset.SamplesPerPixel = 1
+    dataset.PhotometricInterpretation = "MONOCHROME2"
+    dataset.PixelRepresentation = 0
+    dataset.BitsAllocated = 8
+    dataset.BitsStored = 8
+    dataset.HighBit = 7
+    dataset.WindowWidth = WINDOW_WIDTHS[view]
+    dataset.WindowCenter = WINDOW_WIDTHS[view] // 2
+    return dataset
+
+
+def _stable_uid(key: str) -> str:
     return uid.generate_uid(entropy_srcs=["firstread example", key])

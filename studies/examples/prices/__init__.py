@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from studies.examples import Row
-from studies.examples.drawing import save, seeded
-from studies.examples.prices.room import living_room
+from studies.examples import Row, yes_or_no
+from studies.examples.drawing import save_image, seeded_rng
+from studies.examples.prices.room import draw_living_room
 
 
 class Flat(NamedTuple):
@@ -31,34 +31,42 @@ FLATS = (
 CASES = len(FLATS)
 
 
-def draw(folder: Path, count: int) -> Iterator[Row]:
-    for number, flat in enumerate((PRACTICE, *FLATS[:count])):
-        image = living_room(seeded("flat", number), flat.square_feet, flat.floor, flat.furnished)
-        yield {
-            "case": f"flat{number}",
-            "use": "study" if number else "practice",
-            "image": save(image, folder, f"flat{number}.jpg"),
-            "size": f"{flat.square_feet} sq ft",
-            "bedrooms": flat.bedrooms,
-            "bathrooms": flat.bathrooms,
-            "floor": flat.floor,
-            "lift": "Yes" if flat.lift else "No",
-            "furnished": "Yes" if flat.furnished else "No",
-            "transit": f"{flat.miles_to_transit} miles",
-            "features_up": _weights(flat, 1),
-            "features_down": _weights(flat, -1),
-            "counterfactual_up": _if(flat, 0.85, f"were **{flat.miles_to_transit + 1:.1f} miles** from transport"),
-            "counterfactual_down": _if(flat, 1.15, f"had **{flat.bathrooms + 1} bathrooms**"),
-        }
+def draw_cases(folder: Path, count: int) -> Iterator[Row]:
+    yield _draw_case(folder, 0, PRACTICE, use="practice")
+    for number, flat in enumerate(FLATS[:count], start=1):
+        yield _draw_case(folder, number, flat, use="study")
 
 
-def _if(flat: Flat, scale: float, change: str) -> str:
-    size = round(scale * flat.square_feet, -1)
-    return f"If this flat measured **{size:.0f} sq ft** and {change}, the AI would advise your rent, not {{advice}}."
+def _draw_case(folder: Path, number: int, flat: Flat, use: str) -> Row:
+    case = f"flat{number}"
+    image = draw_living_room(seeded_rng("flat", number), flat.square_feet, flat.floor, flat.furnished)
+    further_out = f"were **{flat.miles_to_transit + 1:.1f} miles** from transport"
+    another_bathroom = f"had **{flat.bathrooms + 1} bathrooms**"
+    return {
+        "case": case,
+        "use": use,
+        "image": save_image(image, folder, f"{case}.jpg"),
+        "size": f"{flat.square_feet} sq ft",
+        "bedrooms": flat.bedrooms,
+        "bathrooms": flat.bathrooms,
+        "floor": flat.floor,
+        "lift": yes_or_no(flat.lift).capitalize(),
+        "furnished": yes_or_no(flat.furnished).capitalize(),
+        "transit": f"{flat.miles_to_transit} miles",
+        "features_up": _feature_weights(flat, direction=1),
+        "features_down": _feature_weights(flat, direction=-1),
+        "counterfactual_up": _counterfactual(0.85 * flat.square_feet, further_out),
+        "counterfactual_down": _counterfactual(1.15 * flat.square_feet, another_bathroom),
+    }
 
 
-def _weights(flat: Flat, direction: int) -> str:
-    """The three features that speak most for moving the price in this direction."""
+def _counterfactual(square_feet: float, other_change: str) -> str:
+    size = f"{round(square_feet, -1):.0f} sq ft"
+    return f"If this flat measured **{size}** and {other_change}, the AI would advise your rent, not {{advice}}."
+
+
+def _feature_weights(flat: Flat, direction: int) -> str:
+    """The three features that speak most for moving the price up (1) or down (-1), each with its share."""
     merits = {
         "Size": (flat.square_feet - 850) / 350,
         "Bedrooms": (flat.bedrooms - 1.9) / 2,
@@ -68,6 +76,7 @@ def _weights(flat: Flat, direction: int) -> str:
         "Furniture": 0.3 if flat.furnished else -0.7,
         "Distance to public transport": 0.85 - flat.miles_to_transit,
     }
-    ranked = sorted(merits.items(), key=lambda merit: -direction * merit[1])
-    chosen = [(name, merit) for name, merit in ranked[:3] if direction * merit > 0]
-    return " | ".join(f"{name}: {merit / abs(sum(weight for _, weight in chosen)):.2f}" for name, merit in chosen)
+    ranked = sorted(merits, key=lambda feature: direction * merits[feature], reverse=True)
+    chosen = [feature for feature in ranked[:3] if direction * merits[feature] > 0]
+    total = abs(sum(merits[feature] for feature in chosen))
+    return " | ".join(f"{feature}: {merits[feature] / total:.2f}" for feature in chosen)
