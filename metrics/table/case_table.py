@@ -70,4 +70,4 @@ def _positions_of_cases(answers: pd.DataFrame, cases: pd.DataFrame, name: str) -
         raise TableError(
             f"{name} has no row for case {short_list(unlisted)}. Its cases are: {short_list(cases['case'])}."
         )
-    return positions
+    return np.asarray(positions)

@@ -129,7 +129,7 @@ def _rows_below_header(rows: Rows, header_index: int, file_name: str) -> dict[in
     header = rows[header_index]
     header_number = header_index + 1
     width = len(header)
-    body = {}
+    body: dict[int, Row] = {}
     for number, row in enumerate(rows[header_index + 1 :], start=header_number + 1):
         if not any(row) or row == header:
             continue
