@@ -8,7 +8,7 @@ import pandas as pd
 
 from metrics.options import Options
 from metrics.table import roles
-from metrics.table.cells import NUMBER, distinct_values
+from metrics.table.cells import NUMBER, as_numbers, distinct_values
 from metrics.table.decisions import SIDES, DecisionTable
 from metrics.table.errors import TableError, short_list
 from metrics.table.raw import RawTable
@@ -16,6 +16,10 @@ from metrics.table.raw import RawTable
 # A number that may have a unit or a currency: `12 mm`, `~40%`, `$1,200`.
 QUANTITY = re.compile(rf"[^\w\s]{{0,2}} ?{NUMBER.pattern} ?(%|[€$£°]|[A-Za-z]{{2,3}})?|[^\w\s][0-9][0-9,. ]*")
 MOST_REPEATS_NAMED = 5
+# With fewer rows, a reader's number could be the sum of the others by chance.
+FEWEST_ROWS_SUMMED = 5
+# The numbers that are a reader's own, and not those of a case.
+SUMMED_COLUMNS = (*roles.READS, *(column for column in roles.NUMBERS if column != "position"))
 
 
 def check_identifiers(raw: RawTable) -> None:
@@ -97,6 +101,41 @@ def check_ranges(raw: RawTable, options: Options) -> None:
             raw.refuse(confidence < 0, column, "a confidence of {} is negative. Empty the cell if it is missing.")
             if top:
                 raw.refuse(confidence > top, column, f"{{}} is above the top of the scale, {top}.")
+
+
+def check_no_row_of_totals(raw: RawTable, options: Options) -> None:
+    """Refuse a last row that holds the sums of the rows above. It would count as a reader, and stretch the scales.
+
+    It is known by its numbers, since its label may be in any language.
+    """
+    if options.exact or len(raw.frame) == 0:
+        return
+    readers = raw.frame["reader"]
+    is_last_reader = (readers == readers.iloc[-1]).to_numpy()
+    # One row of a wide file has become a row for each case, all with the same number.
+    last = raw.frame[is_last_reader]
+    if last.index.nunique() > 1 or len(raw.frame) - len(last) < FEWEST_ROWS_SUMMED:
+        return
+
+    others = raw.frame[~is_last_reader]
+    exceeds_others = False
+    for column in raw.present(*SUMMED_COLUMNS):
+        is_filled = (last[column].notna() & (last[column] != "")).to_numpy()
+        if not is_filled.any():
+            continue
+        totals = as_numbers(last[column])[is_filled]
+        summands = pd.Series(as_numbers(others[column]))
+        sums = np.array([summands.sum()])
+        if options.wide:
+            sum_of_case = summands.groupby(others["case"].to_numpy()).sum()
+            sums = sum_of_case.reindex(last["case"][is_filled]).to_numpy()
+        if not np.allclose(totals, sums, rtol=0.001):  # A spreadsheet may show the totals rounded.
+            return
+        if totals.max() > summands.max():
+            exceeds_others = True
+    if exceeds_others:
+        cause = "“{}” holds the sums of the rows above, so it is a row of totals and not a reader. Delete the row."
+        raw.refuse(is_last_reader, "reader", cause)
 
 
 def check_quantities(raw: RawTable, task: DecisionTable) -> None:

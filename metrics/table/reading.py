@@ -43,6 +43,7 @@ def read(source: Source, options: Options | None = None, cases: Source | None = 
         cleaning.clean_scores(raw)
     checks.check_identifiers(raw)
     checks.complete_cases(raw)
+    checks.check_no_row_of_totals(raw, options)
     checks.check_ranges(raw, options)
     task_confidence_levels = _orient_confidence(raw, options)
     _exclude_readers(raw, options)

@@ -187,3 +187,28 @@ def test_an_error_names_its_option_as_data_and_a_flag_only_for_the_command_line(
     assert raised.value.option == "columns"
     assert "--" not in str(raised.value)
     assert raised.value.with_flag.endswith("See --columns reader=NAME")
+
+
+SIX_READS = "reader,case,final,final_confidence | A,1,x,2 | A,2,y,5 | B,1,x,3 | B,2,x,4 | C,1,y,1 | C,2,y,5"
+
+
+def test_a_row_of_totals_is_refused_though_it_names_a_reader_and_a_case():
+    with pytest.raises(TableError, match=r"Row 8, column “reader”: “Summe” holds the sums"):
+        table(f"{SIX_READS} | Summe,9,,20")
+
+
+@pytest.mark.parametrize("last_row", ["D,1,,5", "D,1,x,20", "D,1,,19"])
+def test_a_last_reader_with_one_row_is_not_taken_for_the_totals(last_row):
+    assert len(table(f"{SIX_READS} | {last_row}")) == 7
+
+
+def test_a_row_of_totals_in_a_wide_table_is_refused():
+    estimates = "reader,q1,q2 | A,10,200 | B,12.5,180 | C,11,210"
+    wide = {"final": "q{case}"}
+    with pytest.raises(TableError, match=r"Row 5, column “reader”: “Total” holds the sums"):
+        table(f"{estimates} | Total,33.5,590", wide=wide)
+    assert len(table(f"{estimates} | D,33.5,190", wide=wide)) == 8
+
+
+def test_a_reader_whose_answers_happen_to_be_the_sums_of_the_others_is_kept():
+    assert len(table("reader,q1,q2 | A,1,0 | B,0,1 | C,0,0 | D,1,1", wide={"final": "q{case}"})) == 8
