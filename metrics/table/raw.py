@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.table.cells import name_key
 from metrics.table.errors import TableError, short_list
 
 
@@ -32,6 +33,14 @@ class RawTable:
 
     def column_names(self) -> list[str]:
         return [str(name) for name in self.frame.columns]
+
+    def find_column(self, name: str) -> str | None:
+        """The column with this name or question code, whatever its letter case and spaces."""
+        wanted = _loose_name(name)
+        for column in self.column_names():
+            if _loose_name(self.question_code(column)) == wanted:
+                return column
+        return None
 
     def question_code(self, column: str) -> str:
         """The code in a column's heading, or the whole heading if it has none."""
@@ -69,3 +78,8 @@ class RawTable:
             case = self.frame["case"].iloc[position]
             name = name.replace("{case}", str(case))
         return f"Row {self.frame.index[position]}, column “{name}”"
+
+
+def _loose_name(name: str) -> str:
+    """`Distribution Channel` and `DistributionChannel` are the same."""
+    return name_key(name).replace("_", "")

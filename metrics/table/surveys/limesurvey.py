@@ -40,16 +40,16 @@ def id_column(grid: pd.DataFrame) -> str | None:
 
 def check_no_restarts(raw: RawTable) -> None:
     """A participant who began again has two responses under one token, and would count as two readers."""
-    for column in raw.column_names():
-        if raw.question_code(column) != "token":
-            continue
-        is_first_row_of_reader = ~raw.frame["reader"].duplicated()
-        tokens = raw.frame[column][is_first_row_of_reader]
-        repeated_tokens = set(tokens[tokens.duplicated()]) - {""}
-        rows = is_first_row_of_reader & raw.frame[column].isin(repeated_tokens)
-        raw.refuse(rows, column, "this participant has more than one response. Keep only the one that counts.")
+    column = raw.find_column("token")
+    if not column:
+        return
+    is_first_row_of_reader = ~raw.frame["reader"].duplicated()
+    tokens = raw.frame[column][is_first_row_of_reader]
+    repeated_tokens = set(tokens[tokens.duplicated()]) - {""}
+    rows = is_first_row_of_reader & raw.frame[column].isin(repeated_tokens)
+    raw.refuse(rows, column, "this participant has more than one response. Keep only the one that counts.")
 
 
 def empty_questions_not_shown(raw: RawTable) -> None:
-    if raw.present(*OWN_FIELDS):
+    if any(raw.find_column(field) for field in OWN_FIELDS):
         raw.frame = raw.frame.mask(raw.frame == NOT_SHOWN, "")

@@ -12,7 +12,7 @@ from metrics.table.raw import RawTable
 # The legacy export calls its first ten columns V1 to V10.
 LEGACY_ID = "V1"
 LEGACY_STATUS = "V7"
-TIMING = re.compile(r"_(First Click|Last Click|Page Submit|Click Count)$")
+TIMING = re.compile(r"_(First Click|Last Click|Page Submit|Click Count)$", re.IGNORECASE)
 IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
 RESPONSE_ID = re.compile(r"R_\w+")
 PREVIEW_CHANNELS = ("preview", "test")
@@ -53,9 +53,10 @@ def keep_only_responses(raw: RawTable) -> None:
     raw.frame = raw.frame.iloc[_count_further_header_rows(raw.frame, response_column) :]
 
     is_preview = np.zeros(len(raw.frame), dtype=bool)
-    if "DistributionChannel" in raw.frame:
-        is_preview |= raw.frame["DistributionChannel"].isin(PREVIEW_CHANNELS)
-    status_column = _status_column(raw.frame, response_column)
+    channel_column = raw.find_column("DistributionChannel")
+    if channel_column:
+        is_preview |= raw.frame[channel_column].isin(PREVIEW_CHANNELS)
+    status_column = _status_column(raw, response_column)
     if status_column:
         statuses = raw.frame[status_column]
         is_preview |= statuses.isin([*PREVIEW_STATUSES, *PREVIEW_STATUSES.values()])
@@ -64,13 +65,14 @@ def keep_only_responses(raw: RawTable) -> None:
     raw.leave_out(is_preview, "they are previews of the survey")
 
 
-def _status_column(grid: pd.DataFrame, response_column: str | None) -> str | None:
+def _status_column(raw: RawTable, response_column: str | None) -> str | None:
     if not response_column:
         return None
     name = LEGACY_STATUS if response_column == LEGACY_ID else "Status"
+    column = raw.find_column(name)
     # A column without any ordinary status is a question of that name.
-    if name in grid and grid[name].isin(ORDINARY_STATUSES).any():
-        return name
+    if column and raw.frame[column].isin(ORDINARY_STATUSES).any():
+        return column
     return None
 
 

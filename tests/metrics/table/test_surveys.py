@@ -250,3 +250,20 @@ def test_a_second_entry_a_restart_or_spam_is_never_another_reader(exported):
         exported([[*CODES, "token"], *tokens], wide=LIME)
     with pytest.raises(TableError, match=r"Row 5, column “Status”.*spam"):
         exported([NAMES, *RESPONSES, ["", "8", *PREVIEW[2:]]], wide=LOOP)
+
+
+@pytest.mark.parametrize("respell", [str.upper, str.lower])
+def test_previews_and_restarts_are_found_under_headings_in_another_letter_case(exported, respell):
+    names = [name if name == "grade" else respell(name) for name in NAMES]
+    assert decisions(exported([names, PREVIEW, *RESPONSES], wide=LOOP)) == STUDY
+
+    tokens = [[*row, token] for row, token in zip(SUBMITTED, "aba", strict=True)]
+    with pytest.raises(TableError, match="more than one response"):
+        exported([[*CODES, respell("token")], *tokens], wide=LIME)
+
+
+@pytest.mark.parametrize("heading", ["DistributionChannel", "Distribution Channel", "distribution_channel"])
+def test_a_preview_is_known_by_its_channel_alone(exported, heading):
+    preview = ["", "0", *PREVIEW[2:], "preview"]
+    responses = [[*row, "anonymous"] for row in RESPONSES]
+    assert decisions(exported([[*NAMES, heading], preview, *responses], wide=LOOP)) == STUDY
