@@ -28,6 +28,7 @@ def join_cases(raw: RawTable, cases: pd.DataFrame, name: str) -> None:
     cases = cases.rename(columns=_role_or_name)
     _require_case_column(cases, name)
     _require_case_column(raw.frame, "The table of answers")
+    raw.refuse(raw.frame["case"] == "", "case", "the cell is empty. Fill it in, or delete the row.")
     positions = _positions_of_cases(raw.frame, cases, name)
 
     added_columns = [str(column) for column in cases if column != "case"]

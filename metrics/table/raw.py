@@ -59,13 +59,14 @@ class RawTable:
             self.frame = self.frame[~rows]
 
     def _describe_rows(self, rows: Any, column: str, cause: str) -> str:
-        first, *others = np.flatnonzero(rows).tolist()
+        positions = np.flatnonzero(rows).tolist()
+        first = positions[0]
         cell = self.frame[column].iloc[first]
         cause = cause.replace("{}", short_list([cell]), 1)
         message = f"{self._describe_cell(first, column)}: {cause}"
 
         # One row of a wide file becomes many rows here, all with the same number.
-        other_numbers = list(dict.fromkeys(self.frame.index[others]))
+        other_numbers = list(dict.fromkeys(self.frame.index[positions]))[1:]
         if len(other_numbers) == 1:
             message += f" The same goes for row {short_list(other_numbers)}."
         elif other_numbers:

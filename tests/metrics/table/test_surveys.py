@@ -267,3 +267,14 @@ def test_a_preview_is_known_by_its_channel_alone(exported, heading):
     preview = ["", "0", *PREVIEW[2:], "preview"]
     responses = [[*row, "anonymous"] for row in RESPONSES]
     assert decisions(exported([[*NAMES, heading], preview, *responses], wide=LOOP)) == STUDY
+
+
+def test_a_row_without_a_case_is_named_before_the_cases_are_joined(exported):
+    with pytest.raises(TableError, match="Row 3, column “case”: the cell is empty"):
+        exported([["reader", "case", "initial", "final"], ["A", "1", "yes", "no"], ["A", "", "no", "no"]])
+
+
+def test_a_message_names_each_row_of_a_wide_table_once(exported):
+    rows = [["reader", *headings("first{case}", "final{case}")], ["", *answers("1")], ["", *answers("2")]]
+    with pytest.raises(TableError, match=r"^Row 2, .* The same goes for row 3\.$"):
+        exported(rows, wide=LIME)
