@@ -6,7 +6,8 @@ from studies.cli.reporting import echo_notes, plain_errors, progress_bar
 from studies.definition.checks.check import check_folder
 from studies.definition.faults import FaultyStudy
 from studies.media.inspection import confirmed, uninspected
-from studies.media.study import add_media_faults, prepare_paths
+from studies.media.paths import prepare_paths
+from studies.media.study import add_media_faults
 
 
 @click.command()

@@ -8,7 +8,7 @@ from typing import Any
 from studies.definition.checks.check import Checked, check
 from studies.definition.study import Definition
 from studies.media import Outcome
-from studies.media.study import Prepared, Progress, prepare_paths, quietly
+from studies.media.paths import Prepared, Progress, prepare_paths, quietly
 from studies.models import Draft, Medium, Source, Study
 from studies.storage.files import map_in_threads, store_file
 

@@ -17,7 +17,8 @@ from studies.drafts.storing import describe, prepare, store_media, store_sources
 from studies.jobs.cleanup import cleanup_on_failure, keeping_files, schedule_cleanup
 from studies.lifecycle.corrections import correct
 from studies.lifecycle.freezing import protocol_from
-from studies.media.study import Prepared, Progress, add_media_faults, quietly
+from studies.media.paths import Prepared, Progress, quietly
+from studies.media.study import add_media_faults
 from studies.models import Draft, Membership, Sheet, Source, Study
 from studies.refusals import Refused
 from studies.versions.older_folders import corrections_taken_back, truth_taken_back

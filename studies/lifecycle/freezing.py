@@ -8,7 +8,7 @@ from studies.definition.cases import Case
 from studies.definition.checks.check import Checked
 from studies.definition.faults import FaultyStudy
 from studies.drafts.storing import describe
-from studies.media.study import Prepared
+from studies.media.paths import Prepared
 from studies.models import Study, Truth, Version
 from studies.protocol.frozen import Protocol
 

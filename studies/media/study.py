@@ -11,9 +11,7 @@ from studies.definition.faults import Fault
 from studies.media.capabilities import capabilities_of
 from studies.media.inspection import inspection_faults, unused_code_notes
 from studies.media.manifest import Manifest
-from studies.media.paths import Prepared, Progress, prepare_paths, quietly
-
-__all__ = ["OVERLAYS", "Prepared", "Progress", "add_media_faults", "prepare_paths", "quietly"]
+from studies.media.paths import Prepared
 
 # The kinds of explanation whose medium is drawn over a view.
 OVERLAYS = ("heatmap", "mask", "overlay")

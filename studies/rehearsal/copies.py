@@ -13,7 +13,7 @@ from studies.drafts.storing import written
 from studies.jobs.cleanup import keeping_files
 from studies.lifecycle.freezing import protocol_from
 from studies.lifecycle.states import start
-from studies.media.study import Prepared
+from studies.media.paths import Prepared
 from studies.models import Draft, Medium, Study
 from studies.readers.erasure import delete_study
 from studies.refusals import Refused

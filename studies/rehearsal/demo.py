@@ -11,7 +11,7 @@ from studies import examples
 from studies.editing.loading import import_folder, load
 from studies.jobs import queue
 from studies.lifecycle.states import launch
-from studies.media.study import Progress
+from studies.media.paths import Progress
 from studies.models import Reader, Study
 from studies.readers.enrolment import invite_readers
 from studies.readers.invitees import Invitee

@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 from metrics.simulation import draw_reader
 from studies.definition.checks.check import Checked
 from studies.lifecycle.states import close
-from studies.media.study import Prepared, Progress, quietly
+from studies.media.paths import Prepared, Progress, quietly
 from studies.models import Reader, Study
 from studies.protocol.frozen import Protocol
 from studies.protocol.screens import MediumOnScreen, Screen

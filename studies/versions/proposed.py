@@ -10,7 +10,8 @@ from studies.definition.cases import Grid
 from studies.definition.checks.check import Checked, check
 from studies.definition.checks.ignored import ignored_keys
 from studies.definition.faults import Fault, Key
-from studies.media.study import Prepared, add_media_faults
+from studies.media.paths import Prepared
+from studies.media.study import add_media_faults
 from studies.models import Medium, PlannedStep, Study
 from studies.protocol.changes import VERSIONED_APART, impossible_changes
 from studies.protocol.frozen import Protocol
