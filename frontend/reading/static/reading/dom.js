@@ -74,5 +74,3 @@ export function prose(html) {
 export function keycap(key) {
   return el("kbd", { "aria-hidden": "true" }, key);
 }
-
-export { setChildren as fill, setText as say };
