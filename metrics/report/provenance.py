@@ -60,7 +60,7 @@ def _data_table(analysis: AnalysedTable) -> Table:
 
 
 def _task_facts(task: DecisionTable, analysis: AnalysedTable) -> dict[str, Cell]:
-    """One column of the data table. A fact that does not apply to this task is `None`."""
+    """One column of the data table. Every task has the same keys, with `None` for a fact that does not apply."""
     whole_table = analysis.table
     facts: dict[str, Cell] = {
         "Readers": _count_distinct(task, "reader"),
@@ -79,8 +79,9 @@ def _task_facts(task: DecisionTable, analysis: AnalysedTable) -> dict[str, Cell]
     if whole_table.has("truth"):
         facts["A right answer is"] = _scoring_rule(task)
     facts["Positive class"] = task.positive
-    if task.confidence_levels and not analysis.options.confidence_levels:
-        facts["Top of the confidence scale, taken from the highest given"] = f"{task.confidence_levels:g}"
+    if not analysis.options.confidence_levels:
+        top = f"{task.confidence_levels:g}" if task.confidence_levels else None
+        facts["Top of the confidence scale, taken from the highest given"] = top
     protocol_versions = sorted(set(task.labels("version")) - {""})
     facts["Protocol versions"] = ", ".join(protocol_versions) or None
     return facts

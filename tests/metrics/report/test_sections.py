@@ -165,3 +165,13 @@ def test_a_degenerate_table_still_gets_a_report(report, rows):
     table = table.assign(case=range(len(table)), position=range(len(table)))
     found = report(table, drawn=True, by=["reader"], resamples=100)
     assert not re.search(r"\b(nan|None|inf)\b", found.all)
+
+
+@pytest.mark.parametrize(("tops", "cells"), [((4, 0), ["4", None]), ((0, 4), [None, "4"])])
+def test_a_task_whose_confidence_is_always_zero_has_no_top_of_the_scale(report, tops, cells):
+    tasks = [
+        simulate(6, 8).assign(task=task, initial_confidence=top, final_confidence=top)
+        for task, top in zip("ab", tops, strict=True)
+    ]
+    data = report(pd.concat(tasks)).tables[-1]
+    assert ["Top of the confidence scale, taken from the highest given", *cells] in data.rows
