@@ -77,9 +77,9 @@ def simulate_readers(study, url):
             if bot.number == RUSHING_READER:
                 make_hasty(bot)
             visit = Visit(client, reader, bot)
-            visit.enrol()
-            while not visit.ended and visit.screen["index"] < steps:
-                visit.step()
+            visit.take_opening_steps()
+            while not visit.has_ended and visit.screen["index"] < steps:
+                visit.answer_step()
     five_days_earlier = F("started_at") - timedelta(days=5)
     stalled = study.readers.filter(pk=readers[STALLED_READER].pk)
     stalled.update(started_at=five_days_earlier, last_answer_at=five_days_earlier)

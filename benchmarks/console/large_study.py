@@ -64,12 +64,12 @@ def launch_with_originals(owner: User, url: str) -> Study:
     with httpx.Client(base_url=url, trust_env=False, timeout=600) as client:
         for reader, bot in zip(readers, bots, strict=True):
             visit = Visit(client, reader, bot)
-            visit.enrol()
-            while not visit.ended:
+            visit.take_opening_steps()
+            while not visit.has_ended:
                 # A case has two steps, so this index is half-way.
                 if reader is readers[-1] and visit.screen["index"] >= CASES:
                     break
-                visit.step()
+                visit.answer_step()
     return study
 
 
