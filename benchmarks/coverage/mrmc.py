@@ -121,6 +121,3 @@ def measure_false_findings() -> list[Figure]:
         rate_figure(f"{name} in the model", in_the_model, STUDIES_WITHOUT_EFFECT),
         rate_figure(f"{name} over readers and cases", over_readers_and_cases, STUDIES_WITHOUT_EFFECT, high=0.05),
     ]
-
-
-truths = true_rating_differences

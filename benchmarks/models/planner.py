@@ -111,6 +111,3 @@ def check_plans_from_pilots(series: PilotSeries) -> Figure:
     name = f"{series.name}: power achieved, {stated:.1%} stated by {len(stated_powers)} of {PILOTS}"
     achieved = 100 * float(np.mean(true_powers))
     return Figure(name, achieved, "%", at_least=round(100 * stated - 5, 1), at_most=round(100 * stated + 5, 1))
-
-
-achieved = gain_intervals
