@@ -22,15 +22,18 @@ class Arm(NamedTuple):
 def study(arms, readers=12, cases=40, seed=0):
     """Cases get harder from the first to the last, and are read in that order."""
     rng = np.random.default_rng(seed)
-    ease, truth = np.linspace(0.9, 0.35, cases), np.resize(["yes", "no"], cases)
+    ease = np.linspace(0.9, 0.35, cases)
+    truth = np.resize(["yes", "no"], cases)
 
     def answers(right):
         return np.where(right == (truth == "yes"), "yes", "no")
 
-    advice, tables = answers(rng.random(cases) < 0.75), []
+    advice = answers(rng.random(cases) < 0.75)
+    tables = []
     for name, arm in arms.items():
         for reader in range(readers):
-            twice, pace = arm.flow in ("sequential", "separate"), rng.uniform(0.9, 1.1, cases)
+            twice = arm.flow in ("sequential", "separate")
+            pace = rng.uniform(0.9, 1.1, cases)
             columns = {
                 "reader": f"{len(tables):03}",
                 "role": ("junior", "senior")[reader % 2],

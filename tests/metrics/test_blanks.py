@@ -19,7 +19,10 @@ def verdict(found):
 
 
 def without_errors(table, rows, read="final"):
-    return table.assign(**{read: table[read].mask(rows & (table[read] != table.truth) & (table.index % 4 > 0), "")})
+    """The table with three in four of these rows' wrong answers left blank."""
+    wrong = table[read] != table.truth
+    blank = rows & wrong & (table.index % 4 > 0)
+    return table.assign(**{read: table[read].mask(blank, "")})
 
 
 @pytest.mark.parametrize("primary", [FINAL, "sensitivity_final_difference", "specificity_final_difference"])
@@ -99,7 +102,9 @@ def test_an_arm_whose_long_times_are_blank_is_not_faster():
 @pytest.mark.parametrize("scoring", [{"cut": 50, "positive": "yes"}, {"cut": 50}, {"tolerance": 5}])
 def test_a_blank_number_is_filled_with_a_right_or_a_wrong_answer(scoring):
     table = study({"only": Arm("sequential")}, readers=2, cases=6)
-    columns = ["initial", "advice", "final", *([] if "positive" in scoring else ["truth"])]
+    columns = ["initial", "advice", "final"]
+    if "positive" not in scoring:
+        columns.append("truth")
     table[columns] = table[columns].replace({"yes": "80", "no": "20"})
     table.loc[[0, 1], "final"] = ""
     task = analyze(table, "influence", resamples=100, **scoring).table

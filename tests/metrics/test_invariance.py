@@ -5,6 +5,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from metrics.endpoints import endpoint_of
 from tests.metrics.designs import Arm, planned, study
 
 quick = settings(max_examples=20, phases=[Phase.generate])
@@ -22,11 +23,16 @@ PLANS = {
 @st.composite
 def studies(draw):
     """A table and its plan. The arms are `A`, `B` and perhaps `C`, and `A` decides twice."""
-    flows = [draw(st.sampled_from(FLOWS[2:])), *draw(st.lists(st.sampled_from(FLOWS), min_size=1, max_size=2))]
-    arms = {name: Arm(flow, draw(st.sampled_from([-0.3, 0, 0.4]))) for name, flow in zip("ABC", flows, strict=False)}
+    first_flow = draw(st.sampled_from(["sequential", "separate"]))
+    other_flows = draw(st.lists(st.sampled_from(FLOWS), min_size=1, max_size=2))
+    arms = {}
+    for name, flow in zip("ABC", [first_flow, *other_flows], strict=False):
+        arms[name] = Arm(flow, gain=draw(st.sampled_from([-0.3, 0, 0.4])))
     table = study(arms, readers=6, cases=16, seed=draw(st.integers(0, 999)))
     primary = draw(st.sampled_from(list(PLANS)))
-    pair = draw(st.sampled_from([None, ("A", "B"), ("B", "A")])) if "final" in primary or "sec" in primary else None
+    pair = None
+    if endpoint_of(primary).between_arms:
+        pair = draw(st.sampled_from([None, ("A", "B"), ("B", "A")]))
     return table, primary, pair
 
 
@@ -38,11 +44,13 @@ def judged(table, primary, pair, names=None, **options):
     plan = {"positive": "yes", "margin": 0.1, "primary_group": group}
     found = {}
     for each in planned(table.replace({"arm": names}), primary, PLANS[primary], **plan, **options).judgements:
-        result, sides = each.result, ()
+        result = each.result
+        sides = ()
         if result.contrast:
             sides = first_name[result.contrast.first], first_name[result.contrast.second]
             if not result.contrast.directed and sides[0] > sides[1]:
-                result, sides = result.turned(), sides[::-1]
+                result = result.turned()
+                sides = sides[::-1]
         found[(*sides, *result.stratum.items())] = each.verdict, each.family_size, result.estimate
     assert found
     return found

@@ -28,7 +28,9 @@ MISHAPS = {
 
 
 def troubled(labelled, readers, cases, mishaps, seed):
-    frame, rng = (tables.polyps if labelled else tables.prices)(readers, cases, seed), np.random.default_rng(seed)
+    make_table = tables.polyps if labelled else tables.prices
+    frame = make_table(readers, cases, seed)
+    rng = np.random.default_rng(seed)
     for name in mishaps:
         frame = MISHAPS[name](frame, rng)
     return frame
@@ -44,8 +46,9 @@ studies = given(
 
 
 def run(frame, labelled):
+    options = LABELLED if labelled else NUMERIC
     try:
-        found = analyze(frame, **LABELLED if labelled else NUMERIC)
+        found = analyze(frame, **options)
     except TableError:
         reject()  # so little is left that the table is refused
     assert all(" analysis needs " in reason for reason in found.failures.values())

@@ -44,9 +44,18 @@ def test_a_move_from_wrong_to_right_within_the_tolerance_is_a_change():
 def rated(ill="1", well="0"):
     """Ratings of 1 to 5 that are right in 3 of 4 cases, beside a truth and advice that are classes."""
     case = np.tile(np.arange(12), 6)
-    sick, rating = case % 2 == 1, np.where((case % 2 == 1) == (case < 9), 4, 2)
-    columns = {"reader": np.repeat(np.arange(6), 12), "case": case, "initial": rating, "final": rating + case % 2}
-    return pd.DataFrame(columns).assign(truth=np.where(sick, ill, well), advice=np.where(sick | (case == 0), ill, well))
+    sick = case % 2 == 1
+    rated_right = case < 9
+    rating = np.where(sick == rated_right, 4, 2)
+    columns = {
+        "reader": np.repeat(np.arange(6), 12),
+        "case": case,
+        "initial": rating,
+        "final": rating + sick,
+        "truth": np.where(sick, ill, well),
+        "advice": np.where(sick | (case == 0), ill, well),
+    }
+    return pd.DataFrame(columns)
 
 
 @pytest.mark.parametrize(

@@ -32,18 +32,25 @@ def textbook(frame, figure, unit="case"):
         return [figure(rows[rows.reader == r], read) for read in ("initial", "final") for r in np.unique(frame.reader)]
 
     units = np.unique(rows[unit])
-    covariance = np.cov([figures(rows[rows[unit] != each]) for each in units], rowvar=False, bias=True) * (
-        len(units) - 1
-    )
+    without_each_unit = [figures(rows[rows[unit] != each]) for each in units]
+    covariance = np.cov(without_each_unit, rowvar=False, bias=True) * (len(units) - 1)
     theta = np.reshape(figures(rows), (2, -1))
     R = theta.shape[1]
     read, reader = np.divmod(np.arange(2 * R), R)
-    same_read, other_reader = np.equal.outer(read, read), np.not_equal.outer(reader, reader)
-    cov2, cov3 = covariance[same_read & other_reader].mean(), covariance[~same_read & other_reader].mean()
-    interaction = ((theta - theta.mean(0) - theta.mean(1, keepdims=True) + theta.mean()) ** 2).sum() / (R - 1)
+    same_read = np.equal.outer(read, read)
+    other_reader = np.not_equal.outer(reader, reader)
+    cov2 = covariance[same_read & other_reader].mean()
+    cov3 = covariance[~same_read & other_reader].mean()
+
+    residuals = theta - theta.mean(0) - theta.mean(1, keepdims=True) + theta.mean()
+    interaction = (residuals**2).sum() / (R - 1)
     denominator = interaction + R * max(cov2 - cov3, 0)
-    t = stats.t((R - 1) * denominator**2 / interaction**2, np.diff(theta.mean(1))[0], np.sqrt(2 * denominator / R))
-    return t.mean(), *t.interval(0.95), 2 * min(t.cdf(0), t.sf(0))
+    df = (R - 1) * denominator**2 / interaction**2
+    difference = np.diff(theta.mean(1))[0]
+    t = stats.t(df, loc=difference, scale=np.sqrt(2 * denominator / R))
+    low, high = t.interval(0.95)
+    p_value = 2 * min(t.cdf(0), t.sf(0))
+    return t.mean(), low, high, p_value
 
 
 DESIGNS = {
@@ -98,8 +105,11 @@ def test_the_margins_test_agrees_with_the_interval():
 
 def test_scores_come_from_answer_and_confidence_or_from_ratings_before_the_cut():
     frame = simulate(5, 40)
-    own = {f"{r}_score": np.where(frame[r] == "yes", 1, -1) * frame[f"{r}_confidence"] for r in ("initial", "final")}
-    assert mrmc(frame).get("auc_difference") == mrmc(frame.assign(**own)).get("auc_difference")
+    rated = frame.copy()
+    for read in ("initial", "final"):
+        sign = np.where(frame[read] == "yes", 1, -1)
+        rated[f"{read}_score"] = sign * frame[f"{read}_confidence"]
+    assert mrmc(frame).get("auc_difference") == mrmc(rated).get("auc_difference")
     frame = ratings()
     expected, scores_only = mrmc(frame), frame.drop(columns=["initial", "final"])
     for table in (scores_only, scores_only.rename(columns={"initial_score": "initial", "final_score": "final"})):

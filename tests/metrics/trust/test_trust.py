@@ -34,7 +34,8 @@ def found(frame):
 def test_distrust_keeps_its_direction_and_is_reversed_in_the_overall_score(frame, found):
     items = frame.groupby("reader").first().filter(like="tpa_").to_numpy()
     assert found.get("distrust_mean").estimate == pytest.approx(items[:, :5].mean())
-    assert found.get("overall_mean").estimate == pytest.approx(np.hstack([8 - items[:, :5], items[:, 5:]]).mean())
+    keyed = np.hstack([8 - items[:, :5], items[:, 5:]])
+    assert found.get("overall_mean").estimate == pytest.approx(keyed.mean())
     assert found.get("trust_mean").n == 1500
 
 
@@ -89,7 +90,8 @@ def test_any_scale_is_scored_with_its_reversed_items_and_the_half_rule():
     scale = {"items": ["a", "b", "c"], "subscales": {"ease": ["a", "b"]}, "reversed": ["b"], "low": 0, "high": 4}
     found = trust(frame, scales={"use": scale})
     assert found.get("ease_mean").estimate == pytest.approx((0 + 3.5 + 1) / 3)
-    assert (found.get("overall_mean").estimate, found.get("overall_mean").n) == (pytest.approx((1 / 3 + 3.5) / 2), 2)
+    assert found.get("overall_mean").estimate == pytest.approx((1 / 3 + 3.5) / 2)
+    assert found.get("overall_mean").n == 2
     assert found.get("overall_omega").estimate is None
 
 
