@@ -14,7 +14,6 @@ from metrics.caveats import THESE_READERS
 from metrics.influence.case_mix import case_mix_adjustment
 from metrics.results import Findings
 from metrics.simulation import simulate
-from metrics.table.workbooks import read_sheets
 from metrics.table.writing import write_csv
 from metrics.verdicts import judge
 from studies.cli import main

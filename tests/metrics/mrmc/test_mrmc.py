@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.coverage.mrmc import truths
-from harness.simulated.tables import ratings
+from harness.simulated.tables import ratings, true_rating_differences
 from metrics import analyze
 from metrics.simulation import simulate
 
@@ -79,7 +78,7 @@ def test_a_patients_cases_are_left_out_together():
 
 def test_it_recovers_known_differences():
     found = mrmc(ratings(40, 1500))
-    for measure, true in truths().items():
+    for measure, true in true_rating_differences().items():
         result = found.get(f"{measure}_difference")
         error = (result.high - result.low) / 4
         assert result.estimate == pytest.approx(true, abs=3 * error)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.models.planner import achieved
+from harness.simulated.power import gain_intervals
 from metrics import analyze
 from metrics.planning import PlanError, assume, from_pilot, plan
 from metrics.planning.interval import gain_limits
@@ -35,7 +35,7 @@ def test_the_planner_has_the_reports_own_interval(population, readers, cases):
 
 def test_fresh_studies_through_the_full_analysis_have_the_stated_power_and_width():
     (stated,) = plan(readers=[12], cases=[40], studies=1500).sizes
-    low, high = achieved(Population(), 12, 40, 120).T
+    low, high = gain_intervals(Population(), 12, 40, 120).T
     assert 0.3 < stated.power < 0.7
     assert (low > 0).mean() == pytest.approx(stated.power, abs=0.05 + 2 * 0.5 / np.sqrt(120))
     assert (high - low).mean() == pytest.approx(stated.width, rel=0.1)
