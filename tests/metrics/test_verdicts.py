@@ -14,6 +14,7 @@ from metrics.caveats import THESE_READERS
 from metrics.influence.case_mix import case_mix_adjustment
 from metrics.results import Findings
 from metrics.simulation import simulate
+from metrics.table.workbooks import read_sheets
 from metrics.table.writing import write_csv
 from metrics.verdicts import judge
 from studies.cli import main
@@ -41,6 +42,9 @@ def test_the_verdict_is_in_every_output_and_on_the_plans_result_alone(tmp_path):
     for rows in (saved_rows, csv_rows, json_rows):
         judged = [(row["group"], row["metric"], row["verdict"]) for row in rows if row["verdict"]]
         assert judged == [(AIDED, FINAL, "superior")]
+    assert [line.split()[0] for line in printed("table").splitlines() if line.endswith("superior")] == [FINAL]
+    assert "superior" in str(read_sheets(tmp_path / "results.xlsx"))
+    assert not verdicts(analyze(table, resamples=100, primary=FINAL))
 
 
 def test_no_verdict_depends_on_the_wording_of_a_note():
