@@ -13,7 +13,6 @@ from urllib.parse import urlsplit
 from studies.local import stores
 from studies.local.errors import ServiceError
 from studies.local.home import prepare_home
-from studies.local.home import save_setting as keep_setting  # noqa: F401 (the test of kept backups imports it from here)
 from studies.local.keeper import Service
 from studies.local.supervision import group_folder, has_users, is_running, log_folder, using_group, wait_until
 
