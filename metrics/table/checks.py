@@ -112,30 +112,37 @@ def check_no_row_of_totals(raw: RawTable, options: Options) -> None:
         return
     readers = raw.frame["reader"]
     is_last_reader = (readers == readers.iloc[-1]).to_numpy()
-    # One row of a wide file has become a row for each case, all with the same number.
     last = raw.frame[is_last_reader]
-    if last.index.nunique() > 1 or len(raw.frame) - len(last) < FEWEST_ROWS_SUMMED:
+    # One row of a wide file has become a row for each case, all with the same number.
+    is_one_row = last.index.nunique() == 1
+    if not is_one_row or len(raw.frame) - len(last) < FEWEST_ROWS_SUMMED:
         return
-
     others = raw.frame[~is_last_reader]
-    exceeds_others = False
-    for column in raw.present(*SUMMED_COLUMNS):
-        is_filled = (last[column].notna() & (last[column] != "")).to_numpy()
-        if not is_filled.any():
-            continue
-        totals = as_numbers(last[column])[is_filled]
-        summands = pd.Series(as_numbers(others[column]))
-        sums = np.array([summands.sum()])
-        if options.wide:
-            sum_of_case = summands.groupby(others["case"].to_numpy()).sum()
-            sums = sum_of_case.reindex(last["case"][is_filled]).to_numpy()
-        if not np.allclose(totals, sums, rtol=0.001):  # A spreadsheet may show the totals rounded.
-            return
-        if totals.max() > summands.max():
-            exceeds_others = True
-    if exceeds_others:
+    if _holds_totals(last, others, raw.present(*SUMMED_COLUMNS), by_case=bool(options.wide)):
         cause = "“{}” holds the sums of the rows above, so it is a row of totals and not a reader. Delete the row."
         raw.refuse(is_last_reader, "reader", cause)
+
+
+def _holds_totals(last: pd.DataFrame, others: pd.DataFrame, columns: list[str], by_case: bool) -> bool:
+    """Whether each filled cell of `last` is the sum of the others, and one lies above them all."""
+    exceeds_others = False
+    for column in columns:
+        is_filled = last[column].notna() & (last[column] != "")
+        filled_rows = last[is_filled.to_numpy()]
+        if filled_rows.empty:
+            continue
+        totals = as_numbers(filled_rows[column])
+        summands = pd.Series(as_numbers(others[column]))
+        if by_case:
+            sum_of_case = summands.groupby(others["case"].to_numpy()).sum()
+            sums = sum_of_case.reindex(filled_rows["case"]).to_numpy()
+        else:
+            sums = np.array([summands.sum()])
+        if not np.allclose(totals, sums, rtol=0.001):  # A spreadsheet may show the totals rounded.
+            return False
+        if totals.max() > summands.max():
+            exceeds_others = True
+    return exceeds_others
 
 
 def check_quantities(raw: RawTable, task: DecisionTable) -> None:
