@@ -8,7 +8,19 @@ from pathlib import Path
 
 TESTS = Path(__file__).parent
 FOLDERS = ("javascript", "studies/api", "studies/definition", "studies/exports", "studies/protocol", "studies/reading")
-WORDS = {"answers", "blanks", "blind", "contract", "kept", "kinds", "plan", "plans", "scoring", "verdicts"}
+WORDS = {
+    "answers",
+    "blanks",
+    "blind",
+    "capabilities",
+    "contract",
+    "kept",
+    "kinds",
+    "plan",
+    "plans",
+    "scoring",
+    "verdicts",
+}
 SLOW_FIXTURES = {"browser", "running_server"}
 # Whatever their files are called, these test something else or need a browser.
 OTHER_FOLDERS = ("benchmarks", "browser")

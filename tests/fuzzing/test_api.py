@@ -6,6 +6,7 @@ For a longer run: FUZZ_ROUNDS=1000 ./run test tests/fuzzing/test_api.py
 import os
 import re
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 import schemathesis
@@ -82,10 +83,8 @@ def test_no_request_gets_a_server_error(url, tmp_path):
             real |= real_things(number, owner)
         fuzz(operation, GenerationMode.POSITIVE)
         if operation.body or operation.query:
-            try:
+            with suppress(Unsatisfiable):  # Any text is a valid value there.
                 fuzz(operation, GenerationMode.NEGATIVE)
-            except Unsatisfiable:  # Any text is a valid value there.
-                continue
 
     log = (tmp_path / "web.log").read_text()
     assert not errors, "\n".join(line for line in log.splitlines() if " WARNING " not in line)
