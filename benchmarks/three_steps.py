@@ -11,8 +11,8 @@ from typing import Any
 from benchmarks.study_folders import write_case_table, write_definition
 from harness.client import Connection, Reply
 from studies import examples
-from studies.editing.loading import load
-from studies.lifecycle.states import launch
+from studies.editing.loading import load_folder
+from studies.lifecycle.states import launch_draft
 from studies.models import Reader, Study
 from studies.readers.enrolment import invite_readers
 from studies.readers.invitees import Invitee
@@ -43,8 +43,8 @@ def launch_with_readers(name: str, cases: int, readers: int) -> tuple[Study, lis
         images = _draw_two_radiographs(folder)
         write_definition(folder, definition)
         write_case_table(folder, ["case", "image", "truth", "advice", "reasons"], _case_rows(cases, images))
-        study, _ = load(folder)
-    launch(study)
+        study, _ = load_folder(folder)
+    launch_draft(study)
     return study, invite_readers(study, [Invitee()] * readers)
 
 

@@ -42,13 +42,13 @@ def owners_console():
     with mailbox() as (email_url, _), TemporaryDirectory() as folder:
         os.environ["EMAIL_URL"] = email_url
         with local.services() as url, chromium() as browser:
-            from studies.editing.loading import load
+            from studies.editing.loading import load_folder
             from studies.people.accounts import owner_link
 
             examples.write("xray", Path(folder))
             file = Path(folder, "study.yaml")
             file.write_text(file.read_text().replace("\nreaders: 7", "\nreaders: 12"))
-            study, _ = load(Path(folder))
+            study, _ = load_folder(Path(folder))
             page = browser.new_page(viewport={"width": WIDTH, "height": 720}, base_url=url, reduced_motion="reduce")
             page.set_default_timeout(180_000)
             page.on("dialog", lambda dialog: dialog.accept())

@@ -11,7 +11,7 @@ from PIL import Image
 
 from studies.editing import uploads
 from studies.models import Draft
-from tests.post import work
+from tests.post import run_pending_jobs
 
 TABLE = "case,image,truth,advice\na,a.png,yes,yes\nb,b.png,no,yes\n"
 
@@ -43,11 +43,11 @@ def workbook(**sheets):
 def drop(study, files, prepare=False):
     """Upload these, let the worker at them, and return the job."""
     sent = [(name, io.BytesIO(text.encode() if isinstance(text, str) else text)) for name, text in files.items()]
-    uploads.receive(study, "batch", sent)
-    job = uploads.finish(study, "batch")
-    work("import")
+    uploads.receive_files(study, "batch", sent)
+    job = uploads.finish_upload(study, "batch")
+    run_pending_jobs("import")
     if prepare:
-        work("prepare")
+        run_pending_jobs("prepare")
     job.refresh_from_db()
     return job
 

@@ -10,8 +10,8 @@ from studies.drafts.storing import check_draft
 from studies.exports.analysis_options import options_for
 from studies.exports.decisions import DecisionTable
 from studies.exports.snapshot import take_snapshot
-from studies.lifecycle.freezing import freeze, protocol_from
-from studies.lifecycle.states import close_complete, start
+from studies.lifecycle.freezing import freeze_version, protocol_from
+from studies.lifecycle.states import close_if_due, launch_protocol
 from studies.models import Reader
 from studies.versions.protocols import protocol_of
 from tests.making import case_rows, load_plain, new_reader
@@ -20,14 +20,14 @@ TWO_ARMS = [{"name": "a"}, {"name": "b", "flow": "unaided"}]
 SEPARATE = [{"name": "a", "flow": "separate"}]
 
 
-def launched(cases=1, format=2, by=None, task=None, **changes):
+def launch_short_study(cases=1, format=2, by=None, task=None, **changes):
     study = load_plain(case_rows(cases), task, by, **changes)
     checked, draft = check_draft(study)
-    start(study, protocol_from(checked, draft.media, 0).in_format(format), by)
+    launch_protocol(study, protocol_from(checked, draft.media, 0).in_format(format), by)
     return study
 
 
-def begun(study, **identity):
+def consented_reader(study, **identity):
     """A new reader who has consented, and so holds a place."""
     visitor = new_reader(study, **identity)
     assert visitor.send().status_code == 200
@@ -35,15 +35,15 @@ def begun(study, **identity):
     return visitor
 
 
-def finished(study, **identity):
+def finished_reader(study, **identity):
     visitor = new_reader(study, **identity)
     visitor.until()
     return visitor
 
 
-def swept(study):
+def state_after_sweep(study):
     """The study's state once the scheduler has been by."""
-    close_complete()
+    close_if_due()
     study.refresh_from_db()
     return "complete" if study.completed_at else study.state
 
@@ -55,7 +55,7 @@ def go_quiet(visitor, **span):
 def let_the_closing_date_pass(study):
     protocol = protocol_of(study)
     schedule = protocol.definition.schedule.model_copy(update={"closes": in_days(-1)})
-    freeze(study, replace(protocol, definition=protocol.definition.model_copy(update={"schedule": schedule})))
+    freeze_version(study, replace(protocol, definition=protocol.definition.model_copy(update={"schedule": schedule})))
 
 
 def in_days(days):
@@ -71,5 +71,5 @@ def decisions_of(study):
     return table
 
 
-def remarks(study):
+def report_remarks(study):
     return " ".join(options_for(decisions_of(study), None, False).remarks)

@@ -50,17 +50,17 @@ def write_study(folder, rows=None, task=None, **changes):
 
 
 def load_study(rows=None, task=None, by=None, reason="", **changes):
-    from studies.editing.loading import load
+    from studies.editing.loading import load_folder
 
     with tempfile.TemporaryDirectory() as folder:
-        return load(write_study(folder, rows, task, **changes), by, reason)[0]
+        return load_folder(write_study(folder, rows, task, **changes), by, reason)[0]
 
 
 def launch_study(rows=None, task=None, by=None, **changes):
-    from studies.lifecycle.states import launch
+    from studies.lifecycle.states import launch_draft
 
     study = load_study(rows, task, by, **changes)
-    launch(study, by)
+    launch_draft(study, by)
     return study
 
 

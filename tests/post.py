@@ -11,19 +11,19 @@ from studies.jobs import queue
 from studies.models import Job
 
 
-def smtp_at(port):
+def use_smtp_port(port):
     backend = "django.core.mail.backends.smtp.EmailBackend"
     return override_settings(EMAIL_BACKEND=backend, EMAIL_HOST="127.0.0.1", EMAIL_PORT=port)
 
 
 @contextmanager
-def post_office():
+def smtp_server():
     """Yields the list of messages received."""
-    with mailbox() as (url, messages), smtp_at(urlsplit(url).port):
+    with mailbox() as (url, messages), use_smtp_port(urlsplit(url).port):
         yield messages
 
 
-def work(*kinds):
+def run_pending_jobs(*kinds):
     for job in Job.objects.filter(state__in=Job.PENDING, kind__in=kinds or ("letter", "offer", "password")).order_by(
         "pk"
     ):

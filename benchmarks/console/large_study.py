@@ -9,8 +9,8 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from studies import examples
-from studies.editing.loading import load
-from studies.lifecycle.states import launch
+from studies.editing.loading import load_folder
+from studies.lifecycle.states import launch_draft
 from studies.models import AuditEntry, Job, Letter, Reader, Study
 from studies.readers.enrolment import invite_readers
 from studies.readers.invitees import Invitee
@@ -57,8 +57,8 @@ def launch_with_originals(owner: User, url: str) -> Study:
     """The study as its first readers leave it."""
     with TemporaryDirectory() as folder:
         _write_folder(Path(folder))
-        study, _ = load(Path(folder), owner)
-    launch(study, owner)
+        study, _ = load_folder(Path(folder), owner)
+    launch_draft(study, owner)
     readers = _invite_with_history(study, range(ORIGINALS))
     bots = bots_for(protocol_of(study), ORIGINALS, 0)
     with httpx.Client(base_url=url, trust_env=False, timeout=600) as client:

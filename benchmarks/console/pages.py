@@ -59,7 +59,7 @@ def measure_console(url: str) -> Iterator[Figure]:
         yield from measure_setup_pages(browser, owner)
         yield from _measure_export(browser, Server(url))
         yield from _measure_closing(browser, study)
-        draft = changes.create(owner, "Uploaded")
+        draft = changes.create_study(owner, "Uploaded")
         yield from measure_upload(browser, draft)
     yield from measure_api(owner, url, closed=study, draft=draft)
 
@@ -83,7 +83,7 @@ def _count_queries(client: Client, address: str) -> int:
 
 def _measure_closing(browser: httpx.Client, study: Study) -> Iterator[Figure]:
     stopwatch = Stopwatch()
-    states.close(study)
+    states.close_study(study)
     report = study.reports.get()
     queue.wait_for_job(report.job)
     assert study.reports.get().job.state == "done"

@@ -11,7 +11,7 @@ from benchmarks.ct_series import write_series
 from benchmarks.measuring import Stopwatch
 from benchmarks.study_folders import write_case_table
 from benchmarks.targets import Figure
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.editing import changes
 from studies.lifecycle import states
 from studies.models import Draft, Study
@@ -31,20 +31,20 @@ PAGES_WITHOUT_A_STUDY = ("/new/", "/plan/", "/analyse/", "/tokens/", "/api/docs/
 
 def measure_setup_pages(browser: httpx.Client, owner: User) -> Iterator[Figure]:
     stopwatch = Stopwatch()
-    study = changes.create(owner, NAME, "polyps", with_cases=True)
+    study = changes.create_study(owner, NAME, "polyps", with_cases=True)
     wait_for_jobs(study)
     yield Figure("drawing, importing and preparing 504 cases", stopwatch.seconds, "s")
     for page in PAGES:
         yield time_page(browser, f"/studies/{NAME}/setup/{page}", ", 504 cases")
 
-    states.launch(study, owner)
-    reworded = changes.design_of("polyps") | {"name": NAME, "title": "Reworded"}
-    changes.edit(study, reworded, Draft.objects.get(study=study).revision)
+    states.launch_draft(study, owner)
+    reworded = changes.example_design("polyps") | {"name": NAME, "title": "Reworded"}
+    changes.replace_design(study, reworded, Draft.objects.get(study=study).revision)
     for page in PAGES_OF_A_CORRECTION:
         yield time_page(browser, f"/studies/{NAME}/setup/{page}", ", 504 cases, being corrected")
 
     for example, form in LONGEST_FORMS.items():
-        other = changes.create(owner, f"{NAME} {example}", example)
+        other = changes.create_study(owner, f"{NAME} {example}", example)
         yield time_page(browser, f"/studies/{other.name}/setup/design/{form}/")
     for address in PAGES_WITHOUT_A_STUDY:
         yield time_page(browser, address)
@@ -64,7 +64,7 @@ def measure_upload(browser: httpx.Client, study: Study) -> Iterator[Figure]:
         yield Figure("  until unpacked and stored", stopwatch.seconds, "s")
         wait_for_jobs(study)
         yield Figure("  until ready to launch", stopwatch.seconds, "s")
-    reviewed = review(study)
+    reviewed = review_draft(study)
     assert reviewed.ready, reviewed.faults[:1]
 
 

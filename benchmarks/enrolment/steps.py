@@ -12,8 +12,8 @@ from benchmarks import otree
 from benchmarks.measuring import Stopwatch
 from benchmarks.study_folders import write_case_table, write_definition
 from benchmarks.targets import Figure
-from studies.editing.loading import load
-from studies.lifecycle.states import launch
+from studies.editing.loading import load_folder
+from studies.lifecycle.states import launch_draft
 from studies.protocol.submissions import Submission
 from studies.readers.enrolment import invite_readers
 from studies.readers.invitees import Invitee
@@ -67,9 +67,9 @@ def _measure_steps(usual_token: str, large_token: str, late_token: str) -> Itera
 def _launch_and_enrol(name: str, cases: int) -> Enrolment:
     with TemporaryDirectory() as folder:
         _write_study(Path(folder), name, cases)
-        study, _ = load(Path(folder))
+        study, _ = load_folder(Path(folder))
     stopwatch = Stopwatch()
-    launch(study)
+    launch_draft(study)
     tokens = [str(reader.token) for reader in invite_readers(study, [Invitee()] * READERS)]
     for token in tokens:
         _time_step(token, 0, CONSENT)

@@ -8,8 +8,8 @@ from PIL import Image
 
 from benchmarks.ct_series import write_series
 from benchmarks.study_folders import write_case_table, write_definition
-from studies.editing.loading import load
-from studies.lifecycle.states import launch
+from studies.editing.loading import load_folder
+from studies.lifecycle.states import launch_draft
 from studies.models import Study
 
 HEADER = ["case", "truth", "advice", "image", "map"]
@@ -60,6 +60,6 @@ def _draw_radiographs(folder: Path, width: int, height: int) -> None:
 
 
 def _load_and_launch(folder: Path) -> Study:
-    study, _ = load(folder)
-    launch(study)
+    study, _ = load_folder(folder)
+    launch_draft(study)
     return study

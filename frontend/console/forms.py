@@ -17,7 +17,7 @@ class Renderer(TemplatesSetting):
     field_template_name = "console/forms/field.html"
 
 
-class Text(forms.CharField):
+class StorableText(forms.CharField):
     """Text that the database, a mail and an export can all hold. With `rows`, it has several lines."""
 
     def __init__(self, *, rows: int = 0, max_length: int = 2_000, **options: Any) -> None:

@@ -20,7 +20,7 @@ def study_page(request: HttpRequest, access: Access, template: str, tab: str, **
     return render(request, template, frame | context)
 
 
-def posted(request: HttpRequest) -> QueryDict | None:
+def posted_data(request: HttpRequest) -> QueryDict | None:
     """A form's data. Unlike `request.POST or None`, this binds a form of which nothing was filled in."""
     return request.POST if request.method == "POST" else None
 
@@ -56,7 +56,7 @@ def refusals_not_found() -> Iterator[None]:
         raise Http404 from refusal
 
 
-def framed(response: HttpResponseBase) -> HttpResponseBase:
+def allow_framing(response: HttpResponseBase) -> HttpResponseBase:
     """A report's file has the report's own policy, and the console may show it in a frame."""
     from metrics.report.formats.page import POLICY
 

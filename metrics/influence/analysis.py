@@ -53,7 +53,7 @@ def prepare_task(group: Group, table: DecisionTable, options: Options) -> Task:
         options.seed,
         reader_terms=partial(reader_terms, agreement=options.agreement),
     )
-    transitions = [tally_transition(table, step) for _, step in table.steps()]
+    transitions = [tally_transition(table, step) for _, step in table.decision_pairs()]
     return Task(group, table, units, method, transitions)
 
 

@@ -149,7 +149,7 @@ class DecisionTable:
             else:
                 yield {}, task
 
-    def steps(self) -> Iterator[tuple[dict[str, str], DecisionPair]]:
+    def decision_pairs(self) -> Iterator[tuple[dict[str, str], DecisionPair]]:
         """The pairs of decisions to analyse apart. The group is `{"step": name}`, or empty where there is only one."""
         if not self.has("intermediate"):
             yield {}, OVERALL

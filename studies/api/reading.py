@@ -22,7 +22,7 @@ from studies.reading.plays import plays_so_far
 from studies.reading.position import find_position, position_for_token
 from studies.refusals import Refused
 from studies.storage.files import read_range
-from studies.versions.protocols import medium
+from studies.versions.protocols import stored_medium
 
 Body = TypeVar("Body", bound=Sent)
 RANGE = re.compile(r"bytes=(\d{1,18})?-(\d{1,18})?")
@@ -111,7 +111,7 @@ class Media(ReaderView):
         address = f"{turn}/{slot}/"
         if not visible or address not in visible.media:
             raise NotFound
-        found = medium(visible.protocol, visible.media[address])
+        found = stored_medium(visible.protocol, visible.media[address])
         if not found or part not in found.sizes:
             raise NotFound
         return part_response(found, part, request.headers.get("Range", ""))

@@ -15,9 +15,9 @@ def command(folder: Path, reason: str) -> None:
     Loading it again replaces the draft. After launch that is a correction, and needs a reason.
     """
     with plain_errors(), local.database(), progress_bar("Preparing media") as progress:
-        from studies.editing.loading import load
+        from studies.editing.loading import load_folder
 
-        study, checked = load(folder, reason=reason, progress=progress)
+        study, checked = load_folder(folder, reason=reason, progress=progress)
         version = study.versions.count()
         revision = study.truths.count()
     echo_notes(checked)

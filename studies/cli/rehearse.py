@@ -23,7 +23,7 @@ def command(study: str, readers: int | None, seed: int, out: Path) -> None:
     if not is_example and not folder.is_dir():
         raise click.BadParameter(f"'{study}' is no folder, and none of {', '.join(examples.NAMES)}.")
     with plain_errors(), TemporaryDirectory() as scratch, local.starting(parts=NEEDED_PARTS) as wait_for_server:
-        from studies.editing.loading import import_folder
+        from studies.editing.loading import store_folder_media
         from studies.jobs import queue
         from studies.rehearsal.running import rehearse
         from studies.results.building import download_report
@@ -33,7 +33,7 @@ def command(study: str, readers: int | None, seed: int, out: Path) -> None:
             folder = Path(scratch)
             examples.write(study, folder)
         with progress_bar("Preparing media") as progress:
-            checked, media = import_folder(folder, progress)
+            checked, media = store_folder_media(folder, progress)
         echo_notes(checked)
         with progress_bar("Simulated readers") as progress:
             url = wait_for_server()

@@ -30,7 +30,7 @@ class FeatureOnScreen(TypedDict):
     weight: float
 
 
-def number(cell: str) -> float | None:
+def parse_number(cell: str) -> float | None:
     """The number in a cell, if it holds one. `1,234` could be read in two ways, so it is none."""
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
         return None
@@ -43,7 +43,7 @@ def number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def path(cell: str) -> str:
+def parse_path(cell: str) -> str:
     """A path inside the study's folder, in one spelling."""
     cleaned = posixpath.normpath(cell.strip().replace("\\", "/"))
     if cleaned.split("/")[0] in ("", ".", "..") or re.match("[A-Za-z]:", cleaned):
@@ -63,24 +63,24 @@ def _items(cell: str) -> list[str]:
     return [item.strip() for item in cell.split("|") if item.strip()]
 
 
-def features(cell: str) -> list[FeatureOnScreen]:
+def parse_features(cell: str) -> list[FeatureOnScreen]:
     found = []
     for item in _items(cell):
         name, _, written_weight = item.rpartition(":")
-        weight = number(written_weight.strip())
+        weight = parse_number(written_weight.strip())
         if not name.strip() or weight is None:
             raise ValueError("Write feature weights as 'Size: 0.4 | Age: -0.2'")
         found.append(FeatureOnScreen(name=name.strip(), weight=weight))
     return found
 
 
-def boxes(cell: str) -> list[BoxOnScreen]:
+def parse_boxes(cell: str) -> list[BoxOnScreen]:
     return [_box(item) for item in _items(cell)]
 
 
 def _box(item: str) -> BoxOnScreen:
     place, _, label = item.partition(":")
-    parsed = [number(word) for word in place.split()]
+    parsed = [parse_number(word) for word in place.split()]
     numbers = [value for value in parsed if value is not None]
     if None in parsed or len(numbers) not in (4, 5):
         raise ValueError("Write boxes as 'x y width height: label | ...' in pixels, with the slice as a fifth number")
@@ -91,10 +91,10 @@ def _box(item: str) -> BoxOnScreen:
     return box
 
 
-def similar(cell: str) -> list[tuple[str, str]]:
+def parse_similar_cases(cell: str) -> list[tuple[str, str]]:
     """The path and caption of each similar case."""
     pairs = [item.partition(": ") for item in _items(cell)]
-    return [(path(name), caption.strip()) for name, _, caption in pairs]
+    return [(parse_path(name), caption.strip()) for name, _, caption in pairs]
 
 
 def media_in(kind: str, cell: str) -> list[str]:
@@ -102,7 +102,7 @@ def media_in(kind: str, cell: str) -> list[str]:
     if cell.lower() == NOTHING:
         return []
     if kind == "similar":
-        return [name for name, _ in similar(cell)]
-    if parser := {"features": features, "boxes": boxes}.get(kind):
+        return [name for name, _ in parse_similar_cases(cell)]
+    if parser := {"features": parse_features, "boxes": parse_boxes}.get(kind):
         parser(cell)
-    return [path(cell)] if kind in MEDIA_KINDS else []
+    return [parse_path(cell)] if kind in MEDIA_KINDS else []

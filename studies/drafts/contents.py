@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from django.db.models import QuerySet
 
 from studies.definition.case_table.entries import Entry
-from studies.definition.case_table.matching import TABLE
+from studies.definition.case_table.matching import TABLE_FILE
 from studies.definition.case_table.namesakes import LOOSE
 from studies.definition.cases import Grid
 from studies.definition.faults import STUDY_FILE
@@ -19,7 +19,7 @@ from studies.storage.files import read_range
 
 # In `Draft.media`, before the path of a medium that is set aside with its `files`. No upload has a hidden path.
 ASIDE = ".aside/"
-IMPORTS = ("import", "example", "prepare")
+IMPORT_JOB_KINDS = ("import", "example", "prepare")
 # What can be taken back by itself after launch. `table` includes its matching, and `truth` is what was entered over it.
 DraftPart = Literal["design", "table", "truth", "files"]
 DRAFT_PARTS: tuple[DraftPart, ...] = get_args(DraftPart)
@@ -43,13 +43,13 @@ def entries_of(sheet: Sheet) -> list[Entry]:
     return [Entry(**entry) for entry in sheet.entered]
 
 
-def latest_jobs(study: Study) -> dict[str, Job]:
+def latest_setup_jobs(study: Study) -> dict[str, Job]:
     """The last job of each kind that set-up starts."""
-    jobs = study.jobs.filter(kind__in=(*IMPORTS, "rehearsal")).order_by("kind", "-pk").distinct("kind")
+    jobs = study.jobs.filter(kind__in=(*IMPORT_JOB_KINDS, "rehearsal")).order_by("kind", "-pk").distinct("kind")
     return {job.kind: job for job in jobs}
 
 
-def table_file(grid: Grid) -> bytes:
+def table_as_csv(grid: Grid) -> bytes:
     """With the mark by which Excel knows UTF-8."""
     from metrics.table.writing import csv_lines  # It brings pandas, which few web requests need.
 
@@ -65,7 +65,7 @@ def folder_zip(study: Study) -> Iterator[bytes]:
     }
     written: dict[str, Iterable[bytes]] = {STUDY_FILE: [yaml_text.dump(in_order(STUDY, draft.data)).encode()]}
     if draft.grid:
-        written[TABLE] = [table_file(draft.grid)]
+        written[TABLE_FILE] = [table_as_csv(draft.grid)]
     return _zipped(study.name, written | files | written)
 
 

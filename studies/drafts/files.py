@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from studies.definition.case_table.namesakes import LOOSE, holders, namesakes
+from studies.definition.case_table.namesakes import LOOSE, find_namesakes, path_and_its_folders
 from studies.jobs.cleanup import schedule_cleanup
 from studies.models import Draft, Source, Study
 from studies.versions.protocols import protocol_of
@@ -14,18 +14,18 @@ from .contents import ASIDE, paths_of
 def replace_files(study: Study, draft: Draft, gone: Collection[str], new: Sequence[Source] = ()) -> None:
     """Remove the files with the paths in `gone`, and add or replace the new ones. The caller saves the draft."""
     paths = {*gone, *(source.path for source in new)}
-    touched = {holder for path in paths for holder in holders(path)}
+    touched = {holder for path in paths for holder in path_and_its_folders(path)}
     stale = {path: draft.media.pop(path) for path in touched & draft.media.keys()}
     in_force = protocol_of(study).media if study.version_id else {}
     if aside := {path: one | {"files": []} for path, one in stale.items() if in_force.get(path) == one["digest"]}:
         for file in study.sources.values("path", "digest", "size"):
-            for holder in aside.keys() & holders(file["path"]):
+            for holder in aside.keys() & path_and_its_folders(file["path"]):
                 aside[holder]["files"].append(file)
         draft.media |= {ASIDE + path: one for path, one in aside.items()}
     if in_force:
         # A namesake of a medium in force can change what a bare name in the table means, so it goes with the change.
         added = [source.path for source in new if not source.path.startswith(LOOSE)]
-        for path in namesakes(added, paths_of(study), in_force):
+        for path in find_namesakes(added, paths_of(study), in_force):
             draft.media.setdefault(ASIDE + path, {"files": []})
     _swap(study, paths, new)
 
@@ -34,9 +34,9 @@ def put_back(study: Study, draft: Draft) -> None:
     """What was set aside takes its place again, and loose files go. The caller saves the draft."""
     aside = _take_aside(draft)
     paths = study.sources.values_list("path", flat=True)
-    changed = [path for path in paths if path.startswith(LOOSE) or aside.keys() & holders(path)]
+    changed = [path for path in paths if path.startswith(LOOSE) or aside.keys() & path_and_its_folders(path)]
     files = {file["path"]: Source(**file) for one in aside.values() for file in one.pop("files")}
-    touched = {holder for path in (*changed, *files) for holder in holders(path)}
+    touched = {holder for path in (*changed, *files) for holder in path_and_its_folders(path)}
     draft.media = {path: one for path, one in draft.media.items() if path not in touched}
     draft.media |= {path: one for path, one in aside.items() if one}
     _swap(study, changed, list(files.values()))

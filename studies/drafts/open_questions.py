@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from studies.definition.case_table.entries import Entry
-from studies.definition.case_table.namesakes import LOOSE, holders, namesakes
+from studies.definition.case_table.namesakes import LOOSE, find_namesakes, path_and_its_folders
 from studies.definition.cases import Grid
 from studies.definition.faults import Fault
 from studies.models import Sheet, Study
@@ -42,6 +42,6 @@ def loose_media(study: Study, paths: Collection[str], media: Iterable[str]) -> d
     waiting = [path.removeprefix(LOOSE) for path in stored]
     if not waiting:
         return {}
-    found = namesakes(waiting, paths, set(media))
+    found = find_namesakes(waiting, paths, set(media))
     # The table may since have stopped naming a file's namesakes.
-    return found | {path: [] for path in waiting if not found.keys() & holders(path)}
+    return found | {path: [] for path in waiting if not found.keys() & path_and_its_folders(path)}

@@ -34,7 +34,9 @@ class Review:
 
     @cached_property
     def tasks(self) -> list[Task]:
-        return self.checked.definition.tasks if self.checked.definition else parsing.validate(self.draft.data)[1]
+        return (
+            self.checked.definition.tasks if self.checked.definition else parsing.parse_definition(self.draft.data)[1]
+        )
 
     @cached_property
     def protocol(self) -> Protocol | None:
@@ -96,7 +98,7 @@ def _entered_values(entered: list[dict[str, Any]]) -> set[tuple[str, ...]]:
     return {(entry["task"], entry["case"], entry["column"], entry["value"]) for entry in entered}
 
 
-def review(study: Study) -> Review:
+def review_draft(study: Study) -> Review:
     draft, paths = Draft.objects.get(study=study), paths_of(study)
     checked = check(draft.data, draft.grid, paths)
     named = {use.path for use in checked.uses}
@@ -125,5 +127,5 @@ def _matching_faults(study: Study, draft: Draft) -> list[Fault]:
     sheet = Sheet.objects.only("matching").filter(study=study).first()
     if not sheet or not sheet.matching.get("thresholds"):
         return []
-    _, tasks, _ = parsing.validate(draft.data)
+    _, tasks, _ = parsing.parse_definition(draft.data)
     return list(threshold_faults(sheet.grid, Matching.model_validate(sheet.matching), tasks))

@@ -5,8 +5,15 @@ from copy import deepcopy
 from dataclasses import asdict, replace
 from typing import Any
 
-from studies.definition.case_table.entries import COLUMNS, Entry, attached, detached, value_of, with_entries
-from studies.definition.case_table.matching import ANSWERS, ROW_NUMBER, Matching, matched
+from studies.definition.case_table.entries import (
+    ENTERED_COLUMNS,
+    Entry,
+    attach_entries,
+    detach_entries,
+    value_of,
+    with_entries,
+)
+from studies.definition.case_table.matching import ANSWER_COLUMNS, ROW_NUMBER, Matching, apply_matching
 from studies.definition.case_table.reading import read_cases
 from studies.definition.cases import Grid
 from studies.definition.checks.check import Checked
@@ -27,20 +34,20 @@ def store_entries(sheet: Sheet, entries: Iterable[Entry]) -> None:
 
 def make_table(study: Study, draft: Draft, sheet: Sheet, paths: Collection[str]) -> None:
     """Make the draft's table from the sheet, its matching and its entries."""
-    _, tasks, _ = parsing.validate(draft.data)
+    _, tasks, _ = parsing.parse_definition(draft.data)
     matching = Matching.model_validate(sheet.matching)
-    draft.grid = sheet.grid and matched(sheet.grid, matching, tasks, paths)
+    draft.grid = sheet.grid and apply_matching(sheet.grid, matching, tasks, paths)
     if draft.grid and sheet.entered:
         # After launch the rows keep their order, so their numbers are as good as ids.
         numbered = matching.columns.get("case") == ROW_NUMBER and study.state == Study.State.DRAFT
-        entries = attached(entries_of(sheet), tasks, read_cases(tasks, draft.grid), numbered)
+        entries = attach_entries(entries_of(sheet), tasks, read_cases(tasks, draft.grid), numbered)
         store_entries(sheet, entries)
         draft.grid = with_entries(draft.grid, entries)
 
 
 def take_table(sheet: Sheet, draft: Draft, grid: Grid, with_design: bool = False) -> None:
     """Put another table in the sheet's place. One that comes with its design may be of another study altogether."""
-    entries = detached(entries_of(sheet))
+    entries = detach_entries(entries_of(sheet))
     if with_design:
         sheet.matching = _unmatched(sheet, draft.grid)
         if not sheet.in_force:
@@ -69,7 +76,7 @@ def _carried_over(sheet: Sheet, grid: Grid, draft: Draft) -> dict[str, Any]:
         for role, name in columns.items()
         if name in (ROW_NUMBER, *grid["columns"]) or not (name or role in new)
     }
-    same = all(columns.get(role) == kept.get(role) or not columns[role] for role in ANSWERS)
+    same = all(columns.get(role) == kept.get(role) or not columns[role] for role in ANSWER_COLUMNS)
     return {**sheet.matching, "columns": kept, **({} if same else {"spellings": {}, "thresholds": {}})}
 
 
@@ -96,7 +103,7 @@ def _later_truth(study: Study) -> Iterator[Entry]:
     """Where the truth in force is not that of the launch."""
     truth = study.truths.latest("number")
     for case in protocol_of(study).cases.values():
-        for column, in_force in zip(COLUMNS, (truth.labels, truth.excluded), strict=True):
+        for column, in_force in zip(ENTERED_COLUMNS, (truth.labels, truth.excluded), strict=True):
             value, at_launch = in_force.get(case.task, {}).get(case.id, ""), value_of(case, column)
             if case.use == "study" and value != at_launch:
                 yield Entry(column, value, case.task, case.id, overrides=at_launch)
@@ -104,11 +111,11 @@ def _later_truth(study: Study) -> Iterator[Entry]:
 
 def restore_table(sheet: Sheet) -> None:
     sheet.grid, sheet.matching, sheet.offered = sheet.in_force["grid"], sheet.in_force["matching"], []
-    store_entries(sheet, detached(entries_of(sheet)))
+    store_entries(sheet, detach_entries(entries_of(sheet)))
 
 
 def restore_entries(sheet: Sheet) -> None:
-    store_entries(sheet, detached(Entry(**entry) for entry in sheet.in_force["entered"]))
+    store_entries(sheet, detach_entries(Entry(**entry) for entry in sheet.in_force["entered"]))
 
 
 def ensure_in_force(study: Study, draft: Draft, sheet: Sheet, paths: Collection[str]) -> None:

@@ -17,7 +17,9 @@ from .open_questions import open_questions
 from .review import add_draft_faults
 
 
-def prepare(folder: Path, paths: Collection[str], out: Path, progress: Progress = quietly) -> dict[str, Prepared]:
+def prepare_new_media(
+    folder: Path, paths: Collection[str], out: Path, progress: Progress = quietly
+) -> dict[str, Prepared]:
     def known(digests: Collection[str]) -> dict[str, Outcome]:
         found = Medium.objects.filter(digest__in=list(digests))
         return {medium.digest: Outcome(medium.digest, medium.manifest, [], medium.warnings) for medium in found}
@@ -55,7 +57,7 @@ def _source(name: str, path: Path) -> Source:
         return Source(path=name, digest=hashlib.file_digest(file, "sha256").hexdigest(), size=file.tell())
 
 
-def written(definition: Definition) -> dict[str, Any]:
+def draft_data_from(definition: Definition) -> dict[str, Any]:
     """A definition as a draft holds it: what its author wrote, typed, with shorthands spelt out."""
     return definition.model_dump(mode="json", exclude_unset=True)
 
@@ -68,7 +70,7 @@ def check_draft(study: Study) -> tuple[Checked, Draft]:
     return checked, draft
 
 
-def describe(study: Study, definition: Definition) -> None:
+def save_study_fields(study: Study, definition: Definition) -> None:
     """Save the study, with the fields that repeat its definition."""
     study.title, study.language = definition.title, definition.language
     study.planned_readers, study.closes_at = definition.readers, definition.schedule.closes

@@ -62,7 +62,7 @@ def safe_path(name: str, archive: str = "") -> str:
     if UNSTORABLE.search(name):
         raise refusal(archive, f"The name {name!a} holds an invisible character. Rename the file.")
     try:
-        path = cells.path(name)
+        path = cells.parse_path(name)
     except ValueError:
         raise refusal(archive, f"'{name}' would lie outside the study's folder. Zip the folder itself.") from None
     if len(path.encode()) > MAX_PATH_BYTES or any(len(part.encode()) > 255 for part in path.split("/")):

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from studies.audit.reasons import store_withheld_words
 from studies.audit.recording import record_action
-from studies.definition.case_table.matching import ANSWERS, ROW_NUMBER, Matching
+from studies.definition.case_table.matching import ANSWER_COLUMNS, ROW_NUMBER, Matching
 from studies.definition.case_table.namesakes import LOOSE
 from studies.definition.checks.check import Checked, check
 from studies.definition.checks.draft_shape import as_draft
@@ -41,22 +41,22 @@ NAME: TypeAdapter[str] = TypeAdapter(Definition.model_fields["name"].rebuild_ann
 OF_THE_EXAMPLE = ("synthetic", "seed", "contact", "readers", "keep_columns")
 
 
-class Conflict(Refused):
+class RevisionConflict(Refused):
     def __init__(self) -> None:
         super().__init__("The draft has changed since you read it. Look at it again, then repeat this.", "conflict")
 
 
-def design_of(example: str) -> dict[str, Any]:
+def example_design(example: str) -> dict[str, Any]:
     data, _ = yaml_text.parse(files(f"studies.examples.{example}").joinpath("study.yaml").read_bytes())
     return as_draft(data)
 
 
 @transaction.atomic
-def create(
+def create_study(
     by: User, title: str, example: str = "blank", *, name: str = "", question: str = "", with_cases: bool = False
 ) -> Study:
     """A draft with an example's design. `with_cases` has the worker draw the example's synthetic cases too."""
-    data: dict[str, Any] = design_of(example) | {"name": name or _free_name(title), "title": title}
+    data: dict[str, Any] = example_design(example) | {"name": name or _free_name(title), "title": title}
     if question:
         data["tasks"][0]["question"] = question
     if not with_cases:
@@ -65,7 +65,7 @@ def create(
     _name(study, data["name"])
     Membership.objects.create(study=study, user=by, role=Membership.Role.OWNER)
     Draft.objects.create(study=study, data=data, revision=0)
-    edit(study, data, 0)
+    replace_design(study, data, 0)
     record_action(study, by, "created", design=example)
     if with_cases:
         enqueue("example", study, example=example)
@@ -109,12 +109,12 @@ def lock_draft(study: Study, revision: int | None = None) -> Draft:
         raise Refused("A disposable copy cannot be edited. Edit its original.")
     draft = Draft.objects.select_for_update().get(study=study)
     if revision not in (None, draft.revision):
-        raise Conflict
+        raise RevisionConflict
     return draft
 
 
 @contextmanager
-def changing(study: Study, revision: int | None = None) -> Iterator[tuple[Draft, Sheet]]:
+def changing_draft(study: Study, revision: int | None = None) -> Iterator[tuple[Draft, Sheet]]:
     """Every change goes through here, and all that follows from the design, the sheet and the files is made anew."""
     with transaction.atomic():
         draft = lock_draft(study, revision)
@@ -154,18 +154,18 @@ def request_preparation(study: Study) -> None:
         enqueue("prepare", study)
 
 
-def edit(study: Study, data: Any, revision: int) -> Draft:
+def replace_design(study: Study, data: Any, revision: int) -> Draft:
     """Replace the design, if the draft is still at this revision."""
     data = as_draft(data)
-    with changing(study, revision) as (draft, _):
+    with changing_draft(study, revision) as (draft, _):
         if data.setdefault("name", study.name) != study.name:
             _name(study, data["name"])
         draft.data = data
     return draft
 
 
-def match(study: Study, matching: Matching, revision: int) -> Draft:
-    with changing(study, revision) as (draft, sheet):
+def set_matching(study: Study, matching: Matching, revision: int) -> Draft:
+    with changing_draft(study, revision) as (draft, sheet):
         if not sheet.grid:
             raise Refused("There is no case table yet. Upload one first.")
         own = {column.lower(): column for column in sheet.grid["columns"] if column not in matching.left_out}
@@ -173,10 +173,10 @@ def match(study: Study, matching: Matching, revision: int) -> Draft:
         for role, column in matching.columns.items():
             if column not in ("", ROW_NUMBER, *sheet.grid["columns"]):
                 raise Refused(f"The table has no column '{column}' to take '{role}' from.")
-        tasks = parsing.validate(draft.data)[1]
+        tasks = parsing.parse_definition(draft.data)[1]
         shown = [column for task in tasks for column in task.shown_columns]
         advised = [column for task in tasks for column in task.advice_columns]
-        for secret, role in (*product(["truth"], ["advice", *advised]), *product(ANSWERS, shown)):
+        for secret, role in (*product(["truth"], ["advice", *advised]), *product(ANSWER_COLUMNS, shown)):
             if sources.get(secret) and secret != role and sources[secret] == sources.get(role):
                 raise Refused(f"'{sources[secret]}' cannot be both the {secret} and the {role}: readers would see it.")
         sheet.matching = matching.model_dump()
@@ -184,14 +184,14 @@ def match(study: Study, matching: Matching, revision: int) -> Draft:
 
 
 @transaction.atomic
-def launch(study: Study, revision: int | None = None, by: User | None = None) -> None:
+def launch_revision(study: Study, revision: int | None = None, by: User | None = None) -> None:
     """Launch the very revision that was looked at."""
     _settled(study, revision)
-    lifecycle.launch(study, by)
+    lifecycle.launch_draft(study, by)
 
 
 @transaction.atomic
-def apply(study: Study, reason: str, revision: int | None = None, by: User | None = None) -> bool:
+def apply_corrections(study: Study, reason: str, revision: int | None = None, by: User | None = None) -> bool:
     """Correct a launched study by the very revision that was looked at."""
     draft = _settled(study, revision)
     changed = correct(study, reason, by)
@@ -210,9 +210,9 @@ def _settled(study: Study, revision: int | None) -> Draft:
     return draft
 
 
-def revert(study: Study, revision: int | None = None, parts: Collection[DraftPart] = DRAFT_PARTS) -> Draft:
+def revert_draft(study: Study, revision: int | None = None, parts: Collection[DraftPart] = DRAFT_PARTS) -> Draft:
     """Take these parts of a launched study's draft back to what is in force."""
-    with changing(study, revision) as (draft, sheet):
+    with changing_draft(study, revision) as (draft, sheet):
         if study.state == Study.State.DRAFT:
             raise Refused("The study is not launched, so there is no version to go back to.")
         if "design" in parts:

@@ -23,8 +23,8 @@ def choose_columns(study: Study, matching: Matching, keep_columns: Sequence[str]
         for task in design["tasks"]:
             _show_sentence(task, bool(matching.columns[ADVICE_SENTENCE.column]))
     if design != draft.data:
-        revision = changes.edit(study, design, revision).revision
-    changes.match(study, matching, revision)
+        revision = changes.replace_design(study, design, revision).revision
+    changes.set_matching(study, matching, revision)
 
 
 def _show_sentence(task: dict[str, Any], shown: bool) -> None:

@@ -8,12 +8,12 @@ from django.db import transaction
 
 from studies.audit.reasons import store_withheld_words
 from studies.audit.recording import record_action
-from studies.definition.case_table.namesakes import holders
+from studies.definition.case_table.namesakes import path_and_its_folders
 from studies.definition.checks.check import Checked, check_folder, files_in
 from studies.definition.faults import FaultyStudy
 from studies.drafts.files import forget_aside
 from studies.drafts.sheets import entries_taken_back
-from studies.drafts.storing import describe, prepare, store_media, store_sources, written
+from studies.drafts.storing import draft_data_from, prepare_new_media, save_study_fields, store_media, store_sources
 from studies.jobs.cleanup import cleanup_on_failure, keeping_files, schedule_cleanup
 from studies.lifecycle.corrections import correct
 from studies.lifecycle.freezing import protocol_from
@@ -29,7 +29,7 @@ from .case_tables import cells_as_shown
 
 
 @keeping_files()
-def import_folder(folder: Path, progress: Progress = quietly) -> tuple[Checked, dict[str, Prepared]]:
+def store_folder_media(folder: Path, progress: Progress = quietly) -> tuple[Checked, dict[str, Prepared]]:
     """Check a folder and store its prepared media, or raise `FaultyStudy` and store nothing."""
     checked = check_folder(folder)
     earlier = checked.definition and Study.objects.filter(name=checked.definition.name).first()
@@ -37,7 +37,7 @@ def import_folder(folder: Path, progress: Progress = quietly) -> tuple[Checked, 
         checked = check_folder(folder, as_shown=False)
     paths = {use.path for use in checked.uses}
     with TemporaryDirectory() as out:
-        media = prepare(folder, paths, Path(out), progress)
+        media = prepare_new_media(folder, paths, Path(out), progress)
         add_media_faults(checked, media)
         checked.excuse()
         if checked.faults:
@@ -47,14 +47,16 @@ def import_folder(folder: Path, progress: Progress = quietly) -> tuple[Checked, 
 
 
 @keeping_files()
-def load(folder: Path, by: User | None = None, reason: str = "", progress: Progress = quietly) -> tuple[Study, Checked]:
+def load_folder(
+    folder: Path, by: User | None = None, reason: str = "", progress: Progress = quietly
+) -> tuple[Study, Checked]:
     """Put a folder on the server, all or nothing: as a new study, in a draft's place, or as a correction.
 
     The caller has made sure that `by` may edit a study of that name.
     """
-    checked, media = import_folder(folder, progress)
+    checked, media = store_folder_media(folder, progress)
     assert checked.definition
-    named = (name for name in files_in(folder) if media.keys() & holders(name))
+    named = (name for name in files_in(folder) if media.keys() & path_and_its_folders(name))
     sources = store_sources({name: folder / name for name in named})
     with cleanup_on_failure(sources), transaction.atomic():
         # The draft before the study, as every edit locks them, or the two deadlock.
@@ -66,7 +68,7 @@ def load(folder: Path, by: User | None = None, reason: str = "", progress: Progr
             Membership.objects.create(study=study, user=by, role=Membership.Role.OWNER)
         draft = Draft.objects.select_for_update().filter(study=study).first() or Draft(study=study, revision=0)
         aside = forget_aside(draft)
-        draft.data, draft.grid, draft.media = written(checked.definition), checked.grid, media
+        draft.data, draft.grid, draft.media = draft_data_from(checked.definition), checked.grid, media
         draft.revision += 1
         draft.save()
         if taken_back := list(entries_taken_back(study, checked)):
@@ -80,7 +82,7 @@ def load(folder: Path, by: User | None = None, reason: str = "", progress: Progr
             source.study = study
         Source.objects.bulk_create(sources)
         if study.state == Study.State.DRAFT:
-            describe(study, checked.definition)
+            save_study_fields(study, checked.definition)
             record_action(study, by, "loaded", revision=draft.revision)
         else:
             _correct(study, checked, media, reason, by)

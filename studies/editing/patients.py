@@ -7,13 +7,13 @@ from django.db import transaction
 
 from studies.audit.published import case_key_lines
 from studies.audit.recording import record_action
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.media.inspection import uninspected
 from studies.models import Study, Version
 from studies.refusals import Refused
 from studies.storage.downloads import Download, in_chunks
 
-from .changes import changing
+from .changes import changing_draft
 
 
 @transaction.atomic
@@ -21,8 +21,8 @@ def confirm_inspection(study: Study, codes: Collection[str], revision: int, by: 
     """Record that someone has looked at these media, and found nothing that identifies a patient."""
     if not codes:
         raise Refused("Say which files you have looked at.", "invalid")
-    with changing(study, revision) as (draft, _):
-        waiting = {one.code for one in uninspected(review(study).checked, draft.media)}
+    with changing_draft(study, revision) as (draft, _):
+        waiting = {one.code for one in uninspected(review_draft(study).checked, draft.media)}
         if unknown := set(codes) - waiting:
             raise Refused(f"No file with the code '{min(unknown)}' is waiting to be looked at.", "invalid")
         confirmed = sorted(set(codes))

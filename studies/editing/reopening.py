@@ -10,19 +10,19 @@ from django.utils import timezone
 from studies.audit.reasons import clean_reason
 from studies.audit.recording import record_action
 from studies.definition.study import Definition
-from studies.lifecycle.freezing import freeze
-from studies.lifecycle.states import close_complete
+from studies.lifecycle.freezing import freeze_version
+from studies.lifecycle.states import close_if_due
 from studies.models import Study
 from studies.progress.completion import awaited_readers, is_complete
 from studies.readers.erasure_status import identities_dropped_entry
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
-from .changes import changing, lock_draft
+from .changes import changing_draft, lock_draft
 
 
 @transaction.atomic
-def reopen(
+def reopen_study(
     study: Study, reason: str, by: User | None = None, *, readers: int | None = None, closes: datetime | None = None
 ) -> None:
     """Readers go on where they were. More planned `readers`, or another time at which it `closes`, make a version."""
@@ -43,13 +43,13 @@ def reopen(
     study.reports.update(interim=True)
     record_action(study, by, "reopened", reason=reason)
     if definition != protocol.definition:
-        version = freeze(study, replace(protocol, definition=definition), reason)
+        version = freeze_version(study, replace(protocol, definition=definition), reason)
         record_action(study, by, "corrected", version=version.number, digest=version.digest, reason=reason)
         _extend_draft(study, protocol.definition, definition)
     if is_complete(study) and not awaited_readers(study).exists():
         message = "Every arm has its share and no one is left reading, so it would close at once. Plan more readers."
         raise Refused(message, "complete")
-    close_complete(study.pk)
+    close_if_due(study.pk)
 
 
 def _extended(definition: Definition, readers: int | None, closes: datetime | None) -> Definition:
@@ -68,7 +68,7 @@ def _extended(definition: Definition, readers: int | None, closes: datetime | No
 def _extend_draft(study: Study, old: Definition, new: Definition) -> None:
     """Or the next correction would take the change back. The draft's other edits stay."""
     written = new.model_dump(mode="json")
-    with changing(study) as (draft, _):
+    with changing_draft(study) as (draft, _):
         if new.readers != old.readers:
             draft.data["readers"] = written["readers"]
         if new.schedule.closes != old.schedule.closes:

@@ -8,7 +8,7 @@ from typing import Literal
 from django.contrib.auth.models import User
 
 from studies.audit.recording import record_action
-from studies.definition.case_table.namesakes import LOOSE, holders
+from studies.definition.case_table.namesakes import LOOSE, path_and_its_folders
 from studies.definition.checks.check import check
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import entries_of, paths_of
@@ -19,26 +19,26 @@ from studies.models import Draft, Sheet, Source, Study
 from studies.refusals import Refused
 
 from . import archives
-from .changes import changing
+from .changes import changing_draft
 
-Side = Literal["entered", "table"]
+TruthSide = Literal["entered", "table"]
 DISCARD = ""
 
 
-def settle(
+def settle_open_questions(
     study: Study,
     revision: int | None = None,
     by: User | None = None,
     *,
     files: Mapping[str, str] | None = None,
     sheet: int | None = None,
-    truth: Side | None = None,
+    truth: TruthSide | None = None,
 ) -> Draft:
     """`files` gives a loose file the path that it replaces, its own name to add it as it is, or `DISCARD`.
 
     `sheet` is a place among the sheets on offer, from 0. `truth` says which side holds wherever they disagree.
     """
-    with changing(study, revision) as (draft, current):
+    with changing_draft(study, revision) as (draft, current):
         if files:
             _place(study, draft, files)
             record_action(study, by, "files placed", files=len(files))
@@ -63,11 +63,11 @@ def _place(study: Study, draft: Draft, targets: Mapping[str, str]) -> None:
     if twice := [target for target, count in places.items() if count > 1]:
         raise Refused(f"Two files would replace '{twice[0]}'. Discard one.", "invalid")
 
-    gone = [path for path in paths if places.keys() & holders(path)]
+    gone = [path for path in paths if places.keys() & path_and_its_folders(path)]
     moved = []
     for source in study.sources.filter(path__startswith=LOOSE):
         path = source.path.removeprefix(LOOSE)
-        for name in targets.keys() & holders(path):
+        for name in targets.keys() & path_and_its_folders(path):
             gone.append(source.path)
             if targets[name] != DISCARD:
                 moved.append(
@@ -82,7 +82,7 @@ def _place(study: Study, draft: Draft, targets: Mapping[str, str]) -> None:
     draft.media |= {target: medium for target, medium in prepared.items() if medium and not medium["faults"]}
 
 
-def _decide(sheet: Sheet, side: Side) -> None:
+def _decide(sheet: Sheet, side: TruthSide) -> None:
     """An entry whose case has left the table stays open until the table is taken. It may only lack its matching."""
     entries = []
     for entry in entries_of(sheet):

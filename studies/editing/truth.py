@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from studies.definition.base import UNCERTAIN, UNSTORABLE
-from studies.definition.case_table.entries import COLUMNS, Entry, value_of
+from studies.definition.case_table.entries import ENTERED_COLUMNS, Entry, value_of
 from studies.definition.case_table.matching import ROW_NUMBER, Matching, column_of
 from studies.definition.case_table.reading import read_cases
 from studies.definition.case_table.rounding import with_all_digits
@@ -25,14 +25,14 @@ from studies.models import Draft, Sheet, Study
 from studies.refusals import Refused
 
 from .case_tables import cells_as_shown
-from .changes import changing
+from .changes import changing_draft
 
 MAX_CELL = 2_000
 MAX_TABLE_BYTES = 10_000_000
 
 
 @dataclass(frozen=True)
-class Verdict:
+class TruthUpdate:
     """What is now known of a case. None leaves a value as it is."""
 
     case: str
@@ -41,22 +41,22 @@ class Verdict:
     excluded: str | None = None
 
 
-def column_names(draft: Draft, sheet: Sheet) -> dict[str, list[str]]:
+def truth_column_names(draft: Draft, sheet: Sheet) -> dict[str, list[str]]:
     """What a table of later truth may call each of its columns: as the uploaded table does, or as the study does."""
     matched = sheet.matching.get("columns", {})
-    own = {column: matched.get(column, "") for column in ("case", "task", *COLUMNS)}
+    own = {column: matched.get(column, "") for column in ("case", "task", *ENTERED_COLUMNS)}
     if own["case"] == ROW_NUMBER:
         # Such a table knows its cases by what they show.
-        shown = [column for task in parsing.validate(draft.data)[1] for column in task.shown_columns]
+        shown = [column for task in parsing.parse_definition(draft.data)[1] for column in task.shown_columns]
         own["case"] = matched.get(shown[0], shown[0]) if shown else ""
     return {column: [name, column] if name.lower() not in ("", column) else [column] for column, name in own.items()}
 
 
-def read_verdicts(study: Study, file: IO[bytes]) -> list[Verdict]:
+def read_truth_updates(study: Study, file: IO[bytes]) -> list[TruthUpdate]:
     """From a table of cases with their truth or exclusion. An empty cell leaves its case as it is."""
     draft = Draft.objects.defer("media").get(study=study)
     sheet = sheet_of(draft)
-    names = column_names(draft, sheet)
+    names = truth_column_names(draft, sheet)
     grid = _read(study, file, [name for alternatives in names.values() for name in alternatives])
     present = {name.lower() for name in grid["columns"]}
     found = {column: next((name for name in names[column] if name.lower() in present), "") for column in names}
@@ -68,7 +68,7 @@ def read_verdicts(study: Study, file: IO[bytes]) -> list[Verdict]:
     if sheet.matching.get("columns", {}).get("case") == ROW_NUMBER and found["case"] != "case":
         cells["case"] = _row_numbers(cells["case"], column_of(sheet.grid, found["case"]))
     rows = zip(cells["case"], cells["task"], cells["truth"], cells["excluded"], strict=True)
-    return [Verdict(case, task, truth or None, excluded or None) for case, task, truth, excluded in rows]
+    return [TruthUpdate(case, task, truth or None, excluded or None) for case, task, truth, excluded in rows]
 
 
 def _read(study: Study, file: IO[bytes], expected: Sequence[str]) -> Grid:
@@ -94,10 +94,10 @@ def _row_numbers(cells: Sequence[str], column: Sequence[str]) -> list[str]:
     return [numbers[cell][0] for cell in cells]
 
 
-def set_truth(study: Study, verdicts: Sequence[Verdict], revision: int | None = None) -> Draft:
+def set_truth(study: Study, verdicts: Sequence[TruthUpdate], revision: int | None = None) -> Draft:
     """Enter truth and exclusions in the draft. After launch, `editing.apply` then makes them count."""
-    with changing(study, revision) as (draft, sheet):
-        tasks = parsing.validate(draft.data)[1]
+    with changing_draft(study, revision) as (draft, sheet):
+        tasks = parsing.parse_definition(draft.data)[1]
         if not draft.grid or not tasks:
             raise Refused("The study needs its case table and its question first.")
         cases = read_cases(tasks, draft.grid)
@@ -120,7 +120,7 @@ def set_truth(study: Study, verdicts: Sequence[Verdict], revision: int | None = 
 
 
 def _values(
-    verdicts: Sequence[Verdict], tasks: Sequence[Task], cases: Sequence[Case], matching: Matching
+    verdicts: Sequence[TruthUpdate], tasks: Sequence[Task], cases: Sequence[Case], matching: Matching
 ) -> dict[tuple[int, str], str]:
     """By the case's place in the table and the column, in the study's spelling."""
     named = {task.name: task for task in tasks}
@@ -131,7 +131,7 @@ def _values(
         if (index := places.get((task, verdict.case))) is None:
             where = f" in the task '{task}'" if task else ". With several tasks, name each case's task"
             raise Refused(f"There is no case '{verdict.case}'{where}.")
-        for column in COLUMNS:
+        for column in ENTERED_COLUMNS:
             if (value := getattr(verdict, column)) is None:
                 continue
             if len(value) > MAX_CELL or UNSTORABLE.search(value):

@@ -18,7 +18,7 @@ from django.db.models.functions import Now
 
 from studies import examples
 from studies.audit.recording import record_action
-from studies.definition.case_table.namesakes import LOOSE, holders, namesakes
+from studies.definition.case_table.namesakes import LOOSE, find_namesakes, path_and_its_folders
 from studies.definition.cases import Grid
 from studies.definition.checks.check import check, files_in
 from studies.definition.checks.draft_shape import as_draft
@@ -27,7 +27,7 @@ from studies.definition.study_file import yaml_text
 from studies.drafts.contents import folder_zip, paths_of
 from studies.drafts.files import replace_files
 from studies.drafts.sheets import take_table
-from studies.drafts.storing import prepare, store_media, store_sources
+from studies.drafts.storing import prepare_new_media, store_media, store_sources
 from studies.jobs.cleanup import cleanup_on_failure, deleting_files, keeping_files
 from studies.jobs.queue import enqueue, progress_callback
 from studies.models import Draft, Job, Source, Study, Upload
@@ -39,12 +39,12 @@ from studies.versions.protocols import protocol_of
 
 from . import archives
 from .case_tables import Tables, choose_file, read_tables
-from .changes import changing, lock_draft, to_prepare
+from .changes import changing_draft, lock_draft, to_prepare
 
 ABANDONED_AFTER = timedelta(days=1)
 
 
-def receive(study: Study, batch: str, files: Sequence[tuple[str, IO[bytes]]], continued: bool = False) -> None:
+def receive_files(study: Study, batch: str, files: Sequence[tuple[str, IO[bytes]]], continued: bool = False) -> None:
     """Keep one request's files, each with its path, until `finish`. Sending a request twice does no harm."""
     if study.disposable:
         raise Refused("A disposable copy cannot be edited. Edit its original.")
@@ -71,7 +71,7 @@ def _keep(study: Study, batch: str, name: str, file: IO[bytes]) -> None:
 
 
 @transaction.atomic
-def finish(study: Study, batch: str, by: User | None = None) -> Job:
+def finish_upload(study: Study, batch: str, by: User | None = None) -> Job:
     """Have the worker import the batch. Sending this twice does no harm either."""
     if waiting := [upload.pk for upload in study.uploads.filter(batch=batch, job=None).select_for_update()]:
         study.uploads.filter(pk__in=waiting).update(job=enqueue("import", study, batch=batch, by=by and by.pk))
@@ -117,7 +117,7 @@ def _add(job: Job, files: dict[str, Path]) -> dict[str, Any]:
         for start in range(0, len(names), 100):
             sources += store_sources({name: files[name] for name in names[start : start + 100]})
             progress(len(sources), len(names))
-        with changing(study) as (draft, sheet):
+        with changing_draft(study) as (draft, sheet):
             grid = tables.likeliest(sheet.grid)
             loose = set() if design else _hold_loose(study, draft, sources, grid or draft.grid)
             known = dict(study.sources.values_list("path", "digest"))
@@ -154,12 +154,12 @@ def _hold_loose(study: Study, draft: Draft, sources: Sequence[Source], table: Gr
         counts = Counter((use.case, use.path) for use in uses)
         doubled = {path for (_, path), count in counts.items() if count > 1}
         in_folders = {path for path in media - doubled if "/" in path}
-        loose = {name for name in namesakes(new, paths, in_folders) if "/" not in name}
+        loose = {name for name in find_namesakes(new, paths, in_folders) if "/" not in name}
     else:
         spelt_out = {cell for row in (table["rows"] if table else ()) for cell in row if "/" in cell}
-        loose = namesakes(new, paths, media).keys() - spelt_out
+        loose = find_namesakes(new, paths, media).keys() - spelt_out
     for file in sources:
-        if loose.intersection(holders(file.path)):
+        if loose.intersection(path_and_its_folders(file.path)):
             file.path = LOOSE + file.path
     return loose
 
@@ -169,14 +169,14 @@ def _design(path: Path) -> dict[str, Any]:
         return as_draft(*yaml_text.parse(file.read(yaml_text.MAX_BYTES + 1)))
 
 
-def remove(study: Study, path: str, by: User | None = None) -> int:
+def remove_files(study: Study, path: str, by: User | None = None) -> int:
     """Remove a file, or a folder with all that it holds, and say how many files that was. `.` is the whole folder."""
-    with changing(study) as (draft, _):
-        paths = [name for name in paths_of(study) if path.rstrip("/") in (".", *holders(name))]
+    with changing_draft(study) as (draft, _):
+        paths = [name for name in paths_of(study) if path.rstrip("/") in (".", *path_and_its_folders(name))]
         if not paths:
             raise Refused("There is no such file or folder.", "unknown")
         in_force = protocol_of(study).media if study.version_id else {}
-        if any(in_force.keys() & holders(name) for name in paths):
+        if any(in_force.keys() & path_and_its_folders(name) for name in paths):
             raise Refused("The launched study uses these files, so they stay.")
         replace_files(study, draft, paths)
         record_action(study, by, "files removed", files=len(paths))
@@ -189,7 +189,7 @@ def open_folder(study: Study, by: User | None = None) -> Download:
     return Download(f"{study.name}.zip", folder_zip(study))
 
 
-def clear_finished() -> None:
+def delete_finished_uploads() -> None:
     """For the sweep: the zips of imports that have ended, and of batches that were never finished."""
     lately = Upload.objects.filter(created_at__gte=Now() - ABANDONED_AFTER).values("batch")
     ended = Q(job__finished_at__isnull=False) | Q(study=None) | (Q(job=None) & ~Q(batch__in=lately))
@@ -210,9 +210,9 @@ def prepare_draft(job: Job) -> dict[str, int]:
         paths = paths_of(study)
         wanted = to_prepare(study, draft, check(draft.data, draft.grid, paths), paths)
     with TemporaryDirectory() as folder, TemporaryDirectory() as out:
-        needed = (path for path in before if wanted.intersection(holders(path)))
+        needed = (path for path in before if wanted.intersection(path_and_its_folders(path)))
         map_in_threads(borrow_file, ((Source(digest=before[path]).stored_name, Path(folder, path)) for path in needed))
-        media = prepare(Path(folder), wanted, Path(out), progress_callback(job))
+        media = prepare_new_media(Path(folder), wanted, Path(out), progress_callback(job))
         store_media(media.values(), Path(out))
     with transaction.atomic():
         draft = lock_draft(study)
@@ -223,4 +223,4 @@ def prepare_draft(job: Job) -> dict[str, int]:
 
 
 def _changed(before: Mapping[str, str], now: Iterable[tuple[str, str]]) -> set[str]:
-    return {holder for path, _ in set(before.items()) ^ set(now) for holder in holders(path)}
+    return {holder for path, _ in set(before.items()) ^ set(now) for holder in path_and_its_folders(path)}

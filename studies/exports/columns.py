@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from studies.definition import export_columns as columns
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.publishing import attributes
+from studies.definition.case_table.publishing import attribute_columns
 from studies.definition.column_names import advice_source_columns
 from studies.definition.export_columns import ExportColumn, coding_of
 from studies.definition.questions import Option, Question
@@ -33,7 +33,7 @@ def question_column(question: Question) -> ExportColumn:
 
 
 def case_attributes(protocol: Protocol) -> list[str]:
-    return attributes(protocol.definition, protocol.grid)
+    return attribute_columns(protocol.definition, protocol.grid)
 
 
 def decision_columns(snapshot: Snapshot) -> list[ExportColumn]:

@@ -13,7 +13,7 @@ from studies.refusals import Refused
 from studies.versions.proposed import CLOSED, comes_too_late, correction_faults, next_version
 from studies.versions.protocols import protocol_of
 
-from .freezing import freeze, protocol_from, truth_from
+from .freezing import freeze_version, protocol_from, truth_from
 
 
 @transaction.atomic
@@ -40,7 +40,7 @@ def correct(study: Study, reason: str, by: User | None = None) -> bool:
     reason = clean_reason(study, reason)
     if reworded:
         store_withheld_words(study, reason)
-        version = freeze(study, new, reason)
+        version = freeze_version(study, new, reason)
         record_action(study, by, "corrected", version=version.number, digest=version.digest, reason=reason)
     if new_truth:
         refuse_names(study, _new_exclusions(latest, truth))

@@ -7,7 +7,7 @@ from studies.audit.withholding import publication_for
 from studies.definition.cases import Case
 from studies.definition.checks.check import Checked
 from studies.definition.faults import FaultyStudy
-from studies.drafts.storing import describe
+from studies.drafts.storing import save_study_fields
 from studies.media.paths import Prepared
 from studies.models import Study, Truth, Version
 from studies.protocol.frozen import Protocol
@@ -22,14 +22,14 @@ def protocol_from(checked: Checked, media: Mapping[str, Prepared], seed: int) ->
     return Protocol(checked.definition, checked.grid, digests, seed if stated is None else stated)
 
 
-def freeze(study: Study, protocol: Protocol, reason: str = "") -> Version:
+def freeze_version(study: Study, protocol: Protocol, reason: str = "") -> Version:
     """Make this the study's next version. The caller holds the study's row lock."""
     canonical, published = protocol.canonical(), publication_for(study, protocol).as_bytes()
     number, digest = study.versions.count() + 1, hashlib.sha256(published).hexdigest()
     study.version = Version.objects.create(
         study=study, number=number, canonical=canonical, published=published, digest=digest, reason=reason
     )
-    describe(study, protocol.definition)
+    save_study_fields(study, protocol.definition)
     return study.version
 
 

@@ -18,29 +18,29 @@ from studies.progress.completion import awaited_readers, is_complete
 from studies.protocol.frozen import Protocol
 from studies.refusals import Refused
 
-from .freezing import freeze, protocol_from, truth_from
+from .freezing import freeze_version, protocol_from, truth_from
 from .notices import tell_owners_who_is_left
 
 
 @transaction.atomic
-def launch(study: Study, by: User | None = None) -> None:
+def launch_draft(study: Study, by: User | None = None) -> None:
     """Freeze the draft and open the study. Raises `FaultyStudy` if the draft has faults."""
     study.refresh_from_db(from_queryset=Study.objects.select_for_update())
     if study.state != Study.State.DRAFT:
         raise Refused("The study is already launched.")
     checked, draft = check_draft(study)
-    start(study, protocol_from(checked, draft.media, secrets.randbits(52)), by)
+    launch_protocol(study, protocol_from(checked, draft.media, secrets.randbits(52)), by)
 
 
-def start(study: Study, protocol: Protocol, by: User | None) -> None:
+def launch_protocol(study: Study, protocol: Protocol, by: User | None) -> None:
     study.state, study.launched_at = Study.State.RUNNING, timezone.now()
-    version = freeze(study, protocol)
+    version = freeze_version(study, protocol)
     truth_from(study, protocol.cases.values()).save()
     record_action(study, by, "launched", digest=version.digest)
 
 
 @transaction.atomic
-def close(study: Study, by: User | None = None, reason: str = "by hand") -> None:
+def close_study(study: Study, by: User | None = None, reason: str = "by hand") -> None:
     """Stop taking answers, and have the report made. Closing twice does nothing.
 
     The row lock waits for answers under way, so the report's snapshot holds every answer that was acknowledged.
@@ -55,14 +55,14 @@ def close(study: Study, by: User | None = None, reason: str = "by hand") -> None
         request_report(study, by)
 
 
-def close_complete(study: int | None = None) -> None:
+def close_if_due(study: int | None = None) -> None:
     """Close the running studies, or the one study, whose time is up, or that are complete and wait for no one.
 
     A complete study that still waits for readers is marked, so that no one new begins.
     """
     running = Study.objects.filter(state=Study.State.RUNNING, **({"pk": study} if study else {}))
     for overdue in running.filter(closes_at__lte=Now()):
-        close(overdue, reason="the closing date has come")
+        close_study(overdue, reason="the closing date has come")
     for one in running.filter(Q(planned_readers__isnull=False) | Q(completed_at__isnull=False)):
         if _change_due(one):
             _make_change(one)
@@ -72,7 +72,7 @@ def _change_due(study: Study) -> Callable[[Study], None] | None:
     if not is_complete(study):
         return _mark_incomplete if study.completed_at else None
     if not awaited_readers(study).exists():
-        return partial(close, reason="the planned readers have finished")
+        return partial(close_study, reason="the planned readers have finished")
     return None if study.completed_at else _mark_complete
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from studies.definition.checks.case_rules import Use
+from studies.definition.checks.case_rules import MediumUse
 from studies.definition.checks.check import Checked
 from studies.definition.faults import Fault
 from studies.media.paths import Prepared
@@ -15,7 +15,7 @@ class Uninspected(NamedTuple):
     """A medium that someone has yet to look at, and its first use in the case table."""
 
     code: str
-    use: Use
+    use: MediumUse
 
 
 def inspection_code(prepared: Prepared) -> str:
@@ -39,7 +39,7 @@ def uninspected(checked: Checked, media: Mapping[str, Prepared]) -> list[Uninspe
     """Each medium that may identify a patient, and that no one has confirmed."""
     if not checked.definition:
         return []
-    first_uses: dict[str, Use] = {}
+    first_uses: dict[str, MediumUse] = {}
     for use in checked.uses:
         prepared = media.get(use.path)
         if prepared and may_identify(prepared):

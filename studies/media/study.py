@@ -5,7 +5,7 @@ from typing import Any
 
 from studies.definition import cells
 from studies.definition.cases import Case
-from studies.definition.checks.case_rules import Use
+from studies.definition.checks.case_rules import MediumUse
 from studies.definition.checks.check import Checked
 from studies.definition.faults import Fault
 from studies.media.capabilities import capabilities_of
@@ -25,7 +25,7 @@ Media = Mapping[str, Prepared]
 class Views:
     """The media that readers see before any advice."""
 
-    def __init__(self, uses: Collection[Use], media: Media) -> None:
+    def __init__(self, uses: Collection[MediumUse], media: Media) -> None:
         self.paths: set[str] = set()
         self.digests: set[str] = set()
         self._manifests: dict[tuple[Case, str], Manifest | None] = {}
@@ -58,7 +58,7 @@ def add_media_faults(checked: Checked, media: Media) -> None:
     checked.faults.sort(key=lambda fault: fault.row or 0)
 
 
-def _fault_at(use: Use, file: str, message: str, excusable: bool = False) -> Fault:
+def _fault_at(use: MediumUse, file: str, message: str, excusable: bool = False) -> Fault:
     return Fault(message, file, (use.column,), row=use.case.row, excusable=excusable)
 
 
@@ -66,7 +66,7 @@ def _add_faults_of_each_use(checked: Checked, media: Media, views: Views, file: 
     """Each fault and warning about a file is given once, at the first row that it concerns."""
     said: set[tuple[str, str]] = set()
 
-    def not_yet_said(use: Use, messages: list[str]) -> list[Fault]:
+    def not_yet_said(use: MediumUse, messages: list[str]) -> list[Fault]:
         new_messages = [message for message in messages if (use.path, message) not in said]
         said.update((use.path, message) for message in new_messages)
         return [_fault_at(use, file, message) for message in new_messages]
@@ -77,7 +77,7 @@ def _add_faults_of_each_use(checked: Checked, media: Media, views: Views, file: 
         checked.notes += not_yet_said(use, warnings)
 
 
-def _check_use(use: Use, prepared: Prepared | None, views: Views) -> tuple[list[str], list[str]]:
+def _check_use(use: MediumUse, prepared: Prepared | None, views: Views) -> tuple[list[str], list[str]]:
     """The faults and the warnings of one cell."""
     if not prepared:
         return [f"'{use.path}' is not prepared yet. Wait for the import to finish."], []
@@ -131,7 +131,7 @@ def _boxes_out_of_sight(checked: Checked, views: Views, file: str) -> Iterator[F
             view = views.manifest_of(case, view_column)
             if not view:
                 continue
-            for box in cells.boxes(case[column]):
+            for box in cells.parse_boxes(case[column]):
                 message = _why_box_is_out_of_sight(box, view)
                 if message:
                     yield Fault(message, file, (column,), row=case.row)
@@ -153,7 +153,7 @@ def _length_inside(start: float, length: float, limit: float) -> float:
     return min(start + length, limit) - max(start, 0)
 
 
-def _explanations_inside_views(uses: Collection[Use], views: Views, file: str) -> Iterator[Fault]:
+def _explanations_inside_views(uses: Collection[MediumUse], views: Views, file: str) -> Iterator[Fault]:
     """Every file in a view's folder becomes a slice of that view."""
     for use in uses:
         if use.kind in ("view", "similar"):
@@ -163,7 +163,7 @@ def _explanations_inside_views(uses: Collection[Use], views: Views, file: str) -
             yield _fault_at(use, file, message, excusable=True)
 
 
-def _views_used_as_overlays(uses: Collection[Use], media: Media, views: Views, file: str) -> Iterator[Fault]:
+def _views_used_as_overlays(uses: Collection[MediumUse], media: Media, views: Views, file: str) -> Iterator[Fault]:
     for use in uses:
         prepared = media.get(use.path)
         if use.kind not in OVERLAYS or not prepared:

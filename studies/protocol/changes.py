@@ -160,6 +160,6 @@ def _columns_on_screen(task: Task, case: Case) -> tuple[set[str], set[str]]:
 def _content(protocol: Protocol, cell: str) -> list[str]:
     """The hashes of the media that a cell names, or else its text."""
     try:
-        return [protocol.media[path] for path, _ in cells.similar(cell)]
+        return [protocol.media[path] for path, _ in cells.parse_similar_cases(cell)]
     except (ValueError, KeyError):
         return [cell]

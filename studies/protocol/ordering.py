@@ -18,7 +18,7 @@ def split_into_batches(protocol: Protocol, task: Task, place: ArmPlace, cases: C
     ordered = in_reading_order(protocol, task, place, counted, phase=0)
     batches: list[list[Case]] = [[] for _ in range(count)]
     for position, case in enumerate(ordered):
-        named = cells.number(case["batch"])
+        named = cells.parse_number(case["batch"])
         if named and named in range(1, count + 1):
             batch = int(named) - 1
         else:
@@ -45,7 +45,7 @@ def _as_listed(cases: Sequence[Case], column: str, draws: Draws) -> list[Case]:
     numbers = {}
     unnumbered = []
     for case in cases:
-        number = cells.number(case[column])
+        number = cells.parse_number(case[column])
         if number is None:
             unnumbered.append(case)
         else:

@@ -12,7 +12,7 @@ from typing import Any
 
 from studies.definition import cells
 from studies.definition.case_table.finder import EXTENSION, folder_of
-from studies.definition.case_table.matching import TABLE
+from studies.definition.case_table.matching import TABLE_FILE
 from studies.definition.case_table.publishing import (
     case_codes,
     chosen_columns,
@@ -90,9 +90,9 @@ class Publication:
 
     def _without_paths(self, cell: str, kind: str) -> str:
         if kind != "similar":
-            return self._medium_names[cells.path(cell)]
+            return self._medium_names[cells.parse_path(cell)]
         items = []
-        for path, caption in cells.similar(cell):
+        for path, caption in cells.parse_similar_cases(cell):
             item = self._medium_names[path]
             if caption:
                 item += f": {caption}"
@@ -111,7 +111,7 @@ class Publication:
         rows = []
         for key in self.protocol.cases:
             rows.append([self.cells[key].get(column, "") for column in self.columns])
-        grid = Grid(file=TABLE, columns=self.columns, rows=rows, numbers=self.protocol.grid["numbers"])
+        grid = Grid(file=TABLE_FILE, columns=self.columns, rows=rows, numbers=self.protocol.grid["numbers"])
         media = {self._medium_names[path]: digest for path, digest in self.protocol.media.items()}
         content: dict[str, Any] = json.loads(replace(self.protocol, grid=grid, media=media).canonical())
         if self._draws_from_private_ids():

@@ -45,7 +45,7 @@ class Visible:
     def offer_medium(self, turn: int, slot: str, cell: str, label: str, max_plays: int | None = None) -> MediumOnScreen:
         """Let the reader fetch the medium that a cell names. Its address tells nothing of the case or the file."""
         address = f"{turn}/{slot}/"
-        digest = self.protocol.media[cells.path(cell)]
+        digest = self.protocol.media[cells.parse_path(cell)]
         self.media[address] = digest
         manifest = self.protocol.manifests[digest]
         return MediumOnScreen(label=label, url=self.media_url + address, manifest=manifest, max_plays=max_plays)
@@ -206,12 +206,12 @@ def _explanation(
         on_screen["medium"] = visible.offer_medium(turn, slot, cell, explanation.label)
     elif explanation.kind == "boxes":
         on_screen["view"] = explanation.view - 1
-        on_screen["boxes"] = cells.boxes(cell)
+        on_screen["boxes"] = cells.parse_boxes(cell)
     elif explanation.kind == "features":
-        on_screen["features"] = cells.features(cell)
+        on_screen["features"] = cells.parse_features(cell)
     elif explanation.kind == "similar":
         on_screen["cases"] = []
-        for index, (path, caption) in enumerate(cells.similar(cell)):
+        for index, (path, caption) in enumerate(cells.parse_similar_cases(cell)):
             on_screen["cases"].append(visible.offer_medium(turn, f"{slot}-{index}", path, caption))
     else:
         on_screen["html"] = explanation_html(explanation, cell, advice_in_words)

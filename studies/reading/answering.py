@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from studies.definition.values import Values
-from studies.lifecycle.states import close_complete
+from studies.lifecycle.states import close_if_due
 from studies.models import Answer, Reader
 from studies.models.locks import lock_roster
 from studies.models.prepared_statements import first_row
@@ -66,7 +66,7 @@ def store_answer(token: str, sent: Submission) -> ReaderPosition:
         _store_opening_answer(position, sent)
     elif _store_and_move_on(position, sent, _state_after_planned_step(position), visible.advice):
         if position.state == Reader.State.FINISHED:
-            close_complete(position.study_id)
+            close_if_due(position.study_id)
         return position
     # The reader now has a plan, or another tab or the coordinator came first. Either way, see how things stand now.
     return store_answer(token, sent)

@@ -9,10 +9,10 @@ from django.db import transaction
 
 from studies.definition.checks.check import Checked
 from studies.definition.study import Definition
-from studies.drafts.storing import written
+from studies.drafts.storing import draft_data_from
 from studies.jobs.cleanup import keeping_files
 from studies.lifecycle.freezing import protocol_from
-from studies.lifecycle.states import start
+from studies.lifecycle.states import launch_protocol
 from studies.media.paths import Prepared
 from studies.models import Draft, Medium, Study
 from studies.readers.erasure import delete_study
@@ -52,8 +52,8 @@ def make_disposable_copy(
     definition = _for_trial(protocol.definition, purpose, readers, arm)
     copy = Study.objects.create(name=name, disposable=True, copy_of=original)
     used_media = {path: media[path] for path in protocol.media}
-    Draft.objects.create(study=copy, data=written(definition), grid=checked.grid, media=used_media)
-    start(copy, replace(protocol, definition=definition), by)
+    Draft.objects.create(study=copy, data=draft_data_from(definition), grid=checked.grid, media=used_media)
+    launch_protocol(copy, replace(protocol, definition=definition), by)
     return copy
 
 

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from django.db.models import Q
 
 from studies import examples
-from studies.editing.loading import import_folder, load
+from studies.editing.loading import load_folder, store_folder_media
 from studies.jobs import queue
-from studies.lifecycle.states import launch
+from studies.lifecycle.states import launch_draft
 from studies.media.paths import Progress
 from studies.models import Reader, Study
 from studies.readers.enrolment import invite_readers
@@ -26,9 +26,9 @@ def reader_to_try() -> Reader:
     study = Study.objects.filter(name=name).first()
     if study is None:
         with _example_folder(EXAMPLE_TO_READ, name) as folder:
-            study, _ = load(folder)
+            study, _ = load_folder(folder)
     if study.state == Study.State.DRAFT:
-        launch(study)
+        launch_draft(study)
     waiting = study.readers.filter(state__in=Reader.ACTIVE, token__isnull=False, invitation__email="")
     return waiting.order_by("pk").first() or invite_readers(study, [Invitee()])[0]
 
@@ -51,7 +51,7 @@ def finished_study(url: str, progress: Progress) -> Study:
     from .running import rehearse  # It is slow to import, and only the first start needs it.
 
     with _example_folder(FINISHED_EXAMPLE, name) as folder:
-        checked, media = import_folder(folder)
+        checked, media = store_folder_media(folder)
         study = rehearse(checked, media, url, progress=progress)
     queue.wait_for_job(study.reports.latest("pk").job)
     return study

@@ -12,7 +12,7 @@ from django.contrib.auth.models import User
 
 from metrics.simulation import draw_reader
 from studies.definition.checks.check import Checked
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.media.paths import Prepared, Progress, quietly
 from studies.models import Reader, Study
 from studies.protocol.frozen import Protocol
@@ -141,7 +141,7 @@ def rehearse(
         for visit in visits:  # One after another, so that the same seed gives each the same place.
             visit.take_opening_steps()
         _read_side_by_side(visits, progress)
-    close(copy, reason="the simulated readers have finished")
+    close_study(copy, reason="the simulated readers have finished")
     return copy
 
 

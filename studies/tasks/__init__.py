@@ -15,7 +15,7 @@ def run(job: int) -> None:
 @app.task(name="studies.tasks.sweep")
 def sweep() -> None:
     """Catch up with whatever a crash, a lost message or the passing of time has left undone."""
-    states.close_complete()
+    states.close_if_due()
     queue.resend_due()
     letters.send_automatic_reminders()
-    uploads.clear_finished()
+    uploads.delete_finished_uploads()

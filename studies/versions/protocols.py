@@ -27,5 +27,5 @@ def protocol_of(study: Study) -> Protocol:
 
 
 @lru_cache(maxsize=4096)
-def medium(protocol: Protocol, digest: str) -> Medium:
+def stored_medium(protocol: Protocol, digest: str) -> Medium:
     return Medium.objects.get(digest=digest)

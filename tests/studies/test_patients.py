@@ -17,12 +17,12 @@ from studies.audit.trail import audit_csv_lines
 from studies.cli import main
 from studies.definition.checks.check import check
 from studies.definition.study import Definition
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.drafts.storing import check_draft
 from studies.editing import changes as editing
 from studies.exports.tables import TABLES, stream_table
 from studies.lifecycle.freezing import protocol_from, truth_from
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.models import Report, Version
 from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
@@ -90,7 +90,7 @@ def test_a_folders_bundle_holds_codes_and_chosen_columns_and_the_key_leads_back(
         new_reader(study).until()
     rows[1]["excluded"] = "Mrs Zqbianchi (8810401) withdrew"
     study = load_study(rows, reason="See zqfilms/Zqbianchi_Ugo.png", thanks="Thanks.", **design)
-    close(study)
+    close_study(study)
     out, key = tmp_path / "out", tmp_path / "key.csv"
     assert CliRunner().invoke(main, ["export", "short", "--out", out, "--case-key", out / "key.csv"]).exit_code == 2
     assert CliRunner().invoke(main, ["export", "short", "--out", out, "--case-key", key]).exit_code == 0
@@ -114,7 +114,7 @@ def test_a_folders_bundle_holds_codes_and_chosen_columns_and_the_key_leads_back(
 
 
 def test_a_table_that_is_uploaded_and_never_matched_publishes_none_of_its_other_columns(db):
-    study = editing.create(owner := new_user(), "Mine", question="Broken?")
+    study = editing.create_study(owner := new_user(), "Mine", question="Broken?")
     rows = hospital_rows()
     table = "\n".join(",".join(row) for row in [rows[0], *(row.values() for row in rows)])
     drop(study, {"own.csv": table, **{row["image"]: picture(row["image"]) for row in rows}}, prepare=True)
@@ -154,7 +154,7 @@ def test_the_bundle_of_an_older_study_verifies_under_its_digest(db, tmp_path):
 
 def test_a_report_from_before_the_upgrade_stays_as_a_private_one_and_another_takes_its_place(db):
     study = launch_plain(by=(owner := new_user()))
-    close(study)
+    close_study(study)
     study.reports.update(files={"bundle.zip": 3})
     old = Report.objects.get()
     import_module("studies.migrations.0006_reports_without_patients").report_again(apps, None)
@@ -167,8 +167,8 @@ def test_a_column_that_is_taken_back_leaves_the_earlier_versions_too(db):
     study = launch_plain([row | {"a": "Zqname"} for row in case_rows()], keep_columns=["a"])
     first = study.version
     assert b"Zqname" in b"".join(outcomes.open_protocol(first).chunks)
-    editing.edit(study, draft_of(study).data | {"keep_columns": []}, draft_of(study).revision)
-    editing.apply(study, "It was ticked by mistake")
+    editing.replace_design(study, draft_of(study).data | {"keep_columns": []}, draft_of(study).revision)
+    editing.apply_corrections(study, "It was ticked by mistake")
     redacted = b"".join(outcomes.open_protocol(study.versions.get(number=1)).chunks)
     assert (b"Zqname" in redacted, json.loads(redacted)["redacted_from"]) == (False, first.digest)
 
@@ -176,12 +176,12 @@ def test_a_column_that_is_taken_back_leaves_the_earlier_versions_too(db):
 def test_versions_that_differ_only_in_what_is_private_share_a_digest_and_keep_their_own_tables(db):
     study = launch_plain([row | {"a": "Zqfirst"} for row in case_rows()])
     first = study.version.digest
-    with editing.changing(study) as (_, sheet):
+    with editing.changing_draft(study) as (_, sheet):
         sheet.grid["rows"][0][-1] = "second"
-    editing.apply(study, "A typo")
+    editing.apply_corrections(study, "A typo")
     assert study.version.digest == first
-    editing.edit(study, draft_of(study).data | {"keep_columns": ["a"]}, draft_of(study).revision)
-    assert [change.key for change in review(study).changes] == [("keep_columns",)]
+    editing.replace_design(study, draft_of(study).data | {"keep_columns": ["a"]}, draft_of(study).revision)
+    assert [change.key for change in review_draft(study).changes] == [("keep_columns",)]
 
 
 def test_an_unaided_arms_further_questions_share_its_answers_prefix(db):

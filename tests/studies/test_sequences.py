@@ -12,10 +12,10 @@ import pytest
 from studies.definition.case_table.matching import Matching
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import DRAFT_PARTS
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.editing import changes as editing
 from studies.editing import reopening, settling
-from studies.editing.truth import Verdict, set_truth
+from studies.editing.truth import TruthUpdate, set_truth
 from studies.exports.tables import stream_table
 from studies.lifecycle import states
 from studies.models import Sheet
@@ -25,7 +25,7 @@ from studies.versions.protocols import protocol_of
 from tests.colleagues import new_user
 from tests.drafting import draft_of, drop, picture
 from tests.making import Visitor, new_reader
-from tests.post import work
+from tests.post import run_pending_jobs
 
 SEEDS = range(3)
 CASES = ("a", "b", "c")
@@ -70,7 +70,7 @@ class Sequence:
         self.random = random.Random(seed)
         self.draft, self.in_force, self.at_launch = Content(), None, None
         self.closed, self.people = False, []
-        self.study = editing.create(new_user(), "Mine")
+        self.study = editing.create_study(new_user(), "Mine")
         self.edit(tasks=[{"question": "Broken?", "order": "fixed"}], analysis={"exclude": {"unfinished": False}})
         drop(self.study, {f"Films/{case}.png": picture(film) for case, film in self.draft.films.items()})
         self.send_sheet()
@@ -78,7 +78,7 @@ class Sequence:
 
     def edit(self, **changes):
         draft = draft_of(self.study)
-        editing.edit(self.study, draft.data | changes, draft.revision)
+        editing.replace_design(self.study, draft.data | changes, draft.revision)
 
     def send_sheet(self):
         if not self.in_force:
@@ -89,13 +89,13 @@ class Sequence:
     def send_matching(self):
         columns = {"case": "ID", "image": "File", "truth": "Histology", "advice": "AI"}
         matching = Matching(columns=columns, spellings={"main": {"truth": self.draft.codes}})
-        editing.match(self.study, matching, draft_of(self.study).revision)
+        editing.set_matching(self.study, matching, draft_of(self.study).revision)
 
     def settle_disputes(self):
-        if not (disputed := review(self.study).questions.disputed):
+        if not (disputed := review_draft(self.study).questions.disputed):
             return
         side = self.random.choice(["entered", "table"])
-        settling.settle(self.study, truth=side)
+        settling.settle_open_questions(self.study, truth=side)
         for entry in disputed:
             in_table = self.draft.codes[self.draft.sheet[entry.case]]
             assert in_table != self.draft.entered[entry.case, "truth"]
@@ -115,7 +115,7 @@ class Sequence:
         drop(self.study, {name: picture(film)})
         if "/" not in name:
             self.check_draft()
-            settling.settle(self.study, files={name: f"Films/{case}.png"})
+            settling.settle_open_questions(self.study, files={name: f"Films/{case}.png"})
         self.draft.films[case] = film
 
     def match(self):
@@ -125,7 +125,7 @@ class Sequence:
     def enter_truth(self):
         case, column = self.random.choice(CASES), self.random.choice(["truth", "excluded"])
         value = self.random.choice(["yes", "no", ""] if column == "truth" else ["Blurred", ""])
-        set_truth(self.study, [Verdict(case, **{column: value})])
+        set_truth(self.study, [TruthUpdate(case, **{column: value})])
         if value != self.draft.cells[case, column]:
             self.draft.entered[case, column] = value
 
@@ -134,29 +134,29 @@ class Sequence:
         self.edit(title=self.draft.title)
 
     def launch(self):
-        work("prepare")
-        editing.launch(self.study)
+        run_pending_jobs("prepare")
+        editing.launch_revision(self.study)
         self.in_force, self.at_launch = deepcopy(self.draft), self.draft.cells
 
     def correct(self):
-        work("prepare")
+        run_pending_jobs("prepare")
         draft, in_force = self.draft, self.in_force
         replaced = {case for case in CASES if draft.films[case] != in_force.films[case]}
         answered = {case for person in self.people for case in person.finals}
         new_version = replaced or (draft.title, draft.site) != (in_force.title, in_force.site)
         allowed = not replaced & answered and not (self.closed and new_version)
-        assert review(self.study).ready == allowed
+        assert review_draft(self.study).ready == allowed
         if not allowed:
             with pytest.raises((Refused, FaultyStudy)):
-                editing.apply(self.study, "Mended")
+                editing.apply_corrections(self.study, "Mended")
             return
-        assert editing.apply(self.study, "Mended") == bool(new_version or draft.cells != in_force.cells)
+        assert editing.apply_corrections(self.study, "Mended") == bool(new_version or draft.cells != in_force.cells)
         draft.entered |= {cell: value for cell, value in draft.cells.items() if value != self.at_launch[cell]}
         self.in_force = deepcopy(draft)
 
     def drop_changes(self):
         parts = self.random.choice([DRAFT_PARTS, DRAFT_PARTS, *([part] for part in DRAFT_PARTS)])
-        editing.revert(self.study, parts=parts)
+        editing.revert_draft(self.study, parts=parts)
         held = {"design": ["title"], "table": ["sheet", "site", "codes"], "truth": ["entered"], "files": ["films"]}
         for name in (name for part in parts for name in held[part]):
             setattr(self.draft, name, deepcopy(getattr(self.in_force, name)))
@@ -231,17 +231,17 @@ class Sequence:
     def close(self):
         if self.closed:
             return
-        states.close(self.study)
+        states.close_study(self.study)
         self.closed = True
 
     def reopen(self):
         if not self.closed:
             return
-        reopening.reopen(self.study, "Closed too early")
+        reopening.reopen_study(self.study, "Closed too early")
         self.closed = False
 
     def check_draft(self):
-        found = review(self.study)
+        found = review_draft(self.study)
         assert cells_of(found.checked.cases) == self.draft.cells
         assert {(case["site"], case["image"]) for case in found.checked.cases} == {
             (self.draft.site, f"Films/{case}.png") for case in CASES

@@ -7,9 +7,9 @@ from openpyxl import Workbook
 
 from studies.definition.case_table.matching import Matching
 from studies.definition.checks.check import check_folder
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.editing import changes
-from studies.editing.truth import read_verdicts
+from studies.editing.truth import read_truth_updates
 from tests.colleagues import client_of, new_user
 from tests.drafting import draft_of, drop, words_of
 from tests.making import write_study
@@ -30,10 +30,10 @@ def formatted(code, header, *rows):
 
 
 def draft_with(table, by=None, **task):
-    study = changes.create(by or new_user(), "Mine", question="How much?")
+    study = changes.create_study(by or new_user(), "Mine", question="How much?")
     design = draft_of(study).data
     design["tasks"][0] |= AS_TEXT | task
-    changes.edit(study, design, draft_of(study).revision)
+    changes.replace_design(study, design, draft_of(study).revision)
     drop(study, {"own.xlsx": table})
     return study
 
@@ -45,8 +45,8 @@ def test_a_threshold_parts_the_stored_scores(db, code, shown, lowest):
         formatted(code, "case fact truth Score", *rows), owner := new_user(), advice={"confidence": "sure"}
     )
     matching = Matching(columns={"advice": "Score", "sure": "Score"}, thresholds={"main": 0.4})
-    changes.match(study, matching, draft_of(study).revision)
-    found = review(study)
+    changes.set_matching(study, matching, draft_of(study).revision)
+    found = review_draft(study)
     assert [(case.advice, case["sure"]) for case in found.checked.cases] == [
         ("no", shown),
         ("yes", shown),
@@ -64,8 +64,8 @@ def test_the_truth_is_the_stored_number_by_folder_by_console_and_later(db, tmp_p
     (tmp_path / "cases.csv").unlink()
     (tmp_path / "cases.xlsx").write_bytes(table)
     study = draft_with(table, answer=NUMBER)
-    for checked in (check_folder(tmp_path), review(study).checked):
+    for checked in (check_folder(tmp_path), review_draft(study).checked):
         assert [(case.truth, case.advice) for case in checked.cases] == [("39.6", "40"), ("40", "40")]
         assert "40" in checked.cases[0]["fact"]
         assert set(checked.grid) == {"file", "columns", "rows", "numbers"}
-    assert "39.6" in read_verdicts(study, io.BytesIO(table))[0].truth
+    assert "39.6" in read_truth_updates(study, io.BytesIO(table))[0].truth

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET
 from pydantic import BaseModel, ValidationError
 
-from frontend.console.pages import framed, number_in, refusals_not_found
+from frontend.console.pages import allow_framing, number_in, refusals_not_found
 from metrics.options import Options
 from studies.definition.faults import Fault
 from studies.definition.study_file.fields import OPTIONS, fields_of
@@ -178,4 +178,4 @@ def file(request: HttpRequest, user: User, calculation: int, file: str) -> HttpR
     found = get_object_or_404(user.calculations, pk=calculation)
     with refusals_not_found():
         download = calculations.open_file(found, file)
-    return framed(download.response(attachment="view" not in request.GET))
+    return allow_framing(download.response(attachment="view" not in request.GET))

@@ -12,10 +12,10 @@ from django.views.decorators.http import require_GET
 from studies.api.reading import part_response
 from studies.definition import cells
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.accuracy import verdict
+from studies.definition.case_table.accuracy import advice_is_right
 from studies.definition.cases import Case
 from studies.definition.tasks import ADVICE, Explanation, Fact, Task
-from studies.drafts.review import Review, review
+from studies.drafts.review import Review, review_draft
 from studies.drafts.thumbnails import medium_of, thumbnail
 from studies.media.capabilities import capabilities_of
 from studies.permissions import Access, Permission, needs
@@ -32,14 +32,14 @@ FILTERS = {"right": "Advice right", "wrong": "Advice wrong", "unknown": "No trut
 def _kind(task: Task, case: Case) -> str:
     if case.use != "study":
         return "other"
-    return {True: "right", False: "wrong", None: ""}[verdict(task, case)] if case.truth else "unknown"
+    return {True: "right", False: "wrong", None: ""}[advice_is_right(task, case)] if case.truth else "unknown"
 
 
 def medium_view(found: Review, cell: str, label: str = "") -> dict[str, Any]:
     """As the viewer takes it, with a thumbnail's address. Without a manifest, it cannot be shown."""
     prepared = None
     with suppress(ValueError):
-        prepared = found.draft.media.get(cells.path(cell))
+        prepared = found.draft.media.get(cells.parse_path(cell))
     if not prepared or not prepared["manifest"]:
         return {"label": label, "path": cell}
     url = reverse("console:thumbnail", args=[found.study.name, prepared["digest"]])
@@ -50,8 +50,8 @@ def _explanation(found: Review, shown: Explanation, cell: str, advice: str) -> d
     if shown.kind in cells.MEDIA_KINDS:
         return {"medium": medium_view(found, cell, shown.label)}
     if shown.kind == "similar":
-        return {"cases": [medium_view(found, path, caption) for path, caption in cells.similar(cell)]}
-    if parser := {"boxes": cells.boxes, "features": cells.features}.get(shown.kind):
+        return {"cases": [medium_view(found, path, caption) for path, caption in cells.parse_similar_cases(cell)]}
+    if parser := {"boxes": cells.parse_boxes, "features": cells.parse_features}.get(shown.kind):
         return {shown.kind: parser(cell)}
     return {"html": explanation_html(shown, cell, advice)}
 
@@ -115,7 +115,7 @@ def with_tasks(found: Review) -> list[tuple[Task, Case]]:
 
 @needs(Permission.PROTOCOL)
 def index(request: HttpRequest, access: Access) -> HttpResponse:
-    found, only = review(access.study), request.GET.get("only", "")
+    found, only = review_draft(access.study), request.GET.get("only", "")
     cases = with_tasks(found)
     kinds = [_kind(*pair) for pair in cases]
     listed = [pair for pair, kind in zip(cases, kinds, strict=True) if only not in FILTERS or kind == only]
@@ -133,7 +133,7 @@ def index(request: HttpRequest, access: Access) -> HttpResponse:
 
 @needs(Permission.PROTOCOL)
 def show(request: HttpRequest, access: Access, row: int) -> HttpResponse:
-    found = review(access.study)
+    found = review_draft(access.study)
     cases = with_tasks(found)
     if (at := next((at for at, (_, case) in enumerate(cases) if case.row == row), None)) is None:
         raise Http404

@@ -12,12 +12,12 @@ from django.views.decorators.http import require_POST
 
 from frontend.console.pages import refusals_shown
 from studies import examples
-from studies.definition.case_table.accuracy import Rate, rates
-from studies.definition.case_table.publishing import attributes
+from studies.definition.case_table.accuracy import Rate, advice_rates
+from studies.definition.case_table.publishing import attribute_columns
 from studies.definition.faults import FaultyStudy
 from studies.definition.tasks import Task
-from studies.drafts.contents import latest_jobs
-from studies.drafts.review import Review, review
+from studies.drafts.contents import latest_setup_jobs
+from studies.drafts.review import Review, review_draft
 from studies.editing import changes
 from studies.media.inspection import uninspected
 from studies.models import Study
@@ -25,8 +25,8 @@ from studies.permissions import Access, Permission, needs
 from studies.refusals import Refused
 from studies.rehearsal import trials
 
-from .frame import SECTIONS, faults_by_section, lines, note_lines, setup_page
-from .outline import outlines
+from .frame import SECTIONS, fault_lines, faults_by_section, note_lines, setup_page
+from .outline import arm_outlines
 
 TEXTS = ("consent", "instructions", "debrief")
 USUAL_REHEARSAL = 30
@@ -39,7 +39,7 @@ class Rehearsal(forms.Form):
 
 @cache
 def _example_texts() -> set[str]:
-    designs = {name: changes.design_of(name) for name in examples.NAMES}
+    designs = {name: changes.example_design(name) for name in examples.NAMES}
     questions = {task["question"] for design in designs.values() for task in design["tasks"]}
     views = [view for design in designs.values() for task in design["tasks"] for view in task.get("views", ())]
     labels = {view.get("label", "") for view in views}
@@ -59,12 +59,12 @@ def _accuracy(found: Review) -> list[tuple[Task, int, list[Rate]]]:
     cases = [case for case in found.checked.cases if case.use == "study"]
     if not cases:
         return []
-    return [(task, sum(case.task == task.name for case in cases), rates(task, cases)) for task in found.tasks]
+    return [(task, sum(case.task == task.name for case in cases), advice_rates(task, cases)) for task in found.tasks]
 
 
 def _kept_columns(found: Review) -> list[str]:
     study, grid = found.checked.definition, found.checked.grid
-    return [column for column in attributes(study, grid) if column != "patient"] if study and grid else []
+    return [column for column in attribute_columns(study, grid) if column != "patient"] if study and grid else []
 
 
 def _thumbnail(found: Review, path: str) -> dict[str, Any]:
@@ -94,20 +94,20 @@ def _cautions(found: Review) -> Iterator[str]:
 @needs(Permission.PROTOCOL)
 def check(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
-    found = review(study)
-    definition, jobs = found.checked.definition, latest_jobs(study)
+    found = review_draft(study)
+    definition, jobs = found.checked.definition, latest_setup_jobs(study)
     waiting = uninspected(found.checked, found.draft.media) if study.state != Study.State.CLOSED else []
     context: dict[str, Any] = {
         "uninspected": [(code, use.case.row, _thumbnail(found, use.path)) for code, use in waiting[:INSPECTED_AT_ONCE]],
         "uninspected_count": len(waiting),
         "kept_columns": _kept_columns(found),
         "to_mend": [
-            (SECTIONS[slug].title, SECTIONS[slug].url(study), lines(faults)[:8])
+            (SECTIONS[slug].title, SECTIONS[slug].url(study), fault_lines(faults)[:8])
             for slug, faults in faults_by_section(found).items()
         ],
         "notes": notes(found),
         "accuracy": _accuracy(found),
-        "outlines": outlines(found),
+        "outlines": arm_outlines(found),
         "definition": definition,
         "rehearsal": jobs.get("rehearsal"),
         "preparation": jobs.get("prepare"),

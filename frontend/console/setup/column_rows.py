@@ -4,15 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from studies.definition import cells
-from studies.definition.case_table.finder import Finder, folder_of
+from studies.definition.case_table.finder import FileFinder, folder_of
 from studies.definition.case_table.matching import (
     ADVICE_SENTENCE,
     Matching,
     Role,
     column_of,
-    found_files,
-    renamed,
-    roles,
+    column_roles,
+    find_files,
+    rename_columns,
 )
 from studies.definition.cases import Grid
 from studies.drafts.review import Review
@@ -41,14 +41,14 @@ class Row:
 
 
 def rows_for(found: Review, sheet: Grid, matching: Matching, guessing: bool) -> list[Row]:
-    wanted, finder = _wanted(found), Finder(found.paths)
+    wanted, finder = _wanted(found), FileFinder(found.paths)
     given = _given_sources(sheet, wanted, matching)
     shows_sentence = any(task.advice.text == ADVICE_SENTENCE.column for task in found.tasks)
     if guessing and ADVICE_SENTENCE in wanted and not shows_sentence:
         given[ADVICE_SENTENCE.column] = ""  # Whatever the sheet has under that name, readers do not see it.
     guessed = guess_columns(sheet, wanted, given, finder) if guessing else {}
     sources = given | guessed
-    grid = renamed(sheet, matching.model_copy(update={"columns": sources}))
+    grid = rename_columns(sheet, matching.model_copy(update={"columns": sources}))
     prominent = {"truth"}
     if holds_sentences(column_of(grid, "advice")):
         prominent.add(ADVICE_SENTENCE.column)
@@ -68,7 +68,7 @@ def samples(column: list[str]) -> list[str]:
 def _wanted(found: Review) -> list[Role]:
     """Until launch, advice from the table can be given a sentence here, or lose it."""
     gives_advice = not found.checked.definition or found.checked.definition.gives_advice
-    wanted = roles(found.tasks, gives_advice)
+    wanted = column_roles(found.tasks, gives_advice)
     texts = {task.advice.text for task in found.tasks if task.advice.in_case_table}
     if gives_advice and found.study.state == Study.State.DRAFT and texts & {None, ADVICE_SENTENCE.column}:
         wanted = [role for role in wanted if role.column != ADVICE_SENTENCE.column]
@@ -89,10 +89,10 @@ def _given_sources(sheet: Grid, wanted: list[Role], matching: Matching) -> dict[
     return given
 
 
-def _add_files(rows: list[Row], grid: Grid, matching: Matching, finder: Finder, guessing: bool) -> None:
+def _add_files(rows: list[Row], grid: Grid, matching: Matching, finder: FileFinder, guessing: bool) -> None:
     if guessing:
         matching = _with_guessed_folders(rows, grid, matching, finder)
-    paths = found_files(grid, [row.role for row in rows], matching, finder)
+    paths = find_files(grid, [row.role for row in rows], matching, finder)
     viewed = {path for row in rows if row.role.kind == "view" for path in paths[row.role.column]} & finder.paths
     for row in rows:
         if row.role.kind == "similar":
@@ -109,7 +109,7 @@ def _add_files(rows: list[Row], grid: Grid, matching: Matching, finder: Finder, 
             _count_files(row, finder.in_column(names, row.folder), finder, taken)
 
 
-def _with_guessed_folders(rows: list[Row], grid: Grid, matching: Matching, finder: Finder) -> Matching:
+def _with_guessed_folders(rows: list[Row], grid: Grid, matching: Matching, finder: FileFinder) -> Matching:
     """For the columns in which no file is found as it is."""
     folders = dict(matching.folders)
     for row in rows:
@@ -121,13 +121,13 @@ def _with_guessed_folders(rows: list[Row], grid: Grid, matching: Matching, finde
     return matching.model_copy(update={"folders": folders})
 
 
-def _count_files(row: Row, column: list[str], finder: Finder, taken: Collection[str]) -> None:
+def _count_files(row: Row, column: list[str], finder: FileFinder, taken: Collection[str]) -> None:
     paths = [cell for cell in column if cell.lower() not in ("", cells.NOTHING)]
     row.found, row.total = sum(path in finder.paths and path not in taken for path in paths), len(paths)
     row.samples = samples(paths)
 
 
-def _folders_with(names: list[str], finder: Finder, chosen: str) -> list[str]:
+def _folders_with(names: list[str], finder: FileFinder, chosen: str) -> list[str]:
     bare = [name.replace("\\", "/").rpartition("/")[2] for name in names if name][:MOST_FOLDERS]
     folders = {folder_of(path) for name in bare for path in finder.namesakes(name)}
     return sorted({*sorted(folders)[:MOST_FOLDERS], chosen} - {""})

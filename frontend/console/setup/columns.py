@@ -7,10 +7,10 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from pydantic import ValidationError
 
 from frontend.console.pages import number_in
-from studies.definition.case_table.matching import Matching, as_meant, column_of, score_in, spare_columns
+from studies.definition.case_table.matching import Matching, column_of, rename_and_unround, score_in, spare_columns
 from studies.definition.cases import Grid
 from studies.drafts.contents import sheet_of
-from studies.drafts.review import Review, review
+from studies.drafts.review import Review, review_draft
 from studies.editing.columns import choose_columns
 from studies.models import Study
 from studies.permissions import Access, Permission, needs
@@ -18,7 +18,7 @@ from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
 from .column_rows import rows_for, samples
-from .frame import onwards, setup_page
+from .frame import redirect_after_save, setup_page
 from .spellings import spellings_for
 
 
@@ -42,7 +42,7 @@ class Spare(NamedTuple):
 
 @needs(Permission.EDIT)
 def match(request: HttpRequest, access: Access) -> HttpResponse:
-    found = review(access.study)
+    found = review_draft(access.study)
     sheet = sheet_of(found.draft)
     if not sheet.grid or not found.tasks:
         return setup_page(request, access, found, "columns")
@@ -54,7 +54,7 @@ def match(request: HttpRequest, access: Access) -> HttpResponse:
                 if choices.thresholds.keys() - choices.matching.thresholds.keys():
                     raise Refused("Give the threshold as a number.")
                 choose_columns(access.study, choices.matching, choices.kept, number_in(request.POST, "revision"))
-                return onwards(request, access.study, "columns")
+                return redirect_after_save(request, access.study, "columns")
         except ValidationError:
             refusal = "A column’s name or a value is too long, or holds an invisible character."
         except Refused as refused:
@@ -114,7 +114,7 @@ def _left_out(found: Review, sheet: Grid, matching: Matching, kept: list[str]) -
 def _form(found: Review, sheet: Grid, choices: Choices, is_posted: bool) -> dict[str, Any]:
     rows = rows_for(found, sheet, choices.matching, guessing=not is_posted)
     shown = choices.matching.model_copy(update={"columns": {row.role.column: row.source for row in rows}})
-    spellings = spellings_for(as_meant(sheet, shown, found.tasks), found.tasks, shown, choices.thresholds)
+    spellings = spellings_for(rename_and_unround(sheet, shown, found.tasks), found.tasks, shown, choices.thresholds)
     planned = _listed(found, "analysis", "by")
     spare = [
         Spare(name, own in choices.kept or own in planned, own in planned, samples(column_of(sheet, name)))

@@ -13,7 +13,7 @@ from studies.definition.faults import Fault, Key
 from studies.definition.study_file.fields import Field, Json
 
 from .values import NUMBERS, applies, has_switch, is_asked, is_default, is_repeated, is_ticked, items_of, shown
-from .wording import Words, conditions, glossary, is_share, plainly, words_for
+from .wording import Words, conditions_for_asking, console_message, glossary, is_share, words_for
 
 Choices = Mapping[str, Mapping[str, str]]
 ROOT = "f"
@@ -95,7 +95,7 @@ class Form:
         self._fill(top, self.root, data, (), only)
         for fault in faults:
             nearest = next(key for depth in range(len(fault.key), -1, -1) if (key := fault.key[:depth]) in self.placed)
-            self.placed[nearest].faults.append(plainly(fault, self.root))
+            self.placed[nearest].faults.append(console_message(fault, self.root))
         return top
 
     def blank(self, name: str) -> Control | None:
@@ -114,7 +114,7 @@ class Form:
             given = value.get(name, part.default)
             inner = self._control(part, f"{control.name}.{name}", given, (*key, name))
             inner.changed = not is_default(part, given)
-            for other, allowed in conditions(part).items():
+            for other, allowed in conditions_for_asking(part).items():
                 inner.when = f"{control.name}.{other}", " ".join(allowed)
                 inner.hidden = not inner.changed and not applies(part, whole, value)
             (control.more if inner.words.more else control.main).append(inner)

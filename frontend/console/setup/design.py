@@ -10,7 +10,7 @@ from django.utils.text import capfirst
 
 from frontend.console.pages import number_in
 from metrics.endpoints import endpoint_of, endpoints
-from studies.definition.case_table.matching import roles
+from studies.definition.case_table.matching import column_roles
 from studies.definition.checks.endpoints import possible_endpoints
 from studies.definition.checks.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
 from studies.definition.checks.plan_rules import READER_STRATA
@@ -18,7 +18,7 @@ from studies.definition.faults import Fault, FaultyStudy
 from studies.definition.study import Definition
 from studies.definition.study_file.fields import STUDY
 from studies.definition.tasks import Task
-from studies.drafts.review import Review, review
+from studies.drafts.review import Review, review_draft
 from studies.editing import changes
 from studies.models import Draft, Study
 from studies.permissions import Access, Permission, needs
@@ -28,9 +28,9 @@ from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
 from .controls import ROOT, Choices, Form
-from .frame import SECTIONS, Section, faults_by_section, onwards, setup_page
+from .frame import SECTIONS, Section, faults_by_section, redirect_after_save, setup_page
 from .naming import fill_in_names
-from .outline import outlines
+from .outline import arm_outlines
 from .values import items_of, read_part
 from .versions import told
 
@@ -82,7 +82,7 @@ def _choices(found: Review, section: Section) -> Choices:
     choices = {"arms": names, "strata": strata, "explanations": explanations, "columns": dict.fromkeys(columns, "")}
     if section.slug != "analysis":
         return choices
-    spare = [column for column in columns if column not in {role.column for role in roles(found.tasks)}]
+    spare = [column for column in columns if column not in {role.column for role in column_roles(found.tasks)}]
     groups = strata | {name: name.replace("_", " ").capitalize() for name in (*READER_STRATA, *spare)}
     return {**choices, **analysis_choices(found.checked.definition), "groups": groups}
 
@@ -105,8 +105,8 @@ def edit(request: HttpRequest, access: Access, slug: str) -> HttpResponse:
     data = read_part(STUDY, ROOT, request.POST, _as_it_holds(study, draft), NOT_OF_A_STUDY, section.keys)
     fill_in_names(data, _columns(draft))
     try:
-        changes.edit(study, data, revision)
-    except changes.Conflict:
+        changes.replace_design(study, data, revision)
+    except changes.RevisionConflict:
         return _page(
             request, access, section, data, in_conflict=True, conflict=told(design_differences(draft.data, data))
         )
@@ -114,7 +114,7 @@ def edit(request: HttpRequest, access: Access, slug: str) -> HttpResponse:
         return _page(request, access, section, data, faulty.faults)
     except Refused as refusal:
         return _page(request, access, section, data, [Fault(str(refusal))])
-    return onwards(request, study, slug)
+    return redirect_after_save(request, study, slug)
 
 
 def _page(
@@ -125,7 +125,7 @@ def _page(
     refused: list[Fault] | None = None,
     **context: Any,
 ) -> HttpResponse:
-    found = review(access.study)
+    found = review_draft(access.study)
     form = Form(STUDY, _choices(found, section), NOT_OF_A_STUDY)
     if "add" in request.GET:
         return new_item(request, form)
@@ -142,7 +142,7 @@ def _page(
         columns=form.choices["columns"],
         stamp=_stamp(found.draft.data, section),
         unsaved=unsaved is not None,
-        outlines=outlines(found) if section.slug == "flow" else None,
+        outlines=arm_outlines(found) if section.slug == "flow" else None,
         **context,
     )
 

@@ -10,13 +10,13 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Js
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
-from frontend.console.forms import Text, refusals_in
-from frontend.console.pages import posted, refusals_shown
+from frontend.console.forms import StorableText, refusals_in
+from frontend.console.pages import posted_data, refusals_shown
 from studies.config.middleware import UPLOAD_BYTES
-from studies.definition.case_table.matching import TABLE, roles
+from studies.definition.case_table.matching import TABLE_FILE, column_roles
 from studies.definition.faults import FaultyStudy
-from studies.drafts.contents import IMPORTS, entries_of, files_of, latest_jobs, sheet_of, table_file
-from studies.drafts.review import review
+from studies.drafts.contents import IMPORT_JOB_KINDS, entries_of, files_of, latest_setup_jobs, sheet_of, table_as_csv
+from studies.drafts.review import review_draft
 from studies.editing import archives, changes, uploads
 from studies.models import Job
 from studies.permissions import Access, Permission, needs, signed_in
@@ -24,7 +24,7 @@ from studies.refusals import Refused
 from studies.storage.downloads import Download
 
 from . import questions
-from .frame import lines, setup_page
+from .frame import fault_lines, setup_page
 
 FOLDERS_SHOWN = 50
 DESIGNS = {
@@ -45,8 +45,8 @@ DESIGNS = {
 
 
 class NewStudy(forms.Form):
-    title = Text(label="Title", help_text="Readers see it. You can change it later.", max_length=200)
-    question = Text(
+    title = StorableText(label="Title", help_text="Readers see it. You can change it later.", max_length=200)
+    question = StorableText(
         label="What do readers decide?",
         help_text="Such as “Is there a fracture?” Leave it empty to keep the design’s own question for now.",
         required=False,
@@ -61,18 +61,18 @@ class NewStudy(forms.Form):
 
 @signed_in
 def new(request: HttpRequest, user: User) -> HttpResponse:
-    form = NewStudy(posted(request))
+    form = NewStudy(posted_data(request))
     if form.is_valid():
         with refusals_in(form):
-            return redirect("console:files", changes.create(user, **form.cleaned_data).name)
+            return redirect("console:files", changes.create_study(user, **form.cleaned_data).name)
     return render(request, "setup/new.html", {"form": form, "designs": DESIGNS})
 
 
 @needs(Permission.EDIT)
 def files(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
-    jobs = [job for kind, job in latest_jobs(study).items() if kind in IMPORTS]
-    found = review(study)
+    jobs = [job for kind, job in latest_setup_jobs(study).items() if kind in IMPORT_JOB_KINDS]
+    found = review_draft(study)
     counts, sizes = Counter[str](), Counter[str]()
     # All in one folder would make a list of one, so that folder is opened.
     tops = {"".join(path.partition("/")[:2]) for path in found.paths}
@@ -93,7 +93,7 @@ def files(request: HttpRequest, access: Access) -> HttpResponse:
         "sheet": sheet.grid,
         "kept": kept[: questions.ENTRIES_SHOWN],
         "kept_count": len(kept),
-        "faults": lines(fault for fault in found.media_faults if fault not in asked),
+        "faults": fault_lines(fault for fault in found.media_faults if fault not in asked),
         "entries": [(name, counts[name], sizes[name]) for name in listed[:FOLDERS_SHOWN]],
         "unlisted": len(listed[FOLDERS_SHOWN:]),
         "size": sizes.total(),
@@ -112,9 +112,9 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
     if not (batch.isascii() and batch.isalnum() and len(batch) <= 64) or len(paths) != len(sent):
         return JsonResponse({"detail": "The upload arrived incomplete. Try again."}, status=400)
     try:
-        uploads.receive(access.study, batch, list(zip(paths, sent, strict=True)), "continued" in request.POST)
+        uploads.receive_files(access.study, batch, list(zip(paths, sent, strict=True)), "continued" in request.POST)
         if "last" in request.POST:
-            uploads.finish(access.study, batch, access.user)
+            uploads.finish_upload(access.study, batch, access.user)
     except (Refused, FaultyStudy) as refusal:
         return JsonResponse({"detail": str(refusal)}, status=400)
     return JsonResponse({})
@@ -125,7 +125,7 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
 def change(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
         if "remove" in request.POST:
-            count = uploads.remove(access.study, request.POST["remove"], access.user)
+            count = uploads.remove_files(access.study, request.POST["remove"], access.user)
             messages.success(request, f"Removed {count:,} file{'s' * (count > 1)}.")
         elif "revision" in request.POST:
             questions.answer(access, request.POST)
@@ -138,19 +138,19 @@ def change(request: HttpRequest, access: Access) -> HttpResponse:
 @require_GET
 def table(request: HttpRequest, access: Access) -> HttpResponseBase:
     """The case table or, while there is none, one to fill in, with a row for each file."""
-    found = review(access.study)
+    found = review_draft(access.study)
     grid: Any = found.draft.grid
     if not grid:
         if Permission.EDIT not in access.can:
             raise Http404
-        wanted = [role for role in roles(found.tasks) if role.needed or role.column == "truth"]
+        wanted = [role for role in column_roles(found.tasks) if role.needed or role.column == "truth"]
         view = next((role for role in wanted if role.kind == "view"), None)
         rows = [
             [str(number) if role.column == "case" else path if role is view else "" for role in wanted]
             for number, path in enumerate(sorted(found.paths), 1)
         ]
         grid = {"columns": [role.column for role in wanted], "rows": rows}
-    return Download(TABLE, [table_file(grid)]).response()
+    return Download(TABLE_FILE, [table_as_csv(grid)]).response()
 
 
 @needs(Permission.EDIT)

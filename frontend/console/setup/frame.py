@@ -12,12 +12,12 @@ from django.urls import reverse
 
 from frontend.console.pages import study_page
 from studies.definition.faults import STUDY_FILE, Fault, Key
-from studies.drafts.review import Review, review
+from studies.drafts.review import Review, review_draft
 from studies.models import Study
 from studies.permissions import Access, Permission
 from studies.versions.proposed import CLOSED
 
-from .wording import place, plainly
+from .wording import console_message, describe_key
 
 EXAMPLES_OF_A_FAULT = 2
 NOTES_SHOWN = 10
@@ -102,7 +102,7 @@ def faults_by_section(found: Review) -> dict[str, list[Fault]]:
     return {slug: list(dict.fromkeys(sections[slug])) for slug in SECTIONS if slug in sections}
 
 
-def lines(faults: Iterable[Fault]) -> list[str]:
+def fault_lines(faults: Iterable[Fault]) -> list[str]:
     """A fault that many rows share is told for the first few, and then counted."""
     alike: dict[object, list[Fault]] = {}
     for fault in faults:
@@ -118,14 +118,14 @@ def lines(faults: Iterable[Fault]) -> list[str]:
 
 def note_lines(notes: Iterable[Fault]) -> list[str]:
     """The console keeps the list of inspected media itself, and shows none of its codes."""
-    return lines(note for note in notes if note.key != ("inspected_media",))[:NOTES_SHOWN]
+    return fault_lines(note for note in notes if note.key != ("inspected_media",))[:NOTES_SHOWN]
 
 
 def _line(fault: Fault) -> str:
     if fault.file == STUDY_FILE:
-        return ": ".join(filter(None, [place(fault.key), plainly(fault)]))
+        return ": ".join(filter(None, [describe_key(fault.key), console_message(fault)]))
     where = ", ".join([*[f"Row {fault.row}"] * bool(fault.row), *(f"column {name}" for name in fault.key)])
-    return ": ".join(filter(None, [where, plainly(Fault(fault.message))]))
+    return ": ".join(filter(None, [where, console_message(Fault(fault.message))]))
 
 
 def setup_page(
@@ -138,7 +138,7 @@ def setup_page(
             "title": "Check" if launched and section.slug == "setup" else section.title,
             "url": section.url(study),
             "current": section.slug == slug,
-            "faults": len(lines(faults.get(section.slug, ()))),
+            "faults": len(fault_lines(faults.get(section.slug, ()))),
         }
         for section in SECTIONS.values()
         if section.needs in access.can and (launched or section.slug != "versions")
@@ -152,15 +152,15 @@ def setup_page(
         "revision": found.draft.revision,
         "launched": launched,
         "closed": CLOSED if study.state == Study.State.CLOSED else "",
-        "faults": lines(faults.get(slug, ())),
+        "faults": fault_lines(faults.get(slug, ())),
     }
     return study_page(request, access, f"setup/{template or slug}.html", "setup", **frame | context)
 
 
-def onwards(request: HttpRequest, study: Study, here: str) -> HttpResponse:
+def redirect_after_save(request: HttpRequest, study: Study, here: str) -> HttpResponse:
     """After a save: to the step that was clicked, or on to the next if this one has no faults, or else back."""
     then = request.POST.get("then")
-    if not then and here in faults_by_section(review(study)):
+    if not then and here in faults_by_section(review_draft(study)):
         messages.warning(request, "Saved, but this page has something to mend, now or later.")
     elif not (then := then or request.POST.get("onwards")):
         messages.success(request, "Saved.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from studies.definition.answer_kinds.base import AnswerKind
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.finder import Finder, folder_of
+from studies.definition.case_table.finder import FileFinder, folder_of
 from studies.definition.case_table.matching import ROW_NUMBER, Role, column_of
 from studies.definition.cases import Grid
 
@@ -27,7 +27,7 @@ MEANINGS = {
 }
 
 
-def guess_columns(sheet: Grid, roles: Sequence[Role], given: dict[str, str], finder: Finder) -> dict[str, str]:
+def guess_columns(sheet: Grid, roles: Sequence[Role], given: dict[str, str], finder: FileFinder) -> dict[str, str]:
     """For the roles that `given` leaves open."""
     wanted = [role for role in roles if role.column not in given and (role.needed or role.column == "truth")]
     free = {
@@ -76,7 +76,7 @@ def _tells_rows_apart(sheet: Grid, name: str) -> bool:
     return len(set(column_of(sheet, name)) - {""}) == len(sheet["rows"])
 
 
-def guess_folder(names: Sequence[str], finder: Finder) -> str:
+def guess_folder(names: Sequence[str], finder: FileFinder) -> str:
     """For paths on the author's own disk: the one uploaded folder that is called as theirs is, and has their files."""
     endings = ["/".join(re.split(r"[/\\]", name)[-2:]) for name in names if name][:SAMPLE]
     folders = {folder_of(path) for ending in endings if "/" in ending for path in finder.candidates(ending)}

@@ -28,7 +28,7 @@ class Outline:
     boxes: list[Box]
 
 
-def outlines(found: Review) -> list[Outline]:
+def arm_outlines(found: Review) -> list[Outline]:
     """Empty while the design or the table has faults. Missing files do not matter."""
     unsound = set(found.checked.faults).difference(found.media_faults)
     if not found.protocol or any("' is missing." not in fault.message for fault in unsound):

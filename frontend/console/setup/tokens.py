@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from frontend.console.forms import Text, refusals_in
-from frontend.console.pages import number_in, posted
+from frontend.console.forms import StorableText, refusals_in
+from frontend.console.pages import number_in, posted_data
 from studies.people import tokens
 from studies.permissions import signed_in
 
@@ -21,7 +21,7 @@ FORM_REMEMBERED_SECONDS = 30 * 24 * 3600
 
 class NewToken(forms.Form):
     once = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
-    name = Text(
+    name = StorableText(
         label="What is it for?", help_text="Such as the script or the computer that will use it.", max_length=100
     )
     days = forms.TypedChoiceField(
@@ -39,7 +39,7 @@ def index(request: HttpRequest, user: User) -> HttpResponse:
         tokens.revoke_token(user, number_in(request.POST, "revoke"))
         messages.success(request, "The token no longer works.")
         return redirect("console:tokens")
-    form, secret = NewToken(posted(request)), ""
+    form, secret = NewToken(posted_data(request)), ""
     if form.is_valid():
         once = form.cleaned_data.pop("once")
         if once and cache.get(f"token-form-{once}"):  # The page was reloaded, which sends its form again.

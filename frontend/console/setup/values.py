@@ -13,7 +13,7 @@ from django.utils import timezone
 from studies.definition import cells
 from studies.definition.study_file.fields import Field, Json
 
-from .wording import conditions, is_share, words_for
+from .wording import conditions_for_asking, is_share, words_for
 
 TRUE = ("true", "yes", "on", "y", "t", "1")
 NUMBERS = ("integer", "number")
@@ -41,7 +41,7 @@ def shown(part: Field, value: Any) -> str:
         items = [shown(part.item, item) for item in value] if isinstance(value, list) else []
         return (", " if part.item.kind in NUMBERS else "\n").join(items)
     text = "" if value is None else str(value)
-    if part.kind in NUMBERS and cells.number(text) is not None and "," not in text:
+    if part.kind in NUMBERS and cells.parse_number(text) is not None and "," not in text:
         number = Decimal(text) * (100 if is_share(part) else 1)
         figures = f"{number.normalize():f}"[:40]
         return f"{figures}%" if is_share(part) and 0 < number < 1 else figures
@@ -61,11 +61,11 @@ def _meant(part: Field, text: str) -> Any:
         return lines if words_for(part).blanks else list(filter(None, lines))
     if not text:
         return part.default
-    if is_share(part) and 0 < (cells.number(text) or 0) < 1:
+    if is_share(part) and 0 < (cells.parse_number(text) or 0) < 1:
         return text.replace(".", ",")  # It may mean 75% or 0.75%. With a comma it is no number, and is asked about.
     if (
         part.kind in NUMBERS
-        and (number := cells.number(text.removesuffix("%") if is_share(part) else text)) is not None
+        and (number := cells.parse_number(text.removesuffix("%") if is_share(part) else text)) is not None
     ):
         exact = Decimal(repr(number)) / 100 if is_share(part) else Decimal(repr(number))
         return int(exact) if exact == int(exact) else float(exact)
@@ -76,7 +76,9 @@ def _meant(part: Field, text: str) -> Any:
 
 
 def applies(part: Field, whole: Field, value: Json) -> bool:
-    return all(value.get(key, whole.parts[key].default) in allowed for key, allowed in conditions(part).items())
+    return all(
+        value.get(key, whole.parts[key].default) in allowed for key, allowed in conditions_for_asking(part).items()
+    )
 
 
 def is_default(part: Field, value: Any) -> bool:

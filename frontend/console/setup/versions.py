@@ -12,13 +12,13 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
-from frontend.console.forms import Text, refusals_in
+from frontend.console.forms import StorableText, refusals_in
 from frontend.console.pages import number_in, refusals_shown
 from studies.audit.withholding import publication_for
 from studies.definition.cases import Case
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import ASIDE, DRAFT_PARTS, sheet_of
-from studies.drafts.review import Review, review
+from studies.drafts.review import Review, review_draft
 from studies.editing import changes as editing
 from studies.editing import truth
 from studies.models import Study
@@ -30,8 +30,8 @@ from studies.versions.history import truth_changes, version_changes
 
 from .cases import for_template, medium_view, with_tasks
 from .check import notes
-from .frame import lines, setup_page
-from .wording import place
+from .frame import fault_lines, setup_page
+from .wording import describe_key
 
 CHANGES_SHOWN = 200
 PICTURES_SHOWN = 6
@@ -45,7 +45,7 @@ PARTS = {
 
 
 class Correction(forms.Form):
-    reason = Text(
+    reason = StorableText(
         label="Reason",
         help_text="It is kept with the version, and is published in every report, so name no one.",
         rows=2,
@@ -60,7 +60,7 @@ def told(changes: Iterable[Change]) -> list[tuple[str, str, str]]:
 
     def where(change: Change) -> str:
         return (
-            place(change.key)
+            describe_key(change.key)
             if change.part == "design"
             else f"{change.part.title()} " + " › ".join(map(str, change.key))
         )
@@ -88,7 +88,7 @@ def _opened(request: HttpRequest, name: str, rows: QuerySet[Any]) -> Any:
 
 
 def _page(request: HttpRequest, access: Access, form: Correction) -> HttpResponse:
-    study, found = access.study, review(access.study)
+    study, found = access.study, review_draft(access.study)
     if study.state == Study.State.DRAFT:
         return setup_page(request, access, found, "versions")
     versions = study.versions.defer("canonical").order_by("-number")
@@ -99,7 +99,7 @@ def _page(request: HttpRequest, access: Access, form: Correction) -> HttpRespons
         "form": form,
         "pending": _table(found.changes),
         "replaced": _replaced(found),
-        "faults": lines(found.faults)[:20],
+        "faults": fault_lines(found.faults)[:20],
         "notes": notes(found) if found.changes else [],
         "parts": [(part, PARTS[part]) for part in found.changed_parts],
         "versions": [(one, publication.without_patients(one.reason)) for one in versions],
@@ -122,17 +122,17 @@ def correct(request: HttpRequest, access: Access) -> HttpResponse:
     if "revert" in request.POST:
         with refusals_shown(request):
             parts = [part for part in DRAFT_PARTS if request.POST["revert"] in ("", part)]
-            editing.revert(study, number_in(request.POST, "revision"), parts)
+            editing.revert_draft(study, number_in(request.POST, "revision"), parts)
             messages.success(request, f"Dropped: {PARTS[parts[0]]}." if len(parts) == 1 else "The changes are dropped.")
         return redirect("console:versions", study.name)
     if form.is_valid():
         with refusals_in(form):
             try:
-                changed = editing.apply(
+                changed = editing.apply_corrections(
                     study, form.cleaned_data["reason"], number_in(request.POST, "revision"), access.user
                 )
             except FaultyStudy as faulty:
-                raise Refused("\n".join(lines(faulty.faults)[:20])) from faulty
+                raise Refused("\n".join(fault_lines(faulty.faults)[:20])) from faulty
             messages.success(request, "The correction is in force." if changed else "There was nothing to correct.")
             return redirect("console:versions", study.name)
     return _page(request, access, form)
@@ -146,7 +146,7 @@ def protocol(request: HttpRequest, access: Access, number: int) -> HttpResponseB
 
 @needs(Permission.EDIT)
 def later_truth(request: HttpRequest, access: Access) -> HttpResponse:
-    study, found, post = access.study, review(access.study), request.POST
+    study, found, post = access.study, review_draft(access.study), request.POST
     cases = [(task, case) for task, case in with_tasks(found) if case.use == "study"]
     page = Paginator(cases, CASES).get_page(request.GET.get("page"))
 
@@ -155,13 +155,17 @@ def later_truth(request: HttpRequest, access: Access) -> HttpResponse:
         name = f"{column}:{case.task}:{case.id}"  # Not its row, which a new table gives to another case.
         return None if post.get(name) == post.get(f"was-{name}") else post.get(name)
 
-    entered = [truth.Verdict(case.id, task.name, typed("truth", case), typed("excluded", case)) for task, case in page]
+    entered = [
+        truth.TruthUpdate(case.id, task.name, typed("truth", case), typed("excluded", case)) for task, case in page
+    ]
     refusal = ""
     if request.method == "POST":
         try:
             if "upload" in post and "table" not in request.FILES:
                 raise Refused("Choose a file first.")
-            verdicts = truth.read_verdicts(study, request.FILES.getlist("table")[0]) if "upload" in post else entered
+            verdicts = (
+                truth.read_truth_updates(study, request.FILES.getlist("table")[0]) if "upload" in post else entered
+            )
             truth.set_truth(study, verdicts, number_in(request.POST, "revision"))
         except Refused as refused:
             refusal = str(refused)
@@ -171,5 +175,5 @@ def later_truth(request: HttpRequest, access: Access) -> HttpResponse:
         (for_template(case), verdict, {name: task.answer.describe_label(name) for name in task.answer.classes})
         for (task, case), verdict in zip(page, entered, strict=True)
     ]
-    names = truth.column_names(found.draft, sheet_of(found.draft))
+    names = truth.truth_column_names(found.draft, sheet_of(found.draft))
     return setup_page(request, access, found, "cases", "truth", page=page, rows=rows, refusal=refusal, names=names)

@@ -75,7 +75,7 @@ def words_for(part: Field) -> Words:
     return glossary().get(model, {}).get(key) or Words(_label_from_key(key))
 
 
-def conditions(part: Field) -> dict[str, list[str]]:
+def conditions_for_asking(part: Field) -> dict[str, list[str]]:
     """The values that other keys of its part must have for this one to be asked."""
     needed = part.only_with
     return {needed.key: needed.values} if needed else words_for(part).when
@@ -91,7 +91,7 @@ def trail(key: Key, root: Field = STUDY) -> list[tuple[Field, str | int]]:
     return found
 
 
-def place(key: Key, root: Field = STUDY) -> str:
+def describe_key(key: Key, root: Field = STUDY) -> str:
     """Such as `Task 1 › The answer › Options`."""
     names: list[str] = []
     for part, step in trail(key, root):
@@ -132,7 +132,7 @@ PLAINER = {
 }
 
 
-def plainly(fault: Fault, root: Field = STUDY) -> str:
+def console_message(fault: Fault, root: Field = STUDY) -> str:
     """A fault is worded for the author of a file. Here its keys and metrics get the labels that the forms give them."""
     path = [part for part, _ in trail(fault.key, root)]
     if path and is_share(path[-1]) and "Found" in fault.message:

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
 from frontend.console.forms import refusals_in
-from frontend.console.pages import number_in, posted, refusals_shown
+from frontend.console.pages import number_in, posted_data, refusals_shown
 from studies.mail import sending
 from studies.people import accounts as people
 from studies.people import colleagues
@@ -57,7 +57,7 @@ def dead_link(request: HttpRequest) -> HttpResponse:
 def welcome(request: HttpRequest, key: str) -> HttpResponse:
     if not people.is_owner_key(key):
         return dead_link(request)
-    form = NewAccount(posted(request))
+    form = NewAccount(posted_data(request))
     if form.is_valid():
         with refusals_in(form):
             return sign_in(request, people.create_owner(key, form.cleaned_data["email"], form.cleaned_data["password"]))

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from frontend.console.forms import refusals_in
-from frontend.console.pages import number_in, posted, refusals_shown, study_page
+from frontend.console.pages import number_in, posted_data, refusals_shown, study_page
 from studies.models import Membership
 from studies.people import colleagues
 from studies.permissions import Access, Permission, needs
@@ -39,7 +39,7 @@ class OfferForm(forms.Form):
 
 @needs(Permission.MANAGE)
 def index(request: HttpRequest, access: Access) -> HttpResponse:
-    study, form = access.study, OfferForm(posted(request))
+    study, form = access.study, OfferForm(posted_data(request))
     if form.is_valid():
         with refusals_in(form):
             offer = colleagues.offer_role(study, by=access.user, **form.cleaned_data)
@@ -88,7 +88,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     then = reverse("console:study", args=[offer.study.name])
     form: forms.Form
     if isinstance(request.user, User):
-        form = forms.Form(posted(request))
+        form = forms.Form(posted_data(request))
         if form.is_valid():
             with refusals_in(form):
                 colleagues.accept_offer(offer, request.user)
@@ -96,7 +96,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     elif User.objects.filter(email=offer.email).exists():
         return redirect_to_login(request.path)
     else:
-        form = NewAccount(posted(request), initial={"email": offer.email})
+        form = NewAccount(posted_data(request), initial={"email": offer.email})
         form.fields["email"].disabled = True
         if form.is_valid():
             with refusals_in(form):

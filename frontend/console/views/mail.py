@@ -9,8 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from frontend.console.forms import Text, refusals_in
-from frontend.console.pages import posted, refusals_shown, study_page
+from frontend.console.forms import StorableText, refusals_in
+from frontend.console.pages import posted_data, refusals_shown, study_page
 from studies.mail import letters, opt_outs, sending
 from studies.mail.letter_jobs import compose_letter
 from studies.mail.recipients import MANUAL_QUIET_PERIOD, REMINDER_KINDS, mailing_of, readers_due_reminders
@@ -27,7 +27,7 @@ NAMED = 5
 
 class MailingForm(forms.Form):
     revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**30)
-    message = Text(
+    message = StorableText(
         label="Your own words in the invitation",
         help_text="Who you are, how long the study takes, and by when you need it.",
         rows=5,
@@ -52,7 +52,7 @@ def _group(kind: str, readers: QuerySet[Reader]) -> dict[str, object]:
 @needs(Permission.READERS)
 def settings(request: HttpRequest, access: Access) -> HttpResponse:
     study, mailing = access.study, mailing_of(access.study)
-    form = MailingForm(posted(request), initial={name: getattr(mailing, name) for name in MailingForm.base_fields})
+    form = MailingForm(posted_data(request), initial={name: getattr(mailing, name) for name in MailingForm.base_fields})
     if form.is_valid():
         with refusals_in(form):
             letters.set_mailing(study, access.user, **form.cleaned_data)

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from frontend.console.forms import Text, refusals_in
+from frontend.console.forms import StorableText, refusals_in
 from frontend.console.pages import refusals_shown, study_page
 from studies.mail import letters, recipients
 from studies.models import Reader
@@ -25,7 +25,7 @@ from .readers import can_mail
 
 
 class IdentityForm(forms.Form):
-    name = Text(label="Name", max_length=200, required=False)
+    name = StorableText(label="Name", max_length=200, required=False)
     email = forms.EmailField(label="Email address", max_length=254, required=False)
 
 
@@ -39,10 +39,10 @@ class AttributesForm(forms.Form):
         self.names = attribute_names(reader.study)
         for name in self.names:
             label = name.replace("_", " ").capitalize()
-            self.fields[name] = Text(label=label, initial=reader.attributes.get(name), required=False)
+            self.fields[name] = StorableText(label=label, initial=reader.attributes.get(name), required=False)
         # No attribute's name has a hyphen.
-        self.fields["new-name"] = Text(label="A new attribute", help_text="Such as site.", required=False)
-        self.fields["new-value"] = Text(label="Its value", required=False)
+        self.fields["new-name"] = StorableText(label="A new attribute", help_text="Such as site.", required=False)
+        self.fields["new-value"] = StorableText(label="Its value", required=False)
 
     def clean(self) -> None:
         if not self.errors and bool(self.cleaned_data["new-name"]) != bool(self.cleaned_data["new-value"]):
@@ -58,12 +58,16 @@ class AttributesForm(forms.Form):
 
 
 class ExclusionForm(forms.Form):
-    reason = Text(label="Reason for excluding", help_text="It goes into the exports, so leave out who the reader is.")
+    reason = StorableText(
+        label="Reason for excluding", help_text="It goes into the exports, so leave out who the reader is."
+    )
 
 
 class ErasureForm(forms.Form):
     prefix = "erase"
-    reason = Text(label="Reason for erasing", help_text="It stays in the audit trail, so leave out who the reader is.")
+    reason = StorableText(
+        label="Reason for erasing", help_text="It stays in the audit trail, so leave out who the reader is."
+    )
     sure = forms.BooleanField(label="I understand that this cannot be undone")
 
 

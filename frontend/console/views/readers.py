@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from pydantic import TypeAdapter, ValidationError
 
 from frontend.console.forms import refusals_in
-from frontend.console.pages import page_of, posted, refusals_shown, study_page
+from frontend.console.pages import page_of, posted_data, refusals_shown, study_page
 from studies.definition.base import UNSTORABLE
 from studies.mail import letters, recipients, sending
 from studies.models import Study
@@ -116,7 +116,7 @@ def index(request: HttpRequest, access: Access) -> HttpResponse:
 def add(request: HttpRequest, access: Access) -> HttpResponse:
     """A list is only read here. Nothing is stored or mailed before the coordinator has seen how it was understood."""
     by_count = "count" in request.POST
-    form = ListForm(None if by_count else posted(request), None if by_count else request.FILES or None)
+    form = ListForm(None if by_count else posted_data(request), None if by_count else request.FILES or None)
     count_form = CountForm(request.POST if by_count else None)
     if form.is_valid():
         with refusals_in(form):

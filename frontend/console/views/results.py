@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
-from frontend.console.forms import Text, refusals_in
-from frontend.console.pages import framed, number_in, page_of, refusals_not_found, refusals_shown, study_page
+from frontend.console.forms import StorableText, refusals_in
+from frontend.console.pages import allow_framing, number_in, page_of, refusals_not_found, refusals_shown, study_page
 from studies.audit import trail
 from studies.audit.published import holds_private_data
 from studies.models import Report, Study
@@ -43,7 +43,7 @@ FILES = {
 class LookForm(forms.Form):
     with_excluded = forms.BooleanField(label="With excluded readers", required=False)
     with_unfinished = forms.BooleanField(label="With unfinished tasks, as far as they were read", required=False)
-    reason = Text(label="Why look now?", help_text="This goes into the audit trail, with your address.")
+    reason = StorableText(label="Why look now?", help_text="This goes into the audit trail, with your address.")
 
     def __init__(self, study: Study, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -161,7 +161,7 @@ def on_screen(request: HttpRequest, access: Access, number: int, file: str) -> H
         if file == FLOW
         else outcomes.open_file(report, file, access.user, on_screen=True)
     )
-    return framed(found.response(attachment=False))
+    return allow_framing(found.response(attachment=False))
 
 
 @needs(Permission.RESULTS)

@@ -10,8 +10,8 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from frontend.console.forms import Text, refusals_in
-from frontend.console.pages import number_in, posted, refusals_shown, study_page
+from frontend.console.forms import StorableText, refusals_in
+from frontend.console.pages import number_in, posted_data, refusals_shown, study_page
 from frontend.console.templatetags.console import when
 from studies.definition.faults import FaultyStudy
 from studies.drafts.storing import check_draft
@@ -34,7 +34,7 @@ from studies.versions.protocols import protocol_of
 class ReopeningForm(forms.Form):
     """It offers the planned number and the closing date only where the study has them."""
 
-    reason = Text(label="Reason", help_text="Every later report states it, so leave out who any reader is.")
+    reason = StorableText(label="Reason", help_text="Every later report states it, so leave out who any reader is.")
     readers = forms.IntegerField(label="Planned readers", min_value=1, max_value=MAX_READERS, required=False)
     closes = forms.DateTimeField(
         label="Closing date", required=False, widget=forms.DateTimeInput({"type": "datetime-local"})
@@ -91,7 +91,7 @@ def launch(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     with refusals_shown(request):
         try:
-            changes.launch(study, number_in(request.POST, "revision"), access.user)
+            changes.launch_revision(study, number_in(request.POST, "revision"), access.user)
         except FaultyStudy as faulty:
             raise Refused("The study has faults, so it was not launched.") from faulty
         messages.success(request, "The study is launched, and its protocol is frozen.")
@@ -102,7 +102,7 @@ def launch(request: HttpRequest, access: Access) -> HttpResponse:
 @require_POST
 def close(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
-        states.close(access.study, access.user)
+        states.close_study(access.study, access.user)
         messages.success(request, "The study is closed.")
         return redirect("console:results", access.study.name)
     return redirect("console:study", access.study.name)
@@ -113,10 +113,10 @@ def reopen(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     if study.state != Study.State.CLOSED:
         return redirect("console:study", study.name)
-    form = ReopeningForm(posted(request), study)
+    form = ReopeningForm(posted_data(request), study)
     if form.is_valid():
         with refusals_in(form):
-            reopening.reopen(study, by=access.user, **form.cleaned_data)
+            reopening.reopen_study(study, by=access.user, **form.cleaned_data)
             messages.success(request, "The study is running again. Readers have not been told.")
             return redirect("console:study", study.name)
         study.refresh_from_db()

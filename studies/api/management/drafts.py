@@ -9,11 +9,11 @@ from pydantic import Field
 from studies.api.operations import operation
 from studies.api.shapes import Count, FaultFound, File, Files, In, JobState, Out, Revision, Window
 from studies.definition.base import Line
-from studies.definition.case_table.accuracy import rates
-from studies.definition.case_table.matching import TABLE, Matching
+from studies.definition.case_table.accuracy import advice_rates
+from studies.definition.case_table.matching import TABLE_FILE, Matching
 from studies.definition.study_file.fields import STUDY, in_order
-from studies.drafts.contents import DRAFT_PARTS, IMPORTS, DraftPart, files_of, sheet_of, table_file
-from studies.drafts.review import review
+from studies.drafts.contents import DRAFT_PARTS, IMPORT_JOB_KINDS, DraftPart, files_of, sheet_of, table_as_csv
+from studies.drafts.review import review_draft
 from studies.editing import changes as editing
 from studies.editing import settling, truth, uploads
 from studies.models import Draft, Job
@@ -77,7 +77,7 @@ class Settlement(Revised):
     """For each of `loose_files`: the path that it replaces, its own name to add it, or an empty text to discard it."""
     sheet: int | None = None
     """The place of the case table among `sheets`, from 0."""
-    truth: settling.Side | None = None
+    truth: settling.TruthSide | None = None
     """Which side holds in the `disagreements`."""
 
 
@@ -133,8 +133,8 @@ class Place(In):
 def get_draft(access: Access) -> DraftState:
     """The draft, with its faults and the AI's accuracy."""
     # Asked first: an import that ends in between must not leave the draft looking idle and unchanged.
-    busy = access.study.jobs.filter(kind__in=IMPORTS, state__in=Job.PENDING).exists()
-    found = review(access.study)
+    busy = access.study.jobs.filter(kind__in=IMPORT_JOB_KINDS, state__in=Job.PENDING).exists()
+    found = review_draft(access.study)
     cases = found.checked.cases
     return DraftState(
         revision=found.draft.revision,
@@ -144,7 +144,7 @@ def get_draft(access: Access) -> DraftState:
         ready=found.ready and not busy,
         faults=[FaultFound.of(fault) for fault in found.faults[:1000]],
         notes=[FaultFound.of(note) for note in found.checked.notes[:1000]],
-        advice=[AdviceRate.read(rate, task=task.name) for task in found.tasks for rate in rates(task, cases)],
+        advice=[AdviceRate.read(rate, task=task.name) for task in found.tasks for rate in advice_rates(task, cases)],
         changes=len(found.changes),
         loose_files=found.questions.loose,
         sheets=[grid["file"] for grid in found.questions.sheets],
@@ -158,21 +158,23 @@ def get_draft(access: Access) -> DraftState:
 @operation("PUT", "draft", Permission.EDIT)
 def replace_design(access: Access, body: NewDesign) -> DraftState:
     """Replace the design. Another `name` renames a study that is not launched."""
-    editing.edit(access.study, body.design, body.revision)
+    editing.replace_design(access.study, body.design, body.revision)
     return get_draft(access)
 
 
 @operation("POST", "draft/revert", Permission.EDIT)
 def revert_draft(access: Access, body: Reverted) -> DraftState:
     """Take a launched study's draft back to what is in force."""
-    editing.revert(access.study, body.revision, body.parts)
+    editing.revert_draft(access.study, body.revision, body.parts)
     return get_draft(access)
 
 
 @operation("POST", "draft/settle", Permission.EDIT)
 def settle_draft(access: Access, body: Settlement) -> DraftState:
     """Answer what an upload left open: the draft's `loose_files`, `sheets` and `disagreements`."""
-    settling.settle(access.study, body.revision, access.user, files=body.files, sheet=body.sheet, truth=body.truth)
+    settling.settle_open_questions(
+        access.study, body.revision, access.user, files=body.files, sheet=body.sheet, truth=body.truth
+    )
     return get_draft(access)
 
 
@@ -186,14 +188,14 @@ def get_matching(access: Access) -> TableMatching:
 @operation("PUT", "draft/matching", Permission.EDIT)
 def replace_matching(access: Access, body: NewMatching) -> DraftState:
     """Say which of the table's columns, spellings and folders mean what."""
-    editing.match(access.study, body.matching, body.revision)
+    editing.set_matching(access.study, body.matching, body.revision)
     return get_draft(access)
 
 
 @operation("POST", "draft/truth", Permission.EDIT)
 def set_truth(access: Access, body: Verdicts) -> DraftState:
     """Enter truth, or exclude cases. After launch it counts once the draft is applied, by a POST to `versions/`."""
-    truth.set_truth(access.study, [truth.Verdict(**one.model_dump()) for one in body.cases], body.revision)
+    truth.set_truth(access.study, [truth.TruthUpdate(**one.model_dump()) for one in body.cases], body.revision)
     return get_draft(access)
 
 
@@ -202,7 +204,7 @@ def download_cases(access: Access) -> Download:
     """The case table, as the study reads it."""
     if not (grid := Draft.objects.get(study=access.study).grid):
         raise Http404
-    return Download(TABLE, [table_file(grid)])
+    return Download(TABLE_FILE, [table_as_csv(grid)])
 
 
 @operation("GET", "draft/folder.zip", Permission.EDIT)
@@ -223,11 +225,11 @@ def upload_files(access: Access, body: NewFiles) -> JobState:
     paths, batch = body.path or [file.name or "" for file in body.file], secrets.token_hex(16)
     if len(paths) != len(body.file):
         raise Refused("Give a path for each file, or for none.", "invalid")
-    uploads.receive(access.study, batch, list(zip(paths, body.file, strict=True)))
-    return JobState.read(uploads.finish(access.study, batch, access.user))
+    uploads.receive_files(access.study, batch, list(zip(paths, body.file, strict=True)))
+    return JobState.read(uploads.finish_upload(access.study, batch, access.user))
 
 
 @operation("DELETE", "draft/files/", Permission.EDIT)
 def remove_files(access: Access, query: Place) -> Count:
     """Remove a file, or a folder with all that it holds."""
-    return Count(count=uploads.remove(access.study, query.path, access.user))
+    return Count(count=uploads.remove_files(access.study, query.path, access.user))

@@ -23,11 +23,11 @@ class ClassKind(AnswerKind):
         if cell.lower() in spellings:
             return spellings[cell.lower()]
         # A spreadsheet may write the class `2` as `2.0` or `2,0`.
-        number = cells.number(cell)
+        number = cells.parse_number(cell)
         if number is None:
             return None
         for spelling, label in spellings.items():
-            if cells.number(spelling) == number:
+            if cells.parse_number(spelling) == number:
                 return label
         return None
 
@@ -52,4 +52,4 @@ def _is_plain_number(text: str) -> bool:
         float(text)
     except ValueError:
         return False
-    return cells.number(text) is not None
+    return cells.parse_number(text) is not None

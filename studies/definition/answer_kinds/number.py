@@ -52,7 +52,7 @@ class Number(AnswerKind):
         """A sheet may show an amount with a currency sign, or with the answer's own unit."""
         without_unit = cell.removeprefix(self.unit).removesuffix(self.unit)
         figures = [character for character in without_unit if unicodedata.category(character) != CURRENCY_SIGN]
-        number = cells.number("".join(figures).strip())
+        number = cells.parse_number("".join(figures).strip())
         if number is None:
             return None
         return number_as_text(number)

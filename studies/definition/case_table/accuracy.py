@@ -19,7 +19,7 @@ class Rate:
         return 100 * self.count / self.total
 
 
-def verdict(task: Task, case: Case) -> bool | None:
+def advice_is_right(task: Task, case: Case) -> bool | None:
     """Whether the table's advice is right. None where that cannot be told."""
     answer = task.answer
     labels = (case.truth, case.advice)
@@ -32,7 +32,7 @@ def verdict(task: Task, case: Case) -> bool | None:
     )
 
 
-def rates(task: Task, cases: Sequence[Case]) -> list[Rate]:
+def advice_rates(task: Task, cases: Sequence[Case]) -> list[Rate]:
     """Over the task's study cases that have a truth and are not excluded. To abstain counts as wrong."""
     answer = task.answer
     known = [case for case in cases if case.task == task.name and case.use == "study"]
@@ -43,7 +43,9 @@ def rates(task: Task, cases: Sequence[Case]) -> list[Rate]:
         if len(found) > 1:
             found.insert(0, Rate("accuracy", sum(rate.count for rate in found), len(known)))
         return [rate for rate in found if rate.total]
-    judged = {case: right for case in known if not case.exclusion and (right := verdict(task, case)) is not None}
+    judged = {
+        case: right for case in known if not case.exclusion and (right := advice_is_right(task, case)) is not None
+    }
     groups = {"accuracy": list(judged)}
     if answer.has_positives:
         groups["sensitivity"] = [case for case in judged if answer.is_positive(case.truth)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from studies.definition.cases import Case, Grid
 from studies.definition.tasks import Task
 
-COLUMNS = ("truth", "excluded")
+ENTERED_COLUMNS = ("truth", "excluded")
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,14 @@ def value_of(case: Case, column: str) -> str:
     return case.truth if column == "truth" else case.exclusion
 
 
-def detached(entries: Iterable[Entry]) -> list[Entry]:
+def detach_entries(entries: Iterable[Entry]) -> list[Entry]:
     """For another table, in which their cases must be found again."""
     return [replace(entry, index=None, in_table="") for entry in entries]
 
 
-def attached(entries: Sequence[Entry], tasks: Sequence[Task], cases: Sequence[Case], numbered: bool) -> list[Entry]:
+def attach_entries(
+    entries: Sequence[Entry], tasks: Sequence[Task], cases: Sequence[Case], numbered: bool
+) -> list[Entry]:
     """Each entry with its case among those of the bare table. `numbered` says that their ids are row numbers."""
     shown = {task.name: [view.column for view in task.views] or task.shown_columns for task in tasks}
     contents = [_hash(case[column] for column in shown.get(case.task, ())) for case in cases]

@@ -11,7 +11,7 @@ from studies.definition import cells
 EXTENSION = re.compile(r"\.[A-Za-z]\w{1,3}$")
 
 
-class Finder:
+class FileFinder:
     """Finds the one uploaded file or folder that a cell means. Where two would fit, it finds none."""
 
     def __init__(self, files: Collection[str]) -> None:

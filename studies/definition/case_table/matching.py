@@ -11,12 +11,12 @@ from studies.definition.cases import Grid
 from studies.definition.faults import Fault
 from studies.definition.tasks import ADVICE, Task, column_for
 
-from .finder import Finder
+from .finder import FileFinder
 from .rounding import with_all_digits
 
-TABLE = "cases.csv"
+TABLE_FILE = "cases.csv"
 ROW_NUMBER = "#"
-ANSWERS = ("truth", "advice")
+ANSWER_COLUMNS = ("truth", "advice")
 
 
 class Matching(Part):
@@ -51,7 +51,7 @@ class Role:
 ADVICE_SENTENCE = Role("advice_text", "The AI’s advice as a sentence, which readers see", "text", needed=False)
 
 
-def roles(tasks: Sequence[Task], gives_advice: bool = True) -> list[Role]:
+def column_roles(tasks: Sequence[Task], gives_advice: bool = True) -> list[Role]:
     sources = [task.advice for task in tasks if gives_advice]
     found = [Role("case", "Case identifier")]
     if len(tasks) > 1:
@@ -94,7 +94,7 @@ def _advised(task: Task) -> Iterator[Role]:
             yield Role(column_for(shown.column, UNCERTAIN), f"{label}, where the AI abstains", shown.kind, False)
 
 
-def renamed(sheet: Grid, matching: Matching) -> Grid:
+def rename_columns(sheet: Grid, matching: Matching) -> Grid:
     given = {role: source for role, source in matching.columns.items() if source in (ROW_NUMBER, *sheet["columns"])}
     picks: list[tuple[str, int | None]] = [(role, None) for role, source in given.items() if source == ROW_NUMBER]
     for at, column in enumerate(sheet["columns"]):
@@ -103,15 +103,15 @@ def renamed(sheet: Grid, matching: Matching) -> Grid:
             names = [_spare_name(column, sheet, matching)]
         picks += [(name, at) for name in names]
     rows = [[str(n) if at is None else row[at] for _, at in picks] for n, row in enumerate(sheet["rows"], 1)]
-    return Grid(file=TABLE, columns=[name for name, _ in picks], rows=rows, numbers=sheet["numbers"])
+    return Grid(file=TABLE_FILE, columns=[name for name, _ in picks], rows=rows, numbers=sheet["numbers"])
 
 
-def as_meant(sheet: Grid, matching: Matching, tasks: Sequence[Task]) -> Grid:
+def rename_and_unround(sheet: Grid, matching: Matching, tasks: Sequence[Task]) -> Grid:
     """The renamed table, with the truth and the scores as the workbook stores them. The rest stays as it is shown."""
-    grid = renamed(sheet, matching)
+    grid = rename_columns(sheet, matching)
     if "unrounded" not in sheet:
         return grid
-    exact = renamed(with_all_digits(sheet), matching)
+    exact = rename_columns(with_all_digits(sheet), matching)
     place = {column.lower(): at for at, column in enumerate(grid["columns"])}
     rows = zip(grid["rows"], exact["rows"], tasks_of(grid, tasks), column_of(grid, "use"), strict=True)
     for row, exact_row, task, use in rows:
@@ -138,22 +138,22 @@ def _spare_name(column: str, sheet: Grid, matching: Matching) -> str:
     return column
 
 
-def matched(sheet: Grid, matching: Matching, tasks: Sequence[Task], files: Collection[str]) -> Grid:
+def apply_matching(sheet: Grid, matching: Matching, tasks: Sequence[Task], files: Collection[str]) -> Grid:
     """What is already an answer or a file's path is left alone, so matching a matched table changes nothing."""
-    grid = as_meant(sheet, matching, tasks)
+    grid = rename_and_unround(sheet, matching, tasks)
     place = {column.lower(): at for at, column in enumerate(grid["columns"])}
     for row, task in zip(grid["rows"], tasks_of(grid, tasks), strict=True):
-        for column in ANSWERS:
+        for column in ANSWER_COLUMNS:
             if task and column in place:
                 row[place[column]] = _respelt(row[place[column]], task, column, matching)
-    for column, paths in found_files(grid, roles(tasks), matching, Finder(files)).items():
+    for column, paths in find_files(grid, column_roles(tasks), matching, FileFinder(files)).items():
         if column in place:
             for row, path in zip(grid["rows"], paths, strict=True):
                 row[place[column]] = path
     return grid
 
 
-def found_files(grid: Grid, wanted: Sequence[Role], matching: Matching, finder: Finder) -> dict[str, list[str]]:
+def find_files(grid: Grid, wanted: Sequence[Role], matching: Matching, finder: FileFinder) -> dict[str, list[str]]:
     """The cells of each column of files, with the paths that were found. No explanation finds a view's file."""
     found: dict[str, list[str]] = {}
     viewed: set[str] = set()
@@ -188,7 +188,7 @@ def takes_threshold(answer: AnswerKind) -> bool:
 
 def score_in(cell: str) -> float | None:
     """A number, or a percentage as a share: `62%` is 0.62."""
-    value = cells.number(cell.removesuffix("%").strip())
+    value = cells.parse_number(cell.removesuffix("%").strip())
     if value is None or not cell.endswith("%"):
         return value
     return float(Decimal(str(value)) / 100)  # In floats, 0.7 / 100 lies below a threshold of 0.007.
@@ -207,7 +207,7 @@ def threshold_faults(sheet: Grid, matching: Matching, tasks: Sequence[Task]) -> 
     """A threshold that no score reaches, or that all do, is on another scale than the scores."""
     if not matching.thresholds:
         return
-    grid = as_meant(sheet, matching, tasks)
+    grid = rename_and_unround(sheet, matching, tasks)
     for task in tasks:
         threshold, scores = matching.thresholds.get(task.name), advice_scores(grid, task, tasks)
         if threshold is None or not task.advice.in_case_table or len(scores) < 2:
@@ -219,7 +219,7 @@ def threshold_faults(sheet: Grid, matching: Matching, tasks: Sequence[Task]) -> 
                 f"The scores run from {lowest} to {highest}, so a threshold of {shown} gives every case the same "
                 "advice. Give one between them."
             )
-            yield Fault(message, TABLE, ("advice",), excusable=True)
+            yield Fault(message, TABLE_FILE, ("advice",), excusable=True)
 
 
 def _respelt(cell: str, task: Task, column: str, matching: Matching) -> str:

@@ -14,13 +14,13 @@ from studies.definition import cells
 LOOSE = ".loose/"
 
 
-def holders(path: str) -> list[str]:
+def path_and_its_folders(path: str) -> list[str]:
     """The paths that can name a medium with this file in it."""
     parts = path.split("/")
     return ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
 
 
-def namesakes(new: Iterable[str], files: Collection[str], media: Collection[str]) -> dict[str, list[str]]:
+def find_namesakes(new: Iterable[str], files: Collection[str], media: Collection[str]) -> dict[str, list[str]]:
     """Each file or folder that the `new` files add to `files`, with those of the `media` that share its name."""
     folders = cells.folders_of(files)
     known, in_use = {*files, *folders}, set(media)
@@ -29,9 +29,9 @@ def namesakes(new: Iterable[str], files: Collection[str], media: Collection[str]
         by_name[_name(medium, is_folder=medium in folders)].append(medium)
     found = {}
     for path in new:
-        if in_use.intersection(holders(path)):
+        if in_use.intersection(path_and_its_folders(path)):
             continue  # It replaces a medium, or is a slice of one.
-        for holder in holders(path):
+        for holder in path_and_its_folders(path):
             name = _name(holder, is_folder=holder != path)
             if holder not in known and name in by_name:
                 found[holder] = by_name[name]

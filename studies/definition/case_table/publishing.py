@@ -11,7 +11,7 @@ from studies.definition.study import Definition
 from studies.definition.tasks import Task
 
 from .finder import EXTENSION
-from .matching import Role, roles
+from .matching import Role, column_roles
 
 CODE = "anon-"
 # A word and a number that is too short to be a record number or a date.
@@ -20,7 +20,7 @@ SERIAL_ID = re.compile(r"(?P<word>[^\W\d]*[-. ]?)\d{1,3}")
 
 def roles_in(study: Definition, task: Task) -> list[Role]:
     """The columns that the design reads for the cases of one task."""
-    found = roles([task], study.gives_advice)
+    found = column_roles([task], study.gives_advice)
     if len(study.tasks) > 1:
         found.append(Role("task", "Task"))
     return found
@@ -36,7 +36,7 @@ def published_columns(study: Definition, grid: Grid) -> list[str]:
     return [column.lower() for column in grid["columns"] if column.lower() in wanted]
 
 
-def attributes(study: Definition, grid: Grid) -> list[str]:
+def attribute_columns(study: Definition, grid: Grid) -> list[str]:
     """The published columns that describe a case: not its media, its explanations or its bookkeeping."""
     used = {"case", "task", "truth", "advice", "use", "feedback", "excluded"}
     for task in study.tasks:
@@ -119,7 +119,7 @@ def kept_column_faults(study: Definition, grid: Grid, cases: Sequence[Case], fil
     columns = [column.lower() for column in grid["columns"]]
     paths = {*files, *(path.rpartition("/")[2] for path in files if EXTENSION.search(path))}
     paths |= {folder for folder in cells.folders_of(files) if "/" in folder}
-    media_columns = {role.column for role in roles(study.tasks) if role.names_files}
+    media_columns = {role.column for role in column_roles(study.tasks) if role.names_files}
     with_patient = [case for case in cases if case["patient"]]
     for column in study.keep_columns:
         if column not in columns:

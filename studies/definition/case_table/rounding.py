@@ -13,7 +13,7 @@ FIGURES = re.compile(r"\d+(?:\s\d{3})*(?:\.\d+)?(?:E[-+]\d+)?")
 def unrounded(shown: str, stored: str) -> str:
     """The cell as it is shown, with all its digits: `39.6%` for `40%`."""
     figures = FIGURES.findall(shown)
-    if shown == stored or not figures or cells.number(stored) is None:
+    if shown == stored or not figures or cells.parse_number(stored) is None:
         return shown
     if len(figures) > 1:  # A fraction, or an id with signs between its digits.
         return stored if "/" in shown else shown

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from studies.definition import cells
 from studies.definition.base import UNCERTAIN, UNSTORABLE
-from studies.definition.case_table.finder import Finder
-from studies.definition.case_table.publishing import attributes
+from studies.definition.case_table.finder import FileFinder
+from studies.definition.case_table.publishing import attribute_columns
 from studies.definition.cases import USES, Case, Grid, share_of
 from studies.definition.faults import Fault, closest, suggest
 from studies.definition.study import Definition
@@ -20,7 +20,7 @@ FORMULA_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VAL
 
 
 @dataclass(frozen=True)
-class Use:
+class MediumUse:
     """Where a medium is named, and as what: `view`, or the kind of explanation. `over` is its view's column."""
 
     path: str
@@ -37,7 +37,7 @@ class TableCheck:
     gives_advice: bool
     faults: list[Fault] = field(default_factory=list)
     notes: list[Fault] = field(default_factory=list)
-    uses: list[Use] = field(default_factory=list)
+    uses: list[MediumUse] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.columns = [column.lower() for column in self.grid["columns"]]
@@ -45,8 +45,8 @@ class TableCheck:
         self.absent: set[str] = set()
 
     @cached_property
-    def finder(self) -> Finder:
-        return Finder(self.files)
+    def finder(self) -> FileFinder:
+        return FileFinder(self.files)
 
     @cached_property
     def named(self) -> set[str]:
@@ -158,20 +158,20 @@ class TableCheck:
 
     def media(self, case: Case, column: str, kind: str, over: str = "") -> None:
         try:
-            paths = [cells.path(case[column])] if kind == "view" else cells.media_in(kind, case[column])
+            paths = [cells.parse_path(case[column])] if kind == "view" else cells.media_in(kind, case[column])
         except ValueError as error:
             self.fault(f"{error}.", case, column)
             return
         for name in paths:
             if name in self.paths:
-                self.uses.append(Use(name, kind, case, column, over))
+                self.uses.append(MediumUse(name, kind, case, column, over))
                 continue
             self.fault(f"'{name}' is missing. {self.finder.remedy(name, self.named)}", case, column)
 
     def order_list(self, column: str, cases: Sequence[Case]) -> None:
         taken: set[tuple[str, float | None]] = set()
         for case in cases if self.has(column) else ():
-            place = (case["batch"], cells.number(case[column]))
+            place = (case["batch"], cells.parse_number(case[column]))
             if place[1] is None or place in taken:
                 self.fault(f"'{case[column]}' is no number, or is taken. Give each case its own.", case, column)
             taken.add(place)
@@ -209,12 +209,12 @@ class TableCheck:
         counted = [case for case in cases if case.use == "study"]
         if "batch" in self.columns and count > 1:
             for case in counted:
-                if cells.number(case["batch"]) not in range(1, count + 1):
+                if cells.parse_number(case["batch"]) not in range(1, count + 1):
                     self.fault(f"'{case['batch']}' is no batch. Give a number from 1 to {count}.", case, "batch")
 
     def names(self, study: Definition, reserved: Collection[str]) -> None:
         """Columns travel into the decision table, beside the readers' answers."""
         asked = {question.name for question in study.reader_questions}
-        for column in attributes(study, self.grid):
+        for column in attribute_columns(study, self.grid):
             if column in asked or column in reserved:
                 self.fault(f"The decision table has its own column '{column}'. Rename this one.")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from studies.definition.case_table.matching import Matching, as_meant
+from studies.definition.case_table.matching import Matching, rename_and_unround
 from studies.definition.case_table.publishing import kept_column_faults
 from studies.definition.case_table.reading import read_cases
 from studies.definition.case_table.rounding import unrounded
@@ -17,7 +17,7 @@ from studies.definition.study import Definition
 from studies.definition.study_file import parsing, yaml_text
 
 from . import rules
-from .case_rules import TableCheck, Use
+from .case_rules import MediumUse, TableCheck
 from .feasibility import feasibility
 from .ignored import ignored_keys
 from .plan_rules import plan_faults
@@ -33,7 +33,7 @@ class Checked:
     grid: Grid | None = None
     definition: Definition | None = None
     cases: list[Case] = field(default_factory=list)
-    uses: list[Use] = field(default_factory=list)
+    uses: list[MediumUse] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     notes: list[Fault] = field(default_factory=list)
 
@@ -54,7 +54,7 @@ def check(
 
     `unread` says why there is no case table, where one was given.
     """
-    definition, tasks, faults = parsing.validate(data) if data is not None else (None, [], [])
+    definition, tasks, faults = parsing.parse_definition(data) if data is not None else (None, [], [])
     task_faults = list(rules.task_faults(tasks))
     faults += task_faults
     cases = read_cases(tasks, grid) if grid else []
@@ -100,7 +100,7 @@ def check_folder(folder: Path, as_shown: bool = True) -> Checked:
     except FaultyStudy as faulty:
         (unread,) = faulty.faults
     if grid:
-        grid = as_meant(grid, Matching(), tasks=()) | {"file": grid["file"]}  # A folder has no thresholds.
+        grid = rename_and_unround(grid, Matching(), tasks=()) | {"file": grid["file"]}  # A folder has no thresholds.
     checked = check(data, grid, files, lines, unread)
     checked.faults[:0] = unparsed
     return checked

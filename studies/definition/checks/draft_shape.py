@@ -34,7 +34,7 @@ def as_draft(data: Any, lines: Mapping[Key, int] | None = None) -> dict[str, Any
         raise FaultyStudy(faults or [Fault("This key is unknown, or has the wrong form.", key=key) for key in keys])
     if "options" in plan:
         data = {**data, "analysis": {**plan, "options": _as_text(plan["options"])}}
-    definition, _, _ = parsing.validate(data)
+    definition, _, _ = parsing.parse_definition(data)
     return definition.model_dump(mode="json", exclude_unset=True) if definition else dict(data)
 
 

@@ -125,6 +125,6 @@ def _batch_sizes(study: Definition, cases: Sequence[Case]) -> list[int]:
         named = count > 1 and any(case["batch"] for case in counted)
         read = counted + checks if named else counted[: task.cases_per_reader] + checks
         for at, case in enumerate(read):
-            batch = cells.number(case["batch"]) if named else None
+            batch = cells.parse_number(case["batch"]) if named else None
             sizes[batch or at * count // len(read) + 1] += 1
     return list(sizes.values())

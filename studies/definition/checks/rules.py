@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from studies.definition.base import UNCERTAIN
-from studies.definition.cells import number
+from studies.definition.cells import parse_number
 from studies.definition.column_names import reserved_further_names, reserved_names
 from studies.definition.common_faults import needless_options, option_faults, range_faults, repeated_names
 from studies.definition.conditions import AdviceTiming
@@ -179,7 +179,7 @@ def _question_faults(key: Key, questions: list[Question], built_in: Offered | No
 
 def _value_faults(key: Key, named: list[str], values: list[str] | None) -> Faults:
     for value in named:
-        if values is None and number(value) is None:
+        if values is None and parse_number(value) is None:
             yield Fault(f"That answer is a number, so it is never '{value}'. Name numbers.", key=key)
         if values and value not in values:
             yield Fault(f"'{value}' is none of the options. {suggest(value, values)}", key=key)

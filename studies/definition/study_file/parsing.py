@@ -25,7 +25,7 @@ NAME_PATTERN_START = "^[a-z"
 ADDRESS_PATTERN = r"^(https?://\S+)?$"
 
 
-def validate(data: Any) -> tuple[Definition | None, list[Task], list[Fault]]:
+def parse_definition(data: Any) -> tuple[Definition | None, list[Task], list[Fault]]:
     """The definition if it has a valid form, the tasks if they do, and the faults.
 
     A misspelt key is a fault, but is then read as meant, so that it neither hides nor causes other faults.

@@ -1,14 +1,14 @@
 from playwright.sync_api import expect
 
 from tests.colleagues import new_user, sign_in
-from tests.ending import SEPARATE, begun, in_days, launched
+from tests.ending import SEPARATE, consented_reader, in_days, launch_short_study
 
 
 def test_an_owner_sees_who_is_left_closes_and_reopens(server, page, axe):
     owner = new_user("owner")
     schedule = {"washout_days": 14, "closes": in_days(30).isoformat()}
-    study = launched(cases=2, readers=2, by=owner, arms=[*SEPARATE, {"name": "b"}], schedule=schedule)
-    visitors = [begun(study) for _ in range(4)]
+    study = launch_short_study(cases=2, readers=2, by=owner, arms=[*SEPARATE, {"name": "b"}], schedule=schedule)
+    visitors = [consented_reader(study) for _ in range(4)]
     for visitor in visitors[:3]:
         visitor.until()
     study.readers.filter(pk=visitors[0].reader.pk).update(resume_at=None)

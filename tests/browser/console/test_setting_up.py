@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from harness.server import eventually
 from metrics import bundle
 from studies.editing import changes
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.models import Study
 from tests.browser.room import Room
 from tests.colleagues import new_user, sign_in
@@ -168,7 +168,7 @@ def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console
 
 
 def test_columns_lose_no_choice_to_a_slow_reply_and_fit_a_phone(server, console, axe, folder):
-    study = changes.create(owner := new_user(), "Mine", question="Broken?")
+    study = changes.create_study(owner := new_user(), "Mine", question="Broken?")
     sign_in(console, server.url, owner)
     console.goto("/studies/mine/setup/files/")
     console.get_by_label("Choose a folder").set_input_files(folder)
@@ -197,9 +197,9 @@ def test_columns_lose_no_choice_to_a_slow_reply_and_fit_a_phone(server, console,
 
 
 def test_going_on_by_the_steps_leaves_out_a_column_that_shows_unticked(server, console):
-    study = changes.create(owner := new_user(), "Mine", question="Broken?")
+    study = changes.create_study(owner := new_user(), "Mine", question="Broken?")
     sign_in(console, server.url, owner)
-    with changes.changing(study) as (_, sheet):
+    with changes.changing_draft(study) as (_, sheet):
         columns = ["case", "image", "truth", "advice", "Hospital number"]
         sheet.grid = {"file": "own.csv", "columns": columns, "rows": [["1", "a.png", "yes", "no", "7"]], "numbers": [2]}
     console.goto("/studies/mine/setup/columns/")
@@ -209,7 +209,7 @@ def test_going_on_by_the_steps_leaves_out_a_column_that_shows_unticked(server, c
 
 
 def test_lists_are_edited_in_place_and_a_drop_outlasts_a_failed_request(server, console, axe):
-    study = changes.create(owner := new_user(), "Mine")
+    study = changes.create_study(owner := new_user(), "Mine")
     sign_in(console, server.url, owner)
     console.goto("/studies/mine/setup/design/questions/")
     press(console, "Add an option")
@@ -263,7 +263,7 @@ def test_the_other_pages_pass_axe_and_the_documented_script_reads_a_study(server
     token = console.locator("#secret").input_value()
     axe(console)
     new_reader(study).until()
-    close(study)
+    close_study(study)
     script = re.search(r"```python\n(.*?)```", (Path(__file__).parents[3] / "docs/api.md").read_text(), re.DOTALL)[1]
     assert len(script.splitlines()) <= 10
     script = script.replace("https://studies.example.org", server.url).replace("/xray/", "/short/")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness.server import eventually
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.models import Calculation
 from tests.colleagues import new_user, sign_in
 from tests.drafting import picture, workbook
@@ -51,7 +51,7 @@ def test_a_loose_map_is_placed_by_its_picture_and_reviewed_beside_the_one_in_for
     expect(console.get_by_role("img", name="Maps/01.png")).to_have_count(2)
     axe(console)
     assert fits_a_phone(console)
-    assert [change.key for change in review(study).changes] == [("Maps/01.png",)]
+    assert [change.key for change in review_draft(study).changes] == [("Maps/01.png",)]
     console.get_by_label("Reason").fill("The map was mirrored")
     console.get_by_role("button", name="Apply the correction").click()
     expect(console.get_by_role("heading", name="What version 2 changed")).to_be_visible()

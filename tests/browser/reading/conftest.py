@@ -15,15 +15,15 @@ def case_row(number, columns):
 @pytest.fixture
 def study_of(server, tmp_path):
     """Launches a small study. It has no media unless `task` names views."""
-    from studies.editing.loading import load
-    from studies.lifecycle.states import launch
+    from studies.editing.loading import load_folder
+    from studies.lifecycle.states import launch_draft
 
     def make(task=(), columns=(), cases=3, **study):
         task = {"views": [], "facts": ["age"], "explanations": [], "order": "fixed", **dict(task)}
         rows = [case_row(number, dict(columns)) for number in range(cases)]
         write_study(tmp_path, rows, task, **study)
-        loaded, _ = load(tmp_path)
-        launch(loaded)
+        loaded, _ = load_folder(tmp_path)
+        launch_draft(loaded)
         return loaded
 
     return make

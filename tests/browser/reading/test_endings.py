@@ -6,7 +6,7 @@ import pgtrigger
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.models import Reader
 from studies.readers.enrolment import reopen_place
 
@@ -21,7 +21,7 @@ def test_an_answer_that_comes_after_closing_is_not_passed_off_as_saved(enter, au
     room.page.context.set_offline(True)
     room.press(["1", "e", "Enter"])
     expect(room.notice).to_contain_text("kept on this device")
-    close(room.reader.study)
+    close_study(room.reader.study)
     room.page.context.set_offline(False)
     told = "Your last answer arrived too late, and was not stored. The earlier ones are saved."
     expect(room.heading).to_have_text("This study has closed")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from studies import examples
-from studies.editing.loading import import_folder
+from studies.editing.loading import store_folder_media
 from studies.readers.enrolment import invite_readers
 from studies.readers.invitees import Invitee
 from studies.rehearsal.copies import make_disposable_copy
@@ -15,7 +15,7 @@ from tests.browser.room import Room
 def example(server, page, tmp_path):
     def make(name, cases, arm=None):
         examples.write(name, tmp_path, cases)
-        study = make_disposable_copy(*import_folder(tmp_path), "pilot", arm=arm)
+        study = make_disposable_copy(*store_folder_media(tmp_path), "pilot", arm=arm)
         (reader,) = invite_readers(study, [Invitee()])
         room = Room(page, reader.link)
         room.reader = reader

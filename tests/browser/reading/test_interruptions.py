@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from studies.editing.loading import load
+from studies.editing.loading import load_folder
 from studies.media.clips import ffmpeg
 from studies.models import Reader
 from tests.browser.room import Room
@@ -142,7 +142,7 @@ def test_a_file_that_is_corrected_after_it_was_fetched_ahead_is_shown_as_correct
     with page.expect_response("**/media/2/view0/*"):
         room = enter("final", **IMAGES)
     Image.new("L", (16, 16), 7).save(tmp_path / "b.png")
-    load(tmp_path, reason="It was another patient's.")
+    load_folder(tmp_path, reason="It was another patient's.")
     room.go_on(until="initial")
     middle = "canvas => canvas.getContext('2d').getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data[0]"
     assert page.locator("canvas").evaluate(middle) == 7

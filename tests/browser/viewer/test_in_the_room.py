@@ -1,7 +1,7 @@
 """The viewer on the real server, from a study's files to the events stored with an answer."""
 
-from studies.editing.loading import load
-from studies.lifecycle.states import launch
+from studies.editing.loading import load_folder
+from studies.lifecycle.states import launch_draft
 from studies.readers.enrolment import invite_readers
 from studies.readers.invitees import Invitee
 from tests.browser.room import Room
@@ -13,8 +13,8 @@ def test_a_clip_seeks_by_byte_ranges_and_each_step_records_what_was_seen(server,
     rows = [{"case": "a", "truth": "yes", "advice": "yes", "image": "a.png", "clip": "a.webm", "map": "map.png"}]
     write_study(tmp_path, rows, {"views": [{"column": "image"}, {"column": "clip"}]})
     samples.clip(tmp_path / "a.webm")
-    study, _ = load(tmp_path)
-    launch(study)
+    study, _ = load_folder(tmp_path)
+    launch_draft(study)
     (reader,) = invite_readers(study, [Invitee()])
     responses = []
     page.on("response", lambda response: responses.append(response) if response.url.endswith(".webm") else None)

@@ -13,7 +13,7 @@ from studies.models import CacheEntry, Job
 from studies.people import accounts, tokens
 from tests.colleagues import PASSWORD, client_of, new_user
 from tests.making import launch_plain
-from tests.post import links_in, post_office, work
+from tests.post import links_in, run_pending_jobs, smtp_server
 
 pytestmark = pytest.mark.django_db
 OWNER = {"email": "Owner@example.org", "password": PASSWORD, "again": PASSWORD}
@@ -78,14 +78,14 @@ def test_a_block_says_how_long_it_lasts_and_a_new_password_lifts_it(client):
 
 def test_a_password_link_comes_by_mail_survives_a_scanner_and_works_once(client):
     new_user(password=PASSWORD)
-    with post_office() as mail:
+    with smtp_server() as mail:
         known, unknown = (
             client.post("/account/password/reset/", {"email": f"{name}@example.org"}, follow=True).text
             for name in ("owner", "nobody")
         )
         assert known == unknown
         assert "example.org" not in str(list(Job.objects.values()))
-        work()
+        run_pending_jobs()
     (message,) = mail
     (link,) = links_in(message)
     Client().get(link, follow=True)

@@ -6,7 +6,7 @@ from django.utils import timezone
 from studies.models import Offer
 from tests.colleagues import PASSWORD, client_of, new_user
 from tests.making import launch_plain
-from tests.post import links_in, post_office, work
+from tests.post import links_in, run_pending_jobs, smtp_server
 
 pytestmark = pytest.mark.django_db
 PAGE = "/studies/short/colleagues/"
@@ -23,9 +23,9 @@ def roles(study):
 
 
 def test_a_newcomer_joins_by_the_mailed_link_which_a_scanner_does_not_use_up(console, study, client):
-    with post_office() as mail:
+    with smtp_server() as mail:
         assert "The mail is queued" in offer(console)[0]
-        work()
+        run_pending_jobs()
     (link,) = links_in(mail[0])
     assert (mail[0]["To"], "Mailed." in console.get(PAGE).text) == ("new@example.org", True)
     assert Client().get(link).status_code == 200

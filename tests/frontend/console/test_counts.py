@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.progress import monitor
 from studies.readers.enrolment import open_link_is_full, reopen_place
 from studies.readers.erasure import erase_reader
@@ -65,7 +65,7 @@ def test_the_overview_accounts_for_those_whose_part_ended_early(client, owner):
     declined.send(consent="no")
     told = "Ended early: 1 declined, 1 withdrawn, 1 replaced."
     assert told in words_on(client, "/studies/short/")
-    close(study)
+    close_study(study)
     assert told in words_on(client, "/studies/short/")
 
 

@@ -2,10 +2,19 @@
 
 import pytest
 
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.models import Study
 from tests.colleagues import client_of, new_user
-from tests.ending import SEPARATE, TWO_ARMS, begun, finished, in_days, launched, let_the_closing_date_pass, swept
+from tests.ending import (
+    SEPARATE,
+    TWO_ARMS,
+    consented_reader,
+    finished_reader,
+    in_days,
+    launch_short_study,
+    let_the_closing_date_pass,
+    state_after_sweep,
+)
 from tests.studies.api.test_management import Api
 
 pytestmark = pytest.mark.django_db
@@ -13,9 +22,9 @@ STUDY = "/studies/short/"
 
 
 def test_the_overview_the_monitor_and_the_api_name_who_is_left(console, owner):
-    study = launched(cases=2, readers=1, by=owner)
-    begun(study).until("final")
-    finished(study)
+    study = launch_short_study(cases=2, readers=1, by=owner)
+    consented_reader(study).until("final")
+    finished_reader(study)
     for page in ("", "monitor/"):
         text = console.get(STUDY + page).text
         assert "Complete, with 1 reader left" in text
@@ -27,8 +36,8 @@ def test_the_overview_the_monitor_and_the_api_name_who_is_left(console, owner):
 
 
 def test_the_monitor_says_which_arm_keeps_the_study_open(console, owner):
-    study = launched(readers=2, arms=TWO_ARMS, by=owner)
-    for visitor in [begun(study) for _ in range(4)]:
+    study = launch_short_study(readers=2, arms=TWO_ARMS, by=owner)
+    for visitor in [consented_reader(study) for _ in range(4)]:
         if visitor.reader.arm == "b":
             visitor.until()
     text = console.get(f"{STUDY}monitor/").text
@@ -38,36 +47,42 @@ def test_the_monitor_says_which_arm_keeps_the_study_open(console, owner):
 
 
 def test_the_monitor_warns_of_a_washout_that_ends_after_the_closing(console, owner):
-    study = launched(arms=SEPARATE, schedule={"washout_days": 14, "closes": in_days(30).isoformat()}, by=owner)
-    begun(study)
+    study = launch_short_study(
+        arms=SEPARATE, schedule={"washout_days": 14, "closes": in_days(30).isoformat()}, by=owner
+    )
+    consented_reader(study)
     assert "cannot get through the washout" in console.get(f"{STUDY}monitor/").text
     Study.objects.update(closes_at=in_days(8))
     assert "1 reader</a> cannot finish" in console.get(f"{STUDY}monitor/").text
 
 
 def test_an_owner_reopens_in_the_console_and_a_refusal_keeps_what_was_typed(console, owner):
-    study = launched(readers=1, by=owner)
-    finished(study)
+    study = launch_short_study(readers=1, by=owner)
+    finished_reader(study)
     assert f"{STUDY}reopen/" in console.get(STUDY).text
     assert client_of(new_user("editor", study)).post(f"{STUDY}reopen/", {"reason": "More"}).status_code == 404
     refused = console.post(f"{STUDY}reopen/", {"reason": "Too few to compare", "readers": 1}).text
-    assert ("would close at once" in refused, "Too few to compare" in refused, swept(study)) == (True, True, "closed")
+    assert ("would close at once" in refused, "Too few to compare" in refused, state_after_sweep(study)) == (
+        True,
+        True,
+        "closed",
+    )
     page = console.post(f"{STUDY}reopen/", {"reason": "Too few to compare", "readers": 5}, follow=True).text
-    assert ("running again" in page, swept(study), study.planned_readers) == (True, "running", 5)
+    assert ("running again" in page, state_after_sweep(study), study.planned_readers) == (True, "running", 5)
 
 
 def test_a_closing_date_is_typed_in_the_servers_time_zone(console, owner, settings):
     settings.TIME_ZONE = "Europe/Rome"
-    study = launched(by=owner)
+    study = launch_short_study(by=owner)
     let_the_closing_date_pass(study)
-    swept(study)
+    state_after_sweep(study)
     assert "In Europe/Rome" in console.get(f"{STUDY}reopen/").text
     console.post(f"{STUDY}reopen/", {"reason": "More time", "closes": "2100-01-01T12:00"})
-    assert (swept(study), study.closes_at.isoformat()) == ("running", "2100-01-01T11:00:00+00:00")
+    assert (state_after_sweep(study), study.closes_at.isoformat()) == ("running", "2100-01-01T11:00:00+00:00")
 
 
 def test_an_owner_reopens_through_the_api(owner):
-    close(launched(readers=2, by=owner))
+    close_study(launch_short_study(readers=2, by=owner))
     api = Api(owner)
     state = api("POST", "studies/short/reopen", reason="Too few", readers=6, closes=in_days(9).isoformat())
     assert (state["state"], state["planned_readers"], state["closed_at"]) == ("running", 6, None)

@@ -8,13 +8,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.mail import letters
 from studies.models import Invitation, Job, Letter, Reader
 from studies.people import tokens
 from studies.readers import roster
 from tests.making import Visitor, launch_plain, load_plain, new_reader
-from tests.post import post_office, work
+from tests.post import run_pending_jobs, smtp_server
 
 pytestmark = pytest.mark.django_db
 STUDY = "/studies/short/"
@@ -111,7 +111,7 @@ def test_a_drop_outs_place_goes_to_the_next_reader(console, study):
 
 def test_an_exclusion_has_a_reason_is_undone_and_renews_a_closed_studys_report(console, study):
     reader = new_reader(study).reader
-    close(study)
+    close_study(study)
     console.post(f"{STUDY}monitor/R001/exclude/", {"reason": "Not a clinician"})
     assert Reader.objects.get().excluded == "Not a clinician"
     press(console, reader, "include")
@@ -159,7 +159,7 @@ def test_attributes_are_mended_with_an_audit_entry_that_holds_no_value(console, 
     new_reader(study, attributes={"site": "North"})
     reader = new_reader(study, attributes={"grade": "Senior", "ward": "7"}).reader
     assert 'name="attribute-site"' in console.get(f"{STUDY}monitor/R002/").text
-    close(study)
+    close_study(study)
     typed = {"site": "north", "grade": "", "new-name": "Years in post", "new-value": "3"}
     for _ in range(2):  # The second time, nothing changes.
         console.post(f"{STUDY}monitor/R002/attributes/", {f"attribute-{name}": text for name, text in typed.items()})
@@ -183,9 +183,9 @@ def test_the_api_mends_attributes_and_leaves_the_identity(owner, study):
 
 def test_the_list_says_sent_only_of_the_present_address_and_the_readers_page_keeps_the_record(console, study):
     reader = new_reader(study, email="frist@example.org").reader
-    with post_office():
+    with smtp_server():
         letters.send_invitations(study)
-        work()
+        run_pending_jobs()
     assert ">Sent<" in console.get(f"{STUDY}readers/").text
     page = console.post(f"{STUDY}monitor/R001/identity/", {"email": "first@example.org"}, follow=True).text
     assert "Invitation, to an earlier address" in page
@@ -196,10 +196,10 @@ def test_the_list_says_sent_only_of_the_present_address_and_the_readers_page_kee
 
 def test_failed_mail_has_a_filter_until_the_address_is_mended(console, study):
     gone, _ = (new_reader(study, email=f"{name}@example.org").reader for name in ("gone", "other"))
-    with post_office():
+    with smtp_server():
         letters.send_invitations(study)
         Job.objects.filter(letter__reader=gone).update(state="failed", error="The mail server refused the address.")
-        work()
+        run_pending_jobs()
         assert 'href="?only=mail_failed">Mail failed <b>1</b>' in console.get(f"{STUDY}readers/").text
         assert list(console.get(f"{STUDY}readers/", {"only": "mail_failed"}).context["page"]) == [gone]
         roster.change_identity(gone, "", "here@example.org")
@@ -210,9 +210,9 @@ def test_failed_mail_has_a_filter_until_the_address_is_mended(console, study):
 
 def test_remind_now_says_who_gets_mail(console, study):
     idle = [new_reader(study, email=f"idle{number}@example.org").reader for number in range(6)]
-    with post_office():
+    with smtp_server():
         letters.send_invitations(study)
-        work()
+        run_pending_jobs()
         Letter.objects.update(sent_at=timezone.now() - timedelta(days=2))
         new_reader(study, email="unmailed@example.org")
         page = console.get(f"{STUDY}mail/").text
@@ -227,7 +227,7 @@ def test_remind_now_says_who_gets_mail(console, study):
 def test_after_a_refused_form_the_page_polls_an_address_that_answers(console, study, form):
     new_reader(study, email="first@example.org")
     console.post(f"{STUDY}results/new/", {"reason": "Safety board"})
-    with post_office():
+    with smtp_server():
         page = console.post(STUDY + form, {"email": "no address"}).text
         polled = re.findall(r'hx-get="([^"]+)"', page)
         assert {console.get(address).status_code for address in polled} == {200}

@@ -7,12 +7,12 @@ from django.core.files.storage import default_storage
 
 from metrics import bundle
 from studies.drafts.storing import check_draft
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.models import Report
 from studies.readers import roster
 from studies.rehearsal.copies import make_disposable_copy
 from tests.making import launch_plain, new_reader
-from tests.post import work
+from tests.post import run_pending_jobs
 
 pytestmark = pytest.mark.django_db
 RESULTS = "/studies/short/results/"
@@ -68,7 +68,7 @@ def test_while_the_study_runs_a_look_needs_a_reason_and_is_logged_and_marked(con
     assert (table.streaming, len(rows_in(table.getvalue()))) == (True, 8)
     assert 'filename="short-INTERIM-decisions.csv"' in table["Content-Disposition"]
     page = console.post(f"{RESULTS}new/", {"reason": "Safety board"}).url
-    work("report")
+    run_pending_jobs("report")
     assert "<iframe" not in console.get(page).text + console.get(RESULTS).text
     assert looks(study) == [("interim download", "A check"), ("interim report", "Safety board")]
     assert "interim" in console.get(f"{page}view/report.html").getvalue().decode().lower()
@@ -76,16 +76,16 @@ def test_while_the_study_runs_a_look_needs_a_reason_and_is_logged_and_marked(con
     assert "-INTERIM-" in console.get(f"{page}files/results.csv")["Content-Disposition"]
     assert looks(study)[2:] == [("interim look", None)] * 2
 
-    close(study)
+    close_study(study)
     assert "-INTERIM-" in console.get(f"{page}files/results.csv")["Content-Disposition"]
     assert console.get(RESULTS).context["report"].interim is False
 
 
 def test_one_download_holds_all_with_labels_and_no_identity_and_other_reports_stand_beside_it(console, study, tmp_path):
     console.post(f"{RESULTS}table/", {"table-name": "readers.csv", "table-reason": "A check"})
-    close(study)
+    close_study(study)
     other = console.post(f"{RESULTS}new/", {"strata": "site", "with_excluded": "on", "with_unfinished": "on"}).url
-    work("report")
+    run_pending_jobs("report")
     planned = f"{RESULTS}{console.get(RESULTS).context['report'].pk}/"
     assert planned != other
     (tmp_path / "bundle.zip").write_bytes(console.get(f"{planned}files/bundle.zip").getvalue())
@@ -119,8 +119,8 @@ def test_one_download_holds_all_with_labels_and_no_identity_and_other_reports_st
 
 
 def test_a_failed_report_gives_its_reason_and_is_run_again(console, owner):
-    close(launch_plain(by=owner))
-    work("report")
+    close_study(launch_plain(by=owner))
+    run_pending_jobs("report")
     page = console.get(RESULTS)
     assert "There are no decisions to analyse." in page.text
     assert "readers.csv" in page.text
@@ -128,7 +128,7 @@ def test_a_failed_report_gives_its_reason_and_is_run_again(console, owner):
 
 
 def test_only_known_attributes_group_a_report(console, study):
-    close(study)
+    close_study(study)
     assert "not one of the available" in console.post(f"{RESULTS}new/", {"strata": "email"}).text
     assert (
         "3 at most" in console.post(f"{RESULTS}new/", {"strata": ["site", "truth", "skill", "confidence_level"]}).text
@@ -138,6 +138,6 @@ def test_only_known_attributes_group_a_report(console, study):
 
 def test_a_copys_files_are_named_as_simulated(console, study):
     checked, draft = check_draft(study)
-    close(make_disposable_copy(checked, draft.media, "pilot", original=study))
+    close_study(make_disposable_copy(checked, draft.media, "pilot", original=study))
     response = console.post("/studies/short-pilot/results/table/", {"table-name": "readers.csv"})
     assert "short-pilot-SIMULATED-readers.csv" in response["Content-Disposition"]

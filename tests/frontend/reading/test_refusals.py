@@ -3,7 +3,7 @@
 import pytest
 
 from studies.config import middleware
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.readers.erasure import drop_identities
 from tests.making import Visitor, launch_plain
 
@@ -32,7 +32,7 @@ def test_someone_whose_part_has_ended_is_not_told_that_they_go_on(client, langua
         return [phrase for phrase in (goes_on, has_ended) if phrase in client.get(address).text]
 
     assert (told(declined), told(reading)) == ([has_ended], [goes_on])
-    close(study)
+    close_study(study)
     assert told(reading) == [has_ended]
 
 
@@ -44,7 +44,7 @@ def test_a_study_that_dropped_its_identities_gives_no_code_and_promises_no_link(
     study = launch_plain(open_link=LINK, language=language)
     address, visitor = join(client, study, "finisher")
     visitor.until()
-    close(study)
+    close_study(study)
     drop_identities(study)
     for page in (client.get(address).text, client.post(address, {"key": "mine"}).text):
         assert "FULL" not in page
@@ -55,7 +55,7 @@ def test_a_study_that_dropped_its_identities_gives_no_code_and_promises_no_link(
 @pytest.mark.parametrize(("language", "advice"), [("en", "enter this code"), ("it", "inserisca questo codice")])
 def test_a_newcomer_who_is_turned_away_is_told_what_to_do_with_the_code(client, language, advice):
     study = launch_plain(open_link=LINK, language=language)
-    close(study)
+    close_study(study)
     assert advice in client.get(f"/join/{study.join_code}/?PID=late").text
 
 

@@ -1,7 +1,7 @@
 import pytest
 from django.db import OperationalError, connection
 
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from tests.making import case_rows, launch_plain, launch_study, new_reader
 
 pytestmark = pytest.mark.django_db
@@ -92,7 +92,7 @@ def test_the_open_link_says_why_it_refuses_before_anyone_presses_start(client):
     assert says(join, "participant id is missing")
     assert says(join + "?PID=b", "This study is full", ">FULL<")
     assert says(f"/join/{later.join_code}/?PID=b", "has not opened yet")
-    close(study)
+    close_study(study)
     assert says(join + "?PID=b", "This study has closed", ">FULL<")
 
 
@@ -106,7 +106,7 @@ def test_the_open_link_leads_back_only_from_the_browser_that_joined(client):
     assert client.get(taken_first).status_code == 404
     for other in ({"key": "theirs"}, {}):
         assert "already joined" in client.post(join, other).text
-    close(study)
+    close_study(study)
     assert client.post(join, {"key": "mine"}).url == room
     study.readers.update(token=None)
     assert "already joined" in client.post(join, {"key": "mine"}).text

@@ -19,7 +19,7 @@ def test_the_authors_layout_is_read_as_scored():
     assert found.scored
     assert list(found.frame["reader"]) == ["1", "1"]
     assert [list(found.right(read)) for read in ("initial", "advice", "final")] == [[1, 0], [0, 1], [1, 1]]
-    assert [group["step"] for group, _ in found.steps()] == ["advice", "explanation", "overall"]
+    assert [group["step"] for group, _ in found.decision_pairs()] == ["advice", "explanation", "overall"]
     assert found.confidence_levels == 4
 
 

@@ -7,7 +7,7 @@ from django.db import DatabaseError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.models import Answer, AuditEntry, Event, PlannedStep, Reader, Truth, Version
 from tests.making import case_rows, launch_study, load_study, new_reader
 
@@ -148,7 +148,7 @@ def test_a_step_takes_two_statements_wherever_the_reader_is():
 def test_a_closed_study_takes_no_answer_but_confirms_a_stored_one(reader):
     initial = reader.until("initial")
     final = reader.send(initial).json()
-    close(reader.reader.study)
+    close_study(reader.reader.study)
     assert refusal(reader.send(final)) == (409, "closed")
     assert reader.send(initial).json()["key"] == "closed"
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.models import Reader, Study
 from studies.readers.enrolment import reopen_place
 from studies.reading.admission import admit_participant
@@ -39,7 +39,7 @@ def test_each_ending_has_its_own_code_and_address():
     for visitor in (leaves, leaves_at_debrief, erases):
         visitor.post("withdraw", {"keep_answers": visitor is not erases})
     reopen_place(replaced.reader)
-    close(study)
+    close_study(study)
 
     assert ending(declines) == ("declined", "declined")
     assert ending(unfit) == ("screened_out", "screened_out")

@@ -21,7 +21,7 @@ from studies.people import tokens
 from tests.colleagues import client_of, new_user
 from tests.drafting import picture, zipped
 from tests.making import Visitor, case_rows, launch_plain, launch_study, new_reader
-from tests.post import work
+from tests.post import run_pending_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -84,14 +84,14 @@ def test_a_study_goes_from_nothing_to_erasure_through_the_api():
     folder = {"own.csv": "id,file,ct,ai\na,a,yes,yes\nb,b,,yes\n", "a.png": picture("a"), "b.png": picture("b")}
     api("POST", f"{at}draft/files/", 202, files={"file": SimpleUploadedFile("all.zip", zipped(folder))})
     assert api("GET", f"{at}draft")["busy"]
-    work("import")
+    run_pending_jobs("import")
     assert api("GET", f"{at}draft/matching")["columns"] == ["id", "file", "ct", "ai"]
     matching = {"columns": {"case": "id", "image": "file", "truth": "ct", "advice": "ai"}}
     assert api("PUT", f"{at}draft/matching", 409, revision=1, matching=matching)["code"] == "conflict"
     draft = api("PUT", f"{at}draft/matching", revision=2, matching=matching)
     quick = {"analysis": {"options": {"analyses": ["influence"], "resamples": 100}}}
     api("PUT", f"{at}draft", revision=3, design=draft["design"] | quick)
-    work("prepare")
+    run_pending_jobs("prepare")
     assert api("GET", f"{at}draft")["ready"]
     assert [one["state"] for one in api("GET", f"{at}jobs/")] == ["done", "done"]
     assert api("POST", f"{at}launch", revision=4)["state"] == "running"
@@ -115,7 +115,7 @@ def test_a_study_goes_from_nothing_to_erasure_through_the_api():
     assert api("POST", f"{at}versions/", reason="Histology") == {"changed": True}
     assert api("GET", f"{at}truths/")[-1]["labels"] == {"main": {"a": "yes", "b": "no"}}
     api("POST", f"{at}close")
-    work("report")
+    run_pending_jobs("report")
     (report,) = api("GET", f"{at}reports/")
     assert len(api("GET", f"{at}reports/{report['id']}/bundle.zip")) == report["files"]["bundle.zip"]
     api("POST", f"{at}readers/R002/erasure", 204, reason="Asked for it")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from studies.editing.loading import import_folder, load
-from studies.lifecycle.states import launch
+from studies.editing.loading import load_folder, store_folder_media
+from studies.lifecycle.states import launch_draft
 from studies.rehearsal.running import rehearse
 from tests.making import new_reader, write_study
 from tests.studies.media import samples
@@ -23,8 +23,8 @@ def folder(tmp_path):
 
 @pytest.fixture
 def reader(folder, db):
-    study, _ = load(folder)
-    launch(study)
+    study, _ = load_folder(folder)
+    launch_draft(study)
     visitor = new_reader(study)
     visitor.until("initial")
     return visitor
@@ -61,5 +61,5 @@ def test_counting_tells_nothing_of_clips_that_are_not_on_screen(reader):
 
 
 def test_simulated_readers_play_their_clips(server, folder):
-    copy = rehearse(*import_folder(folder), server.url, readers=1)
+    copy = rehearse(*store_folder_media(folder), server.url, readers=1)
     assert copy.readers.get().state == "finished"

@@ -8,7 +8,7 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.models import Answer, Reader, Report
 from studies.reading.admission import admit_participant
 from studies.refusals import Refused
@@ -78,7 +78,7 @@ def test_closing_waits_for_answers_under_way_so_that_none_comes_after_it():
     readers = [new_reader(study) for _ in range(8)]
 
     def close_and_count():
-        close(study)
+        close_study(study)
         return Answer.objects.count()
 
     *responses, counted = at_once(*(partial(r.send, r.until("initial")) for r in readers), close_and_count)

@@ -6,7 +6,7 @@ from studies.audit.trail import audit_csv_lines
 from studies.definition.case_table.matching import Matching
 from studies.editing import changes
 from studies.editing.columns import choose_columns
-from studies.editing.truth import Verdict, set_truth
+from studies.editing.truth import TruthUpdate, set_truth
 from studies.exports.analysis_options import options_for
 from studies.exports.decisions import DecisionTable
 from studies.exports.snapshot import take_snapshot
@@ -67,19 +67,19 @@ def all_that_is_published(study):
 @pytest.mark.parametrize("blanked", ["never", "before launch", "after launch"])
 def test_a_column_that_was_left_unticked_stays_out_of_reasons_even_once_the_sheet_has_lost_it(db, blanked):
     owner = new_user()
-    study = changes.create(owner, "Mine", question="Broken?")
+    study = changes.create_study(owner, "Mine", question="Broken?")
     design = draft_of(study).data
     design["tasks"][0] |= {"views": [], "facts": ["text"]}
-    changes.edit(study, design, draft_of(study).revision)
+    changes.replace_design(study, design, draft_of(study).revision)
     drop(study, {"own.csv": SHEET})
     choose_columns(study, Matching(left_out=["Number", "Born"]), [], draft_of(study).revision)
-    set_truth(study, [Verdict("1", excluded="Number 88410415 twice")])
+    set_truth(study, [TruthUpdate("1", excluded="Number 88410415 twice")])
     if blanked == "before launch":
         drop(study, {"own.csv": BLANKED})
-    changes.launch(study)
+    changes.launch_revision(study)
     if blanked != "before launch":
-        set_truth(study, [Verdict("2", excluded="Born 11.03.1941")])
-        changes.apply(study, "She of 16.03.1966 is out")
+        set_truth(study, [TruthUpdate("2", excluded="Born 11.03.1941")])
+        changes.apply_corrections(study, "She of 16.03.1966 is out")
         assert "Published as: She of [withheld] is out" in words_of(
             client_of(owner).get("/studies/mine/setup/versions/")
         )

@@ -4,7 +4,7 @@ from django.core.handlers.wsgi import WSGIHandler
 
 from studies.drafts.storing import check_draft
 from studies.rehearsal.running import rehearse
-from tests.ending import TWO_ARMS, launched
+from tests.ending import TWO_ARMS, launch_short_study
 from tests.making import write_study
 from tests.studies.cli.test_studies import run
 
@@ -19,7 +19,7 @@ def test_a_rehearsal_that_cannot_be_analysed_names_no_flag_that_the_command_lack
 
 @pytest.mark.django_db(transaction=True)
 def test_a_rehearsal_closes_even_if_the_draws_of_format_1_leave_an_arm_short():
-    study = launched(format=1, readers=10, arms=TWO_ARMS, seed=5)
+    study = launch_short_study(format=1, readers=10, arms=TWO_ARMS, seed=5)
     checked, draft = check_draft(study)
     transport = httpx.WSGITransport(WSGIHandler())
     copy = rehearse(checked, draft.media, "http://localhost", original=study, transport=transport)

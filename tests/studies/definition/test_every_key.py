@@ -16,7 +16,7 @@ from studies.definition.tasks import STAGES
 from studies.exports.analysis_options import options_for
 from studies.exports.decisions import DecisionTable
 from studies.exports.snapshot import take_snapshot
-from studies.lifecycle.freezing import freeze
+from studies.lifecycle.freezing import freeze_version
 from studies.models import Reader
 from studies.protocol.forms import questions_of
 from studies.protocol.frozen import Protocol
@@ -200,7 +200,7 @@ def test_a_change_to_any_key_of_the_conduct_or_the_analysis_acts_or_is_refused(d
     @contextmanager
     def in_force(definition):
         with transaction.atomic():
-            freeze(study, replace(protocol, definition=definition))
+            freeze_version(study, replace(protocol, definition=definition))
             yield served(study, visitors)
             transaction.set_rollback(True)
 

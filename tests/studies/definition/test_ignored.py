@@ -6,7 +6,7 @@ import pytest
 
 from studies.definition.checks.check import check
 from studies.definition.faults import FaultyStudy
-from studies.lifecycle.states import launch
+from studies.lifecycle.states import launch_draft
 from tests.making import SHORT, case_rows, load_study
 
 QUESTION = {"name": "q", "text": "?", "options": ["a", "b"]}
@@ -162,4 +162,4 @@ def test_the_advice_as_a_sentence_is_checked_like_an_explanation():
 def test_a_folder_with_an_ignored_key_loads_and_does_not_launch(db):
     study = load_study(arms=[{"name": "a"}, {"name": "b", "flow": "unaided", "explanations": ["heatmap"]}])
     with pytest.raises(FaultyStudy, match="applies only with `flow: sequential`"):
-        launch(study)
+        launch_draft(study)

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studies.definition.case_table.accuracy import rates
-from studies.definition.case_table.finder import Finder
-from studies.definition.case_table.matching import Matching, column_of, matched, threshold_faults
+from studies.definition.case_table.accuracy import advice_rates
+from studies.definition.case_table.finder import FileFinder
+from studies.definition.case_table.matching import Matching, apply_matching, column_of, threshold_faults
 from studies.definition.case_table.reading import read_cases
 from studies.definition.tasks import Task
 
@@ -23,14 +23,14 @@ def test_columns_spellings_scores_and_bare_names_become_the_case_table():
         spellings={"main": {"truth": {"1": "yes", "0": "no"}}},
         thresholds={"main": 0.5},
     )
-    found = matched(sheet, matching, [TASK], ["films/A.PNG", "films/b.dcm"])
+    found = apply_matching(sheet, matching, [TASK], ["films/A.PNG", "films/b.dcm"])
     assert found["columns"] == ["case", "image", "truth", "advice"]
     assert found["rows"] == [["a", "films/A.PNG", "yes", "yes"], ["b", "films/b.dcm", "no", "no"]]
     assert sheet["rows"][0] == ["a", "1", "0,5", "X"]
 
 
 def test_a_column_that_loses_its_name_is_kept_apart():
-    found = matched(grid(["truth", "panel"], ["no", "yes"]), Matching(columns={"truth": "panel"}), [TASK], [])
+    found = apply_matching(grid(["truth", "panel"], ["no", "yes"]), Matching(columns={"truth": "panel"}), [TASK], [])
     assert (found["columns"], found["rows"]) == (["truth_original", "truth"], [["no", "yes"]])
 
 
@@ -54,13 +54,13 @@ def test_a_column_that_loses_its_name_is_kept_apart():
     ],
 )
 def test_a_name_finds_its_one_file_and_never_a_likely_one(cell, files, folder, meant):
-    assert Finder(files).path(cell, folder) == (meant or cell)
+    assert FileFinder(files).path(cell, folder) == (meant or cell)
 
 
 def images_and_maps(names, files, **folders):
     task = Task(question="Broken?", explanations=[{"kind": "heatmap", "column": "map"}])
     sheet = grid(["image", "map"], *([name, name] for name in names))
-    return matched(sheet, Matching(folders=folders), [task], files)["rows"]
+    return apply_matching(sheet, Matching(folders=folders), [task], files)["rows"]
 
 
 @pytest.mark.parametrize("folders", [{"image": "X-rays"}, {"image": "X-rays", "map": "Maps"}])
@@ -80,12 +80,12 @@ def test_a_map_is_never_the_image_and_never_found_by_elimination(files):
 
 
 def test_a_wrong_extension_does_not_lead_out_of_the_columns_folder():
-    finder = Finder(["X-rays/01.jpg", "X-rays/02.dcm", "Maps/03.png"])
+    finder = FileFinder(["X-rays/01.jpg", "X-rays/02.dcm", "Maps/03.png"])
     assert finder.in_column(["01.jpg", "02.jpg", "03.jpg"]) == ["X-rays/01.jpg", "X-rays/02.dcm", "03.jpg"]
 
 
 def test_the_remedy_for_a_missing_file_offers_none_that_is_in_use():
-    finder = Finder(["X-rays/03.jpg", "Maps/03.png", "X-rays/04.jpg"])
+    finder = FileFinder(["X-rays/03.jpg", "Maps/03.png", "X-rays/04.jpg"])
     assert finder.remedy("03.jpg", {"X-rays/03.jpg"}) == "Did you mean 'Maps/03.png'?"
     assert finder.remedy("Maps/04.jpg", {"X-rays/04.jpg"}) == "Add the file, or correct the path."
 
@@ -100,7 +100,7 @@ def test_a_number_may_carry_a_currency_sign_or_its_own_unit(unit, cell, meant):
 
 def test_a_percentage_is_a_score():
     sheet = grid(["advice"], ["62%"], ["0,7 %"], ["0.69%"], ["0.5"])
-    found = matched(sheet, Matching(thresholds={"main": 0.007}), [TASK], [])
+    found = apply_matching(sheet, Matching(thresholds={"main": 0.007}), [TASK], [])
     assert column_of(found, "advice") == ["yes", "yes", "no", "yes"]
 
 
@@ -114,21 +114,21 @@ def test_a_threshold_must_part_the_scores(scores, threshold, sound):
 
 
 def test_similar_cases_keep_their_captions():
-    assert Finder(["s/a.png", "s/b.png"]).in_similar("a.png: A: one | b") == "s/a.png: A: one | s/b.png"
+    assert FileFinder(["s/a.png", "s/b.png"]).in_similar("a.png: A: one | b") == "s/a.png: A: one | s/b.png"
 
 
 @given(st.lists(st.sampled_from(["0", "1", "2", "0.7", "", "x"]), min_size=1, max_size=6))
 def test_matching_a_matched_table_changes_nothing(cells):
     task = Task(question="Grade?", answer={"type": "choice", "options": ["1", "2"], "positive": "2"})
     matching = Matching(spellings={"main": {"truth": {"0": "1", "1": "2", "x": "2"}}}, thresholds={"main": 0.5})
-    once = matched(grid(["truth", "advice"], *([cell, cell] for cell in cells)), matching, [task], [])
-    assert matched(once, matching, [task], []) == once
+    once = apply_matching(grid(["truth", "advice"], *([cell, cell] for cell in cells)), matching, [task], [])
+    assert apply_matching(once, matching, [task], []) == once
     assert all(after == before for before, after in zip(cells, column_of(once, "truth"), strict=True) if before == "1")
 
 
 def counted(task, *rows):
     cases = read_cases([task], grid(["truth", "advice", "use", "excluded"], *([*row, "", ""][:4] for row in rows)))
-    return {rate.name: (rate.count, rate.total) for rate in rates(task, cases)}
+    return {rate.name: (rate.count, rate.total) for rate in advice_rates(task, cases)}
 
 
 def test_the_accuracy_is_that_of_the_advice_on_counted_cases():

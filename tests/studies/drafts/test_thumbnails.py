@@ -3,7 +3,7 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
-from studies.drafts.storing import prepare, store_media
+from studies.drafts.storing import prepare_new_media, store_media
 from studies.drafts.thumbnails import thumbnail
 from studies.models import Medium
 from tests.studies.media.samples import picture
@@ -16,7 +16,7 @@ def test_a_thumbnail_shows_the_slice_that_a_mask_of_ones_marks_and_a_strip_has_o
         picture(tmp_path / f"view/{number}.png", np.full((8, 8), 50 * number, np.uint8))
         picture(tmp_path / f"mask/{number}.png", mask)
     picture(tmp_path / "strip.png", np.zeros((1, 2000), np.uint8))
-    media = prepare(tmp_path, ["view", "mask", "strip.png"], tmp_path / "out")
+    media = prepare_new_media(tmp_path, ["view", "mask", "strip.png"], tmp_path / "out")
     store_media(media.values(), tmp_path / "out")
     view, mask, strip = (Medium.objects.get(digest=media[path]["digest"]) for path in ("view", "mask", "strip.png"))
     shown = np.asarray(Image.open(BytesIO(thumbnail(view, mask)))).astype(int)

@@ -5,8 +5,8 @@ from PIL import Image
 
 from studies.definition.faults import FaultyStudy
 from studies.drafts.storing import check_draft
-from studies.editing.loading import load
-from studies.lifecycle.states import launch
+from studies.editing.loading import load_folder
+from studies.lifecycle.states import launch_draft
 from studies.models import Answer, Medium, Source, Study
 from studies.readers.erasure import delete_study
 from studies.refusals import Refused
@@ -21,14 +21,14 @@ def test_a_study_with_faults_loads_nothing(tmp_path):
     write_study(tmp_path, readers=0)
     (tmp_path / "image1.png").write_bytes(b"not a picture")
     with pytest.raises(FaultyStudy) as faulty:
-        load(tmp_path)
+        load_folder(tmp_path)
     assert [(fault.line is None, fault.row) for fault in faulty.value.faults] == [(False, None), (True, 3)]
     assert not any(model.objects.exists() for model in (Study, Medium, Source))
 
 
 def test_it_keeps_only_the_files_that_the_table_names(tmp_path):
     (write_study(tmp_path, case_rows(1)) / "patients.txt").write_text("private")
-    study, _ = load(tmp_path)
+    study, _ = load_folder(tmp_path)
     assert sorted(study.sources.values_list("path", flat=True)) == ["image0.png", "map0.png"]
 
 
@@ -37,18 +37,18 @@ def test_a_similar_case_may_not_be_a_study_case_under_another_name(tmp_path):
     write_study(tmp_path, rows, {"explanations": [{"kind": "similar", "column": "like"}]})
     (tmp_path / "copy.png").write_bytes((tmp_path / "image1.png").read_bytes())
     with pytest.raises(FaultyStudy, match=r"'copy\.png' is a case of this study"):
-        load(tmp_path)
+        load_folder(tmp_path)
 
 
 def test_an_overlay_must_fit_its_view(tmp_path):
     write_study(tmp_path, case_rows(1))
     Image.new("L", (16, 8), 9).save(tmp_path / "map0.png")
-    assert "will be stretched" in str(load(tmp_path)[1].notes[0])
+    assert "will be stretched" in str(load_folder(tmp_path)[1].notes[0])
     Image.new("L", (16, 16)).save(
         tmp_path / "map0.png", "TIFF", save_all=True, append_images=[Image.new("L", (16, 16), 9)]
     )
     with pytest.raises(FaultyStudy, match="has 2 slices and its view 1"):
-        load(tmp_path)
+        load_folder(tmp_path)
 
 
 def test_loading_again_replaces_a_draft():
@@ -61,7 +61,7 @@ def test_launch_freezes_the_protocol_under_the_digest_of_its_bytes():
     study = launch_study()
     assert study.version.digest == hashlib.sha256(study.version.published).hexdigest()
     with pytest.raises(Refused, match="already launched"):
-        launch(study)
+        launch_draft(study)
     with pytest.raises(Refused, match="cannot be deleted"):
         delete_study(study)
 

@@ -2,88 +2,102 @@ import pytest
 from django.utils import timezone
 
 from studies.editing import changes as editing
-from studies.editing.reopening import reopen
-from studies.lifecycle.states import close
+from studies.editing.reopening import reopen_study
+from studies.lifecycle.states import close_study
 from studies.models import Draft
 from studies.readers import roster
 from studies.readers.erasure import drop_identities
 from studies.refusals import Refused
 from studies.results.listing import planned_report
 from studies.versions.protocols import protocol_of
-from tests.ending import TWO_ARMS, begun, finished, in_days, launched, let_the_closing_date_pass, remarks, swept
+from tests.ending import (
+    TWO_ARMS,
+    consented_reader,
+    finished_reader,
+    in_days,
+    launch_short_study,
+    let_the_closing_date_pass,
+    report_remarks,
+    state_after_sweep,
+)
 
 pytestmark = pytest.mark.django_db
 
 
 def test_readers_go_on_and_the_report_states_the_reopening():
-    study = launched(readers=1)
-    visitor = begun(study)
-    close(study)
-    reopen(study, "Closed by a slip")
-    assert (swept(study), study.closed_at, study.versions.count(), planned_report(study)) == ("running", None, 1, None)
-    assert (visitor.until()["key"], swept(study)) == ("finished", "closed")
+    study = launch_short_study(readers=1)
+    visitor = consented_reader(study)
+    close_study(study)
+    reopen_study(study, "Closed by a slip")
+    assert (state_after_sweep(study), study.closed_at, study.versions.count(), planned_report(study)) == (
+        "running",
+        None,
+        1,
+        None,
+    )
+    assert (visitor.until()["key"], state_after_sweep(study)) == ("finished", "closed")
     assert list(study.reports.order_by("pk").values_list("interim", flat=True)) == [True, False]
-    assert f"It was reopened on {timezone.now():%Y-%m-%d}: Closed by a slip" in remarks(study)
+    assert f"It was reopened on {timezone.now():%Y-%m-%d}: Closed by a slip" in report_remarks(study)
 
 
 def test_a_complete_study_reopens_only_with_room_for_someone():
-    study = launched(readers=1)
-    first = finished(study)
+    study = launch_short_study(readers=1)
+    first = finished_reader(study)
     with pytest.raises(Refused, match="would close at once"):
-        reopen(study, "One more")
-    assert (swept(study), study.audit.filter(action="reopened").count()) == ("closed", 0)
+        reopen_study(study, "One more")
+    assert (state_after_sweep(study), study.audit.filter(action="reopened").count()) == ("closed", 0)
     assert planned_report(study)
     roster.exclude_reader(first.reader, "Not a clinician")
-    reopen(study, "To replace an excluded reader")
-    assert swept(study) == "running"
+    reopen_study(study, "To replace an excluded reader")
+    assert state_after_sweep(study) == "running"
 
 
 @pytest.mark.parametrize("format", [1, 2])
 def test_more_readers_are_a_version_that_the_draft_follows_with_its_other_edits(format):
-    study = launched(format=format, readers=2, arms=TWO_ARMS)
-    finished(study)
-    finished(study)
+    study = launch_short_study(format=format, readers=2, arms=TWO_ARMS)
+    finished_reader(study)
+    finished_reader(study)
     draft = Draft.objects.get()
-    editing.edit(study, draft.data | {"title": "A better title"}, draft.revision)
-    reopen(study, "The reviewers ask for more", readers=4)
+    editing.replace_design(study, draft.data | {"title": "A better title"}, draft.revision)
+    reopen_study(study, "The reviewers ask for more", readers=4)
     protocol = protocol_of(study)
-    assert (swept(study), study.planned_readers, study.title, protocol.format) == (
+    assert (state_after_sweep(study), study.planned_readers, study.title, protocol.format) == (
         "running",
         4,
         "A short study",
         format,
     )
-    assert editing.apply(study, "A clearer title")
+    assert editing.apply_corrections(study, "A clearer title")
     assert (study.planned_readers, study.title, study.version.number) == (4, "A better title", 3)
 
 
 def test_a_study_whose_date_has_passed_needs_a_later_one():
-    study = launched(schedule={"closes": in_days(1).isoformat()})
+    study = launch_short_study(schedule={"closes": in_days(1).isoformat()})
     let_the_closing_date_pass(study)
-    assert swept(study) == "closed"
+    assert state_after_sweep(study) == "closed"
     for closes in (None, in_days(-1)):
         with pytest.raises(Refused, match="has passed"):
-            reopen(study, "More time", closes=closes)
-    reopen(study, "More time", closes=in_days(7))
-    assert (swept(study), begun(study).step["key"]) == ("running", "initial")
-    assert not editing.apply(study, "Nothing is left to apply")
+            reopen_study(study, "More time", closes=closes)
+    reopen_study(study, "More time", closes=in_days(7))
+    assert (state_after_sweep(study), consented_reader(study).step["key"]) == ("running", "initial")
+    assert not editing.apply_corrections(study, "Nothing is left to apply")
 
 
 def test_what_cannot_be_reopened_stays_as_it_was():
-    study = launched(readers=5)
-    begun(study, name="Ada Zqname")
+    study = launch_short_study(readers=5)
+    consented_reader(study, name="Ada Zqname")
     with pytest.raises(Refused, match="not closed"):
-        reopen(study, "Why not")
-    close(study)
+        reopen_study(study, "Why not")
+    close_study(study)
     for reason, changes, code in (
         ("", {}, "reason"),
         ("For zqname", {}, "reason"),
         ("Fewer", {"readers": 4}, "readers"),
     ):
         with pytest.raises(Refused) as refused:
-            reopen(study, reason, **changes)
+            reopen_study(study, reason, **changes)
         assert refused.value.code == code
     drop_identities(study)
     with pytest.raises(Refused, match="identities were dropped"):
-        reopen(study, "Too late")
-    assert swept(study) == "closed"
+        reopen_study(study, "Too late")
+    assert state_after_sweep(study) == "closed"

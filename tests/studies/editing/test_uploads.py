@@ -12,7 +12,7 @@ from studies.definition.case_table.matching import Matching
 from studies.definition.checks.check import check_folder, files_in
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import paths_of
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.editing import archives, changes, uploads
 from studies.jobs import cleanup
 from studies.local.backups import stored_files
@@ -24,7 +24,7 @@ from studies.versions.protocols import protocol_of
 from tests.colleagues import new_user
 from tests.drafting import TABLE, draft_of, drop, picture, zipped
 from tests.making import Visitor, case_rows, launch_plain, load_study, new_reader
-from tests.post import work
+from tests.post import run_pending_jobs
 
 pytestmark = pytest.mark.django_db
 IMAGES = {"a.png": picture("a"), "b.png": picture("b")}
@@ -33,7 +33,7 @@ IMAGES = {"a.png": picture("a"), "b.png": picture("b")}
 @pytest.fixture
 def study(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path
-    return changes.create(new_user(), "Mine")
+    return changes.create_study(new_user(), "Mine")
 
 
 def folder_of(study):
@@ -51,7 +51,7 @@ def test_a_folder_comes_back_with_nothing_lost_but_its_comments(example, tmp_pat
     examples.write(example, given, cases=2)
     (given / "notes.txt").write_text("Not named by any case.")
     before = check_folder(given)
-    study = changes.create(new_user(), "Other", name=before.definition.name)
+    study = changes.create_study(new_user(), "Other", name=before.definition.name)
     job = drop(
         study, {"study.zip": zipped({f"around/{name}": (given / name).read_bytes() for name in files_in(given)})}
     )
@@ -66,22 +66,22 @@ def test_a_folder_comes_back_with_nothing_lost_but_its_comments(example, tmp_pat
 
 def test_an_invalid_draft_also_comes_back(study):
     design = {"name": "mine", "title": "null", "readers": "many", "tasks": [{"question": "a: b # c"}]}
-    changes.edit(study, design, 1)
-    other = changes.create(new_user("another"), "Other")
+    changes.replace_design(study, design, 1)
+    other = changes.create_study(new_user("another"), "Other")
     drop(other, {"mine.zip": folder_of(study)})
     assert draft_of(other).data == design | {"name": "other"}
 
 
 def test_the_worker_prepares_what_the_table_names_and_again_what_is_replaced(study):
     drop(study, {"cases.csv": TABLE, "a.png": IMAGES["a.png"], "b.png": b"no image", "spare.png": b"unused"})
-    assert (review(study).unprepared, review(study).ready) == (2, False)
-    work("prepare")
-    assert [fault.row for fault in review(study).faults] == [3]
+    assert (review_draft(study).unprepared, review_draft(study).ready) == (2, False)
+    run_pending_jobs("prepare")
+    assert [fault.row for fault in review_draft(study).faults] == [3]
     assert drop(study, {"b.png": IMAGES["b.png"]}, prepare=True).result["replaced"] == 1
-    changes.launch(study)
+    changes.launch_revision(study)
     with pytest.raises(Refused, match="uses these files"):
-        uploads.remove(study, "a.png")
-    assert uploads.remove(study, "spare.png") == 1
+        uploads.remove_files(study, "a.png")
+    assert uploads.remove_files(study, "spare.png") == 1
 
 
 def stored(folder):
@@ -93,7 +93,7 @@ def launched(study):
     """One of its cases is a series."""
     files = {"a/1.png": picture("1"), "a/2.png": picture("2"), "b.png": IMAGES["b.png"]}
     drop(study, {"cases.csv": TABLE.replace("a.png", "a"), **files}, prepare=True)
-    changes.launch(study)
+    changes.launch_revision(study)
     return study
 
 
@@ -121,14 +121,14 @@ def test_dropping_the_changes_brings_back_the_media_in_force_with_their_files(la
     new_reader(study).until()
     drop(study, {"a/2.png": picture("other"), "a/3.png": picture("3"), "b.png": picture("first try")})
     drop(study, {"b.png": picture("second try")}, prepare=True)
-    work("release")
-    assert sorted(change.key for change in review(study).changes) == [("a",), ("b.png",)]
-    changes.revert(study)
-    assert (review(study).changes, review(study).ready, draft_of(study).media) == ([], True, media)
-    work("release")
+    run_pending_jobs("release")
+    assert sorted(change.key for change in review_draft(study).changes) == [("a",), ("b.png",)]
+    changes.revert_draft(study)
+    assert (review_draft(study).changes, review_draft(study).ready, draft_of(study).media) == ([], True, media)
+    run_pending_jobs("release")
     assert (stored("sources"), files_of(study)) == (sources, folder)
-    changes.edit(study, draft_of(study).data | {"title": "Reworded"}, draft_of(study).revision)
-    assert changes.apply(study, "A typo")
+    changes.replace_design(study, draft_of(study).data | {"title": "Reworded"}, draft_of(study).revision)
+    assert changes.apply_corrections(study, "A typo")
     assert protocol_of(study).media == {path: one["digest"] for path, one in media.items()}
 
 
@@ -136,23 +136,23 @@ def test_a_file_that_a_correction_replaced_goes_and_what_readers_could_see_of_it
     study, old, source = launched, protocol_of(launched).media["b.png"], launched.sources.get(path="b.png").digest
     drop(study, {"b.png": picture("mended")})
     with pytest.raises(Refused, match="uses these files"):
-        uploads.remove(study, "b.png")
-    work("prepare")
-    changes.apply(study, "The wrong film")
-    changes.revert(study)
-    work("release")
-    assert (files_of(study)["b.png"], review(study).changes) == (picture("mended"), [])
+        uploads.remove_files(study, "b.png")
+    run_pending_jobs("prepare")
+    changes.apply_corrections(study, "The wrong film")
+    changes.revert_draft(study)
+    run_pending_jobs("release")
+    assert (files_of(study)["b.png"], review_draft(study).changes) == (picture("mended"), [])
     assert (source in stored("sources"), old in stored("media")) == (False, True)
 
 
 def test_a_study_is_not_launched_or_corrected_past_an_upload_that_waits(study):
     drop(study, {"cases.csv": TABLE, **IMAGES}, prepare=True)
-    for freeze in (changes.launch, lambda study: changes.apply(study, "A reason")):
-        uploads.receive(study, "late", [("a.png", io.BytesIO(IMAGES["a.png"]))])
-        uploads.finish(study, "late")
+    for freeze in (changes.launch_revision, lambda study: changes.apply_corrections(study, "A reason")):
+        uploads.receive_files(study, "late", [("a.png", io.BytesIO(IMAGES["a.png"]))])
+        uploads.finish_upload(study, "late")
         with pytest.raises(Refused, match="still being imported"):
             freeze(study)
-        work("import")
+        run_pending_jobs("import")
         freeze(study)
 
 
@@ -160,7 +160,7 @@ def test_a_file_that_changes_during_preparation_is_not_taken_as_prepared(study, 
     drop(study, {"cases.csv": TABLE, **IMAGES})
     store = uploads.store_media
     monkeypatch.setattr(uploads, "store_media", lambda *a: (store(*a), drop(study, {"a.png": picture("new")})))
-    work("prepare")
+    run_pending_jobs("prepare")
     assert list(draft_of(study).media) == ["b.png"]
     assert study.jobs.filter(kind="prepare", state="queued").count() == 1
 
@@ -222,7 +222,7 @@ def test_a_spreadsheet_among_the_media_replaces_no_table(study):
 
 def test_a_new_version_of_the_table_is_matched_alike_and_the_download_is_not_matched_twice(study):
     drop(study, {"own.csv": "case,truth,advice\na,yes,no\n"})
-    changes.match(study, Matching(columns={"truth": "advice", "advice": "truth"}), 2)
+    changes.set_matching(study, Matching(columns={"truth": "advice", "advice": "truth"}), 2)
     drop(study, {"own.csv": "case,truth,advice\nb,yes,no\n"})
     matched = draft_of(study).grid
     assert (matched["columns"], matched["rows"]) == (["case", "advice", "truth"], [["b", "yes", "no"]])
@@ -232,7 +232,7 @@ def test_a_new_version_of_the_table_is_matched_alike_and_the_download_is_not_mat
 
 def test_a_new_version_may_bring_the_truth_and_never_brings_back_what_was_left_out(study):
     drop(study, {"own.csv": "id,who\na,Somebody\n"})
-    changes.match(study, Matching(columns={"case": "id", "truth": ""}, left_out=["who"]), 2)
+    changes.set_matching(study, Matching(columns={"case": "id", "truth": ""}, left_out=["who"]), 2)
     drop(study, {"own.csv": "id,who,truth\na,Somebody,yes\n"})
     assert (draft_of(study).grid["columns"], draft_of(study).grid["rows"]) == (["case", "truth"], [["a", "yes"]])
 
@@ -240,53 +240,53 @@ def test_a_new_version_may_bring_the_truth_and_never_brings_back_what_was_left_o
 @pytest.mark.parametrize("between", [{"cases.csv": "case\na\n"}, {"study.yaml": "title: T", "cases.csv": "id\na\n"}])
 def test_what_was_left_out_stays_out_after_the_studys_own_table_or_a_whole_folder(study, between):
     drop(study, own := {"own.csv": "id,who\na,Somebody\n"})
-    changes.match(study, Matching(columns={"case": "id"}, left_out=["who"]), 2)
+    changes.set_matching(study, Matching(columns={"case": "id"}, left_out=["who"]), 2)
     drop(study, between)
     drop(study, own)
     assert draft_of(study).grid["rows"] == [["a"]]
 
 
 def test_no_file_stays_on_the_server_once_nothing_names_it(study):
-    other = changes.create(new_user("another"), "Other")
+    other = changes.create_study(new_user("another"), "Other")
     drop(other, {"shared": b"of both"})
     drop(study, {"shared": b"of both", "own": b"of one"})
-    uploads.receive(other, "abandoned", [("a", io.BytesIO(b"1"))])
+    uploads.receive_files(other, "abandoned", [("a", io.BytesIO(b"1"))])
     Upload.objects.filter(batch="abandoned").update(created_at=timezone.now() - timedelta(days=2))
-    uploads.receive(other, "underway", [("a", io.BytesIO(b"1"))])
+    uploads.receive_files(other, "underway", [("a", io.BytesIO(b"1"))])
     names = {one.path: one.stored_name for one in study.sources.all()}
     names |= {one.pk: one.stored_name for one in Upload.objects.all()}
     erasure.delete_study(study)
-    work("release")
-    uploads.clear_finished()
+    run_pending_jobs("release")
+    uploads.delete_finished_uploads()
     assert {key for key, name in names.items() if default_storage.exists(name)} == {"shared", Upload.objects.get().pk}
 
 
 def test_a_slow_upload_is_taken_whole_or_not_at_all(study):
     def send(name, days_ago):
-        uploads.receive(study, "slow", [(name, io.BytesIO(b"1"))], continued=name != "a")
+        uploads.receive_files(study, "slow", [(name, io.BytesIO(b"1"))], continued=name != "a")
         Upload.objects.filter(pk=Upload.objects.latest("pk").pk).update(created_at=timezone.now() - timedelta(days_ago))
 
     send("a", 3)
     send("b", 0)
-    uploads.clear_finished()
+    uploads.delete_finished_uploads()
     assert Upload.objects.count() == 2
     Upload.objects.update(created_at=timezone.now() - timedelta(days=2))
-    uploads.clear_finished()
+    uploads.delete_finished_uploads()
     with pytest.raises(Refused, match="first files are gone"):
         send("c", 0)
 
 
 def test_prepared_media_go_with_the_last_draft_or_copy_that_uses_them(study):
-    other = changes.create(new_user("another"), "Other")
+    other = changes.create_study(new_user("another"), "Other")
     drop(other, {"cases.csv": TABLE, "a.png": IMAGES["a.png"]}, prepare=True)
     drop(study, {"cases.csv": TABLE, **IMAGES}, prepare=True)
     shared, own = (draft_of(study).media[name]["digest"] for name in IMAGES)
     trials.start_pilot(study)
-    uploads.remove(study, ".")
-    work("release")
+    uploads.remove_files(study, ".")
+    run_pending_jobs("release")
     assert stored("media") == {shared, own}
     erasure.delete_study(study)
-    work("release")
+    run_pending_jobs("release")
     assert (stored("media"), Medium.objects.get().digest) == ({shared}, shared)
     assert default_storage.listdir("media") == ([shared], [])
 
@@ -296,23 +296,23 @@ def test_nothing_is_deleted_while_another_process_keeps_the_files(study):
     erasure.delete_study(study)
     backup = connections.create_connection("default")
     backup.cursor().execute("SELECT pg_advisory_lock_shared(%s, %s)", cleanup.STORAGE_LOCK)
-    work("release")
-    uploads.clear_finished()
+    run_pending_jobs("release")
+    uploads.delete_finished_uploads()
     backup.cursor().execute("SELECT pg_advisory_unlock_all()")
     backup.close()
     assert (len(stored("sources")), len(stored("uploads")), Job.objects.get().state) == (1, 1, "queued")
-    work("release")
-    uploads.clear_finished()
+    run_pending_jobs("release")
+    uploads.delete_finished_uploads()
     assert not list(stored_files())
 
 
 def test_an_upload_to_a_study_that_is_deleted_meanwhile_leaves_nothing(study, monkeypatch):
     store = uploads.store_sources
     monkeypatch.setattr(uploads, "store_sources", lambda files: (store(files), erasure.delete_study(study))[0])
-    uploads.receive(study, "batch", [("a", io.BytesIO(b"1"))])
-    uploads.finish(study, "batch")
-    work("import")
-    work("release")
+    uploads.receive_files(study, "batch", [("a", io.BytesIO(b"1"))])
+    uploads.finish_upload(study, "batch")
+    run_pending_jobs("import")
+    run_pending_jobs("release")
     assert not stored("sources")
 
 
@@ -320,12 +320,12 @@ def test_a_folder_that_is_refused_leaves_nothing(study):
     launch_plain()
     with pytest.raises(FaultyStudy, match="meaning of stored answers"):
         load_study(case_rows(1))
-    work("release")
+    run_pending_jobs("release")
     assert not list(stored_files())
 
 
 def test_copies_take_a_drafts_new_name_so_that_no_other_study_replaces_them(study):
     drop(study, {"cases.csv": TABLE, **IMAGES}, prepare=True)
     trials.start_pilot(study)
-    changes.edit(study, draft_of(study).data | {"name": "renamed"}, draft_of(study).revision)
+    changes.replace_design(study, draft_of(study).data | {"name": "renamed"}, draft_of(study).revision)
     assert study.copies.get().name == "renamed-pilot"

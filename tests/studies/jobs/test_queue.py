@@ -8,7 +8,7 @@ from django.utils.module_loading import import_string
 from harness.server import eventually
 from studies.config.health import broker_answers
 from studies.jobs import queue
-from studies.lifecycle.states import close, close_complete
+from studies.lifecycle.states import close_if_due, close_study
 from studies.models import Job, Report, Study
 from studies.models.locks import try_lock_job
 from studies.refusals import Refused
@@ -100,15 +100,15 @@ def test_a_study_closes_when_its_planned_readers_have_finished_or_its_time_is_up
         new_reader(study).until()
         assert Study.objects.get().state == expected
     late = launch_study(name="late", schedule={"closes": "2100-01-01T00:00Z"})
-    close_complete()
+    close_if_due()
     assert Report.objects.count() == 1
     Study.objects.filter(pk=late.pk).update(closes_at=timezone.now())
-    close_complete()
+    close_if_due()
     assert late.reports.count() == 1
 
 
 def test_the_worker_gets_a_job_whose_message_was_lost(server, monkeypatch):
     monkeypatch.setattr(queue, "wake_worker", lambda job: None)
-    close(launch_study())
+    close_study(launch_study())
     eventually(lambda: Job.objects.get().state == "failed")
     assert Job.objects.get().error.startswith("There are no decisions to analyse.")

@@ -1,10 +1,10 @@
 import pytest
 
 from studies.definition.faults import FaultyStudy
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.drafts.storing import check_draft
 from studies.lifecycle.freezing import protocol_from
-from studies.lifecycle.states import close, launch, start
+from studies.lifecycle.states import close_study, launch_draft, launch_protocol
 from studies.models import Answer
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
@@ -79,7 +79,7 @@ def test_a_medium_that_no_one_has_answered_on_can_be_replaced(reader):
 
 
 def test_the_truth_is_versioned_apart_even_after_closing(reader):
-    close(reader.reader.study)
+    close_study(reader.reader.study)
     study = correct(with_cell(1, truth="yes", excluded="Poor quality"), reason="Histology")
     truth = study.truths.latest("number")
     assert (study.versions.count(), truth.number, truth.reason) == (1, 2, "Histology")
@@ -117,14 +117,14 @@ def test_the_key_of_an_attention_check_is_not_changed_in_silence():
 def test_what_bars_a_launch_loads_as_a_draft_and_bars_no_correction():
     plan = {"primary": "accuracy_final_difference"}
     study = load_plain(analysis=plan)
-    assert not review(study).ready
+    assert not review_draft(study).ready
     with pytest.raises(FaultyStudy, match="needs two arms"):
-        launch(study)
+        launch_draft(study)
     checked, draft = check_draft(study)
     checked.excuse()
-    start(study, protocol_from(checked, draft.media, 1), None)  # As a release without that check did.
+    launch_protocol(study, protocol_from(checked, draft.media, 1), None)  # As a release without that check did.
     study = load_plain(analysis=plan, consent="I do agree.", reason="A word was missing.")
-    assert (study.versions.count(), review(study).ready) == (2, True)
+    assert (study.versions.count(), review_draft(study).ready) == (2, True)
 
 
 def test_a_correction_cannot_bring_what_would_bar_a_launch():
@@ -138,7 +138,7 @@ def test_a_fault_that_the_study_runs_with_is_excused_in_its_own_place_only():
     study = load_study(rows)
     checked, draft = check_draft(study)
     checked.excuse()
-    start(study, protocol_from(checked, draft.media, 1), None)
+    launch_protocol(study, protocol_from(checked, draft.media, 1), None)
     assert load_study(rows, title="Reworded", reason="A typo").version.number == 2
     rows[2] |= {"image": "other", "map": "other/1.png"}
     with pytest.raises(FaultyStudy) as faulty:
@@ -157,6 +157,6 @@ def test_no_reason_of_a_correction_names_a_reader(change):
 
 def test_a_closed_study_can_still_choose_the_columns_that_it_publishes():
     rows = [row | {"site": "North"} for row in case_rows()]
-    close(launch_plain(rows))
+    close_study(launch_plain(rows))
     study = load_plain(rows, keep_columns=["site"], reason="For the subgroups")
     assert (protocol_of(study).definition.keep_columns, study.reports.count()) == (["site"], 2)

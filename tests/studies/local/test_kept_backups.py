@@ -12,14 +12,14 @@ from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 
 from studies.cli import main
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.editing import changes
 from studies.jobs import cleanup, queue
 from studies.local.home import save_setting
 from studies.models import Answer, Invitation, Reader, Report, Source, Study
 from tests.colleagues import PASSWORD
 from tests.making import Visitor
-from tests.post import work
+from tests.post import run_pending_jobs
 
 KEPT = Path(__file__).parent / "kept"
 
@@ -58,10 +58,10 @@ def test_it_opens_whole_and_the_study_goes_on(kept):
     assert len(then) == 8
     assert [{column: row[column] for column in then[0]} for row in now] == then
 
-    changes.revert(report.study)
+    changes.revert_draft(report.study)
     cleanup.schedule_cleanup(Source.objects.all())
-    work("release")
-    assert (review(report.study).changes, review(report.study).ready) == ([], True)
+    run_pending_jobs("release")
+    assert (review_draft(report.study).changes, review_draft(report.study).ready) == ([], True)
     assert [default_storage.exists(source.stored_name) for source in report.study.sources.all()] == [True] * 8
 
     visitor = Visitor(Reader.objects.get(state="started"))

@@ -8,7 +8,7 @@ from django.db.models import F
 from django.test import Client
 
 from studies.jobs import queue
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.local.stack import free_port
 from studies.mail import letter_jobs, letters, opt_outs
 from studies.mail.recipients import count_letters, delivery_errors, readers_not_mailed
@@ -17,7 +17,7 @@ from studies.readers import roster
 from studies.readers.erasure import drop_identities, erase_reader
 from studies.refusals import Refused
 from tests.making import launch_plain, load_plain, new_reader
-from tests.post import links_in, post_office, smtp_at, work
+from tests.post import links_in, run_pending_jobs, smtp_server, use_smtp_port
 
 pytestmark = pytest.mark.django_db
 WASHOUT = {
@@ -28,14 +28,14 @@ WASHOUT = {
 
 @pytest.fixture
 def mail():
-    with post_office() as messages:
+    with smtp_server() as messages:
         yield messages
 
 
 def invited(study, name, **more):
     visitor = new_reader(study, email=f"{name}@example.org", **more)
     letters.send_invitations(study)
-    work()
+    run_pending_jobs()
     return visitor
 
 
@@ -51,7 +51,7 @@ def sweep(mail):
     mail.clear()
     cache.clear()
     letters.send_automatic_reminders()
-    work()
+    run_pending_jobs()
     return sorted((message["To"].partition("@")[0], message["Subject"].partition(":")[0]) for message in mail)
 
 
@@ -65,7 +65,7 @@ def test_an_invitation_goes_once_with_the_link_and_is_sent_only_when_the_server_
     assert letters.send_invitations(study) == 1
     assert letters.send_invitations(study) == 0
     assert count_letters(study) == {"sent": 0, "queued": 1, "failed": 0}
-    work()
+    run_pending_jobs()
     letter_jobs.send_letter(Job.objects.get(kind="letter"))
     (message,) = mail
     assert count_letters(study) == {"sent": 1, "queued": 0, "failed": 0}
@@ -160,10 +160,10 @@ def test_a_queued_reminder_is_dropped_when_it_has_lost_its_point(mail, meanwhile
         "moves": lambda: roster.change_identity(visitor.reader, "", "elsewhere@example.org"),
         "is revoked": lambda: roster.revoke_link(visitor.reader),
         "is erased": lambda: erase_reader(visitor.reader, None, "Asked for it"),
-        "closes": lambda: close(study),
+        "closes": lambda: close_study(study),
     }
     events[meanwhile]()
-    work()
+    run_pending_jobs()
     assert len(mail) == 1
     assert not Letter.objects.filter(kind="not_started").exists()
 
@@ -174,10 +174,10 @@ def test_a_new_link_or_address_counts_as_not_mailed(mail):
     roster.change_identity(reader, "", "first@example.org")
     assert list(readers_not_mailed(study)) == [reader]
     letters.send_link(reader)
-    work()
+    run_pending_jobs()
     roster.reissue_link(reader)
     assert letters.send_invitations(study) == 1
-    work()
+    run_pending_jobs()
     assert [(message["To"], reader.link in links_in(message)) for message in mail[1:]] == [
         ("first@example.org", False),
         ("first@example.org", True),
@@ -189,10 +189,10 @@ def test_an_excluded_reader_is_mailed_their_link_only_when_asked_for_singly(mail
     reader = new_reader(study, email="first@example.org").reader
     letters.send_invitations(study)
     roster.exclude_reader(reader, "Not a clinician")
-    work()
+    run_pending_jobs()
     assert mail == []
     letters.send_link(reader)
-    work()
+    run_pending_jobs()
     assert len(mail) == 1
 
 
@@ -257,7 +257,7 @@ def test_the_opt_out_and_its_link_end_with_the_address(mail, end):
     if end == "erased":
         erase_reader(reader, None, "Asked for it")
     elif end == "identities dropped":
-        close(study)
+        close_study(study)
         drop_identities(study)
     else:
         roster.change_identity(reader, "", "other@example.org")
@@ -298,15 +298,15 @@ def test_mail_waits_for_a_server_that_is_down_and_a_refusal_is_shown_without_the
 
     for name in ("first", "gone", "later"):
         new_reader(study, email=f"{name}@example.org")
-    with smtp_at(port):
+    with use_smtp_port(port):
         letters.send_invitations(study)
-        work()
+        run_pending_jobs()
         assert count_letters(study)["queued"] == 3
         assert "cannot be reached" in delivery_errors(study)[0]
         server = Controller(RefusingServer(), "127.0.0.1", port, server_hostname="localhost", ready_timeout=60)
         server.start()
         try:
-            work()
+            run_pending_jobs()
         finally:
             server.stop()
         assert accepted == ["first@example.org"]
@@ -322,7 +322,7 @@ def test_mail_waits_for_a_server_that_is_down_and_a_refusal_is_shown_without_the
 def test_a_worker_without_a_mail_server_claims_nothing():
     study = launch_plain()
     new_reader(study, email="first@example.org")
-    with smtp_at(free_port()):
+    with use_smtp_port(free_port()):
         letters.send_invitations(study)
     queue.run_job(Job.objects.get(kind="letter").pk)
     assert count_letters(study) == {"sent": 0, "queued": 0, "failed": 1}

@@ -12,7 +12,7 @@ from harness.server import eventually
 from studies.definition.shares import arm_shares
 from studies.exports.participant_flow import participant_flow
 from studies.exports.tables import stream_table
-from studies.lifecycle.states import close, close_complete
+from studies.lifecycle.states import close_if_due, close_study
 from studies.mail.recipients import reachable_readers
 from studies.models import Job, Reader
 from studies.progress import monitor
@@ -22,9 +22,19 @@ from studies.readers.erasure import withdraw_reader
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 from tests.colleagues import new_user
-from tests.ending import SEPARATE, TWO_ARMS, begun, decisions_of, finished, go_quiet, launched, remarks, swept
+from tests.ending import (
+    SEPARATE,
+    TWO_ARMS,
+    consented_reader,
+    decisions_of,
+    finished_reader,
+    go_quiet,
+    launch_short_study,
+    report_remarks,
+    state_after_sweep,
+)
 from tests.making import new_reader
-from tests.post import post_office, work
+from tests.post import run_pending_jobs, smtp_server
 
 pytestmark = pytest.mark.django_db
 QUESTIONNAIRE = [{"name": "end", "questions": [{"name": "note", "text": "Anything else?", "type": "text"}]}]
@@ -35,27 +45,27 @@ def arms_of(visitors):
 
 
 def test_a_fast_arm_does_not_close_the_study_on_a_slow_one():
-    study = launched(readers=4, arms=TWO_ARMS)
-    visitors = [begun(study) for _ in range(8)]
+    study = launch_short_study(readers=4, arms=TWO_ARMS)
+    visitors = [consented_reader(study) for _ in range(8)]
     slow = [visitor for visitor in visitors if visitor.reader.arm == "a"]
     for visitor in visitors:
         if visitor not in slow:
             visitor.until()
     assert monitor.summarise_progress(study).finished == 4
-    assert swept(study) == "running"
+    assert state_after_sweep(study) == "running"
     states = []
     for visitor in slow:
         assert visitor.until()["key"] == "finished"
-        states.append(swept(study))
+        states.append(state_after_sweep(study))
     assert states == ["running", "complete", "complete", "closed"]
     assert study.reports.count() == 1
 
 
 def test_no_one_new_begins_in_a_complete_study_until_an_exclusion_makes_room():
-    study = launched(readers=1, open_link={"quota": 5})
-    first, _, newcomer = begun(study), begun(study), new_reader(study, email="new@example.org")
+    study = launch_short_study(readers=1, open_link={"quota": 5})
+    first, _, newcomer = consented_reader(study), consented_reader(study), new_reader(study, email="new@example.org")
     first.until()
-    assert swept(study) == "complete"
+    assert state_after_sweep(study) == "complete"
     assert newcomer.step["key"] == "full"
     assert newcomer.send({"index": 0, "questions": []}).status_code == 409
     assert open_link_is_full(study.pk, protocol_of(study))
@@ -63,33 +73,33 @@ def test_no_one_new_begins_in_a_complete_study_until_an_exclusion_makes_room():
     with pytest.raises(Refused, match="no one new can begin"):
         new_reader(study)
     roster.exclude_reader(first.reader, "Not a clinician")
-    assert swept(study) == "running"
+    assert state_after_sweep(study) == "running"
     assert newcomer.step["key"] == "consent"
 
 
 def test_including_a_reader_again_does_not_close_the_study_on_another():
-    study = launched(cases=2, readers=2)
-    first = finished(study)
+    study = launch_short_study(cases=2, readers=2)
+    first = finished_reader(study)
     roster.exclude_reader(first.reader, "Not a clinician")
-    finished(study)
-    last = begun(study)
+    finished_reader(study)
+    last = consented_reader(study)
     last.until("final")
     roster.include_reader(first.reader)
-    assert swept(study) == "complete"
+    assert state_after_sweep(study) == "complete"
     assert last.until()["key"] == "finished"
-    assert swept(study) == "closed"
+    assert state_after_sweep(study) == "closed"
 
 
 @pytest.mark.django_db(transaction=True)
 def test_a_study_does_not_close_on_a_reader_who_takes_a_place_at_that_moment():
-    study = launched(readers=1)
-    first, newcomer = begun(study), new_reader(study)
+    study = launch_short_study(readers=1)
+    first, newcomer = consented_reader(study), new_reader(study)
     roster.exclude_reader(first.reader, "Not a clinician")
     first.until()
     roster.include_reader(first.reader)
 
     def sweep_elsewhere():
-        close_complete()
+        close_if_due()
         connection.close()
 
     def someone_waits_for_a_lock():
@@ -102,18 +112,18 @@ def test_a_study_does_not_close_on_a_reader_who_takes_a_place_at_that_moment():
         sweep = thread.submit(sweep_elsewhere)
         eventually(someone_waits_for_a_lock)
     sweep.result()
-    assert swept(study) == "complete"
+    assert state_after_sweep(study) == "complete"
     assert newcomer.step["key"] == "initial"
 
 
 def test_a_complete_study_waits_out_a_washout():
-    study = launched(readers=1, arms=SEPARATE, schedule={"washout_days": 14})
-    first, waiting = begun(study), begun(study)
+    study = launch_short_study(readers=1, arms=SEPARATE, schedule={"washout_days": 14})
+    first, waiting = consented_reader(study), consented_reader(study)
     assert first.until()["kind"] == waiting.until()["kind"] == "wait"
     Reader.objects.filter(pk=first.reader.pk).update(resume_at=None)
     first.until()
     go_quiet(waiting, days=10)
-    assert swept(study) == "complete"
+    assert state_after_sweep(study) == "complete"
     assert waiting.step["kind"] == "wait"
 
 
@@ -121,31 +131,31 @@ def test_a_complete_study_waits_out_a_washout():
     "give_up", [roster.revoke_link, lambda reader: roster.exclude_reader(reader, "Left"), reopen_place]
 )
 def test_a_stalled_reader_is_waited_for_until_the_owner_gives_them_up(give_up):
-    study = launched(readers=1)
-    stalled = begun(study)
-    finished(study)
+    study = launch_short_study(readers=1)
+    stalled = consented_reader(study)
+    finished_reader(study)
     go_quiet(stalled, days=30)
-    assert swept(study) == "complete"
+    assert state_after_sweep(study) == "complete"
     give_up(stalled.reader)
-    assert swept(study) == "closed"
+    assert state_after_sweep(study) == "closed"
 
 
 def test_an_excluded_reader_who_is_reading_is_not_cut_off():
-    study = launched(readers=1)
-    roster.exclude_reader(begun(study).reader, "Not a clinician")
-    finished(study)
-    assert swept(study) == "complete"
+    study = launch_short_study(readers=1)
+    roster.exclude_reader(consented_reader(study).reader, "Not a clinician")
+    finished_reader(study)
+    assert state_after_sweep(study) == "complete"
 
 
 def test_each_owner_is_mailed_once_who_is_left():
-    study = launched(cases=2, readers=1, by=new_user("owner"))
+    study = launch_short_study(cases=2, readers=1, by=new_user("owner"))
     new_user("editor", study)
     new_user("root", is_superuser=True)
-    begun(study, name="Zqname").until("final")
-    with post_office() as mail:
-        finished(study)
-        swept(study)
-        work("complete")
+    consented_reader(study, name="Zqname").until("final")
+    with smtp_server() as mail:
+        finished_reader(study)
+        state_after_sweep(study)
+        run_pending_jobs("complete")
     (message,) = mail
     assert message["To"] == "owner@example.org"
     assert message["Subject"] == "Complete, with 1 reader left: A short study"
@@ -154,44 +164,44 @@ def test_each_owner_is_mailed_once_who_is_left():
 
 
 def test_no_mail_names_a_reader_who_has_finished_meanwhile():
-    study = launched(readers=1, by=new_user("owner"))
-    last = begun(study)
-    with post_office() as mail:
-        finished(study)
+    study = launch_short_study(readers=1, by=new_user("owner"))
+    last = consented_reader(study)
+    with smtp_server() as mail:
+        finished_reader(study)
         last.until()
-        work("complete")
+        run_pending_jobs("complete")
     assert mail == []
     assert Job.objects.get(kind="complete").state == "done"
 
 
 def test_ten_readers_in_two_arms_are_five_and_five():
-    study = launched(readers=10, arms=TWO_ARMS, seed=5)
-    assert arms_of(begun(study) for _ in range(10)) == "abbabbaaab"
+    study = launch_short_study(readers=10, arms=TWO_ARMS, seed=5)
+    assert arms_of(consented_reader(study) for _ in range(10)) == "abbabbaaab"
 
 
 def test_a_study_of_format_1_draws_as_before_and_admits_until_each_arm_has_its_share():
-    study = launched(format=1, readers=10, arms=TWO_ARMS, seed=5, open_link={})
-    visitors = [begun(study) for _ in range(10)]
+    study = launch_short_study(format=1, readers=10, arms=TWO_ARMS, seed=5, open_link={})
+    visitors = [consented_reader(study) for _ in range(10)]
     assert arms_of(visitors) == "abbabbaaaa"
     assert open_link_is_full(study.pk, protocol_of(study)) is False
-    assert begun(study).reader.arm == "b"
+    assert consented_reader(study).reader.arm == "b"
     assert open_link_is_full(study.pk, protocol_of(study)) is True
 
 
 def test_the_next_reader_goes_to_the_arm_that_lost_one():
-    study = launched(readers=4, arms=TWO_ARMS)
-    visitors = [begun(study) for _ in range(4)]
+    study = launch_short_study(readers=4, arms=TWO_ARMS)
+    visitors = [consented_reader(study) for _ in range(4)]
     for leaver in visitors:
         withdraw_reader(leaver.reader, keep_answers=True)
-        assert begun(study).reader.arm == leaver.reader.arm
+        assert consented_reader(study).reader.arm == leaver.reader.arm
 
 
 def test_a_place_is_analysed_once():
-    study = launched(readers=3)
-    first = finished(study).reader
+    study = launch_short_study(readers=3)
+    first = finished_reader(study).reader
     roster.exclude_reader(first, "Not a clinician")
     reopen_place(first)
-    second = finished(study).reader
+    second = finished_reader(study).reader
     with pytest.raises(Refused, match="R002 now holds the place of R001"):
         roster.include_reader(first)
     assert decisions_of(study).readers() == {"R002"}
@@ -199,11 +209,11 @@ def test_a_place_is_analysed_once():
     reopen_place(second)
     roster.include_reader(first)
     assert decisions_of(study).readers() == {"R001"}
-    assert begun(study).reader.place == 1
+    assert consented_reader(study).reader.place == 1
 
 
 def test_a_reader_who_leaves_the_debrief_open_has_finished_everywhere():
-    study = launched(readers=2, debrief="The advice was made up.")
+    study = launch_short_study(readers=2, debrief="The advice was made up.")
     visitor = new_reader(study, email="one@example.org")
     visitor.until("debrief")
     go_quiet(visitor, days=8)
@@ -212,8 +222,8 @@ def test_a_reader_who_leaves_the_debrief_open_has_finished_everywhere():
     assert not reachable_readers(study).exists()
     assert next(csv.DictReader(stream_table(study, "readers.csv")))["state"] == "finished"
     assert participant_flow(decisions_of(study)).arms[0].kept == 1
-    finished(study)
-    assert swept(study) == "closed"
+    finished_reader(study)
+    assert state_after_sweep(study) == "closed"
     assert visitor.step["key"] == "finished"
 
 
@@ -225,17 +235,17 @@ def test_a_reader_who_leaves_the_debrief_open_has_finished_everywhere():
     ],
 )
 def test_a_finished_reader_has_time_for_the_closing_pages(closing_page, changes, still_there, gone):
-    study = launched(readers=1, **changes)
+    study = launch_short_study(readers=1, **changes)
     visitor = new_reader(study)
     visitor.until(closing_page)
     go_quiet(visitor, **still_there)
-    assert swept(study) == "complete"
+    assert state_after_sweep(study) == "complete"
     go_quiet(visitor, **gone)
-    assert swept(study) == "closed"
+    assert state_after_sweep(study) == "closed"
 
 
 def test_an_unanswered_questionnaire_is_flagged_and_can_be_reminded_of():
-    study = launched(after=QUESTIONNAIRE)
+    study = launch_short_study(after=QUESTIONNAIRE)
     new_reader(study, email="one@example.org").until("questionnaire")
     reader = monitor.readers_with_status(study).get()
     assert reader.status == "finished"
@@ -244,11 +254,11 @@ def test_an_unanswered_questionnaire_is_flagged_and_can_be_reminded_of():
 
 
 def test_the_report_says_which_arm_fell_short():
-    study = launched(readers=2, arms=TWO_ARMS)
-    finished(study)
-    close(study)
-    assert "The study closed with 0 of 1 planned reader finished in arm b." in remarks(study)
-    assert "in arm a" not in remarks(study)
+    study = launch_short_study(readers=2, arms=TWO_ARMS)
+    finished_reader(study)
+    close_study(study)
+    assert "The study closed with 0 of 1 planned reader finished in arm b." in report_remarks(study)
+    assert "in arm a" not in report_remarks(study)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -257,7 +267,7 @@ def test_any_run_of_arrivals_and_drop_outs_ends_with_every_share_and_cuts_no_one
     weights = chance.choice([[1], [1, 1], [1, 2], [1, 1, 1], [2, 1, 1]])
     arms = [{"name": f"arm{index}", "flow": "ai_first", "weight": weight} for index, weight in enumerate(weights)]
     role = {"name": "role", "text": "?", "options": ["x", "y", "z"]}
-    study = launched(
+    study = launch_short_study(
         format=chance.choice([1, 2, 2]),
         seed=seed,
         readers=chance.randint(5, 8),
@@ -270,7 +280,7 @@ def test_any_run_of_arrivals_and_drop_outs_ends_with_every_share_and_cuts_no_one
 
     def arrive():
         if not study.completed_at:
-            visitor = begun(study)
+            visitor = consented_reader(study)
             visitor.send(role=chance.choice("xyz"))
             visitor.reader.refresh_from_db()
             reading.append(visitor)
@@ -304,9 +314,9 @@ def test_any_run_of_arrivals_and_drop_outs_ends_with_every_share_and_cuts_no_one
         chance.choice(events)()
         complete = Counter(visitor.reader.arm for visitor in done) >= Counter(shares)
         if not complete:
-            assert swept(study) == "running"
+            assert state_after_sweep(study) == "running"
         elif reading:
-            assert swept(study) == "complete"
+            assert state_after_sweep(study) == "complete"
         else:
-            assert swept(study) == "closed"
+            assert state_after_sweep(study) == "closed"
     assert decisions_of(study).readers() == {visitor.reader.pseudonym for visitor in done}

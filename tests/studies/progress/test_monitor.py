@@ -8,7 +8,7 @@ from studies.exports.decisions import DecisionTable
 from studies.exports.flow_diagram import flow_svg
 from studies.exports.participant_flow import participant_flow
 from studies.exports.snapshot import take_snapshot
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.models import Reader
 from studies.progress import monitor
 from studies.progress.breakdowns import Breakdown, Level, progress_breakdowns
@@ -53,7 +53,7 @@ def test_each_reader_has_one_status_and_a_washout_is_no_stall():
     assert {key: count for key, count in monitor.summarise_progress(study).counts.items() if count} == {
         "not_started": 1, "reading": 2, "stalled": 2, "washout": 1, "declined": 1,
     }  # fmt: skip
-    close(study)
+    close_study(study)
     assert statuses(study) == ["not_started", *["unfinished"] * 5, "declined"]
 
 

@@ -8,10 +8,10 @@ import xlsxwriter
 
 from studies.definition.faults import FaultyStudy
 from studies.definition.study import EARLY_ENDINGS, Ending, OpenLink
-from studies.drafts.review import review
-from studies.drafts.storing import describe
+from studies.drafts.review import review_draft
+from studies.drafts.storing import save_study_fields
 from studies.editing import changes
-from studies.editing.loading import load
+from studies.editing.loading import load_folder
 from studies.lifecycle.freezing import truth_from
 from studies.models import Study, Version
 from studies.protocol.formats import FORMAT, LaterFormat
@@ -40,12 +40,12 @@ def in_format_1(protocol):
 
 def launched_in_format_1(rows):
     study = load_plain(rows, TASK)
-    protocol = review(study).protocol
+    protocol = review_draft(study).protocol
     canonical = in_format_1(protocol)
     digest = hashlib.sha256(canonical).hexdigest()
     study.version = Version.objects.create(study=study, number=1, canonical=canonical, digest=digest)
     study.state = Study.State.RUNNING
-    describe(study, protocol.definition)
+    save_study_fields(study, protocol.definition)
     truth_from(study, protocol.cases.values()).save()
     return study
 
@@ -69,7 +69,7 @@ def test_a_new_study_shows_its_cells_as_typed(db):
 def test_an_earlier_study_keeps_its_look_and_its_draws_through_a_correction_and_in_a_copy(earlier):
     first = bytes(earlier.version.canonical), earlier.version.digest
     assert look(new_reader(earlier)) == (True, False)
-    assert (review(earlier).changes, review(earlier).faults) == ([], [])
+    assert (review_draft(earlier).changes, review_draft(earlier).faults) == ([], [])
     assert load_plain(ROWS, TASK).versions.count() == 1
 
     corrected = load_plain(ROWS, TASK, consent="I do agree.", reason="A word was missing.")
@@ -85,12 +85,12 @@ def test_the_forms_show_the_look_that_holds_and_refuse_another(earlier):
     console = client_of(new_user("owner", earlier))
     assert form_in(console.get(TASK_PAGE))["f.tasks.0.explanations.0.markdown"] == ["true"]
     save(console, TASK_PAGE)
-    assert review(earlier).changes == []
+    assert review_draft(earlier).changes == []
     save(console, TASK_PAGE, {"f.tasks.0.explanations.0.markdown": ""})
     with pytest.raises(FaultyStudy, match="markdown: This would change"):
-        changes.apply(earlier, "As typed")
-    changes.revert(earlier)
-    assert review(earlier).changes == []
+        changes.apply_corrections(earlier, "As typed")
+    changes.revert_draft(earlier)
+    assert review_draft(earlier).changes == []
 
 
 def test_an_earlier_studys_workbook_gives_the_cells_that_it_was_launched_with(db, tmp_path):
@@ -103,7 +103,7 @@ def test_an_earlier_studys_workbook_gives_the_cells_that_it_was_launched_with(db
         sheet, percent = book.add_worksheet(), book.add_format({"num_format": "0%"})
         for at, cells in enumerate([rows[0], *(row.values() for row in rows)]):
             sheet.write_row(at, 0, cells, percent)
-    corrected, _ = load(folder, reason="A word was missing.")
+    corrected, _ = load_folder(folder, reason="A word was missing.")
     assert corrected.version.number == 2
     assert [case["history"] for case in protocol_of(corrected).cases.values()] == ["0.377", "0.377"]
 

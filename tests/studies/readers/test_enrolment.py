@@ -1,6 +1,6 @@
 import pytest
 
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.readers.enrolment import invite_readers, reopen_place
 from studies.readers.invitees import Invitee
 from studies.reading.admission import admit_participant
@@ -38,7 +38,7 @@ def test_an_open_link_refuses_with_the_cause():
     for participant in "ab":
         Visitor(admit_participant(study.join_code, {"PID": participant})).send()
     assert code_of(study, {"PID": "c"}) == "full"
-    close(study)
+    close_study(study)
     assert code_of(study, {"PID": "c"}) == "closed"
     assert code_of(launch_study(name="personal"), {"PID": "c"}) == "unknown"
 

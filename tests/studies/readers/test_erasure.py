@@ -9,7 +9,7 @@ from django.db import DatabaseError, connection, transaction
 from studies import folders
 from studies.audit.recording import record_action
 from studies.jobs.report_jobs import request_report
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.mail import letters
 from studies.mail.recipients import readers_not_mailed
 from studies.models import Answer, AuditEntry, Erasure, Invitation, Letter, Offer, Reader
@@ -21,7 +21,7 @@ from studies.readers.listing import holds_identities
 from studies.refusals import Refused
 from tests.colleagues import client_of, new_user
 from tests.making import launch_plain, new_reader
-from tests.post import post_office, work
+from tests.post import run_pending_jobs, smtp_server
 
 pytestmark = pytest.mark.django_db
 WHO = {"name": "Zqname", "email": "zqaddress@example.org", "participant": "zqparticipant"}
@@ -36,9 +36,9 @@ def known():
     """A reader who was mailed, has read, and has been the subject of every act that takes a note."""
     study = launch_plain(profile=[{"name": "about", "text": "About you", "type": "text"}])
     visitor = new_reader(study, **WHO, attributes={"site": "xqsite"})
-    with post_office():
+    with smtp_server():
         letters.send_invitations(study)
-        work()
+        run_pending_jobs()
     visitor.until("final", decide=lambda step: {"about": "xqtyped"} if step["key"] == "profile" else {})
     visitor.post("events", {"index": 2, "events": [{"type": "slip", "note": "xqslip"}]})
     roster.change_identity(visitor.reader, WHO["name"], WHO["email"])
@@ -84,7 +84,7 @@ def test_an_erased_reader_has_no_link_and_cannot_be_given_one(known):
     ):
         with pytest.raises(Refused, match="R001 was erased"):
             change()
-    close(study)
+    close_study(study)
     drop_identities(study)
     assert tables_with(link_digest(token)) == set()
     assert known.get().status_code == 404
@@ -111,9 +111,9 @@ def test_the_owner_is_told_which_backups_the_server_made_itself(known, tmp_path,
 def test_the_upgrade_finishes_what_release_0_2_left_undone():
     study = launch_plain()
     erased, reissued, untouched = (new_reader(study, email=f"r{number}@example.org").reader for number in range(3))
-    with post_office():
+    with smtp_server():
         letters.send_invitations(study)
-        work()
+        run_pending_jobs()
     Invitation.objects.filter(reader=erased).update(email="", opted_out=True)
     Invitation.objects.filter(reader=untouched).update(opted_out=True)
     record_action(study, None, "erased", reader=erased.pseudonym)
@@ -156,7 +156,7 @@ def test_identities_and_links_are_dropped_only_once_the_study_has_ended(known):
     study = known.reader.study
     with pytest.raises(Refused, match="once the study is closed"):
         drop_identities(study)
-    close(study)
+    close_study(study)
     assert holds_identities(study)
     drop_identities(study)
     assert not holds_identities(study)

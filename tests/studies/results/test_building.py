@@ -5,7 +5,7 @@ import pytest
 
 from studies.cli.export import announce_report
 from studies.jobs import outputs, queue
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from studies.models import Report
 from studies.readers.erasure import erase_reader
 from studies.results import building
@@ -77,7 +77,7 @@ def test_answers_erased_while_a_report_is_made_are_not_stored_with_it(monkeypatc
     study = launch_study()
     reader = new_reader(study)
     reader.until()
-    close(study)
+    close_study(study)
     report = Report.objects.get()
     stored = []
 

@@ -14,7 +14,7 @@ from studies.models import Calculation
 from studies.results import calculations
 from studies.results.planning import Expectations
 from tests.drafting import words_of, workbook
-from tests.post import work
+from tests.post import run_pending_jobs
 
 SMALL = {"f.readers": "5, 10", "f.cases": "20 40", "f.studies": "100"}
 
@@ -30,7 +30,7 @@ def run(console, url, data, table=None):
     sent = {"table": SimpleUploadedFile(table.name, table.read_bytes())} if table else {}
     page = console.post(url, data | sent).url
     assert "waiting for the worker" in console.get(page).text
-    work("analysis", "plan")
+    run_pending_jobs("analysis", "plan")
     return page, Calculation.objects.latest("pk")
 
 

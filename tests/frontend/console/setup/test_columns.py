@@ -2,10 +2,10 @@
 
 import pytest
 
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.editing import changes
 from studies.exports.tables import stream_table
-from studies.lifecycle.states import close
+from studies.lifecycle.states import close_study
 from tests.drafting import draft_of, drop, form_in, picture, save
 from tests.frontend.console.setup.test_pages import text_of
 from tests.making import case_rows, launch_plain, new_reader
@@ -16,7 +16,7 @@ FILMS = {f"{name}.png": picture(name) for name in "abc"}
 
 @pytest.fixture
 def draft(owner):
-    return changes.create(owner, "Mine", question="Broken?")
+    return changes.create_study(owner, "Mine", question="Broken?")
 
 
 def with_advice(*advice):
@@ -25,7 +25,7 @@ def with_advice(*advice):
 
 
 def advice_in(study):
-    return [case.advice for case in review(study).checked.cases]
+    return [case.advice for case in review_draft(study).checked.cases]
 
 
 def test_no_column_starts_ticked_and_the_page_counts_as_unsaved_until_that_holds(console, draft):
@@ -50,12 +50,12 @@ def test_a_column_that_just_lost_its_role_is_left_out_and_can_be_kept_under_anot
     assert draft_of(draft).grid["columns"] == ["case", "image", "advice", "truth"]
     save(console, COLUMNS, {"keep": "truth"})
     assert draft_of(draft).data["keep_columns"] == ["truth_original"]
-    assert not review(draft).faults
+    assert not review_draft(draft).faults
 
 
 def test_a_column_that_the_plan_groups_by_shows_ticked_and_stays(console, draft):
     drop(draft, {"own.csv": "case,image,truth,advice,Site\na,a.png,yes,yes,North\n", **FILMS})
-    changes.edit(draft, draft_of(draft).data | {"analysis": {"by": ["site"]}}, draft_of(draft).revision)
+    changes.replace_design(draft, draft_of(draft).data | {"analysis": {"by": ["site"]}}, draft_of(draft).revision)
     assert form_in(console.get(COLUMNS))["keep"] == ["Site"]
     save(console, COLUMNS, {"keep": []})  # A browser does not send a box that is disabled.
     assert "Site" in draft_of(draft).grid["columns"]
@@ -64,10 +64,10 @@ def test_a_column_that_the_plan_groups_by_shows_ticked_and_stays(console, draft)
 def test_a_closed_study_can_still_choose_a_column_and_changes_in_nothing_else(console, owner):
     study = launch_plain([row | {"site": "North", "name": "Zq"} for row in case_rows()], {"facts": ["image"]}, owner)
     new_reader(study).until()
-    close(study)
+    close_study(study)
     save(console, "/studies/short/setup/columns/", {"keep": "site"})
-    assert [change.key for change in review(study).changes] == [("keep_columns",)]
-    changes.apply(study, "To group by it")
+    assert [change.key for change in review_draft(study).changes] == [("keep_columns",)]
+    changes.apply_corrections(study, "To group by it")
     assert next(stream_table(study, "decisions.csv")).strip().endswith(",image,site")
 
 
@@ -76,9 +76,9 @@ def test_a_threshold_on_another_scale_is_a_fault_also_after_a_new_table(console,
     save(console, COLUMNS, {"threshold:main": "50"})
     assert "The scores run from 0.1 to 0.9, so a threshold of 50" in text_of(console.get(COLUMNS))
     save(console, COLUMNS, {"threshold:main": "0,5"})
-    assert (review(draft).faults, advice_in(draft)) == ([], ["no", "yes", "yes"])
+    assert (review_draft(draft).faults, advice_in(draft)) == ([], ["no", "yes", "yes"])
     drop(draft, with_advice(10, 60, 90))
-    assert ["from 10 to 90" in fault.message for fault in review(draft).faults] == [True]
+    assert ["from 10 to 90" in fault.message for fault in review_draft(draft).faults] == [True]
 
 
 @pytest.mark.parametrize("typed", ["57", "57%"])
@@ -110,22 +110,24 @@ def test_advice_in_sentences_can_be_shown_to_readers(console, draft):
     meanings = {f"means:main:advice:{sentences[0]}": "yes", f"means:main:advice:{sentences[1]}": "no"}
     save(console, COLUMNS, meanings | {"column:advice_text": "advice"})
     save(console, COLUMNS, {"column:advice_text": ""})
-    assert (review(draft).tasks[0].advice.text, review(draft).faults) == (None, [])
+    assert (review_draft(draft).tasks[0].advice.text, review_draft(draft).faults) == (None, [])
     save(console, COLUMNS, {"column:advice_text": "advice"})
-    changes.launch(draft)
+    changes.launch_revision(draft)
     step = new_reader(draft).until("final")
     assert any(sentence in str(step) for sentence in sentences)
     save(console, COLUMNS)
-    assert (review(draft).changes, advice_in(draft)) == ([], ["yes", "no", "yes"])
+    assert (review_draft(draft).changes, advice_in(draft)) == ([], ["yes", "no", "yes"])
 
 
 def test_the_folder_of_maps_with_another_extension_is_guessed_and_the_images_are_not_offered_for_them(console, draft):
     design = draft_of(draft).data
     design["tasks"][0]["explanations"] = [{"kind": "heatmap", "column": "map"}]
-    changes.edit(draft, design, draft_of(draft).revision)
+    changes.replace_design(draft, design, draft_of(draft).revision)
     table = "case,image,map,truth,advice\n3,03.jpg,03.jpg,yes,yes\n"
     drop(draft, {"own.csv": table, "X-rays/03.jpg": picture("x"), "Maps/03.png": picture("m")})
-    assert [fault.message for fault in review(draft).faults] == ["'03.jpg' is missing. Did you mean 'Maps/03.png'?"]
+    assert [fault.message for fault in review_draft(draft).faults] == [
+        "'03.jpg' is missing. Did you mean 'Maps/03.png'?"
+    ]
     assert "Maps/03.png 1 of 1 files found Folder guessed" in text_of(console.get(COLUMNS))
     save(console, COLUMNS)
     assert draft_of(draft).grid["rows"][0][1:3] == ["X-rays/03.jpg", "Maps/03.png"]

@@ -4,8 +4,8 @@ import pytest
 
 from studies.definition.checks.check import check_folder
 from studies.editing import changes
-from studies.editing.truth import Verdict, set_truth
-from studies.lifecycle.states import close
+from studies.editing.truth import TruthUpdate, set_truth
+from studies.lifecycle.states import close_study
 from studies.media.study import add_media_faults
 from tests.drafting import draft_of, drop, form_in, picture, save, words_of
 from tests.making import case_rows, launch_plain, load_plain, new_reader, write_study
@@ -18,7 +18,7 @@ def as_table(rows):
 
 
 def test_a_closed_study_does_not_offer_to_correct_its_wording(console, owner):
-    close(launch_plain(by=owner))
+    close_study(launch_plain(by=owner))
     for page in ("design/texts/", "versions/"):
         words = words_of(console.get(SETUP + page))
         assert "The study is closed. Only its truth" in words
@@ -46,12 +46,12 @@ def test_the_advice_fills_its_place_in_the_advices_sentence(db):
 
 
 def test_the_examples_label_of_a_view_is_pointed_out(console, owner):
-    changes.create(owner, "Short", "xray", question="Broken?")
+    changes.create_study(owner, "Short", "xray", question="Broken?")
     assert "the caption “Lateral”" in words_of(console.get(SETUP))
 
 
 def test_columns_guesses_a_column_of_numbers_and_the_folder_that_the_cells_name(console, owner):
-    study = changes.create(owner, "Short", "xray")
+    study = changes.create_study(owner, "Short", "xray")
     rows = [f"7,8810{n},{n},C:\\PACS\\Röntgen\\{name}.png,{name}" for n, name in enumerate(["Ada", "Ugo"], 1)]
     files = {
         f"A/{folder}/{name}.png": picture(folder + name) for folder in ("Röntgen", "Karten") for name in ("Ada", "Ugo")
@@ -89,7 +89,7 @@ def test_the_box_for_an_exclusion_says_what_it_is_where_a_phone_hides_the_headin
 
 def test_a_table_in_another_order_is_called_that_and_dropping_it_says_what_was_dropped(console, owner):
     study = launch_plain(by=owner)
-    set_truth(study, [Verdict("c0", truth="no")])
+    set_truth(study, [TruthUpdate("c0", truth="no")])
     drop(study, {"cases.csv": as_table(case_rows()[::-1])})
     assert "Table rows 4 cases the same cases, in another order" in words_of(console.get(SETUP + "versions/"))
     sent = {"revert": "table", "revision": draft_of(study).revision}

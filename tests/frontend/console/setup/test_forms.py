@@ -95,7 +95,7 @@ def keys_in(part, value):
 
 @pytest.fixture
 def draft(owner):
-    return editing.create(owner, "Mine")
+    return editing.create_study(owner, "Mine")
 
 
 def url(slug, name="mine"):
@@ -112,9 +112,9 @@ def test_each_key_has_its_words_and_is_on_exactly_one_page():
 def test_every_key_can_be_typed_into_a_blank_study(console, draft, owner):
     own = [part for part in parts_of(STUDY) if part.model not in ("Options", "Scoring", "ScaleColumns")]
     assert {inner.id for part in own for inner in part.parts.values()} <= set(keys_in(STUDY, EVERYTHING))
-    editing.edit(draft, EVERYTHING, 1)
+    editing.replace_design(draft, EVERYTHING, 1)
     typed = {slug: form_in(console.get(url(slug))) for slug in PAGES}
-    editing.edit(draft, {"name": "mine", **ON_OTHER_PAGES}, 2)
+    editing.replace_design(draft, {"name": "mine", **ON_OTHER_PAGES}, 2)
     for slug in PAGES:
         now = form_in(console.get(url(slug)))
         assert console.post(url(slug), typed[slug] | {"stamp": now["stamp"]}).status_code == 302
@@ -123,8 +123,8 @@ def test_every_key_can_be_typed_into_a_blank_study(console, draft, owner):
 
 @pytest.mark.parametrize("example", [*examples.NAMES, "everything"])
 def test_saving_each_page_untouched_changes_nothing(console, draft, example):
-    design = EVERYTHING if example == "everything" else editing.design_of(example) | {"name": "mine"}
-    editing.edit(draft, design, 1)
+    design = EVERYTHING if example == "everything" else editing.example_design(example) | {"name": "mine"}
+    editing.replace_design(draft, design, 1)
     for slug in PAGES:
         assert save(console, url(slug)).status_code == 302
     assert Definition(**draft_of(draft).data).model_dump(mode="json") == Definition(**design).model_dump(mode="json")
@@ -188,7 +188,7 @@ def test_a_change_to_another_page_or_an_upload_is_no_conflict(console, draft):
     ("change", "told"), [({"f.name": "taken"}, "Another study is called"), ({"f.title": "a\0b"}, "U+0000")]
 )
 def test_a_form_that_cannot_be_stored_comes_back_with_all_that_was_typed(console, draft, owner, change, told):
-    editing.create(owner, "Taken")
+    editing.create_study(owner, "Taken")
     refused = save(console, url("texts"), change | {"f.debrief": "Long in the making"})
     assert told in refused.text
     assert form_in(refused)["f.debrief"] == ["Long in the making"]

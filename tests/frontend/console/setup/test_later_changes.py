@@ -12,10 +12,10 @@ from studies.definition.case_table.matching import Matching
 from studies.definition.case_table.reading import read_cases
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import paths_of
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.editing import changes as editing
 from studies.editing import settling, uploads
-from studies.editing.truth import Verdict, set_truth
+from studies.editing.truth import TruthUpdate, set_truth
 from studies.lifecycle import states
 from studies.models import Sheet
 from studies.people import tokens
@@ -24,7 +24,7 @@ from studies.rehearsal import trials
 from studies.versions.protocols import protocol_of
 from tests.drafting import draft_of, drop, picture, words_of, workbook
 from tests.making import Visitor, case_rows, load_plain, new_reader
-from tests.post import work
+from tests.post import run_pending_jobs
 
 SETUP = "/studies/mine/setup/"
 OWN = """ID,File,Map,Histology,Score,Site
@@ -43,15 +43,15 @@ MATCHING = Matching(
 
 def edit(study, **changes):
     draft = draft_of(study)
-    editing.edit(study, draft.data | changes, draft.revision)
+    editing.replace_design(study, draft.data | changes, draft.revision)
 
 
 def match(study, **changes):
-    editing.match(study, MATCHING.model_copy(update=changes), draft_of(study).revision)
+    editing.set_matching(study, MATCHING.model_copy(update=changes), draft_of(study).revision)
 
 
 def cases_of(study):
-    draft = review(study)
+    draft = review_draft(study)
     return {case.id: (case.truth, case.exclusion) for case in read_cases(draft.tasks, draft.draft.grid)}
 
 
@@ -62,7 +62,7 @@ def post(console, study, page, **data):
 @pytest.fixture
 def draft(owner):
     """Its media are not prepared."""
-    study = editing.create(owner, "Mine")
+    study = editing.create_study(owner, "Mine")
     task = {"question": "Broken?", "order": "fixed", "explanations": [{"kind": "heatmap", "column": "map"}]}
     edit(study, tasks=[task])
     drop(study, {"own.xlsx": workbook(Notes=NOTES, Cases=OWN), **FILES})
@@ -72,17 +72,17 @@ def draft(owner):
 
 @pytest.fixture
 def launched(draft):
-    work("prepare")
-    editing.launch(draft)
+    run_pending_jobs("prepare")
+    editing.launch_revision(draft)
     return draft
 
 
 def test_a_loose_file_changes_nothing_until_its_place_is_chosen_between_pictures(console, launched):
     study, before = launched, dict(protocol_of(launched).media)
     drop(study, {"04.png": picture("mended")}, prepare=True)
-    assert review(study).changes == []
+    assert review_draft(study).changes == []
     with pytest.raises(FaultyStudy, match=r"which file '04\.png' replaces"):
-        editing.apply(study, "Mended")
+        editing.apply_corrections(study, "Mended")
     folder = zipfile.ZipFile(io.BytesIO(b"".join(uploads.open_folder(study).chunks)))
     assert {name.removeprefix("mine/") for name in folder.namelist()} == {*FILES, "study.yaml", "cases.csv"}
 
@@ -92,7 +92,7 @@ def test_a_loose_file_changes_nothing_until_its_place_is_chosen_between_pictures
     assert "cannot replace" in post(console, study, "files/change/", **{"place:04.png": "Maps/03.png"})
     post(console, study, "files/change/", **{"place:04.png": "Maps/04.png"})
     assert console.get(f"{SETUP}versions/").text.count('<img src="/studies') == 2
-    editing.apply(study, "Mended")
+    editing.apply_corrections(study, "Mended")
     assert [path for path, digest in protocol_of(study).media.items() if before[path] != digest] == ["Maps/04.png"]
     assert sorted(paths_of(study)) == sorted(FILES)
 
@@ -100,10 +100,10 @@ def test_a_loose_file_changes_nothing_until_its_place_is_chosen_between_pictures
 @pytest.mark.parametrize("name", ["04.png", "04.JPG", "Corrected/04.png", "Maps/04.jpg"])
 def test_dropping_the_changes_also_drops_a_namesake_that_was_added(launched, name):
     drop(launched, {name: picture("mended")})
-    assert review(launched).questions.loose == {name: ["Maps/04.png", "X-rays/04.png"]}
-    settling.settle(launched, files={name: name})
-    editing.revert(launched)
-    assert (sorted(paths_of(launched)), review(launched).changes) == (sorted(FILES), [])
+    assert review_draft(launched).questions.loose == {name: ["Maps/04.png", "X-rays/04.png"]}
+    settling.settle_open_questions(launched, files={name: name})
+    editing.revert_draft(launched)
+    assert (sorted(paths_of(launched)), review_draft(launched).changes) == (sorted(FILES), [])
     assert launched.sheet.matching["thresholds"] == {"main": 0.5}
 
 
@@ -117,106 +117,108 @@ def test_many_loose_files_are_placed_at_once_also_before_launch(console, draft):
 
 
 def test_a_loose_series_replaces_the_whole_of_its_namesake(owner):
-    study = editing.create(owner, "Mine")
+    study = editing.create_study(owner, "Mine")
     drop(study, {"cases.csv": "case,image,advice\na,ct1,yes\n", "Series/ct1/1.png": b"1", "Series/ct1/2.png": b"2"})
     drop(study, {"ct1/9.png": b"9"})
-    settling.settle(study, files={"ct1": "Series/ct1"})
+    settling.settle_open_questions(study, files={"ct1": "Series/ct1"})
     assert list(study.sources.values_list("path", flat=True)) == ["Series/ct1/9.png"]
 
 
 def test_a_correction_that_makes_the_map_its_own_image_is_refused(launched):
     drop(launched, {"X-rays/04.png": FILES["Maps/04.png"]}, prepare=True)
-    assert [fault.row for fault in review(launched).faults] == [3]
+    assert [fault.row for fault in review_draft(launched).faults] == [3]
     with pytest.raises(FaultyStudy):
-        editing.apply(launched, "The wrong film")
+        editing.apply_corrections(launched, "The wrong film")
 
 
 def test_what_was_entered_outlasts_the_sheet_with_a_typo_mended(console, draft):
-    set_truth(draft, [Verdict("A", truth="no"), Verdict("B", excluded="Blurred"), Verdict("C", truth="yes")])
+    set_truth(
+        draft, [TruthUpdate("A", truth="no"), TruthUpdate("B", excluded="Blurred"), TruthUpdate("C", truth="yes")]
+    )
     header, *rows = OWN.replace("Nroth", "North").splitlines()
     drop(draft, {"own.xlsx": workbook(Cases="\n".join([header, *reversed(rows)]))})
     assert cases_of(draft) == {"A": ("no", ""), "B": ("no", "Blurred"), "C": ("yes", "")}
-    assert not review(draft).faults
+    assert not review_draft(draft).faults
     assert "are kept, although the table says otherwise" in words_of(console.get(f"{SETUP}files/"))
 
 
 @pytest.mark.parametrize(("side", "truth"), [("entered", "yes"), ("table", "no")])
 def test_a_sheet_that_says_something_new_of_an_entered_case_is_asked_about(console, draft, side, truth):
-    set_truth(draft, [Verdict("C", truth="yes")])
+    set_truth(draft, [TruthUpdate("C", truth="yes")])
     drop(draft, {"own.csv": OWN.replace(",,0.7", ",0,0.7")})
     draft.jobs.filter(kind="prepare").delete()
-    assert "disagrees" in review(draft).faults[0].message
+    assert "disagrees" in review_draft(draft).faults[0].message
     assert "Case C › truth yes no" in words_of(console.get(f"{SETUP}files/"))
     post(console, draft, "files/change/", truth=side)
-    assert (cases_of(draft)["C"], review(draft).faults) == ((truth, ""), [])
+    assert (cases_of(draft)["C"], review_draft(draft).faults) == ((truth, ""), [])
 
 
 def test_what_was_entered_follows_its_case_where_ids_are_row_numbers(draft):
     match(draft, columns=MATCHING.columns | {"case": "#"})
-    set_truth(draft, [Verdict("2", excluded="Blurred"), Verdict("3", truth="no")])
+    set_truth(draft, [TruthUpdate("2", excluded="Blurred"), TruthUpdate("3", truth="no")])
     header, _, second, third = OWN.splitlines()
     drop(draft, {"own.csv": "\n".join([header, second, third])})
     assert cases_of(draft) == {"1": ("no", "Blurred"), "2": ("no", "")}
     match(draft)
     assert cases_of(draft) == {"B": ("no", "Blurred"), "C": ("no", "")}
     drop(draft, {"own.csv": "\n".join([header, third])})
-    assert [entry.case for entry in review(draft).questions.disputed] == ["B"]
+    assert [entry.case for entry in review_draft(draft).questions.disputed] == ["B"]
 
 
 def test_what_was_entered_waits_for_a_table_whose_columns_are_not_matched_yet(draft):
-    set_truth(draft, [Verdict("B", excluded="Blurred")])
+    set_truth(draft, [TruthUpdate("B", excluded="Blurred")])
     drop(draft, {"own.csv": OWN.replace("ID,", "Code,")})
-    settling.settle(draft, truth="entered")
+    settling.settle_open_questions(draft, truth="entered")
     match(draft, columns=MATCHING.columns | {"case": "Code"})
-    assert (cases_of(draft)["B"], review(draft).faults) == (("no", "Blurred"), [])
+    assert (cases_of(draft)["B"], review_draft(draft).faults) == (("no", "Blurred"), [])
 
 
 def test_an_older_sheet_takes_back_no_truth_that_a_later_sheet_brought(launched):
     drop(launched, {"own.csv": OWN.replace(",,0.7", ",1,0.7")})
-    editing.apply(launched, "Histology")
+    editing.apply_corrections(launched, "Histology")
     drop(launched, {"own.csv": OWN})
-    assert (cases_of(launched)["C"], review(launched).changes) == (("yes", ""), [])
+    assert (cases_of(launched)["C"], review_draft(launched).changes) == (("yes", ""), [])
 
 
 def test_a_folder_takes_back_nothing_that_was_entered(owner):
     study = load_plain(by=owner)
-    set_truth(study, [Verdict("c1", excluded="Blurred")])
+    set_truth(study, [TruthUpdate("c1", excluded="Blurred")])
     with pytest.raises(FaultyStudy, match="row 3: excluded: This has since become 'Blurred'"):
         load_plain()
     load_plain([row | {"excluded": "Blurred" if row["case"] == "c1" else ""} for row in case_rows()])
 
 
 def test_dropping_an_edit_leaves_the_workbook_and_its_matching(console, launched):
-    set_truth(launched, [Verdict("C", truth="yes")])
-    editing.apply(launched, "Histology")
+    set_truth(launched, [TruthUpdate("C", truth="yes")])
+    editing.apply_corrections(launched, "Histology")
     before = Sheet.objects.values("grid", "matching").get()
     edit(launched, title="Other")
     match(launched, thresholds={"main": 0.8})
     post(console, launched, "versions/correct/", revert="")
     assert Sheet.objects.values("grid", "matching").get() == before
-    assert (review(launched).changes, cases_of(launched)["C"]) == ([], ("yes", ""))
+    assert (review_draft(launched).changes, cases_of(launched)["C"]) == ([], ("yes", ""))
 
 
 def test_one_kind_of_change_can_be_dropped_by_itself(console, launched):
-    set_truth(launched, [Verdict("C", truth="yes")])
+    set_truth(launched, [TruthUpdate("C", truth="yes")])
     edit(launched, seed=5)
     assert "Or drop only the design’s changes the entered truth" in words_of(console.get(f"{SETUP}versions/"))
     post(console, launched, "versions/correct/", revert="design")
-    assert [change.key for change in review(launched).changes] == [("C", "truth")]
+    assert [change.key for change in review_draft(launched).changes] == [("C", "truth")]
 
 
 def test_a_matching_that_changes_no_cell_is_not_offered_for_dropping(launched):
-    set_truth(launched, [Verdict("C", truth="yes")])
+    set_truth(launched, [TruthUpdate("C", truth="yes")])
     match(launched, thresholds={"main": 0.55})
-    assert review(launched).changed_parts == ["truth"]
+    assert review_draft(launched).changed_parts == ["truth"]
     match(launched, thresholds={"main": 0.8})
-    assert review(launched).changed_parts == ["table", "truth"]
+    assert review_draft(launched).changed_parts == ["table", "truth"]
 
 
 def test_files_says_when_the_uploaded_table_was_dropped(console, launched):
     drop(launched, {"own.csv": OWN.replace("Nroth", "North").encode()})
     assert "No new table is waiting" not in words_of(console.get(f"{SETUP}files/"))
-    editing.revert(launched)
+    editing.revert_draft(launched)
     assert "No new table is waiting" in words_of(console.get(f"{SETUP}files/"))
 
 
@@ -225,12 +227,12 @@ def test_changes_that_the_last_release_wrote_into_the_sheet_can_be_dropped(launc
     sheet.grid["rows"][0][3] = draft.grid["rows"][0][3] = "no"
     sheet.save()
     draft.save()
-    editing.revert(launched)
-    assert (review(launched).changes, cases_of(launched)["A"]) == ([], ("yes", ""))
+    editing.revert_draft(launched)
+    assert (review_draft(launched).changes, cases_of(launched)["A"]) == ([], ("yes", ""))
 
 
 def test_a_workbook_of_several_tables_keeps_its_media_and_asks_for_the_sheet(console, owner):
-    study = editing.create(owner, "Mine")
+    study = editing.create_study(owner, "Mine")
     book = workbook(Key="Column,Meaning\nID,The case", Notes=NOTES, Cases=OWN)
     assert drop(study, {"own.xlsx": book, "a.png": b"1"}).state == "done"
     page = words_of(console.get(f"{SETUP}files/"))
@@ -243,7 +245,7 @@ def test_a_workbook_of_several_tables_keeps_its_media_and_asks_for_the_sheet(con
 
 
 def test_a_sheet_that_cannot_be_read_is_named_and_no_other_is_taken_for_it(owner):
-    study = editing.create(owner, "Mine")
+    study = editing.create_study(owner, "Mine")
     job = drop(study, {"own.xlsx": workbook(Key="Column,Meaning\nID,The case", Cases="ID,File,File\nA,a,b")})
     assert "sheet “Cases” was left out" in job.result["unread"][0]
     assert draft_of(study).grid is None
@@ -264,7 +266,7 @@ def test_later_truth_is_read_under_the_studys_own_names_and_codes(console, draft
 def test_an_exclusion_that_names_a_reader_is_refused_as_it_is_entered(study):
     new_reader(study, name="Anna Rossi")
     with pytest.raises(Refused, match="without a name"):
-        set_truth(study, [Verdict("c1", excluded="Rossi knew the patient")])
+        set_truth(study, [TruthUpdate("c1", excluded="Rossi knew the patient")])
 
 
 def test_versions_refuses_an_answered_image_and_a_closed_study_before_a_reason_is_typed(console, launched):
@@ -273,8 +275,8 @@ def test_versions_refuses_an_answered_image_and_a_closed_study_before_a_reason_i
     page = console.get(f"{SETUP}versions/")
     assert "Readers have answered on what this showed" in words_of(page)
     assert 'name="reason"' not in page.text
-    editing.revert(launched)
-    states.close(launched)
+    editing.revert_draft(launched)
+    states.close_study(launched)
     edit(launched, title="Other")
     assert "The study is closed" in words_of(console.get(f"{SETUP}versions/"))
 
@@ -282,8 +284,8 @@ def test_versions_refuses_an_answered_image_and_a_closed_study_before_a_reason_i
 def test_versions_shows_what_each_correction_changed(console, study):
     for title, truth in (("Second", "no"), ("Third", "yes")):
         edit(study, title=title)
-        set_truth(study, [Verdict("c0", truth=truth)])
-        editing.apply(study, "Mended")
+        set_truth(study, [TruthUpdate("c0", truth=truth)])
+        editing.apply_corrections(study, "Mended")
     latest, earlier = (words_of(console.get(f"/studies/short/setup/versions/{q}")) for q in ("", "?version=2&truth=2"))
     assert "What version 3 changed Where Before After Title Second Third" in latest
     assert "What revision 3 changed Where Before After Case c0 › truth no yes" in latest
@@ -306,12 +308,12 @@ def test_the_case_page_shows_a_vignette_as_readers_get_it(console, owner):
 def test_a_threshold_outside_the_scores_bars_the_launch(draft):
     match(draft, thresholds={"main": 50})
     with pytest.raises(FaultyStudy, match="every case the same advice"):
-        editing.launch(draft)
+        editing.launch_revision(draft)
 
 
 def test_the_api_lists_what_an_upload_left_open_and_settles_it(owner, draft):
     api = Client(headers={"Authorization": f"Bearer {tokens.issue_token(owner, 'Script')}"})
-    set_truth(draft, [Verdict("C", truth="yes")])
+    set_truth(draft, [TruthUpdate("C", truth="yes")])
     drop(draft, {"own.csv": OWN.replace(",,0.7", ",0,0.7"), "04.png": b"mended"})
     state = api.get("/api/studies/mine/draft").json()
     assert state["loose_files"] == {"04.png": ["Maps/04.png", "X-rays/04.png"]}

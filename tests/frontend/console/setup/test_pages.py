@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from studies import examples
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.editing import changes
 from studies.jobs.queue import KINDS
 from studies.models import Reader, Study
@@ -28,7 +28,7 @@ def text_of(response):
 
 @pytest.fixture
 def draft(owner):
-    return changes.create(owner, "Mine", question="Broken?")
+    return changes.create_study(owner, "Mine", question="Broken?")
 
 
 @pytest.mark.parametrize("example", examples.NAMES)
@@ -53,7 +53,7 @@ def test_a_clinicians_own_table_is_matched_by_confirming_the_guesses(console, dr
         "rows": [["A.png", "films/a.png", "yes", "yes", "North"], ["b.png", "films/b.png", "no", "no", "South"]],
         "numbers": [2, 3],
     }
-    assert not review(draft).faults
+    assert not review_draft(draft).faults
     before = draft_of(draft).grid
     save(console, f"{SETUP}columns/")
     assert draft_of(draft).grid == before
@@ -94,7 +94,7 @@ def test_cases_show_truth_advice_and_explanation_and_only_this_studys_media(cons
     assert [Image.open(io.BytesIO(one.content)).format for one in (plain, explained)] == ["JPEG"] * 2
     assert plain.content != explained.content
     assert "AI accuracy 75.0% 3 of 4" in text_of(console.get(SHORT))
-    changes.create(owner, "Mine")
+    changes.create_study(owner, "Mine")
     digest = draft_of(study).media["image0.png"]["digest"]
     assert [console.get(f"{base}media/{digest}/0").status_code for base in (SHORT, SETUP)] == [200, 404]
 
@@ -160,8 +160,8 @@ def test_what_no_correction_may_change_is_marked_refused_and_can_be_dropped(cons
     assert "meaning of stored answers" in text_of(correct(console, study, reason="Finer"))
     correct(console, study, revert="")
     study.refresh_from_db()
-    assert (review(study).changes, review(study).faults) == ([], [])
-    assert not changes.apply(study, "")
+    assert (review_draft(study).changes, review_draft(study).faults) == ([], [])
+    assert not changes.apply_corrections(study, "")
     assert [case.truth for case in protocol_of(study).cases.values()] == ["yes", "no", "yes", "no"]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import studies
-from frontend.console.setup.wording import PLAINER, glossary, label_of, plainly
+from frontend.console.setup.wording import PLAINER, console_message, glossary, label_of
 from studies.definition.checks.check import check
 from studies.definition.faults import Fault
 from studies.definition.study_file.applicability import APPLIES
@@ -63,15 +63,18 @@ def test_no_fault_names_a_flag_a_command_or_a_key_that_the_console_lacks():
     ],
 )
 def test_a_fault_is_told_in_the_words_of_the_form(changes, told):
-    assert plainly(check(SHORT | changes, None, ()).faults[0]).startswith(told)
+    assert console_message(check(SHORT | changes, None, ()).faults[0]).startswith(told)
 
 
 def test_a_medium_is_to_be_looked_at_in_the_console():
-    assert plainly(Fault("It has a shutter. Check it with `preview`.")) == "It has a shutter. Look at it under “Cases”."
+    assert (
+        console_message(Fault("It has a shutter. Check it with `preview`."))
+        == "It has a shutter. Look at it under “Cases”."
+    )
 
 
 def test_what_is_added_in_the_forms_is_named_after_its_wording(console, owner):
-    draft = editing.create(owner, "Mine")
+    draft = editing.create_study(owner, "Mine")
     assert 'value="scale_' not in console.get("/studies/mine/setup/design/questions/?add=f.after").text
     typed = {
         "f.after": ["n1", "n2", "n3"],
