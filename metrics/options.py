@@ -10,6 +10,14 @@ from metrics.endpoints import endpoint_of
 FREE_WITHIN_A_PLAN = {"analyses", "by", "split", "resamples", "seed", "sheet", "decimal", "title", "remarks", "stated"}
 
 
+class GroupWithoutPrimary(ValueError):
+    """`primary_group` is given, and `primary` is not."""
+
+
+class MalformedPrimaryGroup(ValueError):
+    """`primary_group` is not of the form `column=level; column=level`."""
+
+
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
 
@@ -119,9 +127,11 @@ class Options(Scoring):
     @model_validator(mode="after")
     def group_of_the_primary(self) -> Self:
         if self.primary_group and not self.primary:
-            raise ValueError("primary_group picks one result of the primary endpoint, so name that in primary")
+            raise GroupWithoutPrimary("primary_group picks one result of the primary endpoint, so name that in primary")
         if not all(column and level for column, level in self.primary_parts.items()):
-            raise ValueError("write primary_group as task=recall or arm=ai_first vs control, or both with a ; between")
+            raise MalformedPrimaryGroup(
+                "write primary_group as task=recall or arm=ai_first vs control, or both with a ; between"
+            )
         return self
 
     @property

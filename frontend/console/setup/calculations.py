@@ -17,7 +17,7 @@ from frontend.console.pages import allow_framing, number_in, refusals_not_found
 from metrics.options import Options
 from studies.definition.faults import Fault
 from studies.definition.study_file.fields import OPTIONS, fields_of
-from studies.definition.study_file.parsing import reword
+from studies.definition.study_file.parsing import schema_fault
 from studies.models import Calculation, Job
 from studies.permissions import signed_in
 from studies.refusals import Refused
@@ -87,9 +87,9 @@ def _tool_page(request: HttpRequest, user: User, tool: Tool) -> HttpResponse:
             try:
                 calculation = _start_job(user, tool, typed, chosen, table)
             except ValidationError as invalid:
-                faults = [Fault(reword(error), key=error["loc"]) for error in invalid.errors()]
+                faults = [schema_fault(error) for error in invalid.errors()]
             except Refused as refusal:
-                faults = [Fault(str(refusal))]
+                faults = [Fault(str(refusal), code=refusal.code)]
             else:
                 return redirect("console:calculation", calculation.pk)
         menus = table_menus.menus(table, chosen)
