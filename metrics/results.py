@@ -59,6 +59,17 @@ class Result:
     group: Mapping[str, str] = field(default_factory=dict)
     contrast: Contrast | None = None
     caveats: tuple[Caveat, ...] = ()
+    why_undefined: str = ""
+    """Why the data give no figure at all, worded to follow "because". `Result.undefined` sets it, and the note."""
+
+    @classmethod
+    def undefined(cls, metric: str, reason: str | Exception, **fields: Any) -> Self:
+        """A figure that the data cannot give. The reason may be a `NoEstimate`."""
+        return cls(metric, **fields).as_undefined(reason)
+
+    def as_undefined(self, reason: str | Exception) -> Self:
+        """This result, which has no figures yet, with the reason why it gets none."""
+        return replace(self, note=f"undefined: {reason}", why_undefined=str(reason))
 
     def __post_init__(self) -> None:
         for name in NUMBERS:

@@ -37,7 +37,7 @@ def _test_of_direction(decisions: Decisions) -> Result:
         without_direction = decisions.fit(direction=False, restricted=False)
         with_direction = decisions.fit(direction=True, restricted=False)
     except NoEstimate as reason:
-        return Result(metric, n=n, note=f"undefined: {reason}")
+        return Result.undefined(metric, reason, n=n)
     chi_squared = max(without_direction.deviance - with_direction.deviance, 0)
     p_value = float(stats.chi2.sf(chi_squared, 1))
     return Result(metric, chi_squared, p_value=p_value, n=n, method="likelihood-ratio test, 1 df")
@@ -52,7 +52,7 @@ def _levene_test(model: LinearModel, rows_by_arm: list[Mask]) -> Result:
     with warnings.catch_warnings(action="ignore"):
         test = stats.levene(*residuals_by_arm)
     if not np.isfinite(test.statistic):
-        return Result(metric, n=n, note="undefined: too few decisions")
+        return Result.undefined(metric, "too few decisions", n=n)
     method = f"Levene's test on the residuals, about the median; {len(rows_by_arm) - 1} and {n - len(rows_by_arm)} df"
     return Result(metric, float(test.statistic), p_value=float(test.pvalue), n=n, method=method)
 

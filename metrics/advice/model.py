@@ -73,7 +73,7 @@ def fit_contrasts(decisions: Decisions) -> tuple[list[Result], LinearModel | Non
     """Each contrast in the model and again over readers and cases, and the model if it could be fitted."""
     n = len(decisions.weight)
     if len(arms.ordered(decisions.arm)) > arms.MOST_ARMS:
-        return [Result(METRIC, n=n, note=f"undefined: more than {arms.MOST_ARMS} arms")], None
+        return [Result.undefined(METRIC, f"more than {arms.MOST_ARMS} arms", n=n)], None
 
     vectors = _contrast_vectors(decisions)
     results = []
@@ -83,7 +83,7 @@ def fit_contrasts(decisions: Decisions) -> tuple[list[Result], LinearModel | Non
     except NoEstimate as reason:
         for contrast in vectors:
             for metric in (METRIC, METRIC + ROBUST):
-                results.append(Result(metric, n=n, note=f"undefined: {reason}", contrast=contrast))
+                results.append(Result.undefined(metric, reason, n=n, contrast=contrast))
         return results, None
 
     readers_alike = not model.ratio and n > len(model.sizes)

@@ -48,8 +48,8 @@ def analyse(task: DecisionTable, options: Options) -> Findings:
     complete = task.known_truth() & task.given("initial") & task.given("final") & task.given(advice)
     table = task.where(rows_read_with_ai(task) & complete)
     if not len(table):
-        note = "undefined: no decision has a truth, advice and both reads"
-        return Findings([Result(ratio.metric, n=0, note=note) for ratio in odds.ORDERED])
+        reason = "no decision has a truth, advice and both reads"
+        return Findings([Result.undefined(ratio.metric, reason, n=0) for ratio in odds.ORDERED])
 
     reads = reads_from_table(table, advice)
     # The paper's stratum, unless the study has its own.

@@ -29,7 +29,7 @@ def _score_shift(metric: str, reads: Reads, rows: Mask, bounds: Bounds) -> list[
     n = int(rows.sum())
     robust = clustered_mean(metric + ROBUST, after - before, reader, reads.unit[rows], bounds, test=True)
     if not n:
-        return [Result(metric, n=0, note="undefined: no such advice"), robust]
+        return [Result.undefined(metric, "no such advice", n=0), robust]
     try:
         shift, error = paired_shift(before, after, reader, codes(reads.case[rows]))
     except NoEstimate as reason:
@@ -42,7 +42,7 @@ def pooled_areas(reads: Reads) -> Iterator[Result]:
     reads = reads.take(reads.scored)
     if reads.positive.all() or not reads.positive.any():
         for metric in ("pooled_auc_initial", "pooled_auc_final", "auc_sign_test"):
-            yield Result(metric, n=len(reads), note="undefined: the cases are of one class")
+            yield Result.undefined(metric, "the cases are of one class", n=len(reads))
         return
     one_group = np.zeros(len(reads), dtype=np.intp)
     for read, score in zip(READS, reads.score, strict=True):

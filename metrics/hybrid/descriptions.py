@@ -65,14 +65,14 @@ def within_limit(seconds: Floats, limit: float | None) -> Mask:
 def _share(metric: str, hits: Mask, rows: Mask) -> Result:
     n = int(rows.sum())
     if not n:
-        return Result(metric, n=0, note="undefined: no such decisions")
+        return Result.undefined(metric, "no such decisions", n=0)
     return Result(metric, (hits & rows).sum() / n, n=n, method="share of decisions")
 
 
 def _median(metric: str, values: Floats) -> Result:
     values = values[~np.isnan(values)]
     if not len(values):
-        return Result(metric, n=0, note="undefined: no such decisions")
+        return Result.undefined(metric, "no such decisions", n=0)
     low, middle, high = np.quantile(values, [0.25, 0.5, 0.75])
     return Result(metric, middle, n=len(values), method="median", note=f"quartiles {low:.3g} and {high:.3g}")
 

@@ -157,11 +157,10 @@ def odds_ratio(reads: Reads, ratio: OddsRatio, options: Options) -> Estimates:
 
 
 def _no_estimates(metric: str, n: int, reason: str) -> Estimates:
-    note = f"undefined: {reason}"
     return Estimates(
-        model=Result(metric, n=n, note=note),
-        lower_bound=Result(f"{metric}_lower_bound", n=n, note=note),
-        robust=Result(metric + ROBUST, n=n, note=note),
+        model=Result.undefined(metric, reason, n=n),
+        lower_bound=Result.undefined(f"{metric}_lower_bound", reason, n=n),
+        robust=Result.undefined(metric + ROBUST, reason, n=n),
     )
 
 
@@ -184,7 +183,7 @@ def _exact_estimates(metric: str, gained: int, lost: int, n: int, null: float, r
     return Estimates(
         model=model,
         lower_bound=Result(f"{metric}_lower_bound", float(lower_bound), n=n, method=EXACT, caveats=caveats),
-        robust=Result(metric + ROBUST, n=n, note=f"undefined: {reason}"),
+        robust=Result.undefined(metric + ROBUST, reason, n=n),
     )
 
 

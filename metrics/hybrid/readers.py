@@ -84,7 +84,7 @@ def _odds_ratio_result(metric: str, row: Mapping[Any, Any], group: dict[str, str
     gained = int(row[f"{metric}_gained"])
     lost = int(row[f"{metric}_lost"])
     if not gained and not lost:
-        return Result(f"reader_{metric}", n=n, note="undefined: no outcome changed", group=group)
+        return Result.undefined(f"reader_{metric}", "no outcome changed", n=n, group=group)
     return Result(
         f"reader_{metric}",
         estimate=row[metric],

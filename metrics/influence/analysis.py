@@ -170,13 +170,13 @@ def _all_results(details: Details) -> Iterator[Result]:
         for comparison in grouping.comparisons + grouping.withholding:
             yield comparison.result
     for group in details.unscored:
-        note = "undefined: it needs final answers, a truth and, for numbers, a tolerance or a cut"
-        yield Result("accuracy_gain", note=note, group=group)
+        reason = "it needs final answers, a truth and, for numbers, a tolerance or a cut"
+        yield Result.undefined("accuracy_gain", reason, group=group)
 
 
 def _transition_results(transition: TransitionDetails) -> Iterator[Result]:
     if transition.overall is None:
-        yield Result("accuracy_gain", n=0, note="undefined: no decision had a recommendation", group=transition.group)
+        yield Result.undefined("accuracy_gain", "no decision had a recommendation", n=0, group=transition.group)
     else:
         yield from transition.overall.results.values()
 

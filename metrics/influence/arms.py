@@ -40,7 +40,7 @@ NO_SHARED_POSITIONS = Caveat(
 NO_SHARED_CASES = Caveat(
     "no_shared_cases", "advice was withheld on other cases than it was shown on, which may be harder", bars_verdict=True
 )
-UNTIMED = "undefined: a group has no case on which every step was timed, in initial_seconds and final_seconds"
+UNTIMED = "a group has no case on which every step was timed, in initial_seconds and final_seconds"
 
 # An arm has one design and one way of reading, so arms are not compared within these.
 FIXED_IN_AN_ARM = ("reading", "design", "arm")
@@ -189,7 +189,7 @@ def _compare_pair(task: Task, matched: MatchedPair, decisions: _EstimatedDecisio
             mix_caveat = CASE_MIX if on_shared_cases and is_adjusted else None
             result = result.with_caveats(case_caveat, mix_caveat, order_caveat)
         elif comparison.metric in (SECONDS.id, TYPICAL_SECONDS.id) and not both_timed:
-            result = replace(result, note=UNTIMED)
+            result = result.as_undefined(UNTIMED)
         yield replace(comparison, result=result)
 
 

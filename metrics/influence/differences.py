@@ -44,7 +44,7 @@ class Differences:
         difference -= adjustment.offset
         estimate = metric.from_working_scale(difference)
         if not math.isfinite(estimate):
-            return replace(empty, note="undefined: the second group's value is 0")
+            return empty.as_undefined("the second group's value is 0")
         if metric.describes_ai and self.spread.variance[row] < NO_VARIANCE and self._have_same_cases():
             return replace(empty, estimate=estimate, note="no interval: it is the same in every resample")
 

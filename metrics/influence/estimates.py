@@ -100,7 +100,7 @@ class Estimates:
                 value = float(metric.value(self.totals.overall))
                 n = round(metric.decisions(self.totals.overall))
                 if not math.isfinite(value):
-                    result = Result(metric.id, n=n, note=f"undefined: {metric.undefined}")
+                    result = Result.undefined(metric.id, metric.undefined, n=n)
                 elif metric.derived is not None:
                     source = results[metric.derived.source]
                     interval = self._derived_interval(metric.derived, source)

@@ -46,7 +46,7 @@ def margins_by_measure(options: Options) -> dict[str, float]:
 def analyse(task: DecisionTable, options: Options) -> Findings:
     table = task.where(rows_read_with_ai(task) & task.known_truth())
     if not len(table):
-        return Findings([Result("accuracy_difference", n=0, note="undefined: no aided decision has a truth")])
+        return Findings([Result.undefined("accuracy_difference", "no aided decision has a truth", n=0)])
     reader, names = pd.factorize(table.labels("reader"), sort=True)
     unit = table.units()
     positive = table.classes("truth") == table.positive

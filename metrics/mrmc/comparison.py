@@ -35,9 +35,8 @@ def compare(
     lacks_a_decision = np.isnan(measure.values[:, rows]).any(axis=0)
     rows, readers_left_out = _keep_readers_with_enough_cases(measure, rows[~lacks_a_decision], reader, unit)
     if not len(rows):
-        note = f"undefined: {measure.why_undefined}"
         parts = ("initial", "final", "difference", "difference" + ROBUST)
-        return [Result(f"{measure.name}_{part}", n=0, note=note) for part in parts], None
+        return [Result.undefined(f"{measure.name}_{part}", measure.why_undefined, n=0) for part in parts], None
 
     design = Design(codes(reader[rows]), codes(unit[rows]))
     classes = [in_class[rows] for in_class in measure.classes]

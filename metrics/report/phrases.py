@@ -68,8 +68,7 @@ def why_no_conclusion(result: Result, obstacles: Sequence[Caveat]) -> str:
 
 def why_undefined(result: Result) -> str:
     """Why an estimate or its interval is missing, worded to follow "because"."""
-    note = result.note or result.notes
-    return note.removeprefix("undefined: ")
+    return result.why_undefined or result.note or result.notes
 
 
 def caveat_sentence(caveat: Caveat | None) -> str:

@@ -66,7 +66,7 @@ def clustered_mean(
 ) -> Result:
     """The mean of one value for each decision, with an interval over readers and cases. `test` adds a p-value."""
     if len(values) == 0:
-        return Result(metric, n=0, note="undefined: no such decisions")
+        return Result.undefined(metric, "no such decisions", n=0)
     result, _ = ratio_of_sums(metric, values, np.ones(len(values)), reader, unit)
     result = clip_interval(result, bounds)
     if test:
@@ -78,7 +78,7 @@ def independent_mean(metric: str, values: Floats, bounds: Bounds = UNBOUNDED, *,
     """The mean of one value for each reader, with an interval over readers. `test` adds a p-value."""
     n = len(values)
     if n == 0:
-        return Result(metric, n=0, note="undefined: no answers")
+        return Result.undefined(metric, "no answers", n=0)
     if n < FEW_READERS:
         return Result(metric, values.mean(), n=n, note="no interval: fewer than five readers")
     variance = values.var(ddof=1) / n

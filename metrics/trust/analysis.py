@@ -84,8 +84,8 @@ def analyse(table: DecisionTable, options: Options) -> Findings:
     if options.extreme_woa == "reader":
         table = without_extreme_readers(table, options)
     if not len(table):
-        note = "undefined: every reader has an extreme weight of advice"
-        return Findings([Result(f"{OVERALL}_mean", n=0, note=note)])
+        reason = "every reader has an extreme weight of advice"
+        return Findings([Result.undefined(f"{OVERALL}_mean", reason, n=0)])
 
     respondents = _respondents_of(table, options)
     reliance = reliance_by_task(table, options)
@@ -144,7 +144,7 @@ def _analyse_scale(
         answers = np.column_stack([respondents.answers_to(item, scale) for item in scale.items])
         items_by_part = keyed_items(scale, answers)
     except NoEstimate as reason:
-        return replace(unscored, fault=str(reason)), [Result(f"{OVERALL}_mean", note=f"undefined: {reason}")]
+        return replace(unscored, fault=str(reason)), [Result.undefined(f"{OVERALL}_mean", reason)]
 
     results: list[Result] = []
     scores_by_part = {}

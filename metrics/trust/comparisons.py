@@ -32,7 +32,7 @@ def normality_test(name: str, values: Floats) -> Result:
     values = values[~np.isnan(values)]
     n = len(values)
     if n < 3 or np.ptp(values) < 1e-9:
-        return Result(metric, n=n, note="undefined: needs three scores that are not all the same")
+        return Result.undefined(metric, "needs three scores that are not all the same", n=n)
     with warnings.catch_warnings(action="ignore"):
         statistic, p_value = stats.shapiro(values)
     if n > MOST_FOR_SHAPIRO:
@@ -51,7 +51,7 @@ def across_arms(name: str, values: Floats, arm: NDArray[Any]) -> list[Result]:
 
     reason = _why_not_comparable(values, levels)
     if reason:
-        return [Result(metric, n=len(values), note=f"undefined: {reason}") for metric in (kruskal_metric, anova_metric)]
+        return [Result.undefined(metric, reason, n=len(values)) for metric in (kruskal_metric, anova_metric)]
     values_by_arm = [values[arm == level] for level in levels]
     return [_kruskal_wallis(kruskal_metric, values_by_arm), _one_way_anova(anova_metric, values_by_arm)]
 
@@ -77,7 +77,7 @@ def _kruskal_wallis(metric: str, values_by_arm: list[Floats]) -> Result:
 def _one_way_anova(metric: str, values_by_arm: list[Floats]) -> Result:
     n = sum(len(values) for values in values_by_arm)
     if not any(np.ptp(values) for values in values_by_arm):
-        return Result(metric, n=n, note="undefined: no score varies within an arm")
+        return Result.undefined(metric, "no score varies within an arm", n=n)
     statistic, p_value = stats.f_oneway(*values_by_arm)
     method = f"one-way ANOVA across arms, {len(values_by_arm) - 1} and {n - len(values_by_arm)} df"
     return Result(metric, float(statistic), p_value=float(p_value), n=n, method=method)
@@ -93,7 +93,7 @@ def rank_correlation(metric: str, first: Floats, second: Floats) -> Result:
     second = second[has_both].round(DIGITS_FOR_TIES)
     n = len(first)
     if n < 5 or not np.ptp(first) or not np.ptp(second):
-        return Result(metric, n=n, note="undefined: needs five readers who differ in both")
+        return Result.undefined(metric, "needs five readers who differ in both", n=n)
 
     method = "Spearman, over readers"
     rho = float(stats.spearmanr(first, second).statistic)

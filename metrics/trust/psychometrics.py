@@ -40,7 +40,7 @@ def _reliability(
     try:
         value, low, high = coefficient(items)
     except NoEstimate as reason:
-        return Result(metric, n=len(items), note=f"undefined: {reason}")
+        return Result.undefined(metric, reason, n=len(items))
     note = "negative: check which items are reversed" if value < 0 else ""
     return Result(metric, value, low, high, n=len(items), method=method, note=note)
 
@@ -52,7 +52,7 @@ def factor_structure(names: list[str], answers: Floats, seed: int) -> tuple[list
     try:
         count, eigenvalues, chance = factors.parallel_analysis(answers, seed)
     except NoEstimate as reason:
-        return [Result("factors", n=n, note=f"undefined: {reason}")], None
+        return [Result.undefined("factors", reason, n=n)], None
 
     note = ""
     if n < READERS_PER_ITEM * len(names):
@@ -61,7 +61,7 @@ def factor_structure(names: list[str], answers: Floats, seed: int) -> tuple[list
     try:
         pattern, correlations = _rotated_factors(answers, count)
     except NoEstimate as reason:
-        results += [Result(f"main_loading:{name}", n=n, note=f"undefined: {reason}") for name in names]
+        results += [Result.undefined(f"main_loading:{name}", reason, n=n) for name in names]
         return results, Structure(eigenvalues, chance)
 
     for name, loadings in zip(names, pattern, strict=True):
