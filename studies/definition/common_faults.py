@@ -25,8 +25,8 @@ def option_faults(type_name: str, options: Sequence[Option]) -> Iterator[Fault]:
 
 
 def needless_options(type_name: str) -> Fault:
-    message = f"A `{type_name}` takes no options. Write `type: choice`, or remove them."
-    return Fault(message, key=("options",), code="needless_options")
+    remedy = "Write `type: choice`, or remove them."
+    return Fault(f"A `{type_name}` takes no options.", key=("options",), code="needless_options", remedy=remedy)
 
 
 def range_faults(lowest: float | None, highest: float | None) -> Iterator[Fault]:
