@@ -28,7 +28,7 @@ READER_COLUMNS = (
     "state, profile, stratum, holds_place, arm, steps_total, cases_total, position, cases_done, varied, "
     "started_at, last_answer_at"
 )
-STEP_COLUMNS = 'index, key, task, "case", sitting, turn, done, waits_for, reveals'
+STEP_COLUMNS = 'index, key, task, "case", sitting, turn, done, washout_after, reveals'
 ANSWER_COLUMNS = 'index, key, version_id, "values", advice, visible_ms, hidden_ms, events'
 COPY_READERS = (
     """

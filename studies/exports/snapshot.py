@@ -16,7 +16,7 @@ from studies.protocol.steps import Step, opening_steps
 from studies.versions.protocols import protocol_of
 
 STEPS = """
-SELECT index, key, task, "case", sitting, turn, done, waits_for, reveals::text
+SELECT index, key, task, "case", sitting, turn, done, washout_after, reveals::text
 FROM studies_plannedstep WHERE reader_id = %s ORDER BY index
 """
 # Times are only ever written out, and PostgreSQL does that faster. The connection's time zone is UTC.

@@ -23,7 +23,7 @@ class PlannedStep(models.Model):
     sitting = models.PositiveIntegerField()
     turn = models.PositiveIntegerField()
     done = models.PositiveIntegerField()
-    waits_for = models.PositiveIntegerField(null=True)
+    washout_after = models.PositiveIntegerField(null=True)
     reveals = models.JSONField()
 
     class Meta:

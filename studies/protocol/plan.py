@@ -118,7 +118,7 @@ class PlanWriter:
         self.cases_before_sitting = self.cases_done
         if len(self.sittings) > 1:
             step = self._add_step("sitting", reveals=Reveals(sittings=len(self.sittings)))
-            step.waits_for = self.last_step_of_batch.get(sitting.batch)
+            step.washout_after = self.last_step_of_batch.get(sitting.batch)
         for share in self.shares:
             self._add_batch(share, sitting)
         self.last_step_of_batch[sitting.batch] = self.steps[-1].index

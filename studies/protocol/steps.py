@@ -31,7 +31,7 @@ class Step:
     """The number of the read that it belongs to. It is the same through all steps of one case in one sitting."""
     done: int = 0
     """How many cases come before it."""
-    waits_for: int | None = None
+    washout_after: int | None = None
     """If a washout comes before this step: the index of the step whose answer begins it."""
     reveals: Reveals = field(default_factory=Reveals)
 

@@ -22,7 +22,7 @@ from .invitees import Invitee
 
 MAX_READERS = 100_000
 COPY_STEPS = """
-COPY studies_plannedstep (reader_id, index, key, task, "case", sitting, turn, done, waits_for, reveals) FROM STDIN
+COPY studies_plannedstep (reader_id, index, key, task, "case", sitting, turn, done, washout_after, reveals) FROM STDIN
 """
 
 
@@ -118,7 +118,7 @@ def _store_steps(reader_id: int, steps: Iterable[Step]) -> None:
                 step.sitting,
                 step.turn,
                 step.done,
-                step.waits_for,
+                step.washout_after,
                 json.dumps(step.reveals),
             )
             copy.write_row(row)

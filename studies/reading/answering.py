@@ -34,7 +34,7 @@ moved AS (
         first_decision = coalesce(nullif(first_decision, ''), %(decision)s),
         started_at = coalesce(started_at, statement_timestamp()), last_answer_at = statement_timestamp(),
         resume_at = %(washout)s::interval + coalesce(
-            (SELECT answered_at FROM studies_answer WHERE reader_id = %(reader)s AND index = %(waits_for)s),
+            (SELECT answered_at FROM studies_answer WHERE reader_id = %(reader)s AND index = %(washout_after)s),
             statement_timestamp())
     WHERE id = %(reader)s AND token = %(token)s AND position = %(index)s AND state IN ('invited', 'started')
         AND EXISTS (SELECT FROM running)
@@ -175,11 +175,11 @@ def _version_on_screen(position: ReaderPosition, sent: Submission) -> int:
 def _about_next_step(position: ReaderPosition) -> dict[str, Any]:
     next_step = position.steps.get(position.index + 1)
     if next_step is None:
-        return {"done": position.cases_total, "waits_for": None, "washout": None}
+        return {"done": position.cases_total, "washout_after": None, "washout": None}
     washout = None
-    if next_step.waits_for is not None:
+    if next_step.washout_after is not None:
         washout = timedelta(days=position.protocol.definition.schedule.washout_days)
-    return {"done": next_step.done, "waits_for": next_step.waits_for, "washout": washout}
+    return {"done": next_step.done, "washout_after": next_step.washout_after, "washout": washout}
 
 
 def _signs_of_inattention(position: ReaderPosition, sent: Submission) -> dict[str, Any]:

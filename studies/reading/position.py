@@ -24,7 +24,7 @@ SELECT r.id, r.state, r.position, r.steps_total, r.cases_total, r.cases_done, r.
        v.number, v.digest, v.created_at, statement_timestamp(),
        (SELECT json_agg(json_build_array(
                    (SELECT a.values FROM studies_answer a WHERE a.reader_id = r.id AND a.index = t.index),
-                   t.index, t.key, t.task, t.case, t.sitting, t.turn, t.done, t.waits_for, t.reveals
+                   t.index, t.key, t.task, t.case, t.sitting, t.turn, t.done, t.washout_after, t.reveals
                ) ORDER BY t.index)::text
         FROM studies_plannedstep t WHERE t.reader_id = r.id AND t.index BETWEEN r.position - 3 AND r.position + 1)
 FROM studies_reader r JOIN studies_study s ON s.id = r.study_id LEFT JOIN studies_version v ON v.id = s.version_id

@@ -29,7 +29,7 @@ from .copies import make_disposable_copy
 DEFAULT_READERS = 12
 AT_ONCE = 6
 PATIENCE_SECONDS = 60
-STEP_FIELDS = ("index", "key", "task", "case", "sitting", "turn", "done", "waits_for", "reveals")
+STEP_FIELDS = ("index", "key", "task", "case", "sitting", "turn", "done", "washout_after", "reveals")
 
 
 class Visit:

@@ -46,7 +46,7 @@ def arm_outlines(found: Review) -> list[Outline]:
 
 def _boxes(study: Definition, steps: Sequence[Step], practice: set[tuple[str, str]]) -> Iterator[Box]:
     several = len({step.sitting for step in steps if step.sitting}) > 1
-    shown = [step for step in steps if step.key != "break" and (step.key != "sitting" or step.waits_for)]
+    shown = [step for step in steps if step.key != "break" and (step.key != "sitting" or step.washout_after)]
 
     def run(step: Step) -> tuple[object, ...]:
         return (step.task, step.sitting, (step.task, step.case) in practice) if step.case else (step.index,)

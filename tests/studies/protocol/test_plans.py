@@ -164,7 +164,7 @@ def test_separate_sittings_go_in_rounds_and_wait_for_their_own_batch():
         *(("i", 1), ("i", 2), ("f", 1), ("f", 2)),
         *(("i", 3), ("i", 4), ("f", 3), ("f", 4)),
     ]
-    assert [sitting.waits_for for sitting in sittings] == [None, None, 3, 6, None, None, 15, 18]
+    assert [sitting.washout_after for sitting in sittings] == [None, None, 3, 6, None, None, 15, 18]
 
 
 def test_a_questionnaire_can_be_kept_to_some_arms():

@@ -14,13 +14,15 @@ from django.db import connection
 from django.test import Client
 
 LATER_READERS = 5
+# What the kept record calls the columns that a migration has renamed.
+KEPT_NAMES = {"washout_after": "waits_for"}
 TOKENS = """
 SELECT pseudonym, token FROM studies_reader
 WHERE study_id = (SELECT id FROM studies_study WHERE name = %s) ORDER BY pseudonym
 """
 PLACE = "SELECT stratum, place, arm, steps_total, cases_total FROM studies_reader WHERE token = %s"
 STEPS = """
-SELECT index, key, task, "case", sitting, turn, done, waits_for, reveals::text FROM studies_plannedstep
+SELECT (to_jsonb(step) - 'id' - 'reader_id')::text AS json FROM studies_plannedstep step
 WHERE reader_id = (SELECT id FROM studies_reader WHERE token = %s) ORDER BY index
 """
 
@@ -30,6 +32,10 @@ def query(statement, *parameters):
         cursor.execute(statement, parameters)
         names = [column.name for column in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def with_kept_names(step):
+    return {KEPT_NAMES.get(column, column): value for column, value in step.items()}
 
 
 def is_asked(question, values):
@@ -72,7 +78,7 @@ class ScriptedReader:
 
     def plan(self):
         [place] = query(PLACE, self.token)
-        steps = [step | {"reveals": json.loads(step["reveals"])} for step in query(STEPS, self.token)]
+        steps = [with_kept_names(json.loads(row["json"])) for row in query(STEPS, self.token)]
         return place | {"steps": steps}
 
     def restart_washout(self):
