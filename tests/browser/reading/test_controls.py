@@ -1,12 +1,11 @@
 """A new control is one module and one entry in the registry. Here the browser is handed both in place of the files."""
 
-import re
-import textwrap
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from frontend import reading
+from tests.contributing import contributing_example
 
 REGISTRY = (Path(reading.__file__).parent / "static/reading/controls/index.js").read_text()
 
@@ -35,12 +34,6 @@ export function marksControl(question, { viewer, announceChange }) {
 """
 
 
-def documented_example():
-    """The indented code in the registry's opening comment."""
-    comment = REGISTRY[REGISTRY.index("//     /** @import") :].partition("\n\n")[0]
-    return textwrap.dedent(re.sub(r"^//", "", comment, flags=re.MULTILINE))
-
-
 def ask_decision_with(room, control_type, module, settings=None):
     """Reload the room with a further control, which the decision on the current screen then names."""
     entry = f"\nimport {{ {control_type}Control }} from './{control_type}.js';"
@@ -63,7 +56,7 @@ def ask_decision_with(room, control_type, module, settings=None):
 
 def test_the_documented_controls_value_is_sent_again_after_a_reload(enter):
     room = enter(task={"confidence": None})
-    ask_decision_with(room, "pair", documented_example())
+    ask_decision_with(room, "pair", contributing_example("js"))
     room.press(["Enter"])
     expect(room.question("answer")).to_contain_text("Please answer this question.")
 

@@ -15,28 +15,7 @@
 // - The form shows the question's text, requires an answer, disables the inputs while the step takes none, and adds
 //   "Uncertain" where the question has that way out. The outbox keeps the value and sends it.
 //
-// A whole control, whose value is a list of two numbers:
-//
-//     /** @import {CreateControl} from "./contract" */
-//     import { el } from "../dom.js";
-//     import { questionText } from "../wording.js";
-//
-//     /** @type {CreateControl} */
-//     export function pairControl(question) {
-//       const first = el("input", { type: "number", "aria-label": `${questionText(question)} (1)` });
-//       const second = el("input", { type: "number", "aria-label": `${questionText(question)} (2)` });
-//       return {
-//         node: el("div", { class: "control" }, first, second),
-//         value() {
-//           if (first.value === "" || second.value === "") return undefined;
-//           return [first.valueAsNumber, second.valueAsNumber];
-//         },
-//         clear() {
-//           first.value = "";
-//           second.value = "";
-//         },
-//       };
-//     }
+// CONTRIBUTING.md has a whole example, under "Add an answer kind".
 
 /** @import {CreateControl} from "./contract" */
 import { choiceControl } from "./choice.js";
