@@ -1,32 +1,29 @@
-"""A draft's files, and the draft as the folder that `firstread load` takes."""
+"""Looking up what a draft holds: its files, its tasks, its uploaded table, and the jobs that work on it."""
 
-from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from typing import Any, Literal, get_args
-from zipfile import ZipFile
+from typing import Literal, get_args
 
 from django.db.models import QuerySet
 
 from studies.definition.case_table.entries import Entry
-from studies.definition.case_table.matching import TABLE_FILE
 from studies.definition.case_table.namesakes import LOOSE
 from studies.definition.cases import Grid
-from studies.definition.faults import STUDY_FILE
-from studies.definition.study_file import yaml_text
-from studies.definition.study_file.fields import STUDY, in_order
+from studies.definition.study_file import parsing
+from studies.definition.tasks import Task
 from studies.models import Draft, Job, Sheet, Source, Study
-from studies.storage.files import read_range
 
-# In `Draft.media`, before the path of a medium that is set aside with its `files`. No upload has a hidden path.
+# In `Draft.media`, this prefix marks a medium that is set aside: see `files.py`. No upload has a hidden path.
 ASIDE = ".aside/"
 IMPORT_JOB_KINDS = ("import", "example", "prepare")
-# What can be taken back by itself after launch. `table` includes its matching, and `truth` is what was entered over it.
+
+# After launch, the changes to each of these parts can be taken back by themselves. `table` is the uploaded table with
+# its matching, and `truth` is the truth and the exclusions that were entered over it.
 DraftPart = Literal["design", "table", "truth", "files"]
 DRAFT_PARTS: tuple[DraftPart, ...] = get_args(DraftPart)
 
 
 def files_of(study: Study) -> QuerySet[Source]:
-    """Without the loose files, which are no part of the study until they have their place."""
+    """The draft's files. Loose files are left out: they are no part of the study until someone says where they go."""
     return study.sources.exclude(path__startswith=LOOSE)
 
 
@@ -34,9 +31,26 @@ def paths_of(study: Study) -> list[str]:
     return list(files_of(study).values_list("path", flat=True))
 
 
+def digests_by_path(study: Study) -> dict[str, str]:
+    """The hash of each of the draft's files, including the loose ones."""
+    return dict(study.sources.values_list("path", "digest"))
+
+
+def tasks_of(draft: Draft) -> list[Task]:
+    """The draft's tasks, if they can be read. The rest of its design may have faults."""
+    _definition, tasks, _faults = parsing.parse_definition(draft.data)
+    return tasks
+
+
 def sheet_of(draft: Draft) -> Sheet:
-    """A study that was loaded as a folder needed no matching."""
-    return Sheet.objects.filter(study_id=draft.pk).first() or Sheet(study_id=draft.pk, grid=deepcopy(draft.grid))
+    """The draft's table as it was uploaded.
+
+    A study that was loaded as a folder needed no matching, and has no stored sheet. It gets a new, unsaved one.
+    """
+    sheet = Sheet.objects.filter(study_id=draft.pk).first()
+    if sheet:
+        return sheet
+    return Sheet(study_id=draft.pk, grid=deepcopy(draft.grid))
 
 
 def entries_of(sheet: Sheet) -> list[Entry]:
@@ -44,55 +58,15 @@ def entries_of(sheet: Sheet) -> list[Entry]:
 
 
 def latest_setup_jobs(study: Study) -> dict[str, Job]:
-    """The last job of each kind that set-up starts."""
-    jobs = study.jobs.filter(kind__in=(*IMPORT_JOB_KINDS, "rehearsal")).order_by("kind", "-pk").distinct("kind")
-    return {job.kind: job for job in jobs}
+    """The last job of each kind that the set-up pages start, by kind."""
+    jobs = study.jobs.filter(kind__in=(*IMPORT_JOB_KINDS, "rehearsal"))
+    latest = jobs.order_by("kind", "-pk").distinct("kind")
+    return {job.kind: job for job in latest}
 
 
 def table_as_csv(grid: Grid) -> bytes:
-    """With the mark by which Excel knows UTF-8."""
+    """A case table as a file. It starts with a byte order mark, by which Excel recognises UTF-8."""
     from metrics.table.writing import csv_lines  # It brings pandas, which few web requests need.
 
-    return "".join(csv_lines(grid["columns"], grid["rows"])).encode("utf-8-sig")
-
-
-def folder_zip(study: Study) -> Iterator[bytes]:
-    """All that it needs of the database is read now; the files follow piece by piece."""
-    draft = Draft.objects.defer("media").get(study=study)
-    files: dict[str, Iterable[bytes]] = {
-        one.path: read_range(one.stored_name, 0, one.size) if one.size else ()
-        for one in files_of(study).order_by("path")
-    }
-    written: dict[str, Iterable[bytes]] = {STUDY_FILE: [yaml_text.dump(in_order(STUDY, draft.data)).encode()]}
-    if draft.grid:
-        written[TABLE_FILE] = [table_as_csv(draft.grid)]
-    return _zipped(study.name, written | files | written)
-
-
-class _Pipe:
-    """`zipfile` streams into what cannot seek."""
-
-    def __init__(self) -> None:
-        self.held: list[bytes] = []
-
-    def write(self, data: bytes) -> int:
-        self.held.append(data)
-        return len(data)
-
-    def flush(self) -> None:
-        """It is emptied by `drain`."""
-
-    def drain(self) -> bytes:
-        held, self.held = self.held, []
-        return b"".join(held)
-
-
-def _zipped(folder: str, files: dict[str, Iterable[bytes]]) -> Iterator[bytes]:
-    pipe: Any = _Pipe()
-    with ZipFile(pipe, "w") as archive:
-        for path, pieces in files.items():
-            with archive.open(f"{folder}/{path}", "w", force_zip64=True) as entry:
-                for piece in pieces:
-                    entry.write(piece)
-                    yield pipe.drain()
-    yield pipe.drain()
+    lines = csv_lines(grid["columns"], grid["rows"])
+    return "".join(lines).encode("utf-8-sig")

@@ -1,6 +1,11 @@
-"""Changing a draft's files. After launch, a medium in force is set aside until the change is applied or dropped."""
+"""Adding, replacing and removing a draft's files. In each function here, the caller saves the draft.
 
-from collections.abc import Collection, Iterable, Sequence
+After launch, a change must be reversible until it is applied. So when the files of a medium in force are replaced,
+that medium is set aside: `Draft.media[".aside/a.png"]` holds what `Draft.media["a.png"]` did, and lists the old files
+under `files`. That list also keeps them from being deleted from storage.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from studies.definition.case_table.namesakes import LOOSE, find_namesakes, path_and_its_folders
@@ -11,51 +16,113 @@ from studies.versions.protocols import protocol_of
 from .contents import ASIDE, paths_of
 
 
-def replace_files(study: Study, draft: Draft, gone: Collection[str], new: Sequence[Source] = ()) -> None:
-    """Remove the files with the paths in `gone`, and add or replace the new ones. The caller saves the draft."""
-    paths = {*gone, *(source.path for source in new)}
-    touched = {holder for path in paths for holder in path_and_its_folders(path)}
-    stale = {path: draft.media.pop(path) for path in touched & draft.media.keys()}
-    in_force = protocol_of(study).media if study.version_id else {}
-    if aside := {path: one | {"files": []} for path, one in stale.items() if in_force.get(path) == one["digest"]}:
-        for file in study.sources.values("path", "digest", "size"):
-            for holder in aside.keys() & path_and_its_folders(file["path"]):
-                aside[holder]["files"].append(file)
-        draft.media |= {ASIDE + path: one for path, one in aside.items()}
+def media_in_force(study: Study) -> Mapping[str, str]:
+    """The digest of each medium in the current version, by path. Before launch there are none."""
+    if not study.version_id:
+        return {}
+    return protocol_of(study).media
+
+
+def media_paths_holding(file_paths: Iterable[str]) -> set[str]:
+    """Every path that could name a medium with one of these files: `knee/1.dcm` gives `knee` and `knee/1.dcm`."""
+    media_paths = set()
+    for path in file_paths:
+        media_paths.update(path_and_its_folders(path))
+    return media_paths
+
+
+def is_within(file_path: str, media_paths: Collection[str]) -> bool:
+    """Whether this file is one of these paths, or lies in a folder that is."""
+    return any(holder in media_paths for holder in path_and_its_folders(file_path))
+
+
+def replace_files(study: Study, draft: Draft, removed: Collection[str], new: Sequence[Source] = ()) -> None:
+    """Remove the files with the paths in `removed`, and add the new ones in place of any with the same paths."""
+    changed_paths = set(removed)
+    changed_paths.update(source.path for source in new)
+
+    # A medium whose files change must be prepared again.
+    stale_media = {}
+    for path in media_paths_holding(changed_paths):
+        if path in draft.media:
+            stale_media[path] = draft.media.pop(path)
+
+    in_force = media_in_force(study)
     if in_force:
-        # A namesake of a medium in force can change what a bare name in the table means, so it goes with the change.
-        added = [source.path for source in new if not source.path.startswith(LOOSE)]
-        for path in find_namesakes(added, paths_of(study), in_force):
-            draft.media.setdefault(ASIDE + path, {"files": []})
-    _swap(study, paths, new)
+        _set_aside(study, draft, stale_media, in_force)
+        _mark_namesakes(study, draft, new, in_force)
+    _replace_sources(study, changed_paths, new)
 
 
-def put_back(study: Study, draft: Draft) -> None:
-    """What was set aside takes its place again, and loose files go. The caller saves the draft."""
-    aside = _take_aside(draft)
-    paths = study.sources.values_list("path", flat=True)
-    changed = [path for path in paths if path.startswith(LOOSE) or aside.keys() & path_and_its_folders(path)]
-    files = {file["path"]: Source(**file) for one in aside.values() for file in one.pop("files")}
-    touched = {holder for path in (*changed, *files) for holder in path_and_its_folders(path)}
-    draft.media = {path: one for path, one in draft.media.items() if path not in touched}
-    draft.media |= {path: one for path, one in aside.items() if one}
-    _swap(study, changed, list(files.values()))
+def _set_aside(study: Study, draft: Draft, stale_media: Mapping[str, Any], in_force: Mapping[str, str]) -> None:
+    """Keep those of the stale media that are in force, each with its files."""
+    aside = {}
+    for path, medium in stale_media.items():
+        if in_force.get(path) == medium["digest"]:
+            aside[path] = medium | {"files": []}
+    if not aside:
+        return
+    for file in study.sources.values("path", "digest", "size"):
+        for holder in path_and_its_folders(file["path"]):
+            if holder in aside:
+                aside[holder]["files"].append(file)
+    for path, medium in aside.items():
+        draft.media[ASIDE + path] = medium
 
 
-def forget_aside(draft: Draft) -> list[Source]:
-    """Once other files are in force. The caller saves the draft, and releases these."""
-    return [Source(**file) for one in _take_aside(draft).values() for file in one["files"]]
+def _mark_namesakes(study: Study, draft: Draft, new: Sequence[Source], in_force: Mapping[str, str]) -> None:
+    """Have `restore_set_aside` remove each new file that has the name of a medium in force, but another path.
+
+    Such a file can change what a bare name in the case table means, so it must go when the change is dropped.
+    """
+    added_paths = [source.path for source in new if not source.path.startswith(LOOSE)]
+    for path in find_namesakes(added_paths, paths_of(study), in_force):
+        draft.media.setdefault(ASIDE + path, {"files": []})
 
 
-def _take_aside(draft: Draft) -> dict[str, Any]:
-    return {path.removeprefix(ASIDE): draft.media.pop(path) for path in list(draft.media) if path.startswith(ASIDE)}
+def restore_set_aside(study: Study, draft: Draft) -> None:
+    """Drop the changes to the files: what was set aside takes its place again, and loose files are removed."""
+    aside = _pop_set_aside(draft)
+    removed = []
+    for path in study.sources.values_list("path", flat=True):
+        if path.startswith(LOOSE) or is_within(path, aside):
+            removed.append(path)
+    restored = {}
+    for medium in aside.values():
+        for file in medium.pop("files"):
+            restored[file["path"]] = Source(**file)
+
+    for path in media_paths_holding([*removed, *restored]):
+        draft.media.pop(path, None)
+    for path, medium in aside.items():
+        if medium:  # A namesake's mark held nothing but `files`.
+            draft.media[path] = medium
+    _replace_sources(study, removed, list(restored.values()))
 
 
-def _swap(study: Study, paths: Iterable[str], new: Sequence[Source]) -> None:
-    old = study.sources.filter(path__in=paths)
-    if old:
-        schedule_cleanup(old)
-        old.delete()
+def discard_set_aside(draft: Draft) -> list[Source]:
+    """Forget what was set aside, once other files are in force. Return its files, for the caller to clean up."""
+    sources = []
+    for medium in _pop_set_aside(draft).values():
+        for file in medium["files"]:
+            sources.append(Source(**file))
+    return sources
+
+
+def _pop_set_aside(draft: Draft) -> dict[str, Any]:
+    """Take the media that were set aside out of the draft, and return them by their own paths."""
+    aside = {}
+    for path in list(draft.media):
+        if path.startswith(ASIDE):
+            aside[path.removeprefix(ASIDE)] = draft.media.pop(path)
+    return aside
+
+
+def _replace_sources(study: Study, removed_paths: Iterable[str], new: Sequence[Source]) -> None:
+    removed = study.sources.filter(path__in=removed_paths)
+    if removed:
+        schedule_cleanup(removed)
+        removed.delete()
     for source in new:
         source.study = study
     Source.objects.bulk_create(new, batch_size=5000)

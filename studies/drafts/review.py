@@ -7,7 +7,6 @@ from typing import Any
 from studies.definition.case_table.matching import Matching, threshold_faults
 from studies.definition.checks.check import Checked, check
 from studies.definition.faults import Fault
-from studies.definition.study_file import parsing
 from studies.definition.tasks import Task
 from studies.media.study import add_media_faults
 from studies.models import Draft, Sheet, Study
@@ -16,36 +15,44 @@ from studies.protocol.pending import Change, differences
 from studies.versions.proposed import CLOSED, comes_too_late, correction_faults, excuse_inherited_faults
 from studies.versions.protocols import protocol_of
 
-from .contents import ASIDE, DraftPart, paths_of, sheet_of
-from .open_questions import Questions, open_questions
+from .contents import ASIDE, DraftPart, paths_of, sheet_of, tasks_of
+from .open_questions import OpenQuestions, find_open_questions
 
 
 @dataclass
 class Review:
-    """`checked` leaves out the media that are not prepared yet, and `unprepared` counts them."""
-
     study: Study
     draft: Draft
     paths: list[str]
+    """The draft's files."""
     checked: Checked
+    """Its `uses` leave out the media that are not prepared yet."""
     media_faults: list[Fault]
+    """Those of `checked.faults` that concern files, or that an upload left open."""
     unprepared: int
-    questions: Questions
+    """How many of the media that the table names are not prepared yet."""
+    questions: OpenQuestions
+
+    @property
+    def ready(self) -> bool:
+        """Whether the draft can be launched, or applied as a correction."""
+        return not self.faults and not self.unprepared
 
     @cached_property
     def tasks(self) -> list[Task]:
-        return (
-            self.checked.definition.tasks if self.checked.definition else parsing.parse_definition(self.draft.data)[1]
-        )
+        if self.checked.definition:
+            return self.checked.definition.tasks
+        return tasks_of(self.draft)
 
     @cached_property
     def protocol(self) -> Protocol | None:
         """The draft as a protocol, if its design and its table can be read."""
-        checked, media = self.checked, self.draft.media
-        if not checked.definition or not checked.grid:
+        definition = self.checked.definition
+        grid = self.checked.grid
+        if not definition or not grid:
             return None
-        digests = {use.path: media[use.path]["digest"] for use in checked.uses}
-        protocol = Protocol(checked.definition, checked.grid, digests, checked.definition.seed or 0)
+        digests = {use.path: self.draft.media[use.path]["digest"] for use in self.checked.uses}
+        protocol = Protocol(definition, grid, digests, definition.seed or 0)
         if self.study.state == Study.State.DRAFT:
             return protocol
         in_force = protocol_of(self.study)
@@ -53,45 +60,62 @@ class Review:
 
     @cached_property
     def changes(self) -> list[Change]:
+        """After launch, where the draft differs from the version and the truth in force."""
         if self.study.state == Study.State.DRAFT or not self.protocol:
             return []
         truth = self.study.truths.latest("number")
-        return list(differences(protocol_of(self.study), truth.labels, truth.excluded, self.protocol))
+        in_force = protocol_of(self.study)
+        return list(differences(in_force, truth.labels, truth.excluded, self.protocol))
 
     @cached_property
     def faults(self) -> list[Fault]:
-        """After launch, these include what no correction may change."""
-        if self.checked.faults or not self.changes or not self.protocol:
+        """The draft's own faults. If it has none, and the study is launched: the changes that no correction may make."""
+        if self.checked.faults:
             return self.checked.faults
+        if not self.changes or not self.protocol:
+            return []
         in_force = protocol_of(self.study)
         faults = correction_faults(self.study, in_force, self.protocol)
         if not faults and comes_too_late(self.study, in_force, self.protocol):
-            return [Fault(CLOSED, file="")]
+            return [Fault(CLOSED, file="", code="study_closed")]
         return faults
 
     @cached_property
     def changed_parts(self) -> list[DraftPart]:
-        """After launch: those that can be taken back."""
+        """After launch, the parts that have changes which can be taken back."""
         sheet = sheet_of(self.draft)
-        now = {"grid": sheet.grid, "matching": sheet.matching, "entered": sheet.entered}
-        before = sheet.in_force or now
-        is_entered = _entered_values(now["entered"]) != _entered_values(before["entered"])
-        # Saving the Columns page writes the matching out in full, which by itself changes no cell.
-        cells = {change.key[-1] for change in self.changes if change.part in ("case", "table")}
-        if is_entered:
-            cells -= {"truth", "excluded"}
-        is_rematched = now["matching"] != before["matching"] and bool(cells)
-        changed: dict[DraftPart, bool] = {
-            "design": any(change.part == "design" for change in self.changes),
-            "table": bool(sheet.offered) or now["grid"] != before["grid"] or is_rematched,
-            "truth": is_entered,
-            "files": bool(self.questions.loose) or any(path.startswith(ASIDE) for path in self.draft.media),
-        }
-        return [part for part in changed if changed[part]]
+        parts: list[DraftPart] = []
+        if any(change.part == "design" for change in self.changes):
+            parts.append("design")
+        if _has_table_changed(sheet, self.changes):
+            parts.append("table")
+        if _have_entries_changed(sheet):
+            parts.append("truth")
+        if self.questions.loose or any(path.startswith(ASIDE) for path in self.draft.media):
+            parts.append("files")
+        return parts
 
-    @property
-    def ready(self) -> bool:
-        return not self.faults and not self.unprepared
+
+def _has_table_changed(sheet: Sheet, changes: list[Change]) -> bool:
+    if sheet.offered:
+        return True
+    if not sheet.in_force:
+        return False
+    if sheet.grid != sheet.in_force["grid"]:
+        return True
+    if sheet.matching == sheet.in_force["matching"]:
+        return False
+    # Saving the Columns page writes the matching out in full. So another matching counts only if it changes a cell.
+    changed_columns = {change.key[-1] for change in changes if change.part in ("case", "table")}
+    if _have_entries_changed(sheet):
+        changed_columns -= {"truth", "excluded"}
+    return bool(changed_columns)
+
+
+def _have_entries_changed(sheet: Sheet) -> bool:
+    if not sheet.in_force:
+        return False
+    return _entered_values(sheet.entered) != _entered_values(sheet.in_force["entered"])
 
 
 def _entered_values(entered: list[dict[str, Any]]) -> set[tuple[str, ...]]:
@@ -99,33 +123,41 @@ def _entered_values(entered: list[dict[str, Any]]) -> set[tuple[str, ...]]:
 
 
 def review_draft(study: Study) -> Review:
-    draft, paths = Draft.objects.get(study=study), paths_of(study)
+    """Check the draft for the set-up pages and the API. Media that are not prepared yet are counted, and are no fault."""
+    draft = Draft.objects.get(study=study)
+    paths = paths_of(study)
     checked = check(draft.data, draft.grid, paths)
-    named = {use.path for use in checked.uses}
-    unprepared = named - draft.media.keys()
+
+    media_paths = {use.path for use in checked.uses}
+    unprepared = media_paths.difference(draft.media)
     checked.uses = [use for use in checked.uses if use.path not in unprepared]
-    questions = open_questions(study, paths, named)
-    of_files = add_draft_faults(study, draft, checked, questions)
-    media_faults = [fault for fault in checked.faults if fault in of_files]
+
+    questions = find_open_questions(study, paths, media_paths)
+    file_faults = add_draft_faults(study, draft, checked, questions)
+    media_faults = [fault for fault in checked.faults if fault in file_faults]
     return Review(study, draft, paths, checked, media_faults, len(unprepared), questions)
 
 
-def add_draft_faults(study: Study, draft: Draft, checked: Checked, questions: Questions) -> set[Fault]:
-    """Add what only the server knows of a draft, and return those of the faults that concern its files."""
-    if study.state == Study.State.DRAFT:
+def add_draft_faults(study: Study, draft: Draft, checked: Checked, questions: OpenQuestions) -> set[Fault]:
+    """Add the faults that only the server can find, and return those of them that concern the draft's files."""
+    is_launched = study.state != Study.State.DRAFT
+    if not is_launched:
         checked.faults += _matching_faults(study, draft)
-    of_the_table = set(checked.faults)
+    design_and_table_faults = set(checked.faults)
+
     add_media_faults(checked, draft.media)
-    checked.faults[:0] = questions.faults
-    of_files = set(checked.faults) - of_the_table
-    if study.state != Study.State.DRAFT:
+    checked.faults = questions.faults + checked.faults
+    file_faults = set(checked.faults) - design_and_table_faults
+
+    if is_launched:
         excuse_inherited_faults(study, checked, draft.media)
-    return of_files
+    return file_faults
 
 
 def _matching_faults(study: Study, draft: Draft) -> list[Fault]:
+    # The sheet's grid can be large, so it is fetched only if there is a threshold to check.
     sheet = Sheet.objects.only("matching").filter(study=study).first()
     if not sheet or not sheet.matching.get("thresholds"):
         return []
-    _, tasks, _ = parsing.parse_definition(draft.data)
-    return list(threshold_faults(sheet.grid, Matching.model_validate(sheet.matching), tasks))
+    matching = Matching.model_validate(sheet.matching)
+    return list(threshold_faults(sheet.grid, matching, tasks_of(draft)))

@@ -1,4 +1,11 @@
-"""The sheet behind a draft's case table: as uploaded, with its matching, and with what was entered over it."""
+"""Making a draft's case table from its sheet.
+
+A `Sheet` keeps three things apart, so that each can be changed or taken back alone:
+
+- `grid`, the table as it was uploaded;
+- `matching`, which says what its columns and spellings mean;
+- `entered`, the truth and the exclusions that were entered case by case. These entries lie over the table.
+"""
 
 from collections.abc import Collection, Iterable, Iterator
 from copy import deepcopy
@@ -18,123 +25,179 @@ from studies.definition.case_table.reading import read_cases
 from studies.definition.cases import Grid
 from studies.definition.checks.check import Checked
 from studies.definition.faults import Fault
-from studies.definition.study_file import parsing
 from studies.models import Draft, Sheet, Study
 from studies.protocol.frozen import Protocol
 from studies.protocol.pending import differences
 from studies.versions.older_folders import has_become
 from studies.versions.protocols import protocol_of
 
-from .contents import entries_of
+from .contents import entries_of, tasks_of
 
 
-def store_entries(sheet: Sheet, entries: Iterable[Entry]) -> None:
+def set_entries(sheet: Sheet, entries: Iterable[Entry]) -> None:
     sheet.entered = [asdict(entry) for entry in entries]
 
 
-def make_table(study: Study, draft: Draft, sheet: Sheet, paths: Collection[str]) -> None:
-    """Make the draft's table from the sheet, its matching and its entries."""
-    _, tasks, _ = parsing.parse_definition(draft.data)
+def rebuild_case_table(study: Study, draft: Draft, sheet: Sheet, paths: Collection[str]) -> None:
+    """Set `draft.grid` from the uploaded table, its matching and its entries. `paths` are the draft's files."""
+    if not sheet.grid:
+        draft.grid = None
+        return
+    tasks = tasks_of(draft)
     matching = Matching.model_validate(sheet.matching)
-    draft.grid = sheet.grid and apply_matching(sheet.grid, matching, tasks, paths)
-    if draft.grid and sheet.entered:
-        # After launch the rows keep their order, so their numbers are as good as ids.
-        numbered = matching.columns.get("case") == ROW_NUMBER and study.state == Study.State.DRAFT
-        entries = attach_entries(entries_of(sheet), tasks, read_cases(tasks, draft.grid), numbered)
-        store_entries(sheet, entries)
-        draft.grid = with_entries(draft.grid, entries)
+    draft.grid = apply_matching(sheet.grid, matching, tasks, paths)
+    if not sheet.entered:
+        return
+
+    # A row's number is a poor id, except after launch, when the rows keep their order.
+    ids_can_shift = matching.columns.get("case") == ROW_NUMBER and study.state == Study.State.DRAFT
+    cases = read_cases(tasks, draft.grid)
+    entries = attach_entries(entries_of(sheet), tasks, cases, ids_can_shift)
+    set_entries(sheet, entries)
+    draft.grid = with_entries(draft.grid, entries)
 
 
-def take_table(sheet: Sheet, draft: Draft, grid: Grid, with_design: bool = False) -> None:
-    """Put another table in the sheet's place. One that comes with its design may be of another study altogether."""
+def replace_uploaded_table(sheet: Sheet, draft: Draft, grid: Grid, with_design: bool = False) -> None:
+    """Put another table into the sheet. `with_design` says that it came with a study.yaml."""
     entries = detach_entries(entries_of(sheet))
     if with_design:
-        sheet.matching = _unmatched(sheet, draft.grid)
+        sheet.matching = _matching_for_own_table(sheet, draft.grid)
         if not sheet.in_force:
+            # It may be another study altogether, where the same ids mean other cases.
             entries = [replace(entry, by_content=True) for entry in entries]
     else:
-        sheet.matching = _carried_over(sheet, grid, draft)
-    sheet.grid, sheet.offered = grid, []
-    store_entries(sheet, entries)
+        sheet.matching = _carry_matching_over(sheet, draft, grid)
+    sheet.grid = grid
+    sheet.offered = []
+    set_entries(sheet, entries)
 
 
-def _unmatched(sheet: Sheet, table: Grid | None) -> dict[str, Any]:
+def _matching_for_own_table(sheet: Sheet, own_table: Grid | None) -> dict[str, Any]:
     """The matching for a table in the study's own words. Columns that were left out, such as names, stay out."""
-    own = table["columns"] if table else ()
-    return {"left_out": [name for name in sheet.matching.get("left_out", ()) if name not in own]}
+    own_columns = _columns_of(own_table)
+    left_out = sheet.matching.get("left_out", ())
+    return {"left_out": [name for name in left_out if name not in own_columns]}
 
 
-def _carried_over(sheet: Sheet, grid: Grid, draft: Draft) -> dict[str, Any]:
-    """As much of the last table's matching as suits this one. What was left out stays out."""
-    columns, before = sheet.matching.get("columns", {}), sheet.grid["columns"] if sheet.grid else []
-    if draft.grid and grid["columns"] == draft.grid["columns"] != before:
-        return _unmatched(sheet, draft.grid)  # The study's own table, downloaded and filled in.
-    # "No such column" was said of the last table. This one may bring it, as it does with later truth.
-    new = {name.lower() for name in grid["columns"] if name not in before}
-    kept = {
-        role: name
-        for role, name in columns.items()
-        if name in (ROW_NUMBER, *grid["columns"]) or not (name or role in new)
-    }
-    same = all(columns.get(role) == kept.get(role) or not columns[role] for role in ANSWER_COLUMNS)
-    return {**sheet.matching, "columns": kept, **({} if same else {"spellings": {}, "thresholds": {}})}
+def _carry_matching_over(sheet: Sheet, draft: Draft, new_grid: Grid) -> dict[str, Any]:
+    """As much of the last table's matching as suits the new one. What was left out stays out."""
+    old_columns = _columns_of(sheet.grid)
+    new_columns = new_grid["columns"]
+    if draft.grid and new_columns == draft.grid["columns"] and new_columns != old_columns:
+        # This is the study's own table, downloaded and filled in.
+        return _matching_for_own_table(sheet, draft.grid)
+
+    added_columns = {name.lower() for name in new_columns if name not in old_columns}
+    old_roles = sheet.matching.get("columns", {})
+    kept_roles = {}
+    for role, column in old_roles.items():
+        still_there = column == ROW_NUMBER or column in new_columns
+        # An empty name says that the last table had no such column. This one may bring it, as with later truth.
+        still_absent = not column and role not in added_columns
+        if still_there or still_absent:
+            kept_roles[role] = column
+
+    matching: dict[str, Any] = sheet.matching | {"columns": kept_roles}
+    lost_answer_column = any(old_roles.get(role) and role not in kept_roles for role in ANSWER_COLUMNS)
+    if lost_answer_column:
+        matching["spellings"] = {}
+        matching["thresholds"] = {}
+    return matching
+
+
+def _columns_of(grid: Grid | None) -> list[str]:
+    if not grid:
+        return []
+    return grid["columns"]
 
 
 def remember_in_force(study: Study, draft: Draft, sheet: Sheet) -> None:
-    """Before a launched study's first change since its last correction, note what there is to go back to.
+    """Note what there is to go back to. Call it before a launched study's first change since its last correction.
 
-    Truth that came after launch counts as entered from here on, however it came, so that no older table takes it back.
+    Truth that came after launch becomes entries here, however it came, so that no older table takes it back.
     """
     entries = [replace(entry, by_content=False) for entry in entries_of(sheet)]
-    entered = {(entry.task, entry.case, entry.column) for entry in entries}
-    later = [entry for entry in _later_truth(study) if (entry.task, entry.case, entry.column) not in entered]
-    if later:
-        cases = read_cases(protocol_of(study).definition.tasks, draft.grid)
-        places = {(case.task, case.id): index for index, case in enumerate(cases)}
-        for entry in later:
-            index = places.get((entry.task, entry.case))
-            if index is not None and value_of(cases[index], entry.column) == entry.value:
-                entries.append(replace(entry, index=index, in_table=entry.value, overrides=""))
-    store_entries(sheet, entries)
+    entries += _later_truth_without_entry(study, draft, entries)
+    set_entries(sheet, entries)
     sheet.in_force = deepcopy({"grid": sheet.grid, "matching": sheet.matching, "entered": sheet.entered})
 
 
-def _later_truth(study: Study) -> Iterator[Entry]:
-    """Where the truth in force is not that of the launch."""
+def _later_truth_without_entry(study: Study, draft: Draft, entries: list[Entry]) -> list[Entry]:
+    """New entries for the truth that came after launch in a table, and that the draft's table still has."""
+    entered_cells = {(entry.task, entry.case, entry.column) for entry in entries}
+    missing = []
+    for entry in _truth_since_launch(study):
+        if (entry.task, entry.case, entry.column) not in entered_cells:
+            missing.append(entry)
+    if not missing:
+        return []
+
+    cases = read_cases(protocol_of(study).definition.tasks, draft.grid)
+    indexes = {(case.task, case.id): index for index, case in enumerate(cases)}
+    new_entries = []
+    for entry in missing:
+        index = indexes.get((entry.task, entry.case))
+        if index is not None and value_of(cases[index], entry.column) == entry.value:
+            new_entries.append(replace(entry, index=index, in_table=entry.value, overrides=""))
+    return new_entries
+
+
+def _truth_since_launch(study: Study) -> Iterator[Entry]:
+    """An entry for each truth or exclusion in force that differs from the one at launch."""
     truth = study.truths.latest("number")
+    in_force = {"truth": truth.labels, "excluded": truth.excluded}
     for case in protocol_of(study).cases.values():
-        for column, in_force in zip(ENTERED_COLUMNS, (truth.labels, truth.excluded), strict=True):
-            value, at_launch = in_force.get(case.task, {}).get(case.id, ""), value_of(case, column)
-            if case.use == "study" and value != at_launch:
+        if case.use != "study":
+            continue
+        for column in ENTERED_COLUMNS:
+            value = in_force[column].get(case.task, {}).get(case.id, "")
+            at_launch = value_of(case, column)
+            if value != at_launch:
                 yield Entry(column, value, case.task, case.id, overrides=at_launch)
 
 
 def restore_table(sheet: Sheet) -> None:
-    sheet.grid, sheet.matching, sheet.offered = sheet.in_force["grid"], sheet.in_force["matching"], []
-    store_entries(sheet, detach_entries(entries_of(sheet)))
+    """Go back to the uploaded table and the matching in force. The entries stay."""
+    sheet.grid = sheet.in_force["grid"]
+    sheet.matching = sheet.in_force["matching"]
+    sheet.offered = []
+    set_entries(sheet, detach_entries(entries_of(sheet)))
 
 
 def restore_entries(sheet: Sheet) -> None:
-    store_entries(sheet, detach_entries(Entry(**entry) for entry in sheet.in_force["entered"]))
+    """Go back to the entries in force. The table stays."""
+    entries = [Entry(**entry) for entry in sheet.in_force["entered"]]
+    set_entries(sheet, detach_entries(entries))
 
 
-def ensure_in_force(study: Study, draft: Draft, sheet: Sheet, paths: Collection[str]) -> None:
-    """A sheet that an earlier release left may no longer give the table in force. The protocol's own then serves."""
-    make_table(study, draft, sheet, paths)
-    protocol, truth = protocol_of(study), study.truths.latest("number")
+def ensure_table_in_force(study: Study, draft: Draft, sheet: Sheet, paths: Collection[str]) -> None:
+    """After all changes are dropped, make sure that the sheet gives the case table in force.
+
+    A sheet that an earlier release left may not. The protocol's own table then takes its place.
+    """
+    rebuild_case_table(study, draft, sheet, paths)
+    protocol = protocol_of(study)
+    truth = study.truths.latest("number")
     restored = Protocol(protocol.definition, draft.grid, protocol.media, protocol.seed)
-    if any(differences(protocol, truth.labels, truth.excluded, restored)):
-        sheet.grid, sheet.matching = deepcopy(protocol.grid), _unmatched(sheet, protocol.grid)
-        store_entries(sheet, _later_truth(study))
-        sheet.in_force = None
+    if not any(differences(protocol, truth.labels, truth.excluded, restored)):
+        return
+    sheet.grid = deepcopy(protocol.grid)
+    sheet.matching = _matching_for_own_table(sheet, protocol.grid)
+    set_entries(sheet, _truth_since_launch(study))
+    sheet.in_force = None
 
 
-def entries_taken_back(study: Study, checked: Checked) -> Iterator[Fault]:
-    """A folder takes the sheet's place, entries and all. So it must not be older than they are."""
-    assert checked.grid
+def entries_taken_back(study: Study, folder: Checked) -> Iterator[Fault]:
+    """A fault for each entry that loading this folder would undo. A folder replaces the sheet, entries and all."""
+    assert folder.grid
     sheet = Sheet.objects.only("entered").filter(study=study).first() or Sheet()
-    cases = {(case.task, case.id): case for case in checked.cases}
+    cases = {(case.task, case.id): case for case in folder.cases}
     for entry in entries_of(sheet):
         case = cases.get((entry.task, entry.case))
-        if case and entry.differs and value_of(case, entry.column) in {"", entry.in_table} - {entry.value}:
-            yield Fault(has_become(entry.value), checked.grid["file"], (entry.column,), row=case.row)
+        if not case or not entry.differs:
+            continue
+        in_folder = value_of(case, entry.column)
+        # Any other value is newer than the entry, and may replace it.
+        if in_folder != entry.value and in_folder in ("", entry.in_table):
+            message = has_become(entry.value)
+            yield Fault(message, folder.grid["file"], (entry.column,), row=case.row, code="taken_back")

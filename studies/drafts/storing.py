@@ -1,4 +1,4 @@
-"""A study's draft, its files and their prepared media."""
+"""Storing a draft's files and their prepared media, and checking the draft as it is stored."""
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping
@@ -13,65 +13,82 @@ from studies.models import Draft, Medium, Source, Study
 from studies.storage.files import map_in_threads, store_file
 
 from .contents import paths_of
-from .open_questions import open_questions
+from .open_questions import find_open_questions
 from .review import add_draft_faults
 
 
 def prepare_new_media(
     folder: Path, paths: Collection[str], out: Path, progress: Progress = quietly
 ) -> dict[str, Prepared]:
-    def known(digests: Collection[str]) -> dict[str, Outcome]:
-        found = Medium.objects.filter(digest__in=list(digests))
-        return {medium.digest: Outcome(medium.digest, medium.manifest, [], medium.warnings) for medium in found}
+    """Prepare these media of `folder` into `out`. Those that the server already stores are only looked up."""
+    return prepare_paths(folder, paths, out, progress, _stored_outcomes)
 
-    return prepare_paths(folder, paths, out, progress, known)
+
+def _stored_outcomes(digests: Collection[str]) -> dict[str, Outcome]:
+    media = Medium.objects.filter(digest__in=list(digests))
+    return {medium.digest: Outcome(medium.digest, medium.manifest, [], medium.warnings) for medium in media}
 
 
 def store_media(media: Iterable[Prepared], out: Path) -> None:
-    """Store what `prepare` left in `out`. Files come first, so a medium's row means that they are all there."""
+    """Store what `prepare_new_media` left in `out`."""
+    distinct_media = {prepared["digest"]: prepared for prepared in media}
     rows = []
-    for digest, prepared in {prepared["digest"]: prepared for prepared in media}.items():
-        if prepared["manifest"] and (out / digest).exists():
-            sizes = {part: (out / digest / part).stat().st_size for part in prepared["manifest"]["parts"]}
-            rows.append(
-                Medium(digest=digest, manifest=prepared["manifest"], warnings=prepared["warnings"], sizes=sizes)
-            )
-    map_in_threads(
-        store_file, {row.stored_name(part): out / row.digest / part for row in rows for part in row.sizes}.items()
-    )
+    files = {}
+    for digest, prepared in distinct_media.items():
+        manifest = prepared["manifest"]
+        folder = out / digest
+        if not manifest or not folder.exists():
+            continue  # It has faults, or is stored already.
+        row = Medium(digest=digest, manifest=manifest, warnings=prepared["warnings"], sizes={})
+        for part in manifest["parts"]:
+            row.sizes[part] = (folder / part).stat().st_size
+            files[row.stored_name(part)] = folder / part
+        rows.append(row)
+
+    # The files come first, so that a medium's row means that they are all there.
+    map_in_threads(store_file, files.items())
     Medium.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def store_sources(files: Mapping[str, Path]) -> list[Source]:
-    """Store files by their content. The rows returned still need their study."""
-    sources = map_in_threads(_source, files.items())
-    stored = set(Source.objects.filter(digest__in=[one.digest for one in sources]).values_list("digest", flat=True))
-    map_in_threads(
-        store_file, {one.stored_name: files[one.path] for one in sources if one.digest not in stored}.items()
-    )
+    """Store files, given by their paths in the study, under their hashes. Return unsaved rows without a study."""
+    sources = map_in_threads(_hash_source, files.items())
+    digests = [source.digest for source in sources]
+    already_stored = set(Source.objects.filter(digest__in=digests).values_list("digest", flat=True))
+    new_files = {}
+    for source in sources:
+        if source.digest not in already_stored:
+            new_files[source.stored_name] = files[source.path]
+    map_in_threads(store_file, new_files.items())
     return sources
 
 
-def _source(name: str, path: Path) -> Source:
-    with path.open("rb") as file:
-        return Source(path=name, digest=hashlib.file_digest(file, "sha256").hexdigest(), size=file.tell())
+def _hash_source(path_in_study: str, local_path: Path) -> Source:
+    with local_path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return Source(path=path_in_study, digest=digest, size=file.tell())
 
 
 def draft_data_from(definition: Definition) -> dict[str, Any]:
-    """A definition as a draft holds it: what its author wrote, typed, with shorthands spelt out."""
+    """A definition as `Draft.data` holds it: only what its author wrote, typed, and with shorthands spelt out."""
     return definition.model_dump(mode="json", exclude_unset=True)
 
 
 def check_draft(study: Study) -> tuple[Checked, Draft]:
+    """Check the draft before it is frozen or copied. Unlike in `review_draft`, an unprepared medium is a fault."""
     draft = Draft.objects.get(study=study)
     paths = paths_of(study)
     checked = check(draft.data, draft.grid, paths)
-    add_draft_faults(study, draft, checked, open_questions(study, paths, (use.path for use in checked.uses)))
+    media_paths = [use.path for use in checked.uses]
+    questions = find_open_questions(study, paths, media_paths)
+    add_draft_faults(study, draft, checked, questions)
     return checked, draft
 
 
 def save_study_fields(study: Study, definition: Definition) -> None:
-    """Save the study, with the fields that repeat its definition."""
-    study.title, study.language = definition.title, definition.language
-    study.planned_readers, study.closes_at = definition.readers, definition.schedule.closes
+    """Copy into the study's row the fields that repeat its definition, and save the whole row."""
+    study.title = definition.title
+    study.language = definition.language
+    study.planned_readers = definition.readers
+    study.closes_at = definition.schedule.closes
     study.save()

@@ -1,17 +1,16 @@
-"""Starting a draft, and changing it. It may be invalid, but no change silently replaces another."""
+"""Creating a draft, changing it under its lock, and launching, applying or dropping what it holds.
 
-from collections.abc import Collection, Iterator
+A draft may be invalid, but no change silently replaces another. Each change raises the draft's `revision`. A function
+that is given the revision which its user saw raises `RevisionConflict` if the draft has changed since.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
-from itertools import count, product
+from importlib import resources
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
-from django.db.models import Value
-from django.db.models.functions import Concat, Substr
-from django.utils.text import slugify
-from pydantic import TypeAdapter, ValidationError
+from django.db import transaction
 
 from studies.audit.reasons import store_withheld_words
 from studies.audit.recording import record_action
@@ -19,26 +18,26 @@ from studies.definition.case_table.matching import ANSWER_COLUMNS, ROW_NUMBER, M
 from studies.definition.case_table.namesakes import LOOSE
 from studies.definition.checks.check import Checked, check
 from studies.definition.checks.draft_shape import as_draft
-from studies.definition.faults import Fault, FaultyStudy
 from studies.definition.study import Definition
-from studies.definition.study_file import parsing, yaml_text
-from studies.drafts.contents import DRAFT_PARTS, DraftPart, paths_of, sheet_of
-from studies.drafts.files import forget_aside, put_back
-from studies.drafts.open_questions import loose_media
-from studies.drafts.sheets import ensure_in_force, make_table, remember_in_force, restore_entries, restore_table
+from studies.definition.study_file import yaml_text
+from studies.definition.tasks import Task
+from studies.drafts import sheets
+from studies.drafts.contents import DRAFT_PARTS, DraftPart, paths_of, sheet_of, tasks_of
+from studies.drafts.files import discard_set_aside, restore_set_aside
+from studies.drafts.open_questions import find_loose_media
 from studies.jobs.cleanup import schedule_cleanup
 from studies.jobs.queue import enqueue
-from studies.lifecycle import states as lifecycle
-from studies.lifecycle.corrections import correct
+from studies.lifecycle.corrections import correct_study
+from studies.lifecycle.states import launch_draft
 from studies.models import Draft, Job, Membership, Sheet, Study
 from studies.models.locks import DRAFT_LOCK_CLASS, lock_until_commit
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
-COPIES = ("-preview", "-pilot", "-rehearsal")
-NAME: TypeAdapter[str] = TypeAdapter(Definition.model_fields["name"].rebuild_annotation())
-# These describe an example's own cases, team and readers.
-OF_THE_EXAMPLE = ("synthetic", "seed", "contact", "readers", "keep_columns")
+from .study_names import save_with_name, unused_name_from
+
+# These describe an example's own cases, team and readers, so a study that takes only its design leaves them out.
+EXAMPLE_ONLY_KEYS = ("synthetic", "seed", "contact", "readers", "keep_columns")
 
 
 class RevisionConflict(Refused):
@@ -47,7 +46,9 @@ class RevisionConflict(Refused):
 
 
 def example_design(example: str) -> dict[str, Any]:
-    data, _ = yaml_text.parse(files(f"studies.examples.{example}").joinpath("study.yaml").read_bytes())
+    """An example's study.yaml, as `Draft.data` holds it."""
+    study_file = resources.files(f"studies.examples.{example}") / "study.yaml"
+    data, _lines = yaml_text.parse(study_file.read_bytes())
     return as_draft(data)
 
 
@@ -56,154 +57,173 @@ def create_study(
     by: User, title: str, example: str = "blank", *, name: str = "", question: str = "", with_cases: bool = False
 ) -> Study:
     """A draft with an example's design. `with_cases` has the worker draw the example's synthetic cases too."""
-    data: dict[str, Any] = example_design(example) | {"name": name or _free_name(title), "title": title}
+    design = example_design(example)
+    design["name"] = name or unused_name_from(title)
+    design["title"] = title
     if question:
-        data["tasks"][0]["question"] = question
+        design["tasks"][0]["question"] = question
     if not with_cases:
-        data = {key: value for key, value in data.items() if key not in OF_THE_EXAMPLE}
+        for key in EXAMPLE_ONLY_KEYS:
+            design.pop(key, None)
+
     study = Study(title=title)
-    _name(study, data["name"])
+    save_with_name(study, design["name"])
     Membership.objects.create(study=study, user=by, role=Membership.Role.OWNER)
-    Draft.objects.create(study=study, data=data, revision=0)
-    replace_design(study, data, 0)
+    Draft.objects.create(study=study, data=design, revision=0)
+    replace_design(study, design, revision=0)
     record_action(study, by, "created", design=example)
     if with_cases:
         enqueue("example", study, example=example)
     return study
 
 
-def _free_name(title: str) -> str:
-    stem = slugify(title)[:40].strip("-_") or "study"
-    names = (f"{stem}-{number}" if number > 1 or stem.endswith(COPIES) else stem for number in count(1))
-    return next(name for name in names if not Study.objects.filter(name=name).exists())
-
-
-def _name(study: Study, name: Any) -> None:
-    def refusal(message: str) -> FaultyStudy:
-        return FaultyStudy([Fault(message, key=("name",))])
-
-    if study.state != Study.State.DRAFT:
-        raise refusal(f"A launched study keeps its name, '{study.name}'.")
-    try:
-        NAME.validate_python(name)
-    except ValidationError:
-        raise refusal("Use up to 50 lower-case letters, digits, - and _, starting with a letter or digit.") from None
-    if name.endswith(COPIES):
-        raise refusal(f"Names that end in {', '.join(COPIES)} are kept for copies. Choose another.")
-    earlier, study.name = study.name, name
-    try:
-        with transaction.atomic():
-            study.save(update_fields=["name"] if study.pk else None)
-            # Or a study that later takes the old name would replace them with its own.
-            study.copies.update(name=Concat(Value(name), Substr("name", len(earlier) + 1)))
-    except IntegrityError:
-        study.name = earlier
-        raise refusal(f"Another study is called '{name}'. Choose another name.") from None
-
-
 def lock_draft(study: Study, revision: int | None = None) -> Draft:
-    """Not the study's row, which readers' answers would wait for."""
+    """Lock the draft until the transaction ends, and return it. `study` is read anew.
+
+    The study's own row is not locked, because readers' answers would wait for that.
+    """
     lock_until_commit((DRAFT_LOCK_CLASS, study.pk))
     study.refresh_from_db()
-    if study.disposable:
-        raise Refused("A disposable copy cannot be edited. Edit its original.")
+    refuse_disposable_copy(study)
     draft = Draft.objects.select_for_update().get(study=study)
-    if revision not in (None, draft.revision):
+    if revision is not None and revision != draft.revision:
         raise RevisionConflict
     return draft
 
 
+def refuse_disposable_copy(study: Study) -> None:
+    if study.disposable:
+        raise Refused("A disposable copy cannot be edited. Edit its original.")
+
+
 @contextmanager
 def changing_draft(study: Study, revision: int | None = None) -> Iterator[tuple[Draft, Sheet]]:
-    """Every change goes through here, and all that follows from the design, the sheet and the files is made anew."""
+    """Yield the locked draft and its sheet for the block to change, and then save both. Every edit goes through here.
+
+    All that follows from the design, the sheet and the files is made anew: the case table, the study's title, and the
+    prepared media.
+    """
     with transaction.atomic():
         draft = lock_draft(study, revision)
         sheet = sheet_of(draft)
         if study.state != Study.State.DRAFT and not sheet.in_force:
-            remember_in_force(study, draft, sheet)
-        uploaded = sheet.grid
+            sheets.remember_in_force(study, draft, sheet)
+        grid_before = sheet.grid
+
         yield draft, sheet
+
         paths = paths_of(study)
-        make_table(study, draft, sheet, paths)
+        sheets.rebuild_case_table(study, draft, sheet, paths)
         draft.revision += 1
         draft.save()
-        if sheet.grid is not uploaded:
-            store_withheld_words(study)
+        if sheet.grid is not grid_before:
+            store_withheld_words(study)  # While the database still has the table that is being replaced.
         sheet.save()
+
         checked = check(draft.data, draft.grid, paths)
-        if definition := checked.definition:
-            unlaunched = Study.objects.filter(pk=study.pk, state=Study.State.DRAFT)
-            unlaunched.update(title=definition.title, language=definition.language, planned_readers=definition.readers)
-        if to_prepare(study, draft, checked, paths):
+        if checked.definition:
+            _update_unlaunched_study(study, checked.definition)
+        if media_to_prepare(study, draft, checked, paths):
             request_preparation(study)
     study.refresh_from_db()
 
 
-def to_prepare(study: Study, draft: Draft, checked: Checked, paths: Collection[str]) -> set[str]:
-    """What the table names, and the loose files, whose pictures help to place them."""
+def _update_unlaunched_study(study: Study, definition: Definition) -> None:
+    """Until launch, the study's row follows its draft. Afterwards it follows the version in force."""
+    unlaunched = Study.objects.filter(pk=study.pk, state=Study.State.DRAFT)
+    unlaunched.update(title=definition.title, language=definition.language, planned_readers=definition.readers)
+
+
+def media_to_prepare(study: Study, draft: Draft, checked: Checked, paths: Collection[str]) -> set[str]:
+    """The unprepared media that the table names, and the loose ones, whose pictures help to say where they go."""
     named = {use.path for use in checked.uses}
-    loose = {LOOSE + name for name in loose_media(study, paths, named)}
+    loose = {LOOSE + name for name in find_loose_media(study, paths, named)}
     return (named | loose).difference(draft.media)
 
 
 @transaction.atomic
 def request_preparation(study: Study) -> None:
-    """A job that is still queued will see this change, because it reads the draft under the same lock."""
+    """Have the worker prepare the draft's media."""
     lock_draft(study)
+    # A job that is still queued will see this change, because it reads the draft under the same lock.
     if not study.jobs.filter(kind="prepare", state=Job.State.QUEUED).exists():
         enqueue("prepare", study)
 
 
 def replace_design(study: Study, data: Any, revision: int) -> Draft:
-    """Replace the design, if the draft is still at this revision."""
-    data = as_draft(data)
-    with changing_draft(study, revision) as (draft, _):
-        if data.setdefault("name", study.name) != study.name:
-            _name(study, data["name"])
-        draft.data = data
+    """Replace the content of the draft's study.yaml. Another `name` in it renames the study."""
+    design = as_draft(data)
+    with changing_draft(study, revision) as (draft, _sheet):
+        design.setdefault("name", study.name)
+        if design["name"] != study.name:
+            save_with_name(study, design["name"])
+        draft.data = design
     return draft
 
 
 def set_matching(study: Study, matching: Matching, revision: int) -> Draft:
+    """Say what the uploaded table's columns and spellings mean."""
     with changing_draft(study, revision) as (draft, sheet):
         if not sheet.grid:
             raise Refused("There is no case table yet. Upload one first.")
-        own = {column.lower(): column for column in sheet.grid["columns"] if column not in matching.left_out}
-        sources = own | matching.columns
-        for role, column in matching.columns.items():
-            if column not in ("", ROW_NUMBER, *sheet.grid["columns"]):
-                raise Refused(f"The table has no column '{column}' to take '{role}' from.")
-        tasks = parsing.parse_definition(draft.data)[1]
-        shown = [column for task in tasks for column in task.shown_columns]
-        advised = [column for task in tasks for column in task.advice_columns]
-        for secret, role in (*product(["truth"], ["advice", *advised]), *product(ANSWER_COLUMNS, shown)):
-            if sources.get(secret) and secret != role and sources[secret] == sources.get(role):
-                raise Refused(f"'{sources[secret]}' cannot be both the {secret} and the {role}: readers would see it.")
+        _refuse_unknown_columns(matching, sheet.grid["columns"])
+        _refuse_visible_answers(matching, sheet.grid["columns"], tasks_of(draft))
         sheet.matching = matching.model_dump()
     return draft
 
 
+def _refuse_unknown_columns(matching: Matching, columns: Sequence[str]) -> None:
+    for role, column in matching.columns.items():
+        if column not in ("", ROW_NUMBER, *columns):
+            raise Refused(f"The table has no column '{column}' to take '{role}' from.")
+
+
+def _refuse_visible_answers(matching: Matching, columns: Sequence[str], tasks: Sequence[Task]) -> None:
+    """Refuse to take the truth, or the advice, from a column that readers would see in another role."""
+    # A column that the matching does not mention plays the role of its own name.
+    column_for_role = {column.lower(): column for column in columns if column not in matching.left_out}
+    column_for_role.update(matching.columns)
+    for hidden_role, shown_role in _roles_to_keep_apart(tasks):
+        column = column_for_role.get(hidden_role)
+        if column and hidden_role != shown_role and column == column_for_role.get(shown_role):
+            raise Refused(f"'{column}' cannot be both the {hidden_role} and the {shown_role}: readers would see it.")
+
+
+def _roles_to_keep_apart(tasks: Sequence[Task]) -> Iterator[tuple[str, str]]:
+    """The truth must not come with the advice, and neither of them with the case."""
+    yield "truth", "advice"
+    for task in tasks:
+        for role in task.advice_columns:
+            yield "truth", role
+    for hidden_role in ANSWER_COLUMNS:
+        for task in tasks:
+            for role in task.shown_columns:
+                yield hidden_role, role
+
+
 @transaction.atomic
 def launch_revision(study: Study, revision: int | None = None, by: User | None = None) -> None:
-    """Launch the very revision that was looked at."""
-    _settled(study, revision)
-    lifecycle.launch_draft(study, by)
+    """Launch the draft, if it is still at the revision that the user saw."""
+    _lock_draft_for_freezing(study, revision)
+    launch_draft(study, by)
 
 
 @transaction.atomic
 def apply_corrections(study: Study, reason: str, revision: int | None = None, by: User | None = None) -> bool:
-    """Correct a launched study by the very revision that was looked at."""
-    draft = _settled(study, revision)
-    changed = correct(study, reason, by)
+    """Correct a launched study by its draft, at the revision that the user saw. Return whether anything changed."""
+    draft = _lock_draft_for_freezing(study, revision)
+    changed = correct_study(study, reason, by)
+
+    # The draft is now what is in force, so nothing is left to go back to.
     Sheet.objects.filter(study=study).update(in_force=None)
-    replaced = forget_aside(draft)
+    replaced_files = discard_set_aside(draft)
     draft.save(update_fields=["media"])
-    if replaced:
-        schedule_cleanup(replaced)
+    if replaced_files:
+        schedule_cleanup(replaced_files)
     return changed
 
 
-def _settled(study: Study, revision: int | None) -> Draft:
+def _lock_draft_for_freezing(study: Study, revision: int | None) -> Draft:
     draft = lock_draft(study, revision)
     if study.jobs.filter(kind__in=("import", "example"), state__in=Job.PENDING).exists():
         raise Refused("An upload is still being imported, and would be left out. Wait for it.", "busy")
@@ -218,11 +238,11 @@ def revert_draft(study: Study, revision: int | None = None, parts: Collection[Dr
         if "design" in parts:
             draft.data = protocol_of(study).definition.model_dump(mode="json", exclude_defaults=True)
         if "table" in parts:
-            restore_table(sheet)
+            sheets.restore_table(sheet)
         if "truth" in parts:
-            restore_entries(sheet)
+            sheets.restore_entries(sheet)
         if "files" in parts:
-            put_back(study, draft)
+            restore_set_aside(study, draft)
         if set(parts) == set(DRAFT_PARTS):
-            ensure_in_force(study, draft, sheet, paths_of(study))
+            sheets.ensure_table_in_force(study, draft, sheet, paths_of(study))
     return draft

@@ -1,4 +1,4 @@
-"""What a study publishes of its cases, and the private files that lead back to the patients."""
+"""Confirming that media identify no patient, and downloading the private files that lead back to the patients."""
 
 from collections.abc import Collection
 
@@ -18,20 +18,23 @@ from .changes import changing_draft
 
 @transaction.atomic
 def confirm_inspection(study: Study, codes: Collection[str], revision: int, by: User | None) -> None:
-    """Record that someone has looked at these media, and found nothing that identifies a patient."""
+    """Record that someone has looked at the media with these codes, and found nothing that identifies a patient."""
     if not codes:
         raise Refused("Say which files you have looked at.", "invalid")
-    with changing_draft(study, revision) as (draft, _):
-        waiting = {one.code for one in uninspected(review_draft(study).checked, draft.media)}
-        if unknown := set(codes) - waiting:
-            raise Refused(f"No file with the code '{min(unknown)}' is waiting to be looked at.", "invalid")
-        confirmed = sorted(set(codes))
-        draft.data["inspected_media"] = [*draft.data.get("inspected_media", ()), *confirmed]
-    record_action(study, by, "media inspected", codes=" ".join(confirmed))
+    confirmed_codes = sorted(set(codes))
+    with changing_draft(study, revision) as (draft, _sheet):
+        checked = review_draft(study).checked
+        waiting_codes = {medium.code for medium in uninspected(checked, draft.media)}
+        for code in confirmed_codes:
+            if code not in waiting_codes:
+                raise Refused(f"No file with the code '{code}' is waiting to be looked at.", "invalid")
+        earlier_codes = draft.data.get("inspected_media", ())
+        draft.data["inspected_media"] = [*earlier_codes, *confirmed_codes]
+    record_action(study, by, "media inspected", codes=" ".join(confirmed_codes))
 
 
 def open_case_key(study: Study, by: User | None) -> Download:
-    """It ties the published codes to patients, so it is logged."""
+    """The table that ties the published codes to patients. Each download is logged."""
     if study.state == Study.State.DRAFT:
         raise Refused("The study is not launched, so its cases have no codes yet.")
     record_action(study, by, "case key downloaded")
@@ -39,6 +42,10 @@ def open_case_key(study: Study, by: User | None) -> Download:
 
 
 def open_whole_protocol(version: Version, by: User | None) -> Download:
-    """With its paths, ids and every column. The digest of a version that release 0.2.0 froze is of these bytes."""
+    """A version with its paths, its own ids and every column. Each download is logged.
+
+    If release 0.2.0 froze the version, its digest is the hash of these bytes.
+    """
     record_action(version.study, by, "whole protocol downloaded", version=version.number)
-    return Download(f"PRIVATE-{version.study.name}-protocol-{version.number}.json", [bytes(version.canonical)])
+    name = f"PRIVATE-{version.study.name}-protocol-{version.number}.json"
+    return Download(name, [bytes(version.canonical)])

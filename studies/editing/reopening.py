@@ -1,4 +1,4 @@
-"""Opening a closed study again. Its results may have been seen, so every later report states it."""
+"""Opening a closed study again. Its results may have been seen, so every later report states that it was reopened."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -25,7 +25,10 @@ from .changes import changing_draft, lock_draft
 def reopen_study(
     study: Study, reason: str, by: User | None = None, *, readers: int | None = None, closes: datetime | None = None
 ) -> None:
-    """Readers go on where they were. More planned `readers`, or another time at which it `closes`, make a version."""
+    """Let readers go on where they were, and mark the reports so far as interim.
+
+    `readers` raises the planned number of readers, and `closes` moves the closing date. Either makes a new version.
+    """
     if study.disposable:
         raise Refused("A copy cannot be reopened. Make a new one from its original.")
     lock_draft(study)
@@ -36,40 +39,51 @@ def reopen_study(
         raise Refused("The study's identities were dropped, so it cannot tell who has read already. It stays closed.")
     reason = clean_reason(study, reason)
     protocol = protocol_of(study)
-    definition = _extended(protocol.definition, readers, closes)
+    definition = _with_planned_readers(protocol.definition, readers)
+    definition = _with_closing_date(definition, closes)
 
-    study.state, study.closed_at = Study.State.RUNNING, None
+    study.state = Study.State.RUNNING
+    study.closed_at = None
     study.save(update_fields=["state", "closed_at"])
     study.reports.update(interim=True)
     record_action(study, by, "reopened", reason=reason)
+
     if definition != protocol.definition:
         version = freeze_version(study, replace(protocol, definition=definition), reason)
         record_action(study, by, "corrected", version=version.number, digest=version.digest, reason=reason)
-        _extend_draft(study, protocol.definition, definition)
+        _copy_changes_to_draft(study, protocol.definition, definition)
     if is_complete(study) and not awaited_readers(study).exists():
         message = "Every arm has its share and no one is left reading, so it would close at once. Plan more readers."
         raise Refused(message, "complete")
-    close_if_due(study.pk)
+    close_if_due(study.pk)  # If it is complete but waits for readers, this marks it so.
 
 
-def _extended(definition: Definition, readers: int | None, closes: datetime | None) -> Definition:
-    schedule = definition.schedule
-    if readers and not (definition.readers and readers >= definition.readers):
+def _with_planned_readers(definition: Definition, readers: int | None) -> Definition:
+    if not readers:
+        return definition
+    if not definition.readers or readers < definition.readers:
         raise Refused("Reopening can only raise a planned number of readers. Correct it afterwards instead.", "readers")
+    return definition.model_copy(update={"readers": readers})
+
+
+def _with_closing_date(definition: Definition, closes: datetime | None) -> Definition:
+    """Without a new date, the study keeps its old one, which must then still lie ahead."""
+    schedule = definition.schedule
     closes = closes or schedule.closes
     if closes and closes <= timezone.now():
         raise Refused("The closing date has passed. Give a later one.", "closes")
     if closes and schedule.opens and closes <= schedule.opens:
         raise Refused("The closing date lies before the opening date. Give a later one.", "closes")
     schedule = schedule.model_copy(update={"closes": closes})
-    return definition.model_copy(update={"readers": readers or definition.readers, "schedule": schedule})
+    return definition.model_copy(update={"schedule": schedule})
 
 
-def _extend_draft(study: Study, old: Definition, new: Definition) -> None:
-    """Or the next correction would take the change back. The draft's other edits stay."""
-    written = new.model_dump(mode="json")
-    with changing_draft(study) as (draft, _):
+def _copy_changes_to_draft(study: Study, old: Definition, new: Definition) -> None:
+    """Otherwise the next correction would take them back. The draft's other edits stay."""
+    new_data = new.model_dump(mode="json")
+    with changing_draft(study) as (draft, _sheet):
         if new.readers != old.readers:
-            draft.data["readers"] = written["readers"]
+            draft.data["readers"] = new_data["readers"]
         if new.schedule.closes != old.schedule.closes:
-            draft.data["schedule"] = {**(draft.data.get("schedule") or {}), "closes": written["schedule"]["closes"]}
+            schedule = draft.data.get("schedule") or {}
+            draft.data["schedule"] = schedule | {"closes": new_data["schedule"]["closes"]}

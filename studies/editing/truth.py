@@ -1,4 +1,4 @@
-"""Truth and excluded cases that arrive after the case table, from histology or a panel."""
+"""Truth and excluded cases that arrive after the case table, such as from histology or a panel."""
 
 import shutil
 from collections import defaultdict
@@ -16,24 +16,26 @@ from studies.definition.case_table.rounding import with_all_digits
 from studies.definition.cases import Case, Grid
 from studies.definition.checks.check import read_table
 from studies.definition.faults import FaultyStudy
-from studies.definition.study_file import parsing
 from studies.definition.tasks import Task
-from studies.drafts.contents import entries_of, sheet_of
-from studies.drafts.sheets import store_entries
-from studies.lifecycle.corrections import refuse_names
+from studies.drafts.contents import entries_of, sheet_of, tasks_of
+from studies.drafts.sheets import set_entries
+from studies.lifecycle.corrections import refuse_identifying_exclusions
 from studies.models import Draft, Sheet, Study
 from studies.refusals import Refused
 
-from .case_tables import cells_as_shown
+from .case_tables import reads_cells_as_shown
 from .changes import changing_draft
 
-MAX_CELL = 2_000
+MAX_CELL_LENGTH = 2_000
 MAX_TABLE_BYTES = 10_000_000
+
+# A case's index in the table, and `truth` or `excluded`.
+Cell = tuple[int, str]
 
 
 @dataclass(frozen=True)
 class TruthUpdate:
-    """What is now known of a case. None leaves a value as it is."""
+    """What is now known of a case. None leaves a value as it is, and an empty string clears it."""
 
     case: str
     task: str = ""
@@ -42,117 +44,198 @@ class TruthUpdate:
 
 
 def truth_column_names(draft: Draft, sheet: Sheet) -> dict[str, list[str]]:
-    """What a table of later truth may call each of its columns: as the uploaded table does, or as the study does."""
-    matched = sheet.matching.get("columns", {})
-    own = {column: matched.get(column, "") for column in ("case", "task", *ENTERED_COLUMNS)}
-    if own["case"] == ROW_NUMBER:
-        # Such a table knows its cases by what they show.
-        shown = [column for task in parsing.parse_definition(draft.data)[1] for column in task.shown_columns]
-        own["case"] = matched.get(shown[0], shown[0]) if shown else ""
-    return {column: [name, column] if name.lower() not in ("", column) else [column] for column, name in own.items()}
+    """What a table of later truth may call each column: as the uploaded case table does, or as the study does.
+
+    For example `{"case": ["ID", "case"], "task": ["task"], "truth": ["Histology", "truth"], "excluded": ["excluded"]}`.
+    """
+    matched_columns = sheet.matching.get("columns", {})
+    names = {}
+    for role in ("case", "task", *ENTERED_COLUMNS):
+        uploaded_name = matched_columns.get(role, "")
+        if role == "case" and uploaded_name == ROW_NUMBER:
+            # A table without ids knows its cases by what they show.
+            shown = _first_shown_column(draft)
+            uploaded_name = matched_columns.get(shown, shown)
+        if uploaded_name and uploaded_name.lower() != role:
+            names[role] = [uploaded_name, role]
+        else:
+            names[role] = [role]
+    return names
+
+
+def _first_shown_column(draft: Draft) -> str:
+    for task in tasks_of(draft):
+        if task.shown_columns:
+            return task.shown_columns[0]
+    return ""
 
 
 def read_truth_updates(study: Study, file: IO[bytes]) -> list[TruthUpdate]:
-    """From a table of cases with their truth or exclusion. An empty cell leaves its case as it is."""
+    """Read a table of cases with their truth or exclusion. An empty cell leaves its case as it is."""
     draft = Draft.objects.defer("media").get(study=study)
     sheet = sheet_of(draft)
-    names = truth_column_names(draft, sheet)
-    grid = _read(study, file, [name for alternatives in names.values() for name in alternatives])
-    present = {name.lower() for name in grid["columns"]}
-    found = {column: next((name for name in names[column] if name.lower() in present), "") for column in names}
-    if not found["case"] or not (found["truth"] or found["excluded"]):
-        case, truth = " or ".join(names["case"]), " or ".join([*names["truth"], *names["excluded"]])
-        raise Refused(f"The table needs a column called {case}, and one called {truth}.", "invalid")
-    cells = {column: column_of(grid, name) for column, name in found.items()}
-    cells["truth"] = column_of(with_all_digits(grid), found["truth"])
-    if sheet.matching.get("columns", {}).get("case") == ROW_NUMBER and found["case"] != "case":
-        cells["case"] = _row_numbers(cells["case"], column_of(sheet.grid, found["case"]))
-    rows = zip(cells["case"], cells["task"], cells["truth"], cells["excluded"], strict=True)
-    return [TruthUpdate(case, task, truth or None, excluded or None) for case, task, truth, excluded in rows]
+    accepted_names = truth_column_names(draft, sheet)
+    grid = _read_grid(study, file, accepted_names)
+    columns = _find_columns(grid, accepted_names)
+
+    case_ids = column_of(grid, columns["case"])
+    ids_are_row_numbers = sheet.matching.get("columns", {}).get("case") == ROW_NUMBER
+    if ids_are_row_numbers and columns["case"] != "case":
+        case_ids = _row_numbers_of(case_ids, column_of(sheet.grid, columns["case"]))
+    tasks = column_of(grid, columns["task"])
+    truths = column_of(with_all_digits(grid), columns["truth"])
+    exclusions = column_of(grid, columns["excluded"])
+
+    updates = []
+    for case_id, task, truth, exclusion in zip(case_ids, tasks, truths, exclusions, strict=True):
+        updates.append(TruthUpdate(case_id, task, truth or None, exclusion or None))
+    return updates
 
 
-def _read(study: Study, file: IO[bytes], expected: Sequence[str]) -> Grid:
+def _read_grid(study: Study, file: IO[bytes], accepted_names: dict[str, list[str]]) -> Grid:
+    expected_columns = []
+    for names in accepted_names.values():
+        expected_columns += names
     with TemporaryDirectory() as folder:
-        path = Path(folder, "The table")
+        path = Path(folder, "The table")  # Messages call the table by its file's name.
         with path.open("wb") as copy:
             shutil.copyfileobj(file, copy)
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise Refused(f"The table is larger than {MAX_TABLE_BYTES // 10**6} MB, which is the limit.", "invalid")
         try:
-            return read_table(path, expect=expected, as_shown=cells_as_shown(study))
+            return read_table(path, expect=expected_columns, as_shown=reads_cells_as_shown(study))
         except FaultyStudy as faulty:
             raise Refused(faulty.faults[0].message, "invalid") from faulty
 
 
-def _row_numbers(cells: Sequence[str], column: Sequence[str]) -> list[str]:
-    numbers = defaultdict(list)
-    for number, cell in enumerate(column, 1):
-        numbers[cell].append(str(number))
+def _find_columns(grid: Grid, accepted_names: dict[str, list[str]]) -> dict[str, str]:
+    """For each role, the first of its accepted names that the table has, or an empty string."""
+    present = {name.lower() for name in grid["columns"]}
+    columns = dict.fromkeys(accepted_names, "")
+    for role, names in accepted_names.items():
+        for name in names:
+            if name.lower() in present:
+                columns[role] = name
+                break
+
+    has_values = columns["truth"] or columns["excluded"]
+    if not columns["case"] or not has_values:
+        case_names = " or ".join(accepted_names["case"])
+        value_names = " or ".join(accepted_names["truth"] + accepted_names["excluded"])
+        raise Refused(f"The table needs a column called {case_names}, and one called {value_names}.", "invalid")
+    return columns
+
+
+def _row_numbers_of(cells: Sequence[str], case_table_column: Sequence[str]) -> list[str]:
+    """The row, from 1, in which the case table's column has each of these cells."""
+    rows_with = defaultdict(list)
+    for number, cell in enumerate(case_table_column, start=1):
+        rows_with[cell].append(str(number))
     for cell in cells:
-        if len(numbers[cell]) != 1:
+        if len(rows_with[cell]) != 1:
             raise Refused(f"'{cell}' is not in exactly one row of the case table. Name the cases in a column case.")
-    return [numbers[cell][0] for cell in cells]
+    return [rows_with[cell][0] for cell in cells]
 
 
-def set_truth(study: Study, verdicts: Sequence[TruthUpdate], revision: int | None = None) -> Draft:
-    """Enter truth and exclusions in the draft. After launch, `editing.apply` then makes them count."""
+def set_truth(study: Study, updates: Sequence[TruthUpdate], revision: int | None = None) -> Draft:
+    """Enter truth and exclusions in the draft. After launch, they count once `apply_corrections` is called."""
     with changing_draft(study, revision) as (draft, sheet):
-        tasks = parsing.parse_definition(draft.data)[1]
+        tasks = tasks_of(draft)
         if not draft.grid or not tasks:
             raise Refused("The study needs its case table and its question first.")
         cases = read_cases(tasks, draft.grid)
-        values = _values(verdicts, tasks, cases, Matching.model_validate(sheet.matching))
-        entries = entries_of(sheet)
-        current = {(entry.index, entry.column): entry for entry in entries if entry.index is not None}
-        reasons = set()
-        for (index, column), value in values.items():
-            case = cases[index]
-            before = value_of(case, column)
-            if earlier := current.get((index, column)):
-                current[index, column] = replace(earlier, value=value, overrides=earlier.in_table)
-            elif value != before:
-                current[index, column] = Entry(column, value, case.task, case.id, index, overrides=before)
-            if column == "excluded" and value not in ("", before):
-                reasons.add(value)
-        refuse_names(study, reasons)
-        store_entries(sheet, [*current.values(), *(entry for entry in entries if entry.index is None)])
+        matching = Matching.model_validate(sheet.matching)
+        values = _values_by_cell(updates, tasks, cases, matching)
+        refuse_identifying_exclusions(study, _new_exclusion_reasons(values, cases))
+        set_entries(sheet, _updated_entries(entries_of(sheet), values, cases))
     return draft
 
 
-def _values(
-    verdicts: Sequence[TruthUpdate], tasks: Sequence[Task], cases: Sequence[Case], matching: Matching
-) -> dict[tuple[int, str], str]:
-    """By the case's place in the table and the column, in the study's spelling."""
-    named = {task.name: task for task in tasks}
-    places = {(case.task, case.id): index for index, case in enumerate(cases) if case.task in named}
-    values: dict[tuple[int, str], str] = {}
-    for verdict in verdicts:
-        task = verdict.task.lower() or (tasks[0].name if len(tasks) == 1 else "")
-        if (index := places.get((task, verdict.case))) is None:
-            where = f" in the task '{task}'" if task else ". With several tasks, name each case's task"
-            raise Refused(f"There is no case '{verdict.case}'{where}.")
-        for column in ENTERED_COLUMNS:
-            if (value := getattr(verdict, column)) is None:
+def _values_by_cell(
+    updates: Sequence[TruthUpdate], tasks: Sequence[Task], cases: Sequence[Case], matching: Matching
+) -> dict[Cell, str]:
+    """The updates' values, checked and in the study's spelling."""
+    tasks_by_name = {task.name: task for task in tasks}
+    indexes = {(case.task, case.id): index for index, case in enumerate(cases) if case.task in tasks_by_name}
+    values: dict[Cell, str] = {}
+    for update in updates:
+        index = _find_case(update, tasks, indexes)
+        case = cases[index]
+        for column, typed in (("truth", update.truth), ("excluded", update.excluded)):
+            if typed is None:
                 continue
-            if len(value) > MAX_CELL or UNSTORABLE.search(value):
-                raise Refused(f"Case '{verdict.case}': use {MAX_CELL:,} ordinary characters at most.", "invalid")
+            if len(typed) > MAX_CELL_LENGTH or UNSTORABLE.search(typed):
+                raise Refused(f"Case '{case.id}': use {MAX_CELL_LENGTH:,} ordinary characters at most.", "invalid")
             if column == "truth":
-                value = _truth(verdict.case, value.strip(), named[task], matching)
+                value = _parse_truth(typed.strip(), case, tasks_by_name[case.task], matching)
             else:
-                value = replace(cases[index], cells={"excluded": value.strip()}).exclusion
-            if values.setdefault((index, column), value) != value:
-                raise Refused(f"The case '{verdict.case}' is given twice, with different values. Keep one.")
+                value = _parse_exclusion(typed.strip(), case)
+            first_value = values.setdefault((index, column), value)
+            if value != first_value:
+                raise Refused(f"The case '{case.id}' is given twice, with different values. Keep one.")
     return values
 
 
-def _truth(case: str, cell: str, task: Task, matching: Matching) -> str:
-    """The codes that were matched for the case table hold here too."""
-    codes = matching.spellings.get(task.name, {}).get("truth", {})
-    meant = cell if task.answer.understands_cell(cell) else codes.get(cell, cell)
-    truth = task.answer.label_in_cell(meant)
-    if task.answer.understands_cell(meant) and (truth != UNCERTAIN or truth in task.answer.classes):
+def _find_case(update: TruthUpdate, tasks: Sequence[Task], indexes: dict[tuple[str, str], int]) -> int:
+    """The index in the table of the update's case. `indexes` has each by its task and id."""
+    task_name = update.task.lower()
+    if not task_name and len(tasks) == 1:
+        task_name = tasks[0].name
+    index = indexes.get((task_name, update.case))
+    if index is not None:
+        return index
+    if task_name:
+        raise Refused(f"There is no case '{update.case}' in the task '{task_name}'.")
+    raise Refused(f"There is no case '{update.case}'. With several tasks, name each case's task.")
+
+
+def _parse_truth(typed: str, case: Case, task: Task, matching: Matching) -> str:
+    """The spellings that were matched for the case table, such as `1` for `yes`, hold here too."""
+    answer = task.answer
+    spellings = matching.spellings.get(task.name, {}).get("truth", {})
+    meant = typed
+    if not answer.understands_cell(typed):
+        meant = spellings.get(typed, typed)
+    truth = answer.label_in_cell(meant)
+    is_undecided = truth == UNCERTAIN and truth not in answer.classes
+    if answer.understands_cell(meant) and not is_undecided:
         return truth
-    if not task.answer.classes:
-        raise Refused(f"Case '{case}': {task.answer.cell_problem(cell)}", "invalid")
-    known = ", ".join([*task.answer.classes, *codes])
-    raise Refused(f"Case '{case}': '{cell}' is not among the answers. Use one of: {known}.", "invalid")
+
+    if not answer.classes:
+        raise Refused(f"Case '{case.id}': {answer.cell_problem(typed)}", "invalid")
+    known = ", ".join([*answer.classes, *spellings])
+    raise Refused(f"Case '{case.id}': '{typed}' is not among the answers. Use one of: {known}.", "invalid")
+
+
+def _parse_exclusion(typed: str, case: Case) -> str:
+    """The reason to exclude the case, as it would be read from the case table's own column."""
+    return replace(case, cells={"excluded": typed}).exclusion
+
+
+def _new_exclusion_reasons(values: dict[Cell, str], cases: Sequence[Case]) -> set[str]:
+    reasons = set()
+    for (index, column), value in values.items():
+        if column == "excluded" and value and value != cases[index].exclusion:
+            reasons.add(value)
+    return reasons
+
+
+def _updated_entries(entries: Sequence[Entry], values: dict[Cell, str], cases: Sequence[Case]) -> list[Entry]:
+    """The entries with these values entered. A value that the table has anyway needs no new entry."""
+    by_cell: dict[Cell, Entry] = {}
+    without_case = []
+    for entry in entries:
+        if entry.index is None:
+            without_case.append(entry)
+        else:
+            by_cell[entry.index, entry.column] = entry
+
+    for (index, column), value in values.items():
+        case = cases[index]
+        in_table = value_of(case, column)
+        earlier = by_cell.get((index, column))
+        if earlier:
+            by_cell[index, column] = replace(earlier, value=value, overrides=earlier.in_table)
+        elif value != in_table:
+            by_cell[index, column] = Entry(column, value, case.task, case.id, index, overrides=in_table)
+    return [*by_cell.values(), *without_case]

@@ -1,4 +1,4 @@
-"""Freezing a protocol, and the truth beside it."""
+"""Turning a checked draft into a stored version of the protocol, and a revision of the truth."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -14,30 +14,41 @@ from studies.protocol.frozen import Protocol
 
 
 def protocol_from(checked: Checked, media: Mapping[str, Prepared], seed: int) -> Protocol:
-    """`seed` serves where the definition names none."""
+    """Raises `FaultyStudy` if the study has faults. `seed` is used only if the definition states none."""
     if checked.faults or not checked.definition or not checked.grid:
         raise FaultyStudy(checked.faults)
     digests = {use.path: media[use.path]["digest"] for use in checked.uses}
-    stated = checked.definition.seed
-    return Protocol(checked.definition, checked.grid, digests, seed if stated is None else stated)
+    if checked.definition.seed is not None:
+        seed = checked.definition.seed
+    return Protocol(checked.definition, checked.grid, digests, seed)
 
 
 def freeze_version(study: Study, protocol: Protocol, reason: str = "") -> Version:
-    """Make this the study's next version. The caller holds the study's row lock."""
-    canonical, published = protocol.canonical(), publication_for(study, protocol).as_bytes()
-    number, digest = study.versions.count() + 1, hashlib.sha256(published).hexdigest()
+    """Store this protocol as the study's next version, and put it in force. The caller holds the study's row lock."""
+    canonical = protocol.canonical()
+    published = publication_for(study, protocol).as_bytes()
     study.version = Version.objects.create(
-        study=study, number=number, canonical=canonical, published=published, digest=digest, reason=reason
+        study=study,
+        number=study.versions.count() + 1,
+        canonical=canonical,
+        published=published,
+        digest=hashlib.sha256(published).hexdigest(),
+        reason=reason,
     )
     save_study_fields(study, protocol.definition)
     return study.version
 
 
 def truth_from(study: Study, cases: Iterable[Case], reason: str = "") -> Truth:
-    """The next, still unsaved, revision of the truth."""
-    truth = Truth(study=study, number=study.truths.count() + 1, labels={}, excluded={}, reason=reason)
+    """The next revision of the truth, still unsaved. It leaves out practice cases and attention checks."""
+    labels: dict[str, dict[str, str]] = {}
+    excluded: dict[str, dict[str, str]] = {}
     for case in cases:
-        for by_task, value in ((truth.labels, case.truth), (truth.excluded, case.exclusion)):
-            if value and case.use == "study":
-                by_task.setdefault(case.task, {})[case.id] = value
-    return truth
+        if case.use != "study":
+            continue
+        if case.truth:
+            labels.setdefault(case.task, {})[case.id] = case.truth
+        if case.exclusion:
+            excluded.setdefault(case.task, {})[case.id] = case.exclusion
+    number = study.truths.count() + 1
+    return Truth(study=study, number=number, labels=labels, excluded=excluded, reason=reason)

@@ -1,8 +1,7 @@
-"""Launching and closing."""
+"""Moving a study from draft to running, and from running to closed."""
 
 import secrets
 from collections.abc import Callable
-from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -21,6 +20,8 @@ from studies.refusals import Refused
 from .freezing import freeze_version, protocol_from, truth_from
 from .notices import tell_owners_who_is_left
 
+SEED_BITS = 52
+
 
 @transaction.atomic
 def launch_draft(study: Study, by: User | None = None) -> None:
@@ -29,59 +30,80 @@ def launch_draft(study: Study, by: User | None = None) -> None:
     if study.state != Study.State.DRAFT:
         raise Refused("The study is already launched.")
     checked, draft = check_draft(study)
-    launch_protocol(study, protocol_from(checked, draft.media, secrets.randbits(52)), by)
+    protocol = protocol_from(checked, draft.media, secrets.randbits(SEED_BITS))
+    launch_protocol(study, protocol, by)
 
 
 def launch_protocol(study: Study, protocol: Protocol, by: User | None) -> None:
-    study.state, study.launched_at = Study.State.RUNNING, timezone.now()
+    """Open the study with this protocol as its first version. It checks nothing, and takes no lock."""
+    study.state = Study.State.RUNNING
+    study.launched_at = timezone.now()
     version = freeze_version(study, protocol)
-    truth_from(study, protocol.cases.values()).save()
+    truth = truth_from(study, protocol.cases.values())
+    truth.save()
     record_action(study, by, "launched", digest=version.digest)
 
 
 @transaction.atomic
 def close_study(study: Study, by: User | None = None, reason: str = "by hand") -> None:
-    """Stop taking answers, and have the report made. Closing twice does nothing.
-
-    The row lock waits for answers under way, so the report's snapshot holds every answer that was acknowledged.
-    """
+    """Stop taking answers, and have the report made. Closing twice does nothing."""
+    # This lock waits for answers under way, so the report's snapshot holds every answer that was acknowledged.
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
     if study.state == Study.State.DRAFT:
         raise Refused("The study is not launched.")
-    if study.state == Study.State.RUNNING:
-        study.state, study.closed_at, study.completed_at = Study.State.CLOSED, timezone.now(), None
-        study.save(update_fields=["state", "closed_at", "completed_at"])
-        record_action(study, by, "closed", reason=reason)
-        request_report(study, by)
+    if study.state != Study.State.RUNNING:
+        return
+    study.state = Study.State.CLOSED
+    study.closed_at = timezone.now()
+    study.completed_at = None
+    study.save(update_fields=["state", "closed_at", "completed_at"])
+    record_action(study, by, "closed", reason=reason)
+    request_report(study, by)
 
 
-def close_if_due(study: int | None = None) -> None:
-    """Close the running studies, or the one study, whose time is up, or that are complete and wait for no one.
+def close_if_due(study_id: int | None = None) -> None:
+    """Close this study, or each running study, if its closing date has come, or it is complete and waits for no one.
 
-    A complete study that still waits for readers is marked, so that no one new begins.
+    A complete study that still waits for readers is only marked as complete, so that no one new begins.
     """
-    running = Study.objects.filter(state=Study.State.RUNNING, **({"pk": study} if study else {}))
-    for overdue in running.filter(closes_at__lte=Now()):
-        close_study(overdue, reason="the closing date has come")
-    for one in running.filter(Q(planned_readers__isnull=False) | Q(completed_at__isnull=False)):
-        if _change_due(one):
-            _make_change(one)
+    running = Study.objects.filter(state=Study.State.RUNNING)
+    if study_id:
+        running = running.filter(pk=study_id)
+    for study in running.filter(closes_at__lte=Now()):
+        close_study(study, reason="the closing date has come")
+
+    may_be_complete = Q(planned_readers__isnull=False) | Q(completed_at__isnull=False)
+    for study in running.filter(may_be_complete):
+        if _find_due_change(study):
+            _make_due_change(study)
 
 
-def _change_due(study: Study) -> Callable[[Study], None] | None:
-    if not is_complete(study):
-        return _mark_incomplete if study.completed_at else None
-    if not awaited_readers(study).exists():
-        return partial(close_study, reason="the planned readers have finished")
-    return None if study.completed_at else _mark_complete
+def _find_due_change(study: Study) -> Callable[[Study], None] | None:
+    """The function that brings a running study's state in line with its readers' progress, if one is needed."""
+    is_marked_complete = study.completed_at is not None
+    if is_complete(study):
+        if not awaited_readers(study).exists():
+            return _close_finished
+        if not is_marked_complete:
+            return _mark_complete
+    elif is_marked_complete:
+        return _mark_incomplete
+    return None
 
 
 @transaction.atomic
-def _make_change(study: Study) -> None:
+def _make_due_change(study: Study) -> None:
     """Look again under the lock, which waits for a reader who is taking a place just now."""
     locked = Study.objects.select_for_update(no_key=True).filter(pk=study.pk, state=Study.State.RUNNING).first()
-    if locked and (change := _change_due(locked)):
+    if not locked:
+        return
+    change = _find_due_change(locked)
+    if change:
         change(locked)
+
+
+def _close_finished(study: Study) -> None:
+    close_study(study, reason="the planned readers have finished")
 
 
 def _mark_complete(study: Study) -> None:
