@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from zipfile import ZipFile
 
-from studies.definition.case_table.matching import TABLE
+from studies.definition.case_table.matching import TABLE_FILE
 from studies.definition.faults import STUDY_FILE
 from studies.definition.study_file import yaml_text
 from studies.definition.study_file.fields import STUDY, in_order
@@ -20,7 +20,7 @@ def stream_folder_zip(study: Study) -> Iterator[bytes]:
     study_file = yaml_text.dump(in_order(STUDY, draft.data))
     chunks_by_path: dict[str, Iterable[bytes]] = {STUDY_FILE: [study_file.encode()]}
     if draft.grid:
-        chunks_by_path[TABLE] = [table_as_csv(draft.grid)]
+        chunks_by_path[TABLE_FILE] = [table_as_csv(draft.grid)]
     for source in files_of(study).order_by("path"):
         # The draft's own design and table win over an uploaded file of the same name.
         if source.path not in chunks_by_path:

@@ -69,7 +69,7 @@ class Review:
 
     @cached_property
     def faults(self) -> list[Fault]:
-        """The draft's own faults. If it has none, and the study is launched: the changes that no correction may make."""
+        """The draft's own faults. If it has none, then after launch the changes that no correction may make."""
         if self.checked.faults:
             return self.checked.faults
         if not self.changes or not self.protocol:
@@ -123,7 +123,7 @@ def _entered_values(entered: list[dict[str, Any]]) -> set[tuple[str, ...]]:
 
 
 def review_draft(study: Study) -> Review:
-    """Check the draft for the set-up pages and the API. Media that are not prepared yet are counted, and are no fault."""
+    """Check the draft for the set-up pages and the API. Unprepared media are counted, and are no fault."""
     draft = Draft.objects.get(study=study)
     paths = paths_of(study)
     checked = check(draft.data, draft.grid, paths)

@@ -51,7 +51,7 @@ class UploadedTables:
     """For each sheet that could not be read, a message that says why."""
 
     def find_case_table(self, current: Grid | None) -> Grid | None:
-        """The sheet with the cases, or None if someone must choose it. `current` is the table that was last uploaded."""
+        """The sheet with the cases, or None if someone must choose it. `current` is the last uploaded table."""
         candidates = self._candidates(current)
         if len(candidates) == 1:
             return candidates[0]

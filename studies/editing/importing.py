@@ -10,9 +10,9 @@ from django.contrib.auth.models import User
 
 from studies import examples
 from studies.audit.recording import record_action
-from studies.definition.case_table.namesakes import LOOSE, namesakes
+from studies.definition.case_table.namesakes import LOOSE, find_namesakes
 from studies.definition.cases import Grid
-from studies.definition.checks.case_rules import Use
+from studies.definition.checks.case_rules import MediumUse
 from studies.definition.checks.check import check, files_in
 from studies.definition.checks.draft_shape import as_draft
 from studies.definition.faults import STUDY_FILE, FaultyStudy
@@ -164,21 +164,21 @@ def _mark_loose_files(study: Study, draft: Draft, sources: Sequence[Source], cas
     return loose_names
 
 
-def _loose_before_launch(new_paths: Sequence[str], paths: Collection[str], uses: Sequence[Use]) -> set[str]:
+def _loose_before_launch(new_paths: Sequence[str], paths: Collection[str], uses: Sequence[MediumUse]) -> set[str]:
     """Folders still arrive one by one. So only what comes outside any folder is loose, beside a namesake in one."""
     # Until the last folder is there, one file may stand for two of a case's media, such as its film and its map.
     use_counts = Counter((use.case, use.path) for use in uses)
     used_twice = {path for (_case, path), count in use_counts.items() if count > 1}
     media_in_folders = {use.path for use in uses if "/" in use.path and use.path not in used_twice}
-    return {name for name in namesakes(new_paths, paths, media_in_folders) if "/" not in name}
+    return {name for name in find_namesakes(new_paths, paths, media_in_folders) if "/" not in name}
 
 
 def _loose_after_launch(
-    new_paths: Sequence[str], paths: Collection[str], uses: Sequence[Use], case_table: Grid | None
+    new_paths: Sequence[str], paths: Collection[str], uses: Sequence[MediumUse], case_table: Grid | None
 ) -> set[str]:
     """Every namesake of a medium is loose, unless the case table names it by its full path."""
     media_paths = {use.path for use in uses}
-    loose_names = set(namesakes(new_paths, paths, media_paths))
+    loose_names = set(find_namesakes(new_paths, paths, media_paths))
     if case_table:
         for row in case_table["rows"]:
             loose_names.difference_update(cell for cell in row if "/" in cell)

@@ -108,7 +108,7 @@ def delete_finished_uploads() -> None:
 
 
 def remove_files(study: Study, path: str, by: User | None = None) -> int:
-    """Remove a file, or a folder with all that it holds, and return how many files that was. `.` is the whole folder."""
+    """Remove a file, or a folder with all that it holds, and return how many files that was. `.` is everything."""
     path = path.rstrip("/")
     with changing_draft(study) as (draft, _sheet):
         removed = paths_of(study)

@@ -13,7 +13,7 @@ from studies.definition.checks.check import check_folder, files_in
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import paths_of
 from studies.drafts.review import review_draft
-from studies.editing import archives, changes, uploads
+from studies.editing import archives, changes, importing, preparing, uploads
 from studies.jobs import cleanup
 from studies.local.backups import stored_files
 from studies.models import Job, Medium, Upload
@@ -158,8 +158,13 @@ def test_a_study_is_not_launched_or_corrected_past_an_upload_that_waits(study):
 
 def test_a_file_that_changes_during_preparation_is_not_taken_as_prepared(study, monkeypatch):
     drop(study, {"cases.csv": TABLE, **IMAGES})
-    store = uploads.store_media
-    monkeypatch.setattr(uploads, "store_media", lambda *a: (store(*a), drop(study, {"a.png": picture("new")})))
+    store_media = preparing.store_media
+
+    def store_and_replace_a_file(media, out):
+        store_media(media, out)
+        drop(study, {"a.png": picture("new")})
+
+    monkeypatch.setattr(preparing, "store_media", store_and_replace_a_file)
     run_pending_jobs("prepare")
     assert list(draft_of(study).media) == ["b.png"]
     assert study.jobs.filter(kind="prepare", state="queued").count() == 1
@@ -307,8 +312,14 @@ def test_nothing_is_deleted_while_another_process_keeps_the_files(study):
 
 
 def test_an_upload_to_a_study_that_is_deleted_meanwhile_leaves_nothing(study, monkeypatch):
-    store = uploads.store_sources
-    monkeypatch.setattr(uploads, "store_sources", lambda files: (store(files), erasure.delete_study(study))[0])
+    store_sources = importing.store_sources
+
+    def store_and_delete_the_study(files):
+        sources = store_sources(files)
+        erasure.delete_study(study)
+        return sources
+
+    monkeypatch.setattr(importing, "store_sources", store_and_delete_the_study)
     uploads.receive_files(study, "batch", [("a", io.BytesIO(b"1"))])
     uploads.finish_upload(study, "batch")
     run_pending_jobs("import")
