@@ -83,7 +83,9 @@ def last_start(schedule: Schedule) -> datetime | None:
 def _washouts_ahead(readers: Iterable[object]) -> dict[int, list[Washout]]:
     """The washouts that these readers have not yet got through, in order, by the reader's id."""
     answer_before = Answer.objects.filter(reader=OuterRef("reader"), index=OuterRef("washout_after"))
-    steps = PlannedStep.objects.filter(reader__in=readers, waits_for__isnull=False, index__gte=F("reader__position"))
+    steps = PlannedStep.objects.filter(
+        reader__in=readers, washout_after__isnull=False, index__gte=F("reader__position")
+    )
     rows = steps.order_by("index").values_list(
         "reader", "index", "washout_after", Subquery(answer_before.values("answered_at"))
     )
