@@ -154,7 +154,10 @@ class AnswerKind(Kind):
         return values
 
     def describe_label(self, label: str, language: str = "en") -> str:
-        """The truth or the advice in the reader's words. `uncertain` comes back as it is, for the page to word."""
+        """The truth or the advice in the reader's words. `uncertain` comes back as it is, for the page to word.
+
+        The server has no catalogue for these words. Take them from the kind's keys, as options take their `label`.
+        """
         return label
 
     def describe_value(self, value: AnswerValue, language: str = "en") -> str:
@@ -184,8 +187,10 @@ class AnswerKind(Kind):
 
     @property
     def scorable(self) -> bool:
-        """Whether a decision can be called right or wrong."""
-        return bool(self.classes) or self._is_measured
+        """Whether a decision can be called right or wrong. A typed number can only with a tolerance or a cut."""
+        if self.has_numeric_labels and not self.classes:
+            return self._is_measured
+        return True
 
     @property
     def numeric_cut(self) -> float | None:

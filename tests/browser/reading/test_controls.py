@@ -97,3 +97,15 @@ def test_a_control_is_answered_on_the_image_and_uncertain_is_its_way_out(enter):
     uncertain.check()
     room.confirm()
     assert room.reader.answers.latest("index").values == {"answer": "uncertain"}
+
+
+def test_half_an_answer_takes_the_tick_from_uncertain(enter):
+    room = enter(task={"answer": {"uncertain": True}, "confidence": None})
+    ask_decision_with(room, "pair", contributing_example("js"))
+    uncertain = room.question("answer").get_by_label("Uncertain")
+
+    uncertain.check()
+    room.question("answer").get_by_role("spinbutton").first.fill("3")
+    expect(uncertain).not_to_be_checked()
+    room.press(["Enter"])
+    expect(room.question("answer")).to_contain_text("Please answer this question.")

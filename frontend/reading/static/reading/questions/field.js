@@ -139,11 +139,10 @@ export class Field {
     this.#escapeBox = box;
     control.node.append(row);
     control.node.addEventListener("input", ({ target }) => {
-      if (target === box) {
-        control.clear();
-      } else if (control.textBox?.value || control.value() !== undefined) {
-        box.checked = false;
-      }
+      // Even half an answer takes the tick away, or the reader would see one thing and send another.
+      const isTicked = target === box && box.checked;
+      if (isTicked) control.clear();
+      box.checked = isTicked;
     });
   }
 
