@@ -1,3 +1,5 @@
+"""How a script signs in to the management API: with the header `Authorization: Bearer TOKEN`."""
+
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -16,7 +18,10 @@ class BearerToken(BaseAuthentication):
         if "Authorization" not in request.headers:
             return None
         scheme, _, secret = request.headers["Authorization"].partition(" ")
-        if scheme.lower() != "bearer" or not (token := tokens.authenticate_token(secret.strip())):
+        token = None
+        if scheme.lower() == "bearer":
+            token = tokens.authenticate_token(secret.strip())
+        if token is None:
             raise AuthenticationFailed("This token is unknown, revoked or past its date. Send it as `Bearer TOKEN`.")
         if token.read_only and request.method not in SAFE_METHODS:
             raise PermissionDenied("This token may only read.")
@@ -24,6 +29,8 @@ class BearerToken(BaseAuthentication):
 
 
 class BearerTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    """Describes `BearerToken` in the OpenAPI schema. drf-spectacular finds it by its base class."""
+
     target_class = BearerToken
     name = "token"
 

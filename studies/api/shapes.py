@@ -1,57 +1,86 @@
-"""What the management API's bodies share. Each output lists its fields, so that a new column never leaks by itself."""
+"""The bodies and query parameters that several operations of the management API share.
 
+Users generate clients from the OpenAPI schema, in which a body's class name, its docstring and the docstrings of its
+fields all appear. So a class that is renamed keeps its old name there, with `named_in_schema`.
+"""
+
+from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
-from pydantic import BaseModel, ConfigDict, Field, InstanceOf, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, WithJsonSchema, create_model
 
 from studies.definition.base import UNSTORABLE, Line
 from studies.definition.faults import Fault
 
+MAX_FAULTS_LISTED = 1000
+
+Model = TypeVar("Model", bound=BaseModel)
 Revision = Annotated[int, Field(ge=0, lt=2**31, description="The draft's revision that you read.")]
 File = Annotated[InstanceOf[UploadedFile], WithJsonSchema({"type": "string", "format": "binary"})]
+RoleName = Literal["owner", "editor", "analyst", "monitor"]
 
 
-class In(BaseModel):
+def named_in_schema(name: str) -> Callable[[type[Model]], type[Model]]:
+    """Decorate a body whose name in the schema differs from its name in the code."""
+
+    def rename(model: type[Model]) -> type[Model]:
+        return create_model(name, __base__=model, __doc__=model.__doc__, __module__=model.__module__)
+
+    return rename
+
+
+class RequestData(BaseModel):
+    """A request's JSON body, or its query parameters. Unknown keys are refused."""
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
 
-class Files(In):
-    """A multipart form."""
+class MultipartBody(RequestData):
+    """A multipart form, for a request that uploads files."""
 
 
-class Out(BaseModel):
+class ResponseBody(BaseModel):
+    """A response's JSON body. Each lists its fields, so that a new database column never leaks by itself."""
+
     model_config = ConfigDict(
         from_attributes=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
     )
 
     @classmethod
-    def read(cls, source: object, **given: Any) -> Self:
-        """From the attributes of a row, and whatever is given beside them."""
-        return cls(**{name: getattr(source, name) for name in cls.model_fields if name not in given}, **given)
+    def from_object(cls, source: object, **given: Any) -> Self:
+        """Take each field from the attribute of `source` with the same name, unless it is given."""
+        copied = {name: getattr(source, name) for name in cls.model_fields if name not in given}
+        return cls(**copied, **given)
+
+    @classmethod
+    def read(cls, source: object) -> Self:
+        return cls.from_object(source)
 
 
-class Window(In):
+class PageQuery(RequestData):
+    """The query parameters of a list that can be long."""
+
     offset: int = Field(0, ge=0, lt=2**31)
     """How many to skip."""
     limit: int = Field(1_000, ge=1, le=10_000)
     """The most to return. A shorter list is the last."""
 
-    def of(self, rows: Any) -> Any:
+    def page_of(self, rows: Any) -> Any:
         return rows[self.offset : self.offset + self.limit]
 
 
-class Reason(In):
+class Reason(RequestData):
     reason: Line
     """It is kept in the audit trail."""
 
 
-class Count(Out):
+class Count(ResponseBody):
     count: int
 
 
-class FaultFound(Out):
+class FaultFound(ResponseBody):
     message: str
     file: str
     key: list[str | int]
@@ -59,12 +88,17 @@ class FaultFound(Out):
     row: int | None
 
     @classmethod
-    def of(cls, fault: Fault) -> Self:
-        key = [UNSTORABLE.sub("", step) if isinstance(step, str) else step for step in fault.key]
-        return cls.read(fault, message=UNSTORABLE.sub("", fault.message), key=key)
+    def from_fault(cls, fault: Fault) -> Self:
+        """A fault can quote what was sent, so characters that JSON cannot encode are taken out."""
+        key = [UNSTORABLE.sub("", part) if isinstance(part, str) else part for part in fault.key]
+        return cls.from_object(fault, message=UNSTORABLE.sub("", fault.message), key=key)
 
 
-class Problem(Out):
+def first_faults(faults: list[Fault]) -> list[FaultFound]:
+    return [FaultFound.from_fault(fault) for fault in faults[:MAX_FAULTS_LISTED]]
+
+
+class Problem(ResponseBody):
     code: str
     """For programs."""
     detail: str
@@ -72,7 +106,7 @@ class Problem(Out):
     faults: list[FaultFound] = []
 
 
-class JobState(Out):
+class JobState(ResponseBody):
     id: int
     kind: str
     state: Literal["queued", "running", "done", "failed"]

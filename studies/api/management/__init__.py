@@ -1,6 +1,7 @@
-"""The management API, whose modules register their operations on import.
+"""The management API. Importing a module here registers its operations.
 
-Each operation asks the query, or calls the action, that the console's page does.
+An operation calls the same function as the console's page for the same task. Its name and docstring are published in
+the OpenAPI schema.
 """
 
 from studies.api.operations import patterns

@@ -4,23 +4,23 @@ from django.shortcuts import get_object_or_404
 from pydantic import Field
 
 from studies.api.operations import operation
-from studies.api.shapes import In, Out, Revision
+from studies.api.shapes import RequestData, ResponseBody, Revision
 from studies.definition.base import Line
-from studies.drafts.review import review_draft
+from studies.drafts.review import review
 from studies.editing import patients
 from studies.media.inspection import uninspected
 from studies.permissions import Access, Permission
 from studies.storage.downloads import Download
 
 
-class FlaggedMedium(Out):
+class FlaggedMedium(ResponseBody):
     code: str
     path: str
     row: int
     """The first row of the case table that names it."""
 
 
-class Inspection(In):
+class Inspection(RequestData):
     revision: Revision
     codes: list[Line] = Field(max_length=100_000)
     """Those of the media that you have looked at."""
@@ -29,8 +29,8 @@ class Inspection(In):
 @operation("GET", "draft/inspection", Permission.PROTOCOL)
 def list_uninspected(access: Access) -> list[FlaggedMedium]:
     """The media that declare burned-in text or a face, and that no one has looked at yet. They bar the launch."""
-    found = review_draft(access.study)
-    waiting = uninspected(found.checked, found.draft.media)
+    reviewed = review(access.study)
+    waiting = uninspected(reviewed.checked, reviewed.draft.media)
     return [FlaggedMedium(code=code, path=use.path, row=use.case.row) for code, use in waiting]
 
 
@@ -50,4 +50,5 @@ def download_case_key(access: Access) -> Download:
 @operation("GET", "versions/<int:number>/whole", Permission.PROTOCOL)
 def download_whole_protocol(access: Access, number: int) -> Download:
     """A version with its paths, your own ids and every column. Do not publish it."""
-    return patients.open_whole_protocol(get_object_or_404(access.study.versions, number=number), access.user)
+    version = get_object_or_404(access.study.versions, number=number)
+    return patients.open_whole_protocol(version, access.user)

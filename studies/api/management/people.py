@@ -1,29 +1,26 @@
 """A study's colleagues and their roles."""
 
 from datetime import datetime
-from typing import Literal
 
 from django.shortcuts import get_object_or_404
 from pydantic import Field
 
 from studies.api.operations import operation
-from studies.api.shapes import In, Out
+from studies.api.shapes import RequestData, ResponseBody, RoleName
 from studies.definition.base import Line
 from studies.models import Offer
 from studies.people import colleagues
 from studies.permissions import Access, Permission
 
-Role = Literal["owner", "editor", "analyst", "monitor"]
 
-
-class Colleague(Out):
+class Colleague(ResponseBody):
     id: int
     email: str
-    role: Role
+    role: RoleName
 
 
-class NewRole(In):
-    role: Role
+class NewRole(RequestData):
+    role: RoleName
 
 
 class NewOffer(NewRole):
@@ -38,15 +35,15 @@ class RoleOffer(Colleague):
     expires_at: datetime
 
 
-def _offer(offer: Offer) -> RoleOffer:
-    return RoleOffer.read(offer, queued=offer.job_id is not None)
+def _describe_offer(offer: Offer) -> RoleOffer:
+    return RoleOffer.from_object(offer, queued=offer.job_id is not None)
 
 
 @operation("GET", "colleagues/", Permission.MANAGE)
 def list_colleagues(access: Access) -> list[Colleague]:
     """Everyone with a role in the study."""
     members = access.study.memberships.select_related("user").order_by("user__email")
-    return [Colleague.read(member.user, role=member.role) for member in members]
+    return [Colleague.from_object(member.user, role=member.role) for member in members]
 
 
 @operation("PUT", "colleagues/<int:colleague>", Permission.MANAGE)
@@ -66,16 +63,18 @@ def end_role(access: Access, colleague: int) -> None:
 @operation("GET", "offers/", Permission.MANAGE)
 def list_offers(access: Access) -> list[RoleOffer]:
     """Roles that wait for a colleague."""
-    return [_offer(offer) for offer in access.study.offers.order_by("email")]
+    return [_describe_offer(offer) for offer in access.study.offers.order_by("email")]
 
 
-@operation("POST", "offers/", Permission.MANAGE, 201)
+@operation("POST", "offers/", Permission.MANAGE, status=201)
 def offer_role(access: Access, body: NewOffer) -> RoleOffer:
     """Invite a colleague."""
-    return _offer(colleagues.offer_role(access.study, body.email, body.role, access.user))
+    offer = colleagues.offer_role(access.study, body.email, body.role, access.user)
+    return _describe_offer(offer)
 
 
 @operation("DELETE", "offers/<int:offer>", Permission.MANAGE)
 def withdraw_offer(access: Access, offer: int) -> None:
     """Withdraw an invitation."""
-    colleagues.withdraw_offer(get_object_or_404(access.study.offers, pk=offer), access.user)
+    stored_offer = get_object_or_404(access.study.offers, pk=offer)
+    colleagues.withdraw_offer(stored_offer, access.user)

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 from pydantic import Field
 
 from studies.api.operations import operation
-from studies.api.shapes import In, JobState, Out, Window
+from studies.api.shapes import JobState, PageQuery, RequestData, ResponseBody
 from studies.definition.base import Line
 from studies.models import Report
 from studies.permissions import Access, Permission
@@ -15,19 +15,19 @@ from studies.results.listing import reports_of
 from studies.storage.downloads import Download
 
 
-class Look(In):
+class TableOptions(RequestData):
     reason: Line = ""
     """Needed while the study runs. It goes into the audit trail."""
     with_excluded: bool = False
     with_unfinished: bool = False
 
 
-class NewReport(Look):
+class NewReport(TableOptions):
     strata: list[Line] | None = Field(None, max_length=20)
     """Attributes to group by, crossed. By default, the protocol's."""
 
 
-class ReportState(Out):
+class ReportState(ResponseBody):
     id: int
     job: JobState
     interim: bool
@@ -39,36 +39,42 @@ class ReportState(Out):
     created_at: datetime
 
 
-def _state(report: Report) -> ReportState:
-    return ReportState.read(report, strata=report.by)
+def _describe_report(report: Report) -> ReportState:
+    return ReportState.from_object(report, strata=report.by)
+
+
+def _find_report(access: Access, number: int) -> Report:
+    return get_object_or_404(reports_of(access.study), pk=number)
 
 
 @operation("GET", "tables/<str:table>", Permission.RESULTS)
-def download_table(access: Access, table: str, query: Look) -> Download:
+def download_table(access: Access, table: str, query: TableOptions) -> Download:
     """A table as it is now. One of `decisions.csv`, `left_out.csv`, `readers.csv`, `questionnaires.csv`, `steps.csv`,
     `events.csv` and `codebook.csv`."""
     return outcomes.open_table(access.study, table, access.user, **query.model_dump())
 
 
 @operation("GET", "reports/", Permission.RESULTS)
-def list_reports(access: Access, query: Window) -> list[ReportState]:
+def list_reports(access: Access, query: PageQuery) -> list[ReportState]:
     """The reports, newest first."""
-    return [_state(report) for report in query.of(reports_of(access.study))]
+    reports = query.page_of(reports_of(access.study))
+    return [_describe_report(report) for report in reports]
 
 
-@operation("POST", "reports/", Permission.RESULTS, 202)
+@operation("POST", "reports/", Permission.RESULTS, status=202)
 def request_report(access: Access, body: NewReport) -> ReportState:
     """Have the worker make a report."""
-    return _state(outcomes.ask_for_report(access.study, access.user, **body.model_dump()))
+    report = outcomes.ask_for_report(access.study, access.user, **body.model_dump())
+    return _describe_report(report)
 
 
 @operation("GET", "reports/<int:number>/", Permission.RESULTS)
 def get_report(access: Access, number: int) -> ReportState:
     """A report's state and files."""
-    return _state(get_object_or_404(reports_of(access.study), pk=number))
+    return _describe_report(_find_report(access, number))
 
 
 @operation("GET", "reports/<int:number>/<path:file>", Permission.RESULTS)
 def download_report_file(access: Access, number: int, file: str) -> Download:
     """One of a report's files, such as `bundle.zip` or `results.csv`."""
-    return outcomes.open_file(get_object_or_404(reports_of(access.study), pk=number), file, access.user)
+    return outcomes.open_file(_find_report(access, number), file, access.user)
