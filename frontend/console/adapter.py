@@ -1,4 +1,4 @@
-"""What django-allauth does differently here."""
+"""Where the console departs from django-allauth's defaults."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from studies.config.middleware import client_address
 from studies.people.accounts import mail_password_link
 
-UNSAID = ("account/messages/logged_in.txt",)
+HIDDEN_MESSAGES = ("account/messages/logged_in.txt",)
 
 
 class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -31,6 +31,8 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
         super().set_password(user, password)
         self._delete_login_attempts_cached_email(self.request, email=user.email)
 
-    def add_message(self, request: HttpRequest, level: int, message_template: str = "", *more: Any, **how: Any) -> None:
-        if message_template not in UNSAID:
-            super().add_message(request, level, message_template, *more, **how)
+    def add_message(
+        self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kwargs: Any
+    ) -> None:
+        if message_template not in HIDDEN_MESSAGES:
+            super().add_message(request, level, message_template, *args, **kwargs)

@@ -21,7 +21,8 @@ class StorableText(forms.CharField):
     """Text that the database, a mail and an export can all hold. With `rows`, it has several lines."""
 
     def __init__(self, *, rows: int = 0, max_length: int = 2_000, **options: Any) -> None:
-        super().__init__(max_length=max_length, widget=forms.Textarea({"rows": rows}) if rows else None, **options)
+        widget = forms.Textarea({"rows": rows}) if rows else None
+        super().__init__(max_length=max_length, widget=widget, **options)
 
     def validate(self, value: str) -> None:
         super().validate(value)
@@ -33,7 +34,10 @@ class StorableText(forms.CharField):
 
 @contextmanager
 def refusals_in(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
-    """A refusal ends the block and becomes the form's error, so that the page comes back with all that was typed."""
+    """Catch a refusal and add it to the form's errors, so that the page comes back with all that was typed.
+
+    After a refusal, the view goes on below the `with` block.
+    """
     try:
         yield
     except Refused as refusal:

@@ -1,53 +1,55 @@
+"""The console's addresses. `tests/walk.py` says who may open each."""
+
 from allauth.account import views as allauth
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from .views import accounts, colleagues, mail, monitor, reader, readers, results, studies
+from .views import accounts, adding_readers, audit, colleagues, mail, monitor, reader, readers, results, studies
 
-of_a_study = [
-    path("", studies.overview, name="study"),
-    path("launch/", studies.launch, name="launch"),
-    path("close/", studies.close, name="close"),
-    path("reopen/", studies.reopen, name="reopen"),
-    path("delete/", studies.delete, name="delete"),
+study_pages = [
+    path("", studies.show_overview, name="study"),
+    path("launch/", studies.launch_study, name="launch"),
+    path("close/", studies.close_study, name="close"),
+    path("reopen/", studies.reopen_study, name="reopen"),
+    path("delete/", studies.delete_study, name="delete"),
     path("drop-identities/", studies.drop_identities, name="drop-identities"),
-    path("readers/", readers.index, name="readers"),
-    path("readers/add/", readers.add, name="add-readers"),
-    path("readers/add/confirm/", readers.confirm, name="confirm-readers"),
-    path("readers/links/", readers.links, name="links"),
+    path("readers/", readers.list_readers, name="readers"),
+    path("readers/add/", adding_readers.add_readers, name="add-readers"),
+    path("readers/add/confirm/", adding_readers.confirm_list, name="confirm-readers"),
+    path("readers/links/", readers.download_links, name="links"),
     path("readers/open-link/", readers.replace_open_link, name="replace-open-link"),
-    path("mail/", mail.settings, name="mail"),
-    path("mail/send/", mail.send, name="send-mail"),
-    path("monitor/", monitor.grid, name="monitor"),
-    path("monitor/<slug:pseudonym>/", reader.show, name="reader"),
-    path("monitor/<slug:pseudonym>/change/", reader.change, name="change-reader"),
-    path("monitor/<slug:pseudonym>/identity/", reader.identity, name="reader-identity"),
-    path("monitor/<slug:pseudonym>/attributes/", reader.attributes, name="reader-attributes"),
-    path("monitor/<slug:pseudonym>/exclude/", reader.exclude, name="exclude"),
-    path("monitor/<slug:pseudonym>/erase/", reader.erase, name="erase"),
-    path("results/", results.index, name="results"),
-    path("results/new/", results.ask, name="ask-for-report"),
-    path("results/table/", results.table, name="table"),
-    path("results/<int:number>/", results.show, name="report"),
-    path("results/<int:number>/again/", results.again, name="report-again"),
-    path("results/<int:number>/compare/", results.compare, name="compare"),
-    path("results/<int:number>/view/<str:file>", results.on_screen, name="report-view"),
-    path("results/<int:number>/files/<path:file>", results.file, name="report-file"),
-    path("colleagues/", colleagues.index, name="people"),
-    path("colleagues/change/", colleagues.change, name="change-colleague"),
-    path("audit/", monitor.trail, name="audit"),
-    path("audit.csv", monitor.trail_file, name="audit-file"),
+    path("mail/", mail.mail_settings, name="mail"),
+    path("mail/send/", mail.send_mail, name="send-mail"),
+    path("monitor/", monitor.show_monitor, name="monitor"),
+    path("monitor/<slug:pseudonym>/", reader.show_reader, name="reader"),
+    path("monitor/<slug:pseudonym>/change/", reader.act_on_reader, name="change-reader"),
+    path("monitor/<slug:pseudonym>/identity/", reader.change_identity, name="reader-identity"),
+    path("monitor/<slug:pseudonym>/attributes/", reader.change_attributes, name="reader-attributes"),
+    path("monitor/<slug:pseudonym>/exclude/", reader.exclude_reader, name="exclude"),
+    path("monitor/<slug:pseudonym>/erase/", reader.erase_reader, name="erase"),
+    path("results/", results.show_planned_report, name="results"),
+    path("results/new/", results.ask_for_report, name="ask-for-report"),
+    path("results/table/", results.download_table, name="table"),
+    path("results/<int:number>/", results.show_report, name="report"),
+    path("results/<int:number>/again/", results.run_report_again, name="report-again"),
+    path("results/<int:number>/compare/", results.compare_reports, name="compare"),
+    path("results/<int:number>/view/<str:file>", results.show_file, name="report-view"),
+    path("results/<int:number>/files/<path:file>", results.download_file, name="report-file"),
+    path("colleagues/", colleagues.list_and_invite, name="people"),
+    path("colleagues/change/", colleagues.change_colleague, name="change-colleague"),
+    path("audit/", audit.show_trail, name="audit"),
+    path("audit.csv", audit.download_trail, name="audit-file"),
 ]
-pages: list[URLPattern | URLResolver] = [
-    path("", studies.index, name="studies"),
-    path("welcome/<str:key>/", accounts.welcome, name="welcome"),
-    path("colleague/<slug:token>/", colleagues.join, name="join"),
-    path("reminders/<str:key>/", mail.reminders, name="reminders"),
-    path("accounts/", accounts.everyone, name="accounts"),
-    path("studies/<slug:name>/", include(of_a_study)),
+console_pages: list[URLPattern | URLResolver] = [
+    path("", studies.list_studies, name="studies"),
+    path("welcome/<str:key>/", accounts.create_server_owner, name="welcome"),
+    path("colleague/<slug:token>/", colleagues.join_study, name="join"),
+    path("reminders/<str:key>/", mail.opt_out_of_reminders, name="reminders"),
+    path("accounts/", accounts.manage_accounts, name="accounts"),
+    path("studies/<slug:name>/", include(study_pages)),
     path("", include("frontend.console.setup.urls")),
 ]
 # Listed one by one, so that sign-up and the rest of django-allauth have no address at all.
-account = [
+account_pages = [
     path("sign-in/", allauth.login, name="account_login"),
     path("sign-out/", allauth.logout, name="account_logout"),
     path("inactive/", allauth.account_inactive, name="account_inactive"),
@@ -63,4 +65,4 @@ account = [
     ),
     path("two-factor/", include("allauth.mfa.urls")),
 ]
-urlpatterns = [path("account/", include(account)), path("", include((pages, "console")))]
+urlpatterns = [path("account/", include(account_pages)), path("", include((console_pages, "console")))]

@@ -1,4 +1,4 @@
-"""Times and states as the console writes them."""
+"""Template filters: times and states as the console writes them."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -9,14 +9,17 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 
-from frontend.console.setup.frame import fault_lines, note_lines
+from frontend.console.setup.frame import lines, note_lines
 from studies.media.capabilities import capabilities_of
 from studies.models import Reader
 from studies.progress import monitor
 
 register = template.Library()
-register.filter("fault_lines", fault_lines)
+register.filter("fault_lines", lines)
 register.filter("note_lines", note_lines)
+
+NO_TIME = "–"
+# The CSS class that colours the state of a reader, a job or a letter. Other states are grey.
 TONES = {
     "finished": "good",
     "done": "good",
@@ -32,19 +35,25 @@ TONES = {
 
 @register.filter(expects_localtime=True)
 def when(moment: datetime | None) -> str:
-    return dateformat.format(moment, "j M Y, H:i T") if moment else "–"
+    """Such as "4 Jan 2027, 15:00 UTC"."""
+    if not moment:
+        return NO_TIME
+    return dateformat.format(moment, "j M Y, H:i T")
 
 
 @register.filter
 def ago(moment: datetime | None) -> str:
-    """No finer than minutes, so that a live page changes only when something has happened."""
+    """Such as "3 days ago". No finer than minutes, so that a live page does not change with every poll."""
     if not moment:
-        return "–"
-    return "just now" if timezone.now() - moment < timedelta(minutes=1) else f"{since(moment)} ago"
+        return NO_TIME
+    if timezone.now() - moment < timedelta(minutes=1):
+        return "just now"
+    return f"{since(moment)} ago"
 
 
 @register.filter
 def since(moment: datetime) -> str:
+    """Such as "3 days"."""
     return timesince(moment, depth=1)
 
 
@@ -65,12 +74,17 @@ def badge(state: str) -> SafeString:
 
 
 @register.filter
-def flags(reader: Reader) -> list[str]:
-    return [monitor.FLAGS[name][0] for name in monitor.flags_of(reader)]
+def flag_labels(reader: Reader) -> list[str]:
+    labels = []
+    for flag in monitor.flags_of(reader):
+        label, _condition = monitor.FLAGS[flag]
+        labels.append(label)
+    return labels
 
 
 @register.filter
 def words(name: str) -> str:
+    """`years_in_post` becomes "years in post"."""
     return name.replace("_", " ")
 
 

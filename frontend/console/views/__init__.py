@@ -1,1 +1,1 @@
-"""The console's pages. Each is thin: it asks a query, or calls an action."""
+"""The console's pages. A view reads the request and draws a template. The work is done in `studies`."""

@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -14,15 +13,19 @@ from frontend.console.pages import posted_data, refusals_shown, study_page
 from studies.mail import letters, opt_outs, sending
 from studies.mail.letter_jobs import compose_letter
 from studies.mail.recipients import MANUAL_QUIET_PERIOD, REMINDER_KINDS, mailing_of, readers_due_reminders
-from studies.models import Letter, Reader
+from studies.models import Letter, Study
 from studies.permissions import Access, Permission, needs
 from studies.plurals import counted
 from studies.readers.listing import BY_PSEUDONYM
 
 from .readers import can_mail
 
-GROUPS = dict(zip(REMINDER_KINDS, ("Have not started", "Stopped half-way", "Washout has ended"), strict=True))
-NAMED = 5
+REMINDER_LABELS: dict[str, str] = {
+    Letter.Kind.NOT_STARTED: "Have not started",
+    Letter.Kind.STOPPED: "Stopped half-way",
+    Letter.Kind.WASHOUT: "Washout has ended",
+}
+NAMES_PER_REMINDER = 5
 
 
 class MailingForm(forms.Form):
@@ -44,40 +47,48 @@ class MailingForm(forms.Form):
     )
 
 
-def _group(kind: str, readers: QuerySet[Reader]) -> dict[str, object]:
-    named = readers.select_related("invitation").order_by(*BY_PSEUDONYM)[:NAMED]
-    return {"kind": kind, "label": GROUPS[Letter.Kind(kind)], "count": readers.count(), "named": named}
+def _reminder_groups(study: Study) -> list[dict[str, object]]:
+    """For each kind of reminder: how many readers would get it now, and the first few of them."""
+    if not can_mail(study):
+        return []
+    groups: list[dict[str, object]] = []
+    for kind, readers in readers_due_reminders(study, MANUAL_QUIET_PERIOD).items():
+        named = readers.select_related("invitation").order_by(*BY_PSEUDONYM)[:NAMES_PER_REMINDER]
+        groups.append({"kind": kind, "label": REMINDER_LABELS[kind], "count": readers.count(), "named": named})
+    return groups
 
 
 @needs(Permission.READERS)
-def settings(request: HttpRequest, access: Access) -> HttpResponse:
-    study, mailing = access.study, mailing_of(access.study)
-    form = MailingForm(posted_data(request), initial={name: getattr(mailing, name) for name in MailingForm.base_fields})
+def mail_settings(request: HttpRequest, access: Access) -> HttpResponse:
+    study = access.study
+    mailing = mailing_of(study)
+    saved_values = {name: getattr(mailing, name) for name in MailingForm.base_fields}
+    form = MailingForm(posted_data(request), initial=saved_values)
     if form.is_valid():
         with refusals_in(form):
             letters.set_mailing(study, access.user, **form.cleaned_data)
             messages.success(request, "Saved.")
             return redirect("console:mail", study.name)
-        # The page now shows the colleague's settings beside what was typed, so the next save is an informed one.
+        # A colleague saved first. The page now shows their settings beside what was typed, so a second save may pass.
         form.data = {**request.POST.dict(), "revision": mailing.revision}
-    groups = readers_due_reminders(study, MANUAL_QUIET_PERIOD) if can_mail(study) else {}
     return study_page(
         request,
         access,
         "console/readers/mail.html",
-        "readers",
+        tab="readers",
         form=form,
         mailing=mailing,
         mail_set_up=sending.is_configured(),
         sample=compose_letter(mailing, Letter.Kind.INVITATION, "NAME", "PERSONAL LINK", "LINK TO OPT OUT"),
-        groups=[_group(kind, readers) for kind, readers in groups.items()],
+        groups=_reminder_groups(study),
     )
 
 
 @needs(Permission.READERS)
 @require_POST
-def send(request: HttpRequest, access: Access) -> HttpResponse:
-    study, what = access.study, request.POST.get("what")
+def send_mail(request: HttpRequest, access: Access) -> HttpResponse:
+    study = access.study
+    what = request.POST.get("what")
     with refusals_shown(request):
         if what == "invitations":
             queued = letters.send_invitations(study, access.user)
@@ -91,15 +102,21 @@ def send(request: HttpRequest, access: Access) -> HttpResponse:
     return redirect("console:readers", study.name)
 
 
-# The key is the credential, so there is nothing to forge. Only the button opts out, because scanners open every link.
 @csrf_exempt
 @never_cache
-def reminders(request: HttpRequest, key: str) -> HttpResponse:
-    if not (invitation := opt_outs.invitation_by_key(key)):
+def opt_out_of_reminders(request: HttpRequest, key: str) -> HttpResponse:
+    """The page behind a mail's opt-out link. Only its button opts out, because mail scanners open every link.
+
+    It needs no CSRF token: the key in the address is the credential, so there is nothing to forge.
+    """
+    invitation = opt_outs.invitation_by_key(key)
+    if not invitation:
         return render(request, "reading/reminders.html", {"language": "en", "dead": True}, status=404)
-    if request.POST.get("reminders") in ("on", "off"):
-        opt_outs.opt_out(invitation, request.POST["reminders"] == "off")
-    context = {"title": invitation.study.title, "language": invitation.study.language, "out": invitation.opted_out}
+    choice = request.POST.get("reminders")
+    if choice in ("on", "off"):
+        opt_outs.opt_out(invitation, choice == "off")
+    study = invitation.study
+    context = {"title": study.title, "language": study.language, "out": invitation.opted_out}
     response = render(request, "reading/reminders.html", context)
     response.headers["Referrer-Policy"] = "no-referrer"
     return response

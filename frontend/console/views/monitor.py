@@ -1,53 +1,54 @@
-"""Progress, by pseudonym; and the audit trail."""
+"""The monitor: a tile for each reader, by pseudonym."""
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from typing import NamedTuple
+
+from django.http import HttpRequest, HttpResponse
 
 from frontend.console.pages import page_of, study_page
-from studies.audit import trail as audit
 from studies.models import Study
 from studies.permissions import Access, Permission, needs
 from studies.progress import monitor
 from studies.progress.breakdowns import progress_breakdowns
 from studies.readers.listing import BY_PSEUDONYM
-from studies.results.outcomes import download_name
-from studies.storage.downloads import Download, in_chunks
 
-TILES = 120
-ENTRIES = 100
+TILES_PER_PAGE = 120
 
 
-def chips(summary: monitor.ProgressSummary, only: str) -> list[tuple[str, str, int]]:
-    """The filters that would find someone, and the one in use."""
-    counts = summary.counts
-    return [(key, label, counts[key]) for key, (label, _) in monitor.FILTERS.items() if counts[key] or key == only]
+class FilterChip(NamedTuple):
+    """A link above a list of readers, such as "Stalled 3", which leads to `?only=stalled`."""
+
+    key: str
+    label: str
+    readers: int
+
+
+def progress_chips(summary: monitor.ProgressSummary, only: str) -> list[FilterChip]:
+    """The filters that would find someone, and `only`, which is the one in use."""
+    chips = []
+    for key, (label, _condition) in monitor.FILTERS.items():
+        count = summary.counts[key]
+        if count or key == only:
+            chips.append(FilterChip(key, label, count))
+    return chips
 
 
 @needs(Permission.PROGRESS)
-def grid(request: HttpRequest, access: Access) -> HttpResponse:
-    study, only = access.study, request.GET.get("only", "")
+def show_monitor(request: HttpRequest, access: Access) -> HttpResponse:
+    study = access.study
+    only = request.GET.get("only", "")
     summary = monitor.summarise_progress(study)
+    readers = monitor.readers_with_status(study, only).order_by("-cases_done", *BY_PSEUDONYM)
+    breakdowns = []
+    if study.state != Study.State.DRAFT:
+        breakdowns = progress_breakdowns(study)
     return study_page(
         request,
         access,
         "console/monitor.html",
-        "monitor",
+        tab="monitor",
         summary=summary,
         only=only,
-        chips=chips(summary, only),
-        page=page_of(request, monitor.readers_with_status(study, only).order_by("-cases_done", *BY_PSEUDONYM), TILES),
-        breakdowns=[] if study.state == Study.State.DRAFT else progress_breakdowns(study),
+        chips=progress_chips(summary, only),
+        page=page_of(request, readers, TILES_PER_PAGE),
+        breakdowns=breakdowns,
     )
-
-
-@needs(Permission.PROTOCOL)
-def trail(request: HttpRequest, access: Access) -> HttpResponse:
-    interim = "interim" in request.GET
-    page = page_of(request, audit.audit_entries(access.study, interim), ENTRIES)
-    return study_page(request, access, "console/audit.html", "audit", page=page, interim=interim)
-
-
-@needs(Permission.PROTOCOL)
-def trail_file(request: HttpRequest, access: Access) -> HttpResponseBase:
-    return Download(
-        download_name(access.study, False, "audit.csv"), in_chunks(audit.audit_csv_lines(access.study))
-    ).response()

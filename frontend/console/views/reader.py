@@ -1,9 +1,11 @@
-"""One reader. Each part of the page, and each thing to do, needs its own capability."""
+"""One reader's page. Each of its parts and buttons needs its own permission."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -30,7 +32,7 @@ class IdentityForm(forms.Form):
 
 
 class AttributesForm(forms.Form):
-    """A field for each attribute that the study has, and a pair for one that it lacks."""
+    """A field for each attribute that the study has, and two more for the name and value of a new one."""
 
     prefix = "attribute"
 
@@ -40,16 +42,20 @@ class AttributesForm(forms.Form):
         for name in self.names:
             label = name.replace("_", " ").capitalize()
             self.fields[name] = StorableText(label=label, initial=reader.attributes.get(name), required=False)
-        # No attribute's name has a hyphen.
+        # No attribute's name has a hyphen, so these two cannot clash with one.
         self.fields["new-name"] = StorableText(label="A new attribute", help_text="Such as site.", required=False)
         self.fields["new-value"] = StorableText(label="Its value", required=False)
 
     def clean(self) -> None:
-        if not self.errors and bool(self.cleaned_data["new-name"]) != bool(self.cleaned_data["new-value"]):
+        if self.errors:
+            return
+        has_name = bool(self.cleaned_data["new-name"])
+        has_value = bool(self.cleaned_data["new-value"])
+        if has_name != has_value:
             raise forms.ValidationError("A new attribute needs both a name and a value.")
 
-    def changes(self) -> dict[str, str]:
-        """An attribute that a colleague added after the page was drawn was not sent, and stays."""
+    def changed_attributes(self) -> dict[str, str]:
+        """Only the attributes that were sent. One that a colleague added after the page was drawn stays as it is."""
         typed = self.cleaned_data
         changes = {name: typed[name] for name in self.names if self.add_prefix(name) in self.data}
         if typed["new-name"]:
@@ -71,118 +77,133 @@ class ErasureForm(forms.Form):
     sure = forms.BooleanField(label="I understand that this cannot be undone")
 
 
-def _reader(access: Access, pseudonym: str) -> Reader:
+def _find_reader(access: Access, pseudonym: str) -> Reader:
     reader: Reader = get_object_or_404(readers_with_status(access.study), pseudonym=pseudonym)
     return reader
 
 
-def _back(access: Access, reader: Reader) -> HttpResponse:
+def _back_to_reader(access: Access, reader: Reader) -> HttpResponse:
     return redirect("console:reader", access.study.name, reader.pseudonym)
 
 
-def _page(request: HttpRequest, access: Access, reader: Reader, **refused: forms.Form) -> HttpResponse:
+def _reader_page(request: HttpRequest, access: Access, reader: Reader, **refused_form: forms.Form) -> HttpResponse:
+    """A refused form, with its errors, takes the place of the blank one of the same name."""
     consent = consent_of(reader)
     context: dict[str, Any] = {
         "reader": reader,
         "consent": consent,
-        "consent_html": consent and html(consent.text),
         "slips": reader.events.filter(type="slip").count(),
         "erased": hasattr(reader, "erasure"),
         "live_url": reverse("console:reader", args=[access.study.name, reader.pseudonym]),
     }
+    if consent:
+        context["consent_html"] = html(consent.text)
     if Permission.MANAGE in access.can:
-        context["out_of_reach"] = backups_warning()
+        context["backups_warning"] = backups_warning()
     if Permission.READERS in access.can:
-        who = reader.invitation
-        context |= {
-            "who": who,
-            "letters": recipients.letters_with_outcome().filter(reader=reader),
-            "mailed": reader.letters.filter(CURRENT_LETTER).exists(),
-            "can_mail": can_mail(access.study)
-            and recipients.reachable_readers(access.study).filter(pk=reader.pk).exists(),
-            "identity": IdentityForm(initial={"name": who.name, "email": who.email}),
-            "attributes": AttributesForm(reader),
-            "exclusion": ExclusionForm(),
-            "erasure": ErasureForm(),
-        }
-    return study_page(request, access, "console/readers/reader.html", "monitor", **context | refused)
+        context |= _identity_context(access, reader)
+    context |= refused_form
+    return study_page(request, access, "console/readers/reader.html", tab="monitor", **context)
+
+
+def _identity_context(access: Access, reader: Reader) -> dict[str, Any]:
+    """What only those may see who manage readers: who this is, their mail, and the forms."""
+    study = access.study
+    invitation = reader.invitation
+    can_mail_reader = can_mail(study) and recipients.reachable_readers(study).filter(pk=reader.pk).exists()
+    return {
+        "invitation": invitation,
+        "letters": recipients.letters_with_outcome().filter(reader=reader),
+        "mailed": reader.letters.filter(CURRENT_LETTER).exists(),
+        "can_mail": can_mail_reader,
+        "identity_form": IdentityForm(initial={"name": invitation.name, "email": invitation.email}),
+        "attributes_form": AttributesForm(reader),
+        "exclusion_form": ExclusionForm(),
+        "erasure_form": ErasureForm(),
+    }
 
 
 @needs(Permission.PROGRESS)
-def show(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
-    return _page(request, access, _reader(access, pseudonym))
+def show_reader(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
+    return _reader_page(request, access, _find_reader(access, pseudonym))
 
 
-BUTTONS: dict[str, tuple[Any, str]] = {
+def _withdraw_keeping_answers(reader: Reader, by: User) -> None:
+    erasure.withdraw_reader(reader, keep_answers=True, by=by)
+
+
+# What each button does, and the message that says that it was done.
+BUTTONS: dict[str, tuple[Callable[[Reader, User], None], str]] = {
     "revoke": (roster.revoke_link, "The link no longer works."),
     "reissue": (roster.reissue_link, "The reader has a new link, and the old one no longer works. No mail was sent."),
     "mail": (letters.send_link, "The mail is queued."),
     "include": (roster.include_reader, "The reader is in the analysis again."),
     "reopen": (enrolment.reopen_place, "The next reader of this stratum gets the place."),
-    "withdraw": (
-        lambda reader, by: erasure.withdraw_reader(reader, True, by),
-        "The reader has withdrawn. The answers stay.",
-    ),
+    "withdraw": (_withdraw_keeping_answers, "The reader has withdrawn. The answers stay."),
 }
 
 
 @needs(Permission.READERS)
 @require_POST
-def change(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
-    reader = _reader(access, pseudonym)
-    if request.POST.get("do") not in BUTTONS:
+def act_on_reader(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
+    reader = _find_reader(access, pseudonym)
+    button = request.POST.get("do", "")
+    if button not in BUTTONS:
         raise Http404
-    action, done = BUTTONS[request.POST["do"]]
+    action, confirmation = BUTTONS[button]
     with refusals_shown(request):
         action(reader, access.user)
-        messages.success(request, done)
-    return _back(access, reader)
+        messages.success(request, confirmation)
+    return _back_to_reader(access, reader)
 
 
 @needs(Permission.READERS)
 @require_POST
-def identity(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
-    reader, form = _reader(access, pseudonym), IdentityForm(request.POST)
+def change_identity(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
+    reader = _find_reader(access, pseudonym)
+    form = IdentityForm(request.POST)
     if form.is_valid():
         with refusals_in(form):
             roster.change_identity(reader, form.cleaned_data["name"], form.cleaned_data["email"], access.user)
             messages.success(request, "Saved. No mail was sent. If the link went to a wrong address, reissue it.")
-            return _back(access, reader)
-    return _page(request, access, reader, identity=form)
+            return _back_to_reader(access, reader)
+    return _reader_page(request, access, reader, identity_form=form)
 
 
 @needs(Permission.READERS)
 @require_POST
-def attributes(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
-    reader = _reader(access, pseudonym)
+def change_attributes(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
+    reader = _find_reader(access, pseudonym)
     form = AttributesForm(reader, request.POST)
     if form.is_valid():
         with refusals_in(form):
-            roster.change_attributes(reader, form.changes(), access.user)
+            roster.change_attributes(reader, form.changed_attributes(), access.user)
             messages.success(request, "The attributes are saved.")
-            return _back(access, reader)
-    return _page(request, access, reader, attributes=form)
+            return _back_to_reader(access, reader)
+    return _reader_page(request, access, reader, attributes_form=form)
 
 
 @needs(Permission.READERS)
 @require_POST
-def exclude(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
-    reader, form = _reader(access, pseudonym), ExclusionForm(request.POST)
+def exclude_reader(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
+    reader = _find_reader(access, pseudonym)
+    form = ExclusionForm(request.POST)
     if form.is_valid():
         with refusals_in(form, "reason"):
             roster.exclude_reader(reader, form.cleaned_data["reason"], access.user)
             messages.success(request, "The reader is excluded from the analysis. The answers stay.")
-            return _back(access, reader)
-    return _page(request, access, reader, exclusion=form)
+            return _back_to_reader(access, reader)
+    return _reader_page(request, access, reader, exclusion_form=form)
 
 
 @needs(Permission.MANAGE)
 @require_POST
-def erase(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
-    reader, form = _reader(access, pseudonym), ErasureForm(request.POST)
+def erase_reader(request: HttpRequest, access: Access, pseudonym: str) -> HttpResponse:
+    reader = _find_reader(access, pseudonym)
+    form = ErasureForm(request.POST)
     if form.is_valid():
         with refusals_in(form, "reason"):
             erasure.erase_reader(reader, access.user, form.cleaned_data["reason"])
             messages.success(request, "The reader is erased.")
-            return _back(access, reader)
-    return _page(request, access, reader, erasure=form)
+            return _back_to_reader(access, reader)
+    return _reader_page(request, access, reader, erasure_form=form)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
@@ -17,9 +17,9 @@ from studies.permissions import Access, Permission, needs
 from studies.results import outcomes
 from studies.results.listing import grouping_columns, planned_report, reports_of
 
-REPORTS = 10
-FLOW = "participant-flow.svg"
-TABLES = {
+REPORTS_PER_PAGE = 10
+FLOW_DIAGRAM = "participant-flow.svg"
+TABLE_DESCRIPTIONS = {
     "decisions.csv": "One row for each reader and case, with labels",
     "left_out.csv": "The rows that the analysis leaves out, and why",
     "readers.csv": "Everyone invited, with progress and consent",
@@ -28,30 +28,32 @@ TABLES = {
     "events.csv": "Reloads, plays, failures and slips",
     "codebook.csv": "What each column means",
 }
-FILES = {
+FILE_DESCRIPTIONS = {
     "report.html": "The report, in one file",
     "report.pdf": "The report, for print",
     "results.csv": "Every figure, at full precision",
     "results.xlsx": "The report’s tables, as a workbook",
-    **TABLES,
-    FLOW: "The flow diagram",
+    **TABLE_DESCRIPTIONS,
+    FLOW_DIAGRAM: "The flow diagram",
     "protocol.json": "The frozen protocol, without paths or patients’ ids",
     "analysis.json": "The options and seed of the analysis",
 }
 
 
-class LookForm(forms.Form):
+class OutcomesForm(forms.Form):
+    """What a report and a table both ask for. The reason is asked only for an interim look."""
+
     with_excluded = forms.BooleanField(label="With excluded readers", required=False)
     with_unfinished = forms.BooleanField(label="With unfinished tasks, as far as they were read", required=False)
     reason = StorableText(label="Why look now?", help_text="This goes into the audit trail, with your address.")
 
-    def __init__(self, study: Study, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __init__(self, study: Study, data: QueryDict | None = None) -> None:
+        super().__init__(data)
         if not outcomes.is_blind(study):
             del self.fields["reason"]
 
 
-class ReportForm(LookForm):
+class ReportForm(OutcomesForm):
     field_order = ["strata"]
     strata = forms.MultipleChoiceField(
         label="Group by",
@@ -60,73 +62,89 @@ class ReportForm(LookForm):
         required=False,
     )
 
-    def __init__(self, study: Study, *arguments: Any, **options: Any) -> None:
-        super().__init__(study, *arguments, **options)
+    def __init__(self, study: Study, data: QueryDict | None = None) -> None:
+        super().__init__(study, data)
         choices = [(name, f"{name}: {meaning}") for name, meaning in grouping_columns(study).items()]
         self.fields["strata"].choices = choices  # type: ignore[attr-defined]
 
 
-class TableForm(LookForm):
+class TableForm(OutcomesForm):
     prefix = "table"
     field_order = ["name"]
-    name = forms.ChoiceField(label="Table", choices=[(name, name) for name in TABLES])
+    name = forms.ChoiceField(label="Table", choices=[(name, name) for name in TABLE_DESCRIPTIONS])
 
 
-def _page(request: HttpRequest, access: Access, report: Report | None, **refused: forms.Form) -> HttpResponse:
+def _results_page(
+    request: HttpRequest, access: Access, report: Report | None, **refused_form: forms.Form
+) -> HttpResponse:
+    """A refused form, with its errors, takes the place of the blank one of the same name."""
     study = access.study
     context: dict[str, Any] = {}
     if study.state != Study.State.DRAFT:
         context = {
             "report": report,
-            "private": report is not None and holds_private_data(report),
             "planned": planned_report(study),
             "blind": outcomes.is_blind(study),
-            "files": [(name, meaning, report.files[name]) for name, meaning in FILES.items() if name in report.files]
-            if report
-            else [],
-            "page": page_of(request, reports_of(study), REPORTS),
-            "looks": trail.audit_entries(study, interim_only=True).exists(),
+            "page": page_of(request, reports_of(study), REPORTS_PER_PAGE),
+            "has_interim_looks": trail.audit_entries(study, interim_only=True).exists(),
             "form": ReportForm(study),
             "table_form": TableForm(study),
         }
-    if refused:
+        if report:
+            context["private"] = holds_private_data(report)
+            context["files"] = _listed_files(report)
+    if refused_form:
+        context |= refused_form
+        # The page is now at the form's address, which takes no GET and so cannot be polled.
         context["live_url"] = reverse("console:results", args=[study.name])
-    return study_page(request, access, "console/results/index.html", "results", **context | refused)
+    return study_page(request, access, "console/results/index.html", tab="results", **context)
 
 
-def _report(access: Access, number: int) -> Report:
+def _listed_files(report: Report) -> list[tuple[str, str, int]]:
+    """The name, description and size of each file that the page offers by itself."""
+    files = []
+    for name, description in FILE_DESCRIPTIONS.items():
+        if name in report.files:
+            files.append((name, description, report.files[name]))
+    return files
+
+
+def _find_report(access: Access, number: int) -> Report:
     return get_object_or_404(reports_of(access.study), pk=number)
 
 
 @needs(Permission.RESULTS)
-def index(request: HttpRequest, access: Access) -> HttpResponse:
-    return _page(request, access, planned_report(access.study))
+def show_planned_report(request: HttpRequest, access: Access) -> HttpResponse:
+    return _results_page(request, access, planned_report(access.study))
 
 
 @needs(Permission.RESULTS)
-def show(request: HttpRequest, access: Access, number: int) -> HttpResponse:
-    return _page(request, access, _report(access, number))
+def show_report(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    return _results_page(request, access, _find_report(access, number))
 
 
 @needs(Permission.RESULTS)
 @require_POST
-def ask(request: HttpRequest, access: Access) -> HttpResponse:
-    if access.study.state == Study.State.DRAFT:
-        return _page(request, access, None)
-    form = ReportForm(access.study, request.POST)
+def ask_for_report(request: HttpRequest, access: Access) -> HttpResponse:
+    study = access.study
+    if study.state == Study.State.DRAFT:
+        return _results_page(request, access, report=None)
+    form = ReportForm(study, request.POST)
     if form.is_valid():
+        choices = dict(form.cleaned_data)
+        if not choices["strata"]:
+            # None asks for the protocol's groups. An empty list would ask for no groups at all.
+            choices["strata"] = None
         with refusals_in(form):
-            choices: dict[str, Any] = form.cleaned_data | {"strata": form.cleaned_data["strata"] or None}
-            return redirect(
-                "console:report", access.study.name, outcomes.ask_for_report(access.study, access.user, **choices).pk
-            )
-    return _page(request, access, None, form=form)
+            report = outcomes.ask_for_report(study, access.user, **choices)
+            return redirect("console:report", study.name, report.pk)
+    return _results_page(request, access, report=None, form=form)
 
 
 @needs(Permission.RESULTS)
 @require_POST
-def again(request: HttpRequest, access: Access, number: int) -> HttpResponse:
-    report = _report(access, number)
+def run_report_again(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    report = _find_report(access, number)
     with refusals_shown(request):
         report = outcomes.run_again(report, access.user)
     return redirect("console:report", access.study.name, report.pk)
@@ -134,40 +152,44 @@ def again(request: HttpRequest, access: Access, number: int) -> HttpResponse:
 
 @needs(Permission.RESULTS)
 @require_POST
-def table(request: HttpRequest, access: Access) -> HttpResponseBase:
+def download_table(request: HttpRequest, access: Access) -> HttpResponseBase:
     form = TableForm(access.study, request.POST)
     if form.is_valid():
         with refusals_in(form):
-            return outcomes.open_table(access.study, by=access.user, **form.cleaned_data).response()
-    return _page(request, access, None, table_form=form)
+            download = outcomes.open_table(access.study, by=access.user, **form.cleaned_data)
+            return download.response()
+    return _results_page(request, access, report=None, table_form=form)
 
 
 @needs(Permission.RESULTS)
 @require_GET
-def file(request: HttpRequest, access: Access, number: int, file: str) -> HttpResponseBase:
+def download_file(request: HttpRequest, access: Access, number: int, file: str) -> HttpResponseBase:
+    report = _find_report(access, number)
     with refusals_not_found():
-        return outcomes.open_file(_report(access, number), file, access.user).response()
+        return outcomes.open_file(report, file, access.user).response()
 
 
 @needs(Permission.RESULTS)
 @require_GET
-def on_screen(request: HttpRequest, access: Access, number: int, file: str) -> HttpResponseBase:
-    report = _report(access, number)
-    if file not in ("report.html", FLOW) or file not in report.files:
+def show_file(request: HttpRequest, access: Access, number: int, file: str) -> HttpResponseBase:
+    """The report or its flow diagram, for the browser to show and not to save."""
+    report = _find_report(access, number)
+    if file not in ("report.html", FLOW_DIAGRAM) or file not in report.files:
         raise Http404
-    # The flow holds no outcome, so to see it is no interim look.
-    found = (
-        outcomes.stored_file(report, file)
-        if file == FLOW
-        else outcomes.open_file(report, file, access.user, on_screen=True)
-    )
-    return allow_framing(found.response(attachment=False))
+    if file == FLOW_DIAGRAM:
+        # The diagram holds no outcome, so to see it is no interim look.
+        download = outcomes.stored_file(report, file)
+    else:
+        download = outcomes.open_file(report, file, access.user, on_screen=True)
+    return allow_framing(download.response(attachment=False))
 
 
 @needs(Permission.RESULTS)
 @require_GET
-def compare(request: HttpRequest, access: Access, number: int) -> HttpResponse:
-    reports = [_report(access, number), _report(access, number_in(request.GET, "with"))]
+def compare_reports(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    first = _find_report(access, number)
+    second = _find_report(access, number_in(request.GET, "with"))
+    reports = [first, second]
     with refusals_not_found():
         rows = outcomes.compare_reports(reports, access.user)
-    return study_page(request, access, "console/results/compare.html", "results", reports=reports, rows=rows)
+    return study_page(request, access, "console/results/compare.html", tab="results", reports=reports, rows=rows)

@@ -1,4 +1,4 @@
-"""The list of studies, each study's first page, and the steps of its life."""
+"""The list of studies, each study's overview, and launching, closing, reopening and deleting."""
 
 from typing import Any
 
@@ -44,54 +44,64 @@ class ReopeningForm(forms.Form):
         super().__init__(data, initial={"readers": study.planned_readers})
         if not study.planned_readers:
             del self.fields["readers"]
-        if not study.closes_at:
+        if study.closes_at:
+            closes = self.fields["closes"]
+            # With a date that has passed, the study would close again at once.
+            closes.required = study.closes_at <= timezone.now()
+            zone = timezone.get_current_timezone_name()
+            closes.help_text = f"In {zone}. Unless you give another, it is {when(study.closes_at)}."
+        else:
             del self.fields["closes"]
-            return
-        closes = self.fields["closes"]
-        closes.required = study.closes_at <= timezone.now()
-        zone = timezone.get_current_timezone_name()
-        closes.help_text = f"In {zone}. Unless you give another, it is {when(study.closes_at)}."
 
 
 @signed_in
-def index(request: HttpRequest, user: User) -> HttpResponse:
-    # A copy is listed with its original.
-    found = studies_of(user).filter(copy_of=None).order_by("disposable", "-created_at")
-    finishers = finished_counts(found)
-    rows = [(study, finishers.get(study.pk)) for study in found]
+def list_studies(request: HttpRequest, user: User) -> HttpResponse:
+    # Copies are left out here, since their original's overview lists them.
+    studies = studies_of(user).filter(copy_of=None).order_by("disposable", "-created_at")
+    finishers = finished_counts(studies)
+    rows = [(study, finishers.get(study.pk)) for study in studies]
     return render(request, "console/studies.html", {"studies": rows})
 
 
 @needs(Permission.PROGRESS)
-def overview(request: HttpRequest, access: Access) -> HttpResponse:
+def show_overview(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     context: dict[str, Any] = {"copies": study.copies.order_by("name")}
     if study.state != Study.State.DRAFT:
-        protocol = protocol_of(study)
-        context |= {
-            "summary": monitor.summarise_progress(study),
-            "under_way": study.readers.filter(UNDER_WAY, holds_place=True).count(),
-            "definition": protocol.definition,
-            "cases": sum(case.use == "study" for case in protocol.cases.values()),
-            "versions": study.versions.defer("canonical", "published").order_by("-number"),
-            "report": planned_report(study) if Permission.RESULTS in access.can else None,
-            "identified": study.state == Study.State.CLOSED and holds_identities(study),
-            "dropped": identities_dropped_entry(study),
-        }
+        context |= _launched_context(access)
     elif Permission.EDIT in access.can:
         checked, draft = check_draft(study)
         context |= {"checked": checked, "revision": draft.revision}
-    return study_page(request, access, "console/overview.html", "overview", **context)
+    return study_page(request, access, "console/overview.html", tab="overview", **context)
+
+
+def _launched_context(access: Access) -> dict[str, Any]:
+    """What the overview shows of a study that is running or closed."""
+    study = access.study
+    protocol = protocol_of(study)
+    context: dict[str, Any] = {
+        "summary": monitor.summarise_progress(study),
+        "under_way": study.readers.filter(UNDER_WAY, holds_place=True).count(),
+        "definition": protocol.definition,
+        "cases": sum(1 for case in protocol.cases.values() if case.use == "study"),
+        "versions": study.versions.defer("canonical", "published").order_by("-number"),
+        "holds_identities": study.state == Study.State.CLOSED and holds_identities(study),
+        "identities_dropped": identities_dropped_entry(study),
+    }
+    if Permission.RESULTS in access.can:
+        context["report"] = planned_report(study)
+    return context
 
 
 @needs(Permission.EDIT)
 @require_POST
-def launch(request: HttpRequest, access: Access) -> HttpResponse:
-    """Only the draft that the page showed is launched."""
+def launch_study(request: HttpRequest, access: Access) -> HttpResponse:
+    """The page sends the draft's revision, so that only the draft that it showed is launched."""
     study = access.study
+    revision = number_in(request.POST, "revision")
     with refusals_shown(request):
         try:
-            changes.launch_revision(study, number_in(request.POST, "revision"), access.user)
+            changes.launch(study, revision, access.user)
         except FaultyStudy as faulty:
             raise Refused("The study has faults, so it was not launched.") from faulty
         messages.success(request, "The study is launched, and its protocol is frozen.")
@@ -100,37 +110,41 @@ def launch(request: HttpRequest, access: Access) -> HttpResponse:
 
 @needs(Permission.EDIT)
 @require_POST
-def close(request: HttpRequest, access: Access) -> HttpResponse:
+def close_study(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
-        states.close_study(access.study, access.user)
+        states.close(access.study, access.user)
         messages.success(request, "The study is closed.")
         return redirect("console:results", access.study.name)
     return redirect("console:study", access.study.name)
 
 
 @needs(Permission.MANAGE)
-def reopen(request: HttpRequest, access: Access) -> HttpResponse:
+def reopen_study(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
     if study.state != Study.State.CLOSED:
         return redirect("console:study", study.name)
     form = ReopeningForm(posted_data(request), study)
     if form.is_valid():
         with refusals_in(form):
-            reopening.reopen_study(study, by=access.user, **form.cleaned_data)
+            reopening.reopen(study, by=access.user, **form.cleaned_data)
             messages.success(request, "The study is running again. Readers have not been told.")
             return redirect("console:study", study.name)
+        # It was refused. Show the study as it is stored, whatever the attempt did to this object.
         study.refresh_from_db()
-    return study_page(request, access, "console/reopen.html", "overview", form=form)
+    return study_page(request, access, "console/reopen.html", tab="overview", form=form)
 
 
 @needs(Permission.MANAGE)
 @require_POST
-def delete(request: HttpRequest, access: Access) -> HttpResponse:
-    study, original = access.study, access.study.copy_of
+def delete_study(request: HttpRequest, access: Access) -> HttpResponse:
+    study = access.study
+    original = study.copy_of
     with refusals_shown(request):
         erasure.delete_study(study)
         messages.success(request, f"{study.name} is deleted.")
-        return redirect("console:study", original.name) if original else redirect("console:studies")
+        if original:
+            return redirect("console:study", original.name)
+        return redirect("console:studies")
     return redirect("console:study", study.name)
 
 
