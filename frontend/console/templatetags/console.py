@@ -9,13 +9,13 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 
-from frontend.console.setup.frame import lines, note_lines
+from frontend.console.setup.frame import fault_lines, note_lines
 from studies.media.capabilities import capabilities_of
 from studies.models import Reader
 from studies.progress import monitor
 
 register = template.Library()
-register.filter("fault_lines", lines)
+register.filter("fault_lines", fault_lines)
 register.filter("note_lines", note_lines)
 
 NO_TIME = "–"

@@ -101,7 +101,7 @@ def launch_study(request: HttpRequest, access: Access) -> HttpResponse:
     revision = number_in(request.POST, "revision")
     with refusals_shown(request):
         try:
-            changes.launch(study, revision, access.user)
+            changes.launch_revision(study, revision, access.user)
         except FaultyStudy as faulty:
             raise Refused("The study has faults, so it was not launched.") from faulty
         messages.success(request, "The study is launched, and its protocol is frozen.")
@@ -112,7 +112,7 @@ def launch_study(request: HttpRequest, access: Access) -> HttpResponse:
 @require_POST
 def close_study(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
-        states.close(access.study, access.user)
+        states.close_study(access.study, access.user)
         messages.success(request, "The study is closed.")
         return redirect("console:results", access.study.name)
     return redirect("console:study", access.study.name)
@@ -126,7 +126,7 @@ def reopen_study(request: HttpRequest, access: Access) -> HttpResponse:
     form = ReopeningForm(posted_data(request), study)
     if form.is_valid():
         with refusals_in(form):
-            reopening.reopen(study, by=access.user, **form.cleaned_data)
+            reopening.reopen_study(study, by=access.user, **form.cleaned_data)
             messages.success(request, "The study is running again. Readers have not been told.")
             return redirect("console:study", study.name)
         # It was refused. Show the study as it is stored, whatever the attempt did to this object.

@@ -20,11 +20,11 @@ from studies.api.shapes import (
     first_faults,
 )
 from studies.definition.base import Line
-from studies.definition.case_table.accuracy import rates
-from studies.definition.case_table.matching import TABLE, Matching
+from studies.definition.case_table.accuracy import advice_rates
+from studies.definition.case_table.matching import TABLE_FILE, Matching
 from studies.definition.study_file.fields import STUDY, in_order
-from studies.drafts.contents import DRAFT_PARTS, IMPORTS, DraftPart, files_of, sheet_of, table_file
-from studies.drafts.review import Review, review
+from studies.drafts.contents import DRAFT_PARTS, IMPORT_JOB_KINDS, DraftPart, files_of, sheet_of, table_as_csv
+from studies.drafts.review import Review, review_draft
 from studies.editing import changes, settling, truth, uploads
 from studies.models import Draft, Job
 from studies.permissions import Access, Permission
@@ -87,7 +87,7 @@ class Settlement(WithRevision):
     """For each of `loose_files`: the path that it replaces, its own name to add it, or an empty text to discard it."""
     sheet: int | None = None
     """The place of the case table among `sheets`, from 0."""
-    truth: settling.Side | None = None
+    truth: settling.TruthSide | None = None
     """Which side holds in the `disagreements`."""
 
 
@@ -142,7 +142,7 @@ class PathQuery(RequestData):
 def _advice_rates(reviewed: Review) -> list[AdviceRate]:
     described = []
     for task in reviewed.tasks:
-        for rate in rates(task, reviewed.checked.cases):
+        for rate in advice_rates(task, reviewed.checked.cases):
             described.append(AdviceRate.from_object(rate, task=task.name))
     return described
 
@@ -160,8 +160,8 @@ def _disagreements(reviewed: Review) -> list[Disagreement]:
 def get_draft(access: Access) -> DraftState:
     """The draft, with its faults and the AI's accuracy."""
     # The jobs are read first. Otherwise an import that ends in between would leave the draft idle and unchanged.
-    busy = access.study.jobs.filter(kind__in=IMPORTS, state__in=Job.PENDING).exists()
-    reviewed = review(access.study)
+    busy = access.study.jobs.filter(kind__in=IMPORT_JOB_KINDS, state__in=Job.PENDING).exists()
+    reviewed = review_draft(access.study)
     return DraftState(
         revision=reviewed.draft.revision,
         design=in_order(STUDY, reviewed.draft.data),
@@ -181,21 +181,23 @@ def get_draft(access: Access) -> DraftState:
 @operation("PUT", "draft", Permission.EDIT)
 def replace_design(access: Access, body: NewDesign) -> DraftState:
     """Replace the design. Another `name` renames a study that is not launched."""
-    changes.edit(access.study, body.design, body.revision)
+    changes.replace_design(access.study, body.design, body.revision)
     return get_draft(access)
 
 
 @operation("POST", "draft/revert", Permission.EDIT)
 def revert_draft(access: Access, body: Reverted) -> DraftState:
     """Take a launched study's draft back to what is in force."""
-    changes.revert(access.study, body.revision, body.parts)
+    changes.revert_draft(access.study, body.revision, body.parts)
     return get_draft(access)
 
 
 @operation("POST", "draft/settle", Permission.EDIT)
 def settle_draft(access: Access, body: Settlement) -> DraftState:
     """Answer what an upload left open: the draft's `loose_files`, `sheets` and `disagreements`."""
-    settling.settle(access.study, body.revision, access.user, files=body.files, sheet=body.sheet, truth=body.truth)
+    settling.settle_open_questions(
+        access.study, body.revision, access.user, files=body.files, sheet=body.sheet, truth=body.truth
+    )
     return get_draft(access)
 
 
@@ -210,14 +212,14 @@ def get_matching(access: Access) -> TableMatching:
 @operation("PUT", "draft/matching", Permission.EDIT)
 def replace_matching(access: Access, body: NewMatching) -> DraftState:
     """Say which of the table's columns, spellings and folders mean what."""
-    changes.match(access.study, body.matching, body.revision)
+    changes.set_matching(access.study, body.matching, body.revision)
     return get_draft(access)
 
 
 @operation("POST", "draft/truth", Permission.EDIT)
 def set_truth(access: Access, body: Verdicts) -> DraftState:
     """Enter truth, or exclude cases. After launch it counts once the draft is applied, by a POST to `versions/`."""
-    entries = [truth.Verdict(**case.model_dump()) for case in body.cases]
+    entries = [truth.TruthUpdate(**case.model_dump()) for case in body.cases]
     truth.set_truth(access.study, entries, body.revision)
     return get_draft(access)
 
@@ -228,7 +230,7 @@ def download_cases(access: Access) -> Download:
     grid = Draft.objects.get(study=access.study).grid
     if not grid:
         raise Http404
-    return Download(TABLE, [table_file(grid)])
+    return Download(TABLE_FILE, [table_as_csv(grid)])
 
 
 @operation("GET", "draft/folder.zip", Permission.EDIT)
@@ -253,12 +255,12 @@ def upload_files(access: Access, body: NewFiles) -> JobState:
     if len(paths) != len(body.file):
         raise Refused("Give a path for each file, or for none.", "invalid")
     batch = secrets.token_hex(16)
-    uploads.receive(access.study, batch, list(zip(paths, body.file, strict=True)))
-    job = uploads.finish(access.study, batch, access.user)
+    uploads.receive_files(access.study, batch, list(zip(paths, body.file, strict=True)))
+    job = uploads.finish_upload(access.study, batch, access.user)
     return JobState.from_object(job)
 
 
 @operation("DELETE", "draft/files/", Permission.EDIT)
 def remove_files(access: Access, query: PathQuery) -> Count:
     """Remove a file, or a folder with all that it holds."""
-    return Count(count=uploads.remove(access.study, query.path, access.user))
+    return Count(count=uploads.remove_files(access.study, query.path, access.user))

@@ -6,7 +6,7 @@ from pydantic import Field
 from studies.api.operations import operation
 from studies.api.shapes import RequestData, ResponseBody, Revision
 from studies.definition.base import Line
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.editing import patients
 from studies.media.inspection import uninspected
 from studies.permissions import Access, Permission
@@ -29,7 +29,7 @@ class Inspection(RequestData):
 @operation("GET", "draft/inspection", Permission.PROTOCOL)
 def list_uninspected(access: Access) -> list[FlaggedMedium]:
     """The media that declare burned-in text or a face, and that no one has looked at yet. They bar the launch."""
-    reviewed = review(access.study)
+    reviewed = review_draft(access.study)
     waiting = uninspected(reviewed.checked, reviewed.draft.media)
     return [FlaggedMedium(code=code, path=use.path, row=use.case.row) for code, use in waiting]
 

@@ -12,7 +12,7 @@ from studies.api.operations import operation
 from studies.api.shapes import JobState, PageQuery, Reason, RequestData, ResponseBody, Revision, RoleName
 from studies.audit import trail
 from studies.definition.base import Line, Value
-from studies.drafts.contents import IMPORTS
+from studies.drafts.contents import IMPORT_JOB_KINDS
 from studies.editing import changes, reopening
 from studies.lifecycle import states
 from studies.permissions import Access, Permission, access_to, studies_of
@@ -122,7 +122,7 @@ def list_studies(user: User) -> list[StudyState]:
 @operation("POST", "studies/", status=201)
 def create_study(user: User, body: NewStudy) -> StudyState:
     """Start a draft. You are its owner."""
-    study = changes.create(user, **body.model_dump())
+    study = changes.create_study(user, **body.model_dump())
     return _current_state(user, study.name)
 
 
@@ -162,28 +162,28 @@ def rehearse_study(access: Access, body: Rehearsal) -> JobState:
 @operation("GET", "jobs/", Permission.EDIT)
 def list_jobs(access: Access, query: PageQuery) -> list[JobState]:
     """Imports, preparations of media and rehearsals, newest first."""
-    jobs = access.study.jobs.filter(kind__in=(*IMPORTS, "rehearsal")).order_by("-pk")
+    jobs = access.study.jobs.filter(kind__in=(*IMPORT_JOB_KINDS, "rehearsal")).order_by("-pk")
     return [JobState.from_object(job) for job in query.page_of(jobs)]
 
 
 @operation("POST", "launch", Permission.EDIT)
 def launch_study(access: Access, body: Launch) -> StudyState:
     """Freeze the draft and open the study."""
-    changes.launch(access.study, body.revision, access.user)
+    changes.launch_revision(access.study, body.revision, access.user)
     return _current_state(access.user, access.study.name)
 
 
 @operation("POST", "close", Permission.EDIT)
 def close_study(access: Access) -> StudyState:
     """End all reading. The report is then made."""
-    states.close(access.study, access.user)
+    states.close_study(access.study, access.user)
     return _current_state(access.user, access.study.name)
 
 
 @operation("POST", "reopen", Permission.MANAGE)
 def reopen_study(access: Access, body: Reopening) -> StudyState:
     """Open a closed study again. Readers go on where they were, and the reports so far become interim ones."""
-    reopening.reopen(access.study, by=access.user, **body.model_dump())
+    reopening.reopen_study(access.study, by=access.user, **body.model_dump())
     return _current_state(access.user, access.study.name)
 
 
@@ -197,7 +197,7 @@ def list_versions(access: Access) -> list[ProtocolVersion]:
 @operation("POST", "versions/", Permission.EDIT)
 def correct_study(access: Access, body: Correction) -> Corrected:
     """Apply the draft to a launched study. New wording becomes a version, and new truth a revision of the truth."""
-    changed = changes.apply(access.study, body.reason, body.revision, access.user)
+    changed = changes.apply_corrections(access.study, body.reason, body.revision, access.user)
     return Corrected(changed=changed)
 
 
