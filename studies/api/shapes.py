@@ -116,3 +116,7 @@ class JobState(ResponseBody):
     error: str
     created_at: datetime
     finished_at: datetime | None
+
+
+Files = MultipartBody
+Out = ResponseBody

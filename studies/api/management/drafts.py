@@ -140,11 +140,11 @@ class PathQuery(RequestData):
 
 
 def _advice_rates(reviewed: Review) -> list[AdviceRate]:
-    described = []
+    listed_rates = []
     for task in reviewed.tasks:
         for rate in advice_rates(task, reviewed.checked.cases):
-            described.append(AdviceRate.from_object(rate, task=task.name))
-    return described
+            listed_rates.append(AdviceRate.from_object(rate, task=task.name))
+    return listed_rates
 
 
 def _disagreements(reviewed: Review) -> list[Disagreement]:
