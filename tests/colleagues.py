@@ -7,7 +7,7 @@ PASSWORD = "a long enough password"
 
 
 def new_user(name="owner", study=None, role=None, password=None, **fields):
-    """`NAME@example.org`. With a study, the user gets `role` in it, or else the role of that name."""
+    """A user whose address is `NAME@example.org`. With a study, they get `role` in it, which defaults to `name`."""
     user = get_user_model().objects.create_user(name, f"{name}@example.org", password, **fields)
     if study:
         study.memberships.create(user=user, role=role or name)

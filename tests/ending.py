@@ -42,20 +42,22 @@ def finished_reader(study, **identity):
 
 
 def state_after_sweep(study):
-    """The study's state once the scheduler has been by."""
+    """Run the scheduler's sweep, and return the study's state. "complete" means that it waits for its last readers."""
     close_if_due()
     study.refresh_from_db()
     return "complete" if study.completed_at else study.state
 
 
 def go_quiet(visitor, **span):
+    """Move the reader's last answer into the past, as in `go_quiet(visitor, days=8)`."""
     Reader.objects.filter(pk=visitor.reader.pk).update(last_answer_at=F("last_answer_at") - timedelta(**span))
 
 
 def let_the_closing_date_pass(study):
     protocol = protocol_of(study)
     schedule = protocol.definition.schedule.model_copy(update={"closes": in_days(-1)})
-    freeze_version(study, replace(protocol, definition=protocol.definition.model_copy(update={"schedule": schedule})))
+    definition = protocol.definition.model_copy(update={"schedule": schedule})
+    freeze_version(study, replace(protocol, definition=definition))
 
 
 def in_days(days):
@@ -64,12 +66,13 @@ def in_days(days):
 
 def decisions_of(study):
     """The decision table, with its rows read."""
-    with take_snapshot(study) as moment:
-        table = DecisionTable(moment)
-        for record in moment.records():
+    with take_snapshot(study) as snapshot:
+        table = DecisionTable(snapshot)
+        for record in snapshot.records():
             table.rows(record)
     return table
 
 
 def report_remarks(study):
-    return " ".join(options_for(decisions_of(study), None, False).remarks)
+    options = options_for(decisions_of(study), None, False)
+    return " ".join(options.remarks)

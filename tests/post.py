@@ -10,6 +10,8 @@ from harness.mailbox import mailbox
 from studies.jobs import queue
 from studies.models import Job
 
+MAIL_JOB_KINDS = ("letter", "offer", "password")
+
 
 def use_smtp_port(port):
     backend = "django.core.mail.backends.smtp.EmailBackend"
@@ -24,9 +26,9 @@ def smtp_server():
 
 
 def run_pending_jobs(*kinds):
-    for job in Job.objects.filter(state__in=Job.PENDING, kind__in=kinds or ("letter", "offer", "password")).order_by(
-        "pk"
-    ):
+    """Run the pending jobs of these kinds, oldest first. By default, those that send mail."""
+    pending = Job.objects.filter(state__in=Job.PENDING, kind__in=kinds or MAIL_JOB_KINDS)
+    for job in pending.order_by("pk"):
         queue.run_job(job.pk)
 
 

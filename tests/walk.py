@@ -14,17 +14,17 @@ ANYONE = ACCOUNTS | {"reader", "stranger"}
 
 @dataclass
 class Row:
-    """Those allowed send `data` by `method`. Everyone else tries that and a GET, and must get and change nothing.
+    """One request, and who may make it. Everyone else tries it and a GET too, and must get and change nothing.
 
-    `arguments` fill the address. Text in them and in `data` is formatted with the world's `values`, which also fill
-    what `arguments` leave open. `answers` are the statuses that count as being let in.
+    `arguments` are the address's parameters. Those that it leaves out come from the test's `world.values`, which also
+    fill placeholders such as "{number}" in `arguments` and `data`. A response with one of `statuses` counts as let in.
     """
 
     allowed: set[str]
     method: str = "GET"
     data: dict = field(default_factory=dict)
     arguments: dict = field(default_factory=dict)
-    answers: tuple[int, ...] = (200, 201, 202, 204, 302)
+    statuses: tuple[int, ...] = (200, 201, 202, 204, 302)
 
 
 def post(allowed, **data):
@@ -34,7 +34,7 @@ def post(allowed, **data):
 # By the name of the address, or its route where it has none. A list holds one row for each method.
 ROWS = {
     "health/live": Row(ANYONE),
-    "health/ready": Row(ANYONE, answers=(200, 503)),
+    "health/ready": Row(ANYONE, statuses=(200, 503)),
     # An address that holds a secret is open to whoever has it. No account stands in for the secret.
     "reading:room": Row(set()),
     "reading:join": Row(set()),
@@ -59,13 +59,13 @@ ROWS = {
     "account_reauthenticate": Row(ACCOUNTS),
     "account_change_password": Row(ACCOUNTS),
     "mfa_index": Row(ACCOUNTS),
-    "mfa_authenticate": Row(ACCOUNTS, answers=(302,)),  # They are signed in already, and are sent on.
+    "mfa_authenticate": Row(ACCOUNTS, statuses=(302,)),  # They are signed in already, and are sent on.
     "mfa_reauthenticate": Row(ACCOUNTS),
     "mfa_activate_totp": Row(ACCOUNTS),
-    "mfa_deactivate_totp": Row(ACCOUNTS, answers=(302, 404)),
-    "mfa_view_recovery_codes": Row(ACCOUNTS, answers=(404,)),  # None of these accounts has any.
+    "mfa_deactivate_totp": Row(ACCOUNTS, statuses=(302, 404)),
+    "mfa_view_recovery_codes": Row(ACCOUNTS, statuses=(404,)),  # None of these accounts has any.
     "mfa_generate_recovery_codes": Row(ACCOUNTS),
-    "mfa_download_recovery_codes": Row(ACCOUNTS, answers=(404,)),
+    "mfa_download_recovery_codes": Row(ACCOUNTS, statuses=(404,)),
     # The console
     "console:studies": Row(ACCOUNTS),
     "console:accounts": Row({"server's owner"}),
@@ -132,27 +132,27 @@ ROWS = {
     # The management API. A refusal for any reason but the role (409, 415) counts as being let in.
     "api-schema": Row(ANYONE),
     "api-list_studies": [Row(ACCOUNTS), post(ACCOUNTS, title="Another")],
-    "api-get_study": [Row(MEMBERS), Row(OWNER, "DELETE", answers=(409,))],
+    "api-get_study": [Row(MEMBERS), Row(OWNER, "DELETE", statuses=(409,))],
     "api-preview_study": post(EDITORS),
     "api-pilot_study": post(EDITORS),
     "api-rehearse_study": post(EDITORS),
     "api-list_jobs": Row(EDITORS),
-    "api-launch_study": Row(EDITORS, "POST", answers=(409,)),
+    "api-launch_study": Row(EDITORS, "POST", statuses=(409,)),
     "api-close_study": post(EDITORS),
-    "api-reopen_study": Row(OWNER, "POST", {"reason": "Too few"}, answers=(409,)),
+    "api-reopen_study": Row(OWNER, "POST", {"reason": "Too few"}, statuses=(409,)),
     "api-list_versions": [Row(ANALYSTS), post(EDITORS, reason="a typo")],
     "api-download_protocol": Row(ANALYSTS, arguments={"number": 1}),
     "api-download_whole_protocol": Row(ANALYSTS, arguments={"number": 1}),
     "api-download_case_key": Row(ANALYSTS),
     "api-list_truths": Row(ANALYSTS),
     "api-list_audit_trail": Row(ANALYSTS),
-    "api-drop_identities": Row(OWNER, "POST", answers=(409,)),
+    "api-drop_identities": Row(OWNER, "POST", statuses=(409,)),
     "api-get_draft": [Row(ANALYSTS), Row(EDITORS, "PUT", {"revision": 1, "design": {}})],
     "api-revert_draft": post(EDITORS, revision=1),
     "api-settle_draft": post(EDITORS, revision=1),
     "api-list_uninspected": [
         Row(ANALYSTS),
-        Row(EDITORS, "POST", {"revision": 1, "codes": ["0123456789"]}, answers=(400, 409)),
+        Row(EDITORS, "POST", {"revision": 1, "codes": ["0123456789"]}, statuses=(400, 409)),
     ],
     "api-get_matching": [Row(EDITORS), Row(EDITORS, "PUT", {"revision": 1, "matching": {}})],
     "api-set_truth": post(EDITORS, revision=1, cases=[]),
@@ -160,8 +160,8 @@ ROWS = {
     "api-download_folder": Row(EDITORS),
     "api-list_files": [
         Row(EDITORS),
-        Row(EDITORS, "POST", answers=(415,)),
-        Row(EDITORS, "DELETE", answers=(400,)),
+        Row(EDITORS, "POST", statuses=(415,)),
+        Row(EDITORS, "DELETE", statuses=(400,)),
     ],
     "api-get_progress": Row(MEMBERS),
     "api-list_progress": Row(MEMBERS),
@@ -173,7 +173,7 @@ ROWS = {
     "api-get_mail": [
         Row(EDITORS),
         Row(EDITORS, "PUT", {"revision": 0}),
-        Row(EDITORS, "POST", {"what": "invitations"}, answers=(409,)),
+        Row(EDITORS, "POST", {"what": "invitations"}, statuses=(409,)),
     ],
     "api-download_table": Row(ANALYSTS, data={"reason": "safety"}, arguments={"table": "readers.csv"}),
     "api-list_reports": [Row(ANALYSTS), post(ANALYSTS, reason="safety")],
@@ -184,8 +184,8 @@ ROWS = {
     "api-list_offers": [Row(OWNER), post(OWNER, email="another@example.org", role="editor")],
     "api-withdraw_offer": Row(OWNER, "DELETE"),
     "api-list_calculations": Row(ACCOUNTS),
-    "api-analyse_table": Row(ACCOUNTS, "POST", answers=(415,)),
-    "api-plan_study": Row(ACCOUNTS, "POST", answers=(415,)),
+    "api-analyse_table": Row(ACCOUNTS, "POST", statuses=(415,)),
+    "api-plan_study": Row(ACCOUNTS, "POST", statuses=(415,)),
     "api-get_calculation": [Row(OWNER), Row(OWNER, "DELETE")],
     "api-download_calculation_file": Row(OWNER),
 }

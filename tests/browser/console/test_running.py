@@ -104,7 +104,7 @@ def test_every_other_page_passes_axe_and_fits_a_phone(server, console, axe):
     reader.until(visible_ms=200)
     new_reader(study).until("final")
 
-    def look(*addresses):
+    def check_pages(*addresses):
         for address in addresses:
             console.set_viewport_size({"width": 375, "height": 700})
             console.goto(address)
@@ -113,21 +113,21 @@ def test_every_other_page_passes_axe_and_fits_a_phone(server, console, axe):
             console.locator("main details").evaluate_all("all => all.forEach(one => one.open = true)")
             axe(console)
 
-    look("/", "/account/password/reset/", "/nowhere/", offer.link, opt_outs.opt_out_link(reader.reader.pk))
+    check_pages("/", "/account/password/reset/", "/nowhere/", offer.link, opt_outs.opt_out_link(reader.reader.pk))
     sign_in(console, server.url, owner)
     tokens.issue_token(owner, "The analysis script on the laptop of the department", days=30)
-    look("/tokens/")
+    check_pages("/tokens/")
     console.set_viewport_size({"width": 375, "height": 700})
     revoke = console.get_by_role("button", name="Revoke").bounding_box()
     assert revoke["x"] + revoke["width"] <= 375
-    look("/", "/accounts/", "/account/password/", "/account/two-factor/", "/studies/draft/readers/")
+    check_pages("/", "/accounts/", "/account/password/", "/account/two-factor/", "/studies/draft/readers/")
     pages = ("", "readers/", "readers/add/", "mail/", "monitor/", "monitor/R001/", "results/", "colleagues/", "audit/")
-    look(*(f"/studies/short/{page}" for page in pages))
+    check_pages(*(f"/studies/short/{page}" for page in pages))
     console.goto("/studies/short/readers/add/")
     press(console, "Check the list")
     expect(console.get_by_text("Either paste a list or choose a file.")).to_be_visible()
     axe(console)
-    look("/account/two-factor/totp/activate/")
+    check_pages("/account/two-factor/totp/activate/")
     console.get_by_label("Password").fill(PASSWORD)
     press(console, "Confirm")
     expect(console.get_by_label("Authenticator code")).to_be_visible()

@@ -27,9 +27,13 @@ def signs_in(password=PASSWORD, client=None):
 
 
 def set_password(link):
+    """Open a password link and set `NEW`. Returns the response, or None if the link leads to no form."""
     client = Client()
-    form = client.get(link, follow=True)
-    return form.redirect_chain and client.post(form.redirect_chain[-1][0], {"password1": NEW, "password2": NEW})
+    redirects = client.get(link, follow=True).redirect_chain
+    if not redirects:
+        return None
+    form_url, _status = redirects[-1]
+    return client.post(form_url, {"password1": NEW, "password2": NEW})
 
 
 def test_the_first_link_creates_the_owner_once(client):
@@ -90,7 +94,8 @@ def test_a_password_link_comes_by_mail_survives_a_scanner_and_works_once(client)
     (link,) = links_in(message)
     Client().get(link, follow=True)
     assert set_password(link)
-    assert (signs_in(NEW), signs_in()) == (True, False)
+    assert signs_in(NEW)
+    assert not signs_in()
     assert not set_password(link)
 
 
@@ -139,7 +144,8 @@ def test_an_account_that_is_switched_off_opens_nothing_and_its_study_is_not_orph
     session = client_of(user)
     assert root.get("/studies/short/").status_code == 404
     root.post("/accounts/", {"account": user.pk, "do": "off"})
-    assert (session.get("/studies/short/").status_code, signs_in()) == (302, False)
+    assert session.get("/studies/short/").status_code == 302
+    assert not signs_in()
     assert root.get("/studies/short/colleagues/").status_code == 200
 
 
@@ -157,17 +163,18 @@ def test_what_is_done_for_a_lost_phone_ends_that_accounts_sessions_and_tokens(pr
     assert statuses(*lost) == (200, 200)
     for button in presses:
         client_of(root).post("/accounts/", {"account": user.pk, "do": button})
-    assert (statuses(*lost), statuses(*others)) == ((302, 401), (200, 200))
+    assert statuses(*lost) == (302, 401)
+    assert statuses(*others) == (200, 200)
     assert signs_in()
 
 
 def test_reloading_after_making_a_token_makes_no_second_one(console, owner):
-    def form():
+    def form_on(page):
         return {"name": "Laptop", "days": 30, "once": re.search(r'name="once" value="(.+?)"', page)[1]}
 
     page = console.get("/tokens/").text
-    sent = form()
+    sent = form_on(page)
     page = console.post("/tokens/", sent).text
     assert "made already" in console.post("/tokens/", sent, follow=True).text
     assert owner.api_tokens.count() == 1
-    assert "Your new token" in console.post("/tokens/", form()).text
+    assert "Your new token" in console.post("/tokens/", form_on(page)).text

@@ -27,7 +27,8 @@ def test_a_newcomer_joins_by_the_mailed_link_which_a_scanner_does_not_use_up(con
         assert "The mail is queued" in offer(console)[0]
         run_pending_jobs()
     (link,) = links_in(mail[0])
-    assert (mail[0]["To"], "Mailed." in console.get(PAGE).text) == ("new@example.org", True)
+    assert mail[0]["To"] == "new@example.org"
+    assert "Mailed." in console.get(PAGE).text
     assert Client().get(link).status_code == 200
     assert "you are analyst" in client.post(link, NEWCOMER | {"email": "forged@example.org"}, follow=True).text
     assert roles(study) == {"owner@example.org": "owner", "new@example.org": "analyst"}

@@ -26,13 +26,14 @@ def test_the_overview_the_monitor_and_the_api_name_who_is_left(console, owner):
     consented_reader(study).until("final")
     finished_reader(study)
     for page in ("", "monitor/"):
-        text = console.get(STUDY + page).text
+        text = " ".join(console.get(STUDY + page).text.split())
         assert "Complete, with 1 reader left" in text
         assert "R001</a>: 0 of 2 cases, reading" in text
     assert "It cuts off 1 reader with cases left." in console.get(STUDY).text
     api = Api(owner)
     assert api("GET", "studies/short/")["completed_at"]
-    assert [one["pseudonym"] for one in api("GET", "studies/short/progress/readers/?only=awaited")] == ["R001"]
+    awaited = api("GET", "studies/short/progress/readers/?only=awaited")
+    assert [reader["pseudonym"] for reader in awaited] == ["R001"]
 
 
 def test_the_monitor_says_which_arm_keeps_the_study_open(console, owner):
@@ -62,13 +63,13 @@ def test_an_owner_reopens_in_the_console_and_a_refusal_keeps_what_was_typed(cons
     assert f"{STUDY}reopen/" in console.get(STUDY).text
     assert client_of(new_user("editor", study)).post(f"{STUDY}reopen/", {"reason": "More"}).status_code == 404
     refused = console.post(f"{STUDY}reopen/", {"reason": "Too few to compare", "readers": 1}).text
-    assert ("would close at once" in refused, "Too few to compare" in refused, state_after_sweep(study)) == (
-        True,
-        True,
-        "closed",
-    )
+    assert "would close at once" in refused
+    assert "Too few to compare" in refused
+    assert state_after_sweep(study) == "closed"
     page = console.post(f"{STUDY}reopen/", {"reason": "Too few to compare", "readers": 5}, follow=True).text
-    assert ("running again" in page, state_after_sweep(study), study.planned_readers) == (True, "running", 5)
+    assert "running again" in page
+    assert state_after_sweep(study) == "running"
+    assert study.planned_readers == 5
 
 
 def test_a_closing_date_is_typed_in_the_servers_time_zone(console, owner, settings):
@@ -78,12 +79,15 @@ def test_a_closing_date_is_typed_in_the_servers_time_zone(console, owner, settin
     state_after_sweep(study)
     assert "In Europe/Rome" in console.get(f"{STUDY}reopen/").text
     console.post(f"{STUDY}reopen/", {"reason": "More time", "closes": "2100-01-01T12:00"})
-    assert (state_after_sweep(study), study.closes_at.isoformat()) == ("running", "2100-01-01T11:00:00+00:00")
+    assert state_after_sweep(study) == "running"
+    assert study.closes_at.isoformat() == "2100-01-01T11:00:00+00:00"
 
 
 def test_an_owner_reopens_through_the_api(owner):
     close_study(launch_short_study(readers=2, by=owner))
     api = Api(owner)
     state = api("POST", "studies/short/reopen", reason="Too few", readers=6, closes=in_days(9).isoformat())
-    assert (state["state"], state["planned_readers"], state["closed_at"]) == ("running", 6, None)
+    assert state["state"] == "running"
+    assert state["planned_readers"] == 6
+    assert state["closed_at"] is None
     assert api("POST", "studies/short/reopen", 409, reason="Again")["detail"] == "The study is not closed."

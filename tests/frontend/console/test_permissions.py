@@ -20,6 +20,7 @@ from tests.making import case_rows, launch_study, load_plain, new_reader
 from tests.walk import ANALYSTS, ANYONE, EDITORS, MEMBERS, ROWS
 
 pytestmark = pytest.mark.django_db
+# Each secret starts with "zq", so that it appears in no page by chance.
 ANSWERS = ("zqfractured", "zqintact")
 FILES = {"report.html": "<p>zqoutcome</p>", "results.csv": "analysis,group,metric,estimate\n"}
 WRITES = re.compile(r'\s*(INSERT INTO|UPDATE|DELETE FROM) "?(?!studies_cacheentry)')
@@ -27,14 +28,15 @@ WRITES = re.compile(r'\s*(INSERT INTO|UPDATE|DELETE FROM) "?(?!studies_cacheentr
 
 def addresses(patterns, prefix="", namespace=""):
     """The name or route of each address, with its parameters."""
-    for one in patterns:
-        route = prefix + str(one.pattern)
-        if isinstance(one, URLResolver):
-            yield from addresses(
-                one.url_patterns, route, f"{namespace}{one.namespace}:" if one.namespace else namespace
-            )
+    for pattern in patterns:
+        route = prefix + str(pattern.pattern)
+        if isinstance(pattern, URLResolver):
+            inner_namespace = f"{namespace}{pattern.namespace}:" if pattern.namespace else namespace
+            yield from addresses(pattern.url_patterns, route, inner_namespace)
         else:
-            yield (namespace + one.name if one.name else route), re.findall(r"<(?:\w+:)?(\w+)>", route)
+            name = namespace + pattern.name if pattern.name else route
+            parameters = re.findall(r"<(?:\w+:)?(\w+)>", route)
+            yield name, parameters
 
 
 @pytest.fixture
@@ -53,6 +55,7 @@ def world(settings):
     for user in users.values():
         user.password = "usable$but-no-hash"
         user.save()
+
     visitor = new_reader(study, name="Zqname", email="zqaddress@example.org")
     visitor.until()
     roster.exclude_reader(visitor.reader, "zqoutcome was poor", owner)
@@ -60,15 +63,18 @@ def world(settings):
     report.files = {name: len(content) for name, content in FILES.items()}
     report.save()
     Job.objects.filter(report=report).update(state="done")
+
     token = visitor.reader.token
     clients = {name: client_of(user) for name, user in users.items()}
     clients |= {"stranger": Client(), "reader": Client(headers={"Authorization": f"Bearer {token}"})}
     clients["reader"].cookies["sessionid"] = token
+
     values = {"name": study.name, "pseudonym": "R001", "number": report.pk, "file": "report.html"}
     values |= {"colleague": users["monitor"].pk} | dict.fromkeys(("token", "code", "key"), "0" * 32)
     calculation = owner.calculations.create(job=Job.objects.create(kind="analysis", state="done"), files=report.files)
     offer = study.offers.create(email="offered@example.org", role="editor", expires_at=study.launched_at)
     values |= {"calculation": calculation.pk, "offer": offer.pk, "digest": study.draft.media["image0.png"]["digest"]}
+    # Who may know each secret.
     secrets = [
         (MEMBERS, ["zqtitle"]),
         (ANALYSTS, [*ANSWERS, "zqoutcome"]),
@@ -77,7 +83,7 @@ def world(settings):
     return SimpleNamespace(study=study, report=report, users=users, clients=clients, values=values, secrets=secrets)
 
 
-def ask(world, visitor, method, url, data):
+def send_and_undo(world, visitor, method, url, data):
     """The response, its text and what it wrote, with all that it did undone."""
     for name, content in FILES.items():
         for stored in (world.report.stored_name(name), f"calculations/{world.values['calculation']}/{name}"):
@@ -87,11 +93,12 @@ def ask(world, visitor, method, url, data):
     as_json = {"content_type": "application/json"} if url.startswith("/api/") and method != "GET" else {}
     written = []
 
-    def note(execute, sql, *more):
-        written.extend([sql] if WRITES.match(sql) else [])
+    def note_writes(execute, sql, *more):
+        if WRITES.match(sql):
+            written.append(sql)
         return execute(sql, *more)
 
-    with transaction.atomic(), connection.execute_wrapper(note):
+    with transaction.atomic(), connection.execute_wrapper(note_writes):
         response = getattr(client, method.lower())(url, data, **as_json)
         text = f"{response.headers} {response.getvalue().decode(errors='replace')}".lower()
         transaction.set_rollback(True)
@@ -100,40 +107,70 @@ def ask(world, visitor, method, url, data):
 
 
 def is_turned_away(response, visitor):
-    to_sign_in = response.status_code == 302 and response.url.startswith(reverse("account_login"))
-    return to_sign_in or response.status_code in ((401, 403, 404) if visitor in ("reader", "stranger") else (404,))
+    if response.status_code == 302 and response.url.startswith(reverse("account_login")):
+        return True
+    if visitor in ("reader", "stranger"):
+        return response.status_code in (401, 403, 404)
+    return response.status_code == 404
+
+
+def is_let_in(response, row):
+    sent_to_sign_in = "sign-in/?next" in response.get("Location", "")
+    return response.status_code in row.statuses and not sent_to_sign_in
+
+
+def fill_placeholders(world, given):
+    return {key: value.format(**world.values) if isinstance(value, str) else value for key, value in given.items()}
+
+
+def url_of(world, name, parameters, row):
+    if "/" in name:
+        return f"/{name}"
+    arguments = {key: world.values.get(key) for key in parameters}
+    return reverse(name, kwargs=arguments | fill_placeholders(world, row.arguments))
+
+
+def leaked_secrets(world, visitor, text):
+    leaked = []
+    for may_know, secrets in world.secrets:
+        if visitor not in may_know:
+            leaked += [secret for secret in secrets if secret in text]
+    return leaked
 
 
 def faults_of(world, name, parameters, row):
-    def filled(given):
-        return {key: value.format(**world.values) if isinstance(value, str) else value for key, value in given.items()}
-
-    arguments = {key: world.values.get(key) for key in parameters} | filled(row.arguments)
-    url = f"/{name}" if "/" in name else reverse(name, kwargs=arguments)
+    """Send the row's request as every visitor, and describe each response that is not as the row says."""
+    url = url_of(world, name, parameters, row)
+    data = fill_placeholders(world, row.data)
     for visitor in sorted(ANYONE):
         allowed = visitor in row.allowed
-        for method in {row.method} if allowed else {row.method, "GET"} - methods_of(name, visitor):
-            response, text, written = ask(world, visitor, method, url, filled(row.data))
+        methods = {row.method}
+        if not allowed:
+            methods = {row.method, "GET"} - allowed_methods(name, visitor)
+        for method in methods:
+            response, text, written = send_and_undo(world, visitor, method, url, data)
             where = f"{method} {name} as {visitor}: {response.status_code}"
-            if allowed and (response.status_code not in row.answers or "sign-in/?next" in response.get("Location", "")):
-                yield f"{where}, but should be let in"
-            if not allowed and not is_turned_away(response, visitor) and (method, response.status_code) != ("GET", 405):
-                yield f"{where}, but should be turned away"
-            if not allowed and written:
-                yield f"{where} wrote {written}"
-            if allowed and name == "console:close" and not written:
-                yield f"{where}: the walk sees no writes"
-            for may_know, secrets in world.secrets:
-                yield from (
-                    f"{where} shows {secret}" for secret in secrets if secret in text and visitor not in may_know
-                )
+            if allowed:
+                if not is_let_in(response, row):
+                    yield f"{where}, but should be let in"
+                # Closing always writes, which shows that this test would notice a forbidden write.
+                if name == "console:close" and not written:
+                    yield f"{where}: the walk sees no writes"
+            else:
+                takes_no_get = method == "GET" and response.status_code == 405
+                if not is_turned_away(response, visitor) and not takes_no_get:
+                    yield f"{where}, but should be turned away"
+                if written:
+                    yield f"{where} wrote {written}"
+            for secret in leaked_secrets(world, visitor, text):
+                yield f"{where} shows {secret}"
 
 
 def rows_of(name):
     return ROWS[name] if isinstance(ROWS[name], list) else [ROWS[name]]
 
 
-def methods_of(name, visitor):
+def allowed_methods(name, visitor):
     return {row.method for row in rows_of(name) if visitor in row.allowed}
 
 
@@ -141,14 +178,16 @@ def test_every_address_gives_each_visitor_only_what_their_role_allows(world):
     found = dict(addresses(get_resolver().url_patterns))
     faults = [f"{name} must be both an address and a row of tests/walk.py" for name in found.keys() ^ ROWS.keys()]
     for name in sorted(found.keys() & ROWS.keys()):
-        faults += [fault for row in rows_of(name) for fault in faults_of(world, name, found[name], row)]
+        for row in rows_of(name):
+            faults.extend(faults_of(world, name, found[name], row))
     assert not faults, "\n".join(faults)
 
 
 def test_a_study_without_access_looks_like_one_that_does_not_exist(world):
     client = world.clients["outsider"]
     hidden, missing = (client.get(f"/studies/{name}/") for name in ("short", "none"))
-    assert (hidden.status_code, missing.status_code) == (404, 404)
+    assert hidden.status_code == 404
+    assert missing.status_code == 404
     assert len(hidden.content) == len(missing.content)
 
 

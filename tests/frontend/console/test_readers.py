@@ -40,9 +40,8 @@ def test_a_list_is_shown_before_it_is_stored_and_what_identifies_is_no_attribute
     assert "second@example.org" in preview.text
     assert not Reader.objects.exists()
     assert "Added 2 readers. No mail was sent." in confirm(console, preview).text
-    assert set(
-        Invitation.objects.values_list("name", "email", "reader__attributes__site", "reader__attributes__phone")
-    ) == {
+    stored = Invitation.objects.values_list("name", "email", "reader__attributes__site", "reader__attributes__phone")
+    assert set(stored) == {
         ("First Reader", "first@example.org", "North", None),
         ("Second Reader", "second@example.org", "North", None),
     }
@@ -69,7 +68,9 @@ def test_without_a_mail_server_nothing_is_queued_or_claimed(console, study):
     page = console.post(f"{STUDY}mail/send/", {"what": "invitations"}, follow=True).text
     assert "so nothing was sent" in page
     assert "so nothing was sent" in press(console, reader, "mail")
-    assert (">Sent<" in page, reader.link in page, Job.objects.exists()) == (False, True, False)
+    assert ">Sent<" not in page
+    assert reader.link in page
+    assert not Job.objects.exists()
 
 
 def test_links_are_made_without_names_and_downloaded_as_text(console, study):
@@ -81,7 +82,8 @@ def test_links_are_made_without_names_and_downloaded_as_text(console, study):
     assert rows[2]["name"] == "'=1+1 <b>"
     assert study.audit.last().action == "links downloaded"
     found = console.get(f"{STUDY}readers/", {"q": "<B>\0"})
-    assert (list(found.context["page"]), "1+1 &lt;b&gt;" in found.text) == ([named], True)
+    assert list(found.context["page"]) == [named]
+    assert "1+1 &lt;b&gt;" in found.text
 
 
 def test_a_revoked_link_is_dead_and_a_new_one_goes_on_where_the_reader_was(console, study):
@@ -90,7 +92,8 @@ def test_a_revoked_link_is_dead_and_a_new_one_goes_on_where_the_reader_was(conso
     press(console, old.reader, "revoke")
     assert old.get().status_code == 404
     press(console, old.reader, "reissue")
-    assert (old.get().status_code, Visitor(old.reader).step["index"]) == (404, index)
+    assert old.get().status_code == 404
+    assert Visitor(old.reader).step["index"] == index
 
 
 def test_the_open_link_is_shown_and_can_be_replaced(console, owner):
@@ -106,7 +109,8 @@ def test_a_drop_outs_place_goes_to_the_next_reader(console, study):
     first.until("final")
     press(console, first.reader, "reopen")
     second.until("final")
-    assert (first.reader.state, second.reader.place) == ("replaced", first.reader.place)
+    assert first.reader.state == "replaced"
+    assert second.reader.place == first.reader.place
 
 
 def test_an_exclusion_has_a_reason_is_undone_and_renews_a_closed_studys_report(console, study):
@@ -116,7 +120,8 @@ def test_an_exclusion_has_a_reason_is_undone_and_renews_a_closed_studys_report(c
     assert Reader.objects.get().excluded == "Not a clinician"
     press(console, reader, "include")
     actions = [entry.action for entry in study.audit.order_by("pk")][-4:]
-    assert (reader.excluded, actions) == ("", ["excluded", "report", "included again", "report"])
+    assert reader.excluded == ""
+    assert actions == ["excluded", "report", "included again", "report"]
 
 
 @pytest.mark.parametrize("reason", ["Dr Long rushed", "will long rushed", "w@example.org rushed", "ID77 rushed"])
@@ -137,7 +142,8 @@ def test_consent_names_the_time_and_the_wording_that_was_shown(console, owner):
     first, second = (console.get(f"{STUDY}monitor/{name}/") for name in ("R001", "R002"))
     assert first.context["consent"].at == study.readers.get(pseudonym="R001").started_at
     assert "I agree. &lt;script&gt;" in first.text
-    assert ("text of version 1" in first.text, "text of version 2" in second.text) == (True, True)
+    assert "text of version 1" in first.text
+    assert "text of version 2" in second.text
 
 
 def test_two_editors_of_the_mail_do_not_overwrite_each_other_unawares(console, study):
@@ -177,7 +183,8 @@ def test_the_api_mends_attributes_and_leaves_the_identity(owner, study):
     new_reader(study, name="Zqname", attributes={"site": "Nroth", "ward": "7"})
     api = Client(headers={"Authorization": f"Bearer {tokens.issue_token(owner, 'script')}"})
     reply = api.put("/api/studies/short/readers/R001/", {"attributes": {"Site": "North"}}, "application/json").json()
-    assert (reply["name"], reply["attributes"]) == ("Zqname", {"site": "North", "ward": "7"})
+    assert reply["name"] == "Zqname"
+    assert reply["attributes"] == {"site": "North", "ward": "7"}
     assert not study.audit.filter(action="name or address changed").exists()
 
 
@@ -191,7 +198,8 @@ def test_the_list_says_sent_only_of_the_present_address_and_the_readers_page_kee
     assert "Invitation, to an earlier address" in page
     assert "has not been mailed to first@example.org" in page
     listed = console.get(f"{STUDY}readers/", {"only": "not_mailed"})
-    assert (">Sent<" in listed.text, list(listed.context["page"])) == (False, [reader])
+    assert ">Sent<" not in listed.text
+    assert list(listed.context["page"]) == [reader]
 
 
 def test_failed_mail_has_a_filter_until_the_address_is_mended(console, study):
@@ -205,7 +213,8 @@ def test_failed_mail_has_a_filter_until_the_address_is_mended(console, study):
         roster.change_identity(gone, "", "here@example.org")
         assert letters.retry_failed(study) == 0
     page = console.get(f"{STUDY}readers/").text
-    assert ("Mail failed" in page, "has not gone" in page) == (False, False)
+    assert "Mail failed" not in page
+    assert "has not gone" not in page
 
 
 def test_remind_now_says_who_gets_mail(console, study):

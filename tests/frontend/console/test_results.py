@@ -22,7 +22,11 @@ OPTIONS = [{"value": "yes", "label": "Broken"}, {"value": "no", "label": "Whole"
 
 def following(step):
     """Initial `no` is right on two of four cases, and the advice on three."""
-    return {"answer": "yes" if step["advice"] and step["advice"]["label"] == "Broken" else "no"} if step["case"] else {}
+    if not step["case"]:
+        return {}
+    if step["advice"] and step["advice"]["label"] == "Broken":
+        return {"answer": "yes"}
+    return {"answer": "no"}
 
 
 def stubborn(step):
@@ -33,11 +37,9 @@ def rows_in(content):
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
-def looks(study):
-    return [
-        (one.action, one.details.get("reason"))
-        for one in study.audit.filter(action__startswith="interim").order_by("pk")
-    ]
+def interim_looks(study):
+    entries = study.audit.filter(action__startswith="interim").order_by("pk")
+    return [(entry.action, entry.details.get("reason")) for entry in entries]
 
 
 @pytest.fixture
@@ -47,9 +49,8 @@ def study(owner):
         by=owner, task={"order": "fixed", "answer": {"type": "choice", "options": OPTIONS}}, analysis=QUICK
     )
     for site in ("North", "South"):
-        new_reader(study, name="Zqname", email=f"zq{site}@example.org", attributes={"site": site}).until(
-            decide=following
-        )
+        visitor = new_reader(study, name="Zqname", email=f"zq{site}@example.org", attributes={"site": site})
+        visitor.until(decide=following)
     excluded = new_reader(study)
     excluded.until(decide=stubborn)
     roster.exclude_reader(excluded.reader, "Not a clinician")
@@ -62,19 +63,21 @@ def test_while_the_study_runs_a_look_needs_a_reason_and_is_logged_and_marked(con
     refused = console.post(f"{RESULTS}new/", {"strata": "site"})
     assert 'value="site" id="id_strata_0" checked' in refused.text
     assert not console.post(f"{RESULTS}table/", {"table-name": "decisions.csv"}).streaming
-    assert (Report.objects.exists(), looks(study)) == (False, [])
+    assert not Report.objects.exists()
+    assert interim_looks(study) == []
 
     table = console.post(f"{RESULTS}table/", {"table-name": "decisions.csv", "table-reason": "A check"})
-    assert (table.streaming, len(rows_in(table.getvalue()))) == (True, 8)
+    assert table.streaming
+    assert len(rows_in(table.getvalue())) == 8
     assert 'filename="short-INTERIM-decisions.csv"' in table["Content-Disposition"]
     page = console.post(f"{RESULTS}new/", {"reason": "Safety board"}).url
     run_pending_jobs("report")
     assert "<iframe" not in console.get(page).text + console.get(RESULTS).text
-    assert looks(study) == [("interim download", "A check"), ("interim report", "Safety board")]
+    assert interim_looks(study) == [("interim download", "A check"), ("interim report", "Safety board")]
     assert "interim" in console.get(f"{page}view/report.html").getvalue().decode().lower()
     assert b"INTERIM" in console.get(f"{page}view/participant-flow.svg").getvalue()
     assert "-INTERIM-" in console.get(f"{page}files/results.csv")["Content-Disposition"]
-    assert looks(study)[2:] == [("interim look", None)] * 2
+    assert interim_looks(study)[2:] == [("interim look", None)] * 2
 
     close_study(study)
     assert "-INTERIM-" in console.get(f"{page}files/results.csv")["Content-Disposition"]
@@ -130,9 +133,8 @@ def test_a_failed_report_gives_its_reason_and_is_run_again(console, owner):
 def test_only_known_attributes_group_a_report(console, study):
     close_study(study)
     assert "not one of the available" in console.post(f"{RESULTS}new/", {"strata": "email"}).text
-    assert (
-        "3 at most" in console.post(f"{RESULTS}new/", {"strata": ["site", "truth", "skill", "confidence_level"]}).text
-    )
+    too_many = ["site", "truth", "skill", "confidence_level"]
+    assert "3 at most" in console.post(f"{RESULTS}new/", {"strata": too_many}).text
     assert study.reports.count() == 1
 
 

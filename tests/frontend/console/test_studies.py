@@ -30,7 +30,9 @@ def test_a_draft_that_changed_meanwhile_or_has_faults_is_not_launched(console, o
     assert "has changed" in console.post(f"{STUDY}launch/", {"revision": seen}, follow=True).text
     Draft.objects.update(data={"name": "short"})
     page = console.post(f"{STUDY}launch/", {"revision": seen + 1}, follow=True).text
-    assert ("has faults" in page, "Not ready to launch" in page, state()) == (True, True, "draft")
+    assert "has faults" in page
+    assert "Not ready to launch" in page
+    assert state() == "draft"
 
 
 def test_a_draft_is_deleted_with_its_copies_and_a_launched_study_never(console, study, owner):
@@ -65,4 +67,5 @@ def test_a_draft_refuses_what_needs_a_launch(console, owner):
     study = load_plain(by=owner)
     for page, data in (("close/", {}), ("results/new/", {}), ("results/table/", {"table-name": "readers.csv"})):
         assert not console.post(STUDY + page, data, follow=True).streaming
-    assert (state(), study.reports.exists()) == ("draft", False)
+    assert state() == "draft"
+    assert not study.reports.exists()

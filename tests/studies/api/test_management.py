@@ -24,26 +24,32 @@ from tests.making import Visitor, case_rows, launch_plain, launch_study, new_rea
 from tests.post import run_pending_jobs
 
 pytestmark = pytest.mark.django_db
+MINE = "studies/mine/"
 
 
 def conforms(body, schema):
     jsonschema.validate(body, {**schema, "components": openapi()["components"]})
 
 
-class Api:
-    """Each answer is held against the schema."""
+def documented_response(method, url, status):
+    django_route = resolve(url.partition("?")[0]).route
+    route = re.sub(r"<\w+:(\w+)>", r"{\1}", django_route)
+    operation = openapi()["paths"][f"/{route}"][method.lower()]
+    return operation["responses"][str(status)]
 
-    def __init__(self, user, **how):
-        self.client = Client(
-            headers={"Authorization": f"Bearer {tokens.issue_token(user, 'test', **how)}"}, enforce_csrf_checks=True
-        )
+
+class Api:
+    """A client with a user's token. It checks each response's status, and its body against the schema."""
+
+    def __init__(self, user, **token_options):
+        token = tokens.issue_token(user, "test", **token_options)
+        self.client = Client(headers={"Authorization": f"Bearer {token}"}, enforce_csrf_checks=True)
 
     def __call__(self, method, path, status=200, files=None, **body):
         as_json = {"content_type": "application/json"} if method != "GET" and not files else {}
         response = getattr(self.client, method.lower())(f"/api/{path}", files or body, **as_json)
         assert response.status_code == status, response.getvalue()
-        route = re.sub(r"<\w+:(\w+)>", r"{\1}", resolve(f"/api/{path}".partition("?")[0]).route)
-        content = openapi()["paths"][f"/{route}"][method.lower()]["responses"][str(status)].get("content", {})
+        content = documented_response(method, f"/api/{path}", status).get("content", {})
         if "application/json" not in content:
             return response.getvalue()
         conforms(response.json(), content["application/json"]["schema"])
@@ -61,6 +67,14 @@ def test_the_schema_is_valid_and_has_every_address():
     assert set(re.findall(r'href="#([\w-]+)"', page)) <= set(re.findall(r' id="([\w-]+)"', page))
 
 
+def test_renamed_bodies_keep_their_names_in_the_schema():
+    components = openapi()["components"]["schemas"]
+    assert components["Deed"]["title"] == "Deed"
+    assert components["Post"]["title"] == "Post"
+    assert "ReaderAction" not in components
+    assert "MailToSend" not in components
+
+
 def test_the_schema_describes_every_screen_of_a_reader():
     rows = [case_rows(1)[0] | {"use": "practice", "case": "p"}, *case_rows(1)]
     arms = [{"name": "all", "flow": "separate"}]
@@ -69,7 +83,8 @@ def test_the_schema_describes_every_screen_of_a_reader():
     for study in (launch_study(rows, screen={"width": 1}, open_link={"completion_code": "C"}), waiting):
         visitor = new_reader(study)
         while True:
-            conforms(step := visitor.step, {"$ref": "#/components/schemas/Step"})
+            step = visitor.step
+            conforms(step, {"$ref": "#/components/schemas/Step"})
             kinds.add(step["kind"])
             if step["kind"] in ("wait", "end"):
                 break
@@ -78,50 +93,52 @@ def test_the_schema_describes_every_screen_of_a_reader():
 
 
 def test_a_study_goes_from_nothing_to_erasure_through_the_api():
-    api, at = Api(new_user()), "studies/mine/"
+    api = Api(new_user())
     assert api("POST", "studies/", 201, title="Mine", question="Broken?")["state"] == "draft"
-    assert api("POST", f"{at}launch", 422)["faults"][0]["file"] == "cases.csv"
+    assert api("POST", f"{MINE}launch", 422)["faults"][0]["file"] == "cases.csv"
     folder = {"own.csv": "id,file,ct,ai\na,a,yes,yes\nb,b,,yes\n", "a.png": picture("a"), "b.png": picture("b")}
-    api("POST", f"{at}draft/files/", 202, files={"file": SimpleUploadedFile("all.zip", zipped(folder))})
-    assert api("GET", f"{at}draft")["busy"]
+    api("POST", f"{MINE}draft/files/", 202, files={"file": SimpleUploadedFile("all.zip", zipped(folder))})
+    assert api("GET", f"{MINE}draft")["busy"]
     run_pending_jobs("import")
-    assert api("GET", f"{at}draft/matching")["columns"] == ["id", "file", "ct", "ai"]
+    assert api("GET", f"{MINE}draft/matching")["columns"] == ["id", "file", "ct", "ai"]
     matching = {"columns": {"case": "id", "image": "file", "truth": "ct", "advice": "ai"}}
-    assert api("PUT", f"{at}draft/matching", 409, revision=1, matching=matching)["code"] == "conflict"
-    draft = api("PUT", f"{at}draft/matching", revision=2, matching=matching)
+    assert api("PUT", f"{MINE}draft/matching", 409, revision=1, matching=matching)["code"] == "conflict"
+    draft = api("PUT", f"{MINE}draft/matching", revision=2, matching=matching)
     quick = {"analysis": {"options": {"analyses": ["influence"], "resamples": 100}}}
-    api("PUT", f"{at}draft", revision=3, design=draft["design"] | quick)
+    api("PUT", f"{MINE}draft", revision=3, design=draft["design"] | quick)
     run_pending_jobs("prepare")
-    assert api("GET", f"{at}draft")["ready"]
-    assert [one["state"] for one in api("GET", f"{at}jobs/")] == ["done", "done"]
-    assert api("POST", f"{at}launch", revision=4)["state"] == "running"
-    assert hashlib.sha256(api("GET", f"{at}versions/1")).hexdigest() == api("GET", f"{at}versions/")[0]["digest"]
+    assert api("GET", f"{MINE}draft")["ready"]
+    assert [one["state"] for one in api("GET", f"{MINE}jobs/")] == ["done", "done"]
+    assert api("POST", f"{MINE}launch", revision=4)["state"] == "running"
+    assert hashlib.sha256(api("GET", f"{MINE}versions/1")).hexdigest() == api("GET", f"{MINE}versions/")[0]["digest"]
 
-    added = api("POST", f"{at}readers/", 201, readers=[{"email": "a@example.org"}, {"email": "A@example.org"}, {}])
-    assert (len(added["readers"]), added["skipped"], added["queued"]) == (2, ["A@example.org"], 0)
+    added = api("POST", f"{MINE}readers/", 201, readers=[{"email": "a@example.org"}, {"email": "A@example.org"}, {}])
+    assert len(added["readers"]) == 2
+    assert added["skipped"] == ["A@example.org"]
+    assert added["queued"] == 0
     for reader in Reader.objects.all():
         Visitor(reader).until()
-    assert api("GET", f"{at}progress")["finished"] == 2
-    api("PUT", f"{at}readers/R001/exclusion", 204, reason="Too quick")
-    assert [one["pseudonym"] for one in api("GET", f"{at}progress/readers/", only="excluded")] == ["R001"]
-    assert "stalled" in api("GET", f"{at}readers/", 400, only="staled")["detail"]
-    api("PUT", f"{at}readers/R001/", name="First Reader")
-    assert api("PUT", f"{at}readers/R001/", email="first@example.org")["name"] == "First Reader"
-    assert api("POST", f"{at}readers/R001/", action="revoke")["link"] == ""
-    assert api("GET", f"{at}tables/decisions.csv", 409)["code"] == "interim"
-    assert len(api("GET", f"{at}tables/decisions.csv", reason="Safety").splitlines()) == 3
+    assert api("GET", f"{MINE}progress")["finished"] == 2
+    api("PUT", f"{MINE}readers/R001/exclusion", 204, reason="Too quick")
+    assert [one["pseudonym"] for one in api("GET", f"{MINE}progress/readers/", only="excluded")] == ["R001"]
+    assert "stalled" in api("GET", f"{MINE}readers/", 400, only="staled")["detail"]
+    api("PUT", f"{MINE}readers/R001/", name="First Reader")
+    assert api("PUT", f"{MINE}readers/R001/", email="first@example.org")["name"] == "First Reader"
+    assert api("POST", f"{MINE}readers/R001/", action="revoke")["link"] == ""
+    assert api("GET", f"{MINE}tables/decisions.csv", 409)["code"] == "interim"
+    assert len(api("GET", f"{MINE}tables/decisions.csv", reason="Safety").splitlines()) == 3
 
-    assert api("POST", f"{at}draft/truth", revision=4, cases=[{"case": "b", "truth": "no"}])["changes"] == 1
-    assert api("POST", f"{at}versions/", reason="Histology") == {"changed": True}
-    assert api("GET", f"{at}truths/")[-1]["labels"] == {"main": {"a": "yes", "b": "no"}}
-    api("POST", f"{at}close")
+    assert api("POST", f"{MINE}draft/truth", revision=4, cases=[{"case": "b", "truth": "no"}])["changes"] == 1
+    assert api("POST", f"{MINE}versions/", reason="Histology") == {"changed": True}
+    assert api("GET", f"{MINE}truths/")[-1]["labels"] == {"main": {"a": "yes", "b": "no"}}
+    api("POST", f"{MINE}close")
     run_pending_jobs("report")
-    (report,) = api("GET", f"{at}reports/")
-    assert len(api("GET", f"{at}reports/{report['id']}/bundle.zip")) == report["files"]["bundle.zip"]
-    api("POST", f"{at}readers/R002/erasure", 204, reason="Asked for it")
-    api("GET", f"{at}reports/{report['id']}/bundle.zip", 404)
-    trail = {(one["actor"], one["action"]) for one in api("GET", f"{at}audit/")}
-    assert {("owner@example.org", deed) for deed in ("launched", "interim download", "erased")} <= trail
+    (report,) = api("GET", f"{MINE}reports/")
+    assert len(api("GET", f"{MINE}reports/{report['id']}/bundle.zip")) == report["files"]["bundle.zip"]
+    api("POST", f"{MINE}readers/R002/erasure", 204, reason="Asked for it")
+    api("GET", f"{MINE}reports/{report['id']}/bundle.zip", 404)
+    trail = {(one["actor"], one["action"]) for one in api("GET", f"{MINE}audit/")}
+    assert {("owner@example.org", action) for action in ("launched", "interim download", "erased")} <= trail
 
 
 @pytest.mark.parametrize(
@@ -174,13 +191,14 @@ def test_a_token_is_shown_once_stored_as_a_hash_and_ends_when_revoked():
 
 def test_a_token_has_its_users_role_and_no_more_than_it_was_made_for():
     study = launch_plain(by=new_user())
-    monitor, reading = Api(new_user("monitor", study)), Api(new_user("editor", study), read_only=True, days=1)
+    monitor = Api(new_user("monitor", study))
+    read_only = Api(new_user("editor", study), read_only=True, days=1)
     monitor("GET", "studies/short/progress")
     monitor("GET", "studies/short/draft", 404)
-    reading("GET", "studies/short/draft")
-    reading("POST", "studies/short/close", 403)
+    read_only("GET", "studies/short/draft")
+    read_only("POST", "studies/short/close", 403)
     ApiToken.objects.filter(read_only=True).update(expires_at=timezone.now() - timedelta(seconds=1))
-    reading("GET", "studies/", 401)
+    read_only("GET", "studies/", 401)
     User.objects.update(is_active=False)
     monitor("GET", "studies/", 401)
 
