@@ -9,8 +9,11 @@ from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
 NOTHING = "none"
-IN_THOUSANDS = re.compile(r"[-+]?\d{1,3}(\s\d{3})+([.,]\d+)?")
 MEDIA_KINDS = ("heatmap", "mask", "overlay", "image", "clip")
+# In `1,234` the comma could be a decimal mark or stand between thousands.
+AMBIGUOUS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+SPACED_THOUSANDS = re.compile(r"[-+]?\d{1,3}(\s\d{3})+([.,]\d+)?")
+DRIVE_LETTER = re.compile("[A-Za-z]:")
 
 
 @with_config(ConfigDict(extra="forbid", use_attribute_docstrings=True))
@@ -31,41 +34,51 @@ class FeatureOnScreen(TypedDict):
 
 
 def parse_number(cell: str) -> float | None:
-    """The number in a cell, if it holds one. `1,234` could be read in two ways, so it is none."""
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
+    """The number in a cell, or None if it holds no number that can be read in only one way."""
+    if AMBIGUOUS_COMMA.fullmatch(cell):
         return None
-    if IN_THOUSANDS.fullmatch(cell):
+    if SPACED_THOUSANDS.fullmatch(cell):
         cell = "".join(cell.split())
     try:
         value = float(cell.replace(",", "."))
     except ValueError:
         return None
-    return value if math.isfinite(value) else None
+    if not math.isfinite(value):
+        return None
+    return value
 
 
 def parse_path(cell: str) -> str:
     """A path inside the study's folder, in one spelling."""
     cleaned = posixpath.normpath(cell.strip().replace("\\", "/"))
-    if cleaned.split("/")[0] in ("", ".", "..") or re.match("[A-Za-z]:", cleaned):
+    first_name = cleaned.split("/")[0]
+    if first_name in ("", ".", "..") or DRIVE_LETTER.match(cleaned):
         raise ValueError(f"'{cell}' is not inside the study's folder. Move it there, and give the path from there")
     return cleaned
 
 
 def folders_of(files: Iterable[str]) -> set[str]:
     """Every folder that holds one of these paths, at any depth."""
-    found: set[str] = set()
-    while files := {name.rpartition("/")[0] for name in files} - {""}:
-        found |= files
-    return found
+    folders: set[str] = set()
+    parents = _parents_of(files)
+    while parents:
+        folders |= parents
+        parents = _parents_of(parents)
+    return folders
 
 
-def _items(cell: str) -> list[str]:
+def _parents_of(paths: Iterable[str]) -> set[str]:
+    return {name.rpartition("/")[0] for name in paths} - {""}
+
+
+def _split_items(cell: str) -> list[str]:
     return [item.strip() for item in cell.split("|") if item.strip()]
 
 
 def parse_features(cell: str) -> list[FeatureOnScreen]:
+    """Such as `Size: 0.4 | Age: -0.2`."""
     found = []
-    for item in _items(cell):
+    for item in _split_items(cell):
         name, _, written_weight = item.rpartition(":")
         weight = parse_number(written_weight.strip())
         if not name.strip() or weight is None:
@@ -75,12 +88,13 @@ def parse_features(cell: str) -> list[FeatureOnScreen]:
 
 
 def parse_boxes(cell: str) -> list[BoxOnScreen]:
-    return [_box(item) for item in _items(cell)]
+    """Such as `10 20 64 48: Nodule | 5 5 30 30 12`. A fifth number is the slice, counted from 1."""
+    return [_parse_box(item) for item in _split_items(cell)]
 
 
-def _box(item: str) -> BoxOnScreen:
-    place, _, label = item.partition(":")
-    parsed = [parse_number(word) for word in place.split()]
+def _parse_box(item: str) -> BoxOnScreen:
+    position, _, label = item.partition(":")
+    parsed = [parse_number(word) for word in position.split()]
     numbers = [value for value in parsed if value is not None]
     if None in parsed or len(numbers) not in (4, 5):
         raise ValueError("Write boxes as 'x y width height: label | ...' in pixels, with the slice as a fifth number")
@@ -92,17 +106,24 @@ def _box(item: str) -> BoxOnScreen:
 
 
 def parse_similar_cases(cell: str) -> list[tuple[str, str]]:
-    """The path and caption of each similar case."""
-    pairs = [item.partition(": ") for item in _items(cell)]
-    return [(parse_path(name), caption.strip()) for name, _, caption in pairs]
+    """The path and the caption of each similar case, from a cell such as `a.png: Benign | b.png`."""
+    found = []
+    for item in _split_items(cell):
+        name, _, caption = item.partition(": ")
+        found.append((parse_path(name), caption.strip()))
+    return found
 
 
-def media_in(kind: str, cell: str) -> list[str]:
-    """The paths that a cell of this kind names, once it is known to be well formed."""
+def paths_in_explanation(kind: str, cell: str) -> list[str]:
+    """The paths that an explanation's cell names. It also parses the kinds that name none, to raise their errors."""
     if cell.lower() == NOTHING:
         return []
+    if kind in MEDIA_KINDS:
+        return [parse_path(cell)]
     if kind == "similar":
         return [name for name, _ in parse_similar_cases(cell)]
-    if parser := {"features": parse_features, "boxes": parse_boxes}.get(kind):
-        parser(cell)
-    return [parse_path(cell)] if kind in MEDIA_KINDS else []
+    if kind == "features":
+        parse_features(cell)
+    if kind == "boxes":
+        parse_boxes(cell)
+    return []

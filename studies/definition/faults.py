@@ -1,7 +1,7 @@
 """What is wrong with a study, where, and what to do about it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from difflib import get_close_matches
 
@@ -58,6 +58,12 @@ class FaultyStudy(Exception):
     def __init__(self, faults: Iterable[Fault]) -> None:
         self.faults = list(faults)
         super().__init__("\n".join(str(fault) for fault in self.faults))
+
+
+def faults_under(parents: Key, faults: Iterable[Fault]) -> Iterator[Fault]:
+    """The faults of a part, with keys that start at the whole. `parents` is the key of the part."""
+    for fault in faults:
+        yield fault.under(*parents)
 
 
 def _join(separator: str, *parts: str) -> str:

@@ -1,6 +1,5 @@
 """What a launched study's draft would make of it, and what stands in the way."""
 
-import re
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
@@ -23,15 +22,22 @@ CLOSED = "The study is closed. Only its truth, its excluded cases and the column
 
 def correction_faults(study: Study, old: Protocol, new: Protocol) -> list[Fault]:
     """What `new` changes that no correction may. What a case shows can change until someone has answered on it."""
+    # Most corrections would pass even if every case had been answered, which spares the query.
     if not impossible_changes(old, new, seen=old.cases):
         return []
-    answered = PlannedStep.objects.filter(reader__study=study, index__lt=F("reader__position")).exclude(case="")
-    return impossible_changes(old, new, set(answered.values_list("task", "case").distinct()))
+    answered_steps = PlannedStep.objects.filter(reader__study=study, index__lt=F("reader__position"))
+    answered_cases = answered_steps.exclude(case="").values_list("task", "case").distinct()
+    return impossible_changes(old, new, set(answered_cases))
 
 
 def next_version(old: Protocol, new: Protocol) -> Protocol:
-    """Plans are drawn from the truth as it was at launch, so that every reader meets the same simulated advice."""
-    grid = _with_truth_of(old.grid, new.grid) | {"file": old.grid["file"], "numbers": old.grid["numbers"]}
+    """`new` with the truth of `old`.
+
+    Plans are drawn from the truth as it was at launch, so that every reader meets the same simulated advice.
+    """
+    grid = _with_truth_of(old.grid, new.grid)
+    grid["file"] = old.grid["file"]
+    grid["numbers"] = old.grid["numbers"]
     return replace(new, grid=grid, media={**old.media, **new.media})
 
 
@@ -39,8 +45,10 @@ def comes_too_late(study: Study, old: Protocol, new: Protocol) -> bool:
     """Whether it changes how a closed study was run."""
     if study.state != Study.State.CLOSED:
         return False
+    # The columns that it publishes may still change, so they are left out of the comparison.
     definition = new.definition.model_copy(update={"keep_columns": old.definition.keep_columns})
-    return next_version(old, replace(new, definition=definition)).canonical() != old.canonical()
+    proposed = next_version(old, replace(new, definition=definition))
+    return proposed.canonical() != old.canonical()
 
 
 def excuse_inherited_faults(study: Study, checked: Checked, media: Mapping[str, Prepared]) -> None:
@@ -50,62 +58,76 @@ def excuse_inherited_faults(study: Study, checked: Checked, media: Mapping[str, 
     """
     if not any(fault.excusable for fault in checked.faults):
         return
-    protocol = protocol_of(study)
-    in_force, media_in_force = _check_in_force(protocol, checked.grid)
+    in_force, media_in_force = _check_in_force(protocol_of(study), checked.grid)
     inherited = set(_identities(in_force, media_in_force).values())
     identities = _identities(checked, media)
-    excused = {fault for fault, identity in identities.items() if identity in inherited}
-    checked.notes[:0] = [fault for fault in checked.faults if fault in excused]
-    checked.faults = [fault for fault in checked.faults if fault not in excused]
+    checked.turn_into_notes({fault for fault, identity in identities.items() if identity in inherited})
     excuse_ignored_keys(checked)
 
 
 def excuse_ignored_keys(checked: Checked) -> None:
-    """In a launched study's notes. To remove such a key would be a change of plan, so its remedy does not hold."""
-    ignored = ignored_keys(checked.definition, checked.cases) if checked.definition else []
-    for at, note in enumerate(checked.notes):
-        if replace(note, line=None) in ignored:
-            cause = note.message.partition(". ")[0]
-            checked.notes[at] = replace(note, problem=f"{cause}. The study was launched with this, and it can stay.")
+    """Tell a launched study to keep the keys that it ignores, since to remove one would be a change of plan."""
+    if not checked.definition:
+        return
+    ignored = {(fault.code, fault.key) for fault in ignored_keys(checked.definition, checked.cases)}
+    remedy = "The study was launched with this, and it can stay."
+    for index, note in enumerate(checked.notes):
+        if (note.code, note.key) in ignored:
+            checked.notes[index] = replace(note, code="launched_with_ignored_key", remedy=remedy)
 
 
 def _check_in_force(protocol: Protocol, draft_grid: Grid | None) -> tuple[Checked, dict[str, Prepared]]:
-    """With the draft's truth, which is recorded whatever it does to the plan."""
+    """Check the version in force with the draft's truth, since a truth is recorded whatever it does to the plan."""
     grid = protocol.grid
     if draft_grid and len(draft_grid["rows"]) == len(grid["rows"]):
         grid = _with_truth_of(draft_grid, grid)
     stored = Medium.objects.in_bulk(set(protocol.media.values()))
-    media = {
-        path: Prepared(digest=digest, manifest=stored[digest].manifest, faults=[], warnings=stored[digest].warnings)
-        for path, digest in protocol.media.items()
-    }
+    media = {}
+    for path, digest in protocol.media.items():
+        row = stored[digest]
+        media[path] = Prepared(digest=digest, manifest=row.manifest, faults=[], warnings=row.warnings)
     checked = check(protocol.definition.model_dump(mode="json", exclude_defaults=True), grid, media)
     add_media_faults(checked, media)
     return checked, media
 
 
 def _identities(checked: Checked, media: Mapping[str, Prepared]) -> dict[Fault, Hashable]:
-    """An excusable fault stays the same one while its place, its file and its words do. Its figures may move."""
-    cases = {case.row: (case.task, case.id) for case in checked.cases}
-    files: dict[tuple[int, Key], str] = {
-        (use.case.row, (use.column,)): media[use.path]["digest"] for use in checked.uses if use.path in media
-    }
+    """What tells each excusable fault from all others, also in another version.
+
+    That is its code, its key and its values, and for a cell its case and the content of the file that the cell names.
+    """
+    cases_by_row: dict[int | None, tuple[str, str]] = {case.row: (case.task, case.id) for case in checked.cases}
+    digests_by_cell: dict[tuple[int | None, Key], str] = {}
+    for use in checked.uses:
+        if use.path in media:
+            digests_by_cell[use.case.row, (use.column,)] = media[use.path]["digest"]
+
     identities: dict[Fault, Hashable] = {}
     for fault in checked.faults:
         if fault.excusable:
-            row, words = fault.row or 0, re.sub(r"\d+", "", fault.message)
-            identities[fault] = (fault.key, cases.get(row), files.get((row, fault.key)), words)
+            case = cases_by_row.get(fault.row)
+            digest = digests_by_cell.get((fault.row, fault.key))
+            identities[fault] = (fault.code, fault.key, frozenset(fault.values.items()), case, digest)
     return identities
 
 
 def _with_truth_of(source: Grid, grid: Grid) -> Grid:
-    """`grid` with the truth and the exclusions of `source`, and its columns in the order of that."""
-    columns = {name: cells for name, cells in _by_column(grid).items() if name.lower() not in VERSIONED_APART}
-    columns |= {name: cells for name, cells in _by_column(source).items() if name.lower() in VERSIONED_APART}
-    names = [name for name in dict.fromkeys([*source["columns"], *columns]) if name in columns]
-    rows = [list(row) for row in zip(*(columns[name] for name in names), strict=True)]
+    """`grid` with the truth and the exclusions of `source`. The columns that `source` has come first, in its order."""
+    columns = {}
+    for name, cells in _cells_by_column(grid).items():
+        if name.lower() not in VERSIONED_APART:
+            columns[name] = cells
+    for name, cells in _cells_by_column(source).items():
+        if name.lower() in VERSIONED_APART:
+            columns[name] = cells
+
+    names_in_order = dict.fromkeys([*source["columns"], *columns])
+    names = [name for name in names_in_order if name in columns]
+    cells_in_order = [columns[name] for name in names]
+    rows = [list(row) for row in zip(*cells_in_order, strict=True)]
     return Grid(file=grid["file"], columns=names, rows=rows, numbers=grid["numbers"])
 
 
-def _by_column(grid: Grid) -> dict[str, tuple[str, ...]]:
-    return dict(zip(grid["columns"], zip(*grid["rows"], strict=True), strict=True))
+def _cells_by_column(grid: Grid) -> dict[str, tuple[str, ...]]:
+    transposed = zip(*grid["rows"], strict=True)
+    return dict(zip(grid["columns"], transposed, strict=True))

@@ -1,7 +1,7 @@
 """Frozen protocols and their media. Neither changes while its version exists, so each process reads them once.
 
-A digest alone is no key. It leaves out what is private, media that no version names are deleted, and a later release
-may prepare them otherwise.
+A digest alone would be a wrong key for these caches. A protocol's digest leaves out what is private. And a medium that
+no version names is deleted, after which a later release may prepare the same file in another way.
 """
 
 from dataclasses import replace
@@ -14,18 +14,21 @@ from studies.protocol.frozen import Protocol
 
 @lru_cache(maxsize=32)
 def frozen_protocol(digest: str, frozen_at: datetime) -> Protocol:
-    canonical = Version.objects.filter(digest=digest, created_at=frozen_at).values_list("canonical", flat=True)[0]
+    versions = Version.objects.filter(digest=digest, created_at=frozen_at)
+    canonical = versions.values_list("canonical", flat=True)[0]
     protocol = Protocol.thaw(bytes(canonical))
-    manifests = Medium.objects.filter(digest__in=set(protocol.media.values())).values_list("digest", "manifest")
-    return replace(protocol, manifests=dict(manifests))
+    media = Medium.objects.filter(digest__in=set(protocol.media.values()))
+    return replace(protocol, manifests=dict(media.values_list("digest", "manifest")))
 
 
 def protocol_of(study: Study) -> Protocol:
     """The current protocol of a launched study."""
     assert study.version_id, "A draft has no protocol"
-    return frozen_protocol(*Version.objects.values_list("digest", "created_at").get(pk=study.version_id))
+    digest, frozen_at = Version.objects.values_list("digest", "created_at").get(pk=study.version_id)
+    return frozen_protocol(digest, frozen_at)
 
 
 @lru_cache(maxsize=4096)
 def stored_medium(protocol: Protocol, digest: str) -> Medium:
+    """`protocol` is only part of the cache's key."""
     return Medium.objects.get(digest=digest)

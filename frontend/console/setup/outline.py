@@ -1,20 +1,24 @@
 """The diagram of a study's flow. It is read off a real plan for each arm, so it cannot differ from what readers get."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from studies.definition.checks.case_rules import MISSING_FILE
 from studies.definition.study import Arm, Definition
 from studies.drafts.review import Review
 from studies.plurals import counted
+from studies.protocol.frozen import Protocol
 from studies.protocol.plan import draw_plan
 from studies.protocol.steps import Step, opening_steps
 
-PAGES = {"tasks": "Choice of tasks", "task": "Task instructions"}
+STEP_LABELS = {"tasks": "Choice of tasks", "task": "Task instructions"}
 
 
 @dataclass
 class Box:
+    """`tone` is its CSS class. A box with others `inside` is a loop over cases."""
+
     label: str
     note: str = ""
     tone: str = ""
@@ -25,66 +29,105 @@ class Box:
 class Outline:
     arm: Arm
     share: float
+    """Its part of the readers, in per cent."""
     boxes: list[Box]
 
 
 def arm_outlines(found: Review) -> list[Outline]:
     """Empty while the design or the table has faults. Missing files do not matter."""
-    unsound = set(found.checked.faults).difference(found.media_faults)
-    if not found.protocol or any("' is missing." not in fault.message for fault in unsound):
+    protocol = found.protocol
+    faults = set(found.checked.faults).difference(found.media_faults)
+    if not protocol or any(fault.code != MISSING_FILE for fault in faults):
         return []
-    study = found.protocol.definition
-    drawn = []
-    for arm in study.arms:
-        alone = replace(found.protocol, definition=study.model_copy(update={"arms": [arm]}))
-        steps = [*opening_steps(study), *draw_plan(alone, "[]", 0).steps]
-        practice = {key for key, case in alone.cases.items() if case.use == "practice"}
-        share = 100 * arm.weight / sum(one.weight for one in study.arms)
-        drawn.append(Outline(arm, share, list(_boxes(study, steps, practice))))
-    return drawn
+    arms = protocol.definition.arms
+    total_weight = sum(arm.weight for arm in arms)
+    return [Outline(arm, 100 * arm.weight / total_weight, _boxes_of_arm(protocol, arm)) for arm in arms]
 
 
-def _boxes(study: Definition, steps: Sequence[Step], practice: set[tuple[str, str]]) -> Iterator[Box]:
-    several = len({step.sitting for step in steps if step.sitting}) > 1
-    shown = [step for step in steps if step.key != "break" and (step.key != "sitting" or step.washout_after)]
+def _boxes_of_arm(protocol: Protocol, arm: Arm) -> list[Box]:
+    study = protocol.definition
+    # With no other arm, the first reader is sure to get this one.
+    with_one_arm = replace(protocol, definition=study.model_copy(update={"arms": [arm]}))
+    steps = [*opening_steps(study), *draw_plan(with_one_arm, "[]", 0).steps]
+    practice_cases = {key for key, case in with_one_arm.cases.items() if case.use == "practice"}
+    sittings = {step.sitting for step in steps if step.sitting}
 
-    def run(step: Step) -> tuple[object, ...]:
-        return (step.task, step.sitting, (step.task, step.case) in practice) if step.case else (step.index,)
+    def is_practice(step: Step) -> bool:
+        return (step.task, step.case) in practice_cases
 
-    for key, group in groupby(shown, run):
-        first, *_ = reads = list(group)
+    def box_of(step: Step) -> Hashable:
+        """The cases of one task in one sitting share a box, and so do its practice cases."""
+        if step.case:
+            return step.task, step.sitting, is_practice(step)
+        return step.index
+
+    boxes = []
+    drawn_steps = [step for step in steps if _is_drawn(step)]
+    for _, group in groupby(drawn_steps, box_of):
+        steps_in_box = list(group)
+        first = steps_in_box[0]
         if first.key == "sitting":
-            if days := study.schedule.washout_days:
-                yield Box("Washout", f"{days:g} days", "wait")
-        elif not first.case:
-            page = next((one for one in study.questionnaires if one.name == first.reveals.get("page")), None)
-            yield (
-                Box(page.title or page.name, "questionnaire") if page else Box(PAGES.get(first.key, first.key.title()))
-            )
+            if study.schedule.washout_days:
+                boxes.append(Box("Washout", f"{study.schedule.washout_days:g} days", "wait"))
+        elif first.case:
+            boxes.append(_loop_box(study, steps_in_box, is_practice(first), names_sitting=len(sittings) > 1))
         else:
-            task = study.task(first.task)
-            count = counted(len({step.turn for step in reads}), "practice case" if key[2] else "case")
-            where = [f"Sitting {first.sitting}"] * several + [task.title or task.name] * (len(study.tasks) > 1)
-            yield Box(" · ".join([*where, count]), inside=list(_read(reads, bool(task.confidence))))
+            boxes.append(_page_box(study, first))
+    return boxes
 
 
-def _read(steps: Sequence[Step], confidence: bool) -> Iterator[Box]:
-    """The steps of one case. What only some cases get says on how many."""
-    keys = dict.fromkeys(step.key for step in steps)
+def _is_drawn(step: Step) -> bool:
+    """Breaks are left out, and so is the start of a sitting that follows no washout."""
+    if step.key == "sitting":
+        return bool(step.washout_after)
+    return step.key != "break"
+
+
+def _page_box(study: Definition, step: Step) -> Box:
+    for questionnaire in study.questionnaires:
+        if questionnaire.name == step.reveals.get("page"):
+            return Box(questionnaire.title or questionnaire.name, "questionnaire")
+    return Box(STEP_LABELS.get(step.key, step.key.title()))
+
+
+def _loop_box(study: Definition, steps: Sequence[Step], is_practice: bool, names_sitting: bool) -> Box:
+    """Its label is such as `Sitting 2 · Knees · 40 cases`."""
+    task = study.task(steps[0].task)
+    label_parts = []
+    if names_sitting:
+        label_parts.append(f"Sitting {steps[0].sitting}")
+    if len(study.tasks) > 1:
+        label_parts.append(task.title or task.name)
+    reads = {step.turn for step in steps}
+    label_parts.append(counted(len(reads), "practice case" if is_practice else "case"))
+    inside = list(_boxes_of_a_read(steps, asks_confidence=bool(task.confidence)))
+    return Box(" · ".join(label_parts), inside=inside)
+
+
+def _boxes_of_a_read(steps: Sequence[Step], asks_confidence: bool) -> Iterator[Box]:
+    """What happens on each case of a loop. What only some of them get says on how many."""
+    keys = list(dict.fromkeys(step.key for step in steps))
+    decisions = [key for key in keys if key != "feedback"]
+    first_with_advice = "intermediate" if "intermediate" in keys else "final"
     finals = [step.reveals for step in steps if step.key == "final"]
+    advised = [reveals for reveals in finals if reveals["advice"]]
+    explained = [reveals for reveals in finals if reveals.get("explanations")]
 
-    def on(count: int) -> str:
-        return "" if count == len(finals) else f"on {count} of {len(finals)}"
-
-    advice = Box("Advice", on(sum(bool(reveals["advice"]) for reveals in finals)), "advice")
-    explained = [reveals["explanations"] for reveals in finals if reveals.get("explanations")]
     for key in keys:
-        if key == "intermediate" or (key == "final" and "intermediate" not in keys):
-            yield advice
+        if key == first_with_advice:
+            yield Box("Advice", _on_how_many(len(advised), len(finals)), "advice")
         if key == "final" and explained:
-            yield Box("Explanation", " ".join([", ".join(explained[0]), on(len(explained))]), "advice")
+            names = ", ".join(explained[0]["explanations"])
+            yield Box("Explanation", f"{names} {_on_how_many(len(explained), len(finals))}", "advice")
         if key == "feedback":
             yield Box("Feedback")
         else:
-            label = f"{key.title()} decision" if len(keys.keys() - {"feedback"}) > 1 else "Decision"
-            yield Box(label, "with confidence" * confidence, "decision")
+            label = f"{key.title()} decision" if len(decisions) > 1 else "Decision"
+            note = "with confidence" if asks_confidence else ""
+            yield Box(label, note, "decision")
+
+
+def _on_how_many(count: int, total: int) -> str:
+    if count == total:
+        return ""
+    return f"on {count} of {total}"

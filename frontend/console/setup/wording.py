@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from decimal import Decimal
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -16,8 +15,14 @@ from studies.definition.answer_kinds import ANSWER_KINDS
 from studies.definition.faults import Fault, Key
 from studies.definition.kinds import KindRegistry
 from studies.definition.study_file.fields import STUDY, Field
-from studies.definition.study_file.parsing import WORDING
 from studies.languages import LANGUAGE_NAMES
+
+from .wording_by_code import percentage_remedy, reworded
+
+# The markup of a fault's message: a key or a value is in backticks, and a metric in single quotes.
+SCHEMA_TERM = re.compile(r"`([^`]+)`")
+ARTICLE_BEFORE_TERM = re.compile(r"\bA (?=`\w+`)")
+QUOTED_NAME = re.compile(r"'(\w+)'")
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,10 @@ def glossary() -> dict[str, dict[str, Words]]:
     _add_words_of_kinds(parts["Answer"], ANSWER_KINDS)
     _add_words_of_kinds(parts["Advice"], ADVICE_SOURCES)
     parts["Advice"]["source"]["cards"] = {name: source.summary for name, source in ADVICE_SOURCES.by_name.items()}
-    return {part: {key: Words(**words) for key, words in keys.items()} for part, keys in parts.items()}
+    words_by_part = {}
+    for part, keys in parts.items():
+        words_by_part[part] = {key: Words(**words) for key, words in keys.items()}
+    return words_by_part
 
 
 def _add_words_of_kinds(keys: dict[str, Any], registry: KindRegistry[Any]) -> None:
@@ -78,106 +86,95 @@ def words_for(part: Field) -> Words:
 def conditions_for_asking(part: Field) -> dict[str, list[str]]:
     """The values that other keys of its part must have for this one to be asked."""
     needed = part.only_with
-    return {needed.key: needed.values} if needed else words_for(part).when
-
-
-def trail(key: Key, root: Field = STUDY) -> list[tuple[Field, str | int]]:
-    """The fields that a key leads through, as far as they exist."""
-    found: list[tuple[Field, str | int]] = []
-    for step in key:
-        if not (inner := root.item or root.parts.get(str(step))):
-            break
-        found.append((root := inner, step))
-    return found
-
-
-def describe_key(key: Key, root: Field = STUDY) -> str:
-    """Such as `Task 1 › The answer › Options`."""
-    names: list[str] = []
-    for part, step in trail(key, root):
-        words = words_for(part)
-        if isinstance(step, int):
-            names[-1] = f"{words.noun or words.label} {step + 1}"
-        else:
-            names.append(words.label if part.id.endswith(f".{step}") else step)
-    return " › ".join(names)
-
-
-PLAINER = {
-    WORDING["missing"]: "Fill this in.",
-    WORDING["string_type"]: "Fill this in.",
-    WORDING["string_too_short"]: "Fill this in.",
-    " See `firstread analyze --help`.": "",
-    ", unable to parse string as an integer": "",
-    ", unable to parse string as a number": "",
-    "a valid integer": "a whole number",
-    "a valid number": "a number",
-    "List should have": "It needs",
-    "String should have": "It can have",
-    r"String should match pattern '^(https?://\S+)?$'": "Give an address that starts with https://",
-    "Remove the key": "Clear this",
-    "remove the key": "clear this",
-    "Add `intermediate: true`": "Tick `intermediate`",
-    "say `any_advice: true`": "tick `any_advice`",
-    "Write `type": "Choose `type",
-    "Check it with `preview`": "Look at it under “Cases”",
-    "Use `kind": "Choose `kind",
-    "in a column `excluded`": "under “Cases”",
-    "primary_group picks one result of the primary endpoint, so name that in primary": "Choose a `primary` first",
-    "write primary_group as": "Write it as",
-    ": [0.1, 0.2]": ", such as 10, 20",
-    "say so under `inspected_media`": "tick it under “Check and launch”",
-    "Rename it.": "Match it under “Columns”.",
-    "Rename this one.": "Leave it out under “Columns”, or rename it.",
-}
-
-
-def console_message(fault: Fault, root: Field = STUDY) -> str:
-    """A fault is worded for the author of a file. Here its keys and metrics get the labels that the forms give them."""
-    path = [part for part, _ in trail(fault.key, root)]
-    if path and is_share(path[-1]) and "Found" in fault.message:
-        return _about_a_percentage(fault.message)
-    nearest_first = [part.model for part in reversed(path) if part.model] + list(glossary())
-    message = fault.message
-    for technical, plain in PLAINER.items():
-        message = message.replace(technical, plain)
-    message = re.sub(r" Its code is '\w+'\.", "", message)
-    if fault.key[:1] == ("analysis",):
-        message = re.sub(r"'(\w+)'", _endpoint_name, message)
-    message = re.sub(r"\bA (`\w+`)", r"\1", message)
-    return re.sub(r"`([^`]+)`", lambda quoted: f"“{label_of(quoted[1], nearest_first) or quoted[1]}”", message)
-
-
-def _about_a_percentage(message: str) -> str:
-    if not (found := re.match(r"Found '0?,(\d+)'", message)):
-        return "Give a percentage from 0 to 100."
-    meant = f"{Decimal(f'0.{found[1]}').scaleb(2):f}"
-    return f"Did you mean {meant}%? Then write {meant}. For less than one per cent, write 0.{found[1]}% with its sign."
-
-
-def label_of(term: str, models: list[str]) -> str | None:
-    """What the forms call a key, a value, or `key: value`, in the first of these models that has it."""
-    name, _, value = term.partition(": ")
-    for model in models:
-        keys = glossary().get(model, {})
-        if value and name in keys and (value in keys[name].choices or not keys[name].choices):
-            return keys[name].choices.get(value) or f"{keys[name].label}: {value}"
-        for words in keys.values():
-            if term in words.choices:
-                return words.choices[term]
-        if term in keys:
-            return keys[term].label
-    return None
-
-
-def _endpoint_name(quoted: re.Match[str]) -> str:
-    endpoint = endpoints().get(quoted[1])
-    return f"“{capfirst(endpoint.name)}”" if endpoint else quoted[0]
+    if needed:
+        return {needed.key: needed.values}
+    return words_for(part).when
 
 
 def is_share(part: Field) -> bool:
     """Shares are stored from 0 to 1, and typed as percentages."""
-    low, high = (
-        part.schema.get(f"{end}imum", part.schema.get(f"exclusive{end.title()}imum")) for end in ("min", "max")
-    )
-    return part.kind == "number" and (low, high) == (0, 1)
+    lowest = part.schema.get("minimum", part.schema.get("exclusiveMinimum"))
+    highest = part.schema.get("maximum", part.schema.get("exclusiveMaximum"))
+    return part.kind == "number" and lowest == 0 and highest == 1
+
+
+def _fields_along(key: Key, root: Field) -> list[Field]:
+    """The field of each name or index in a key, as far as they exist."""
+    fields = []
+    outer = root
+    for name in key:
+        inner = outer.item or outer.parts.get(str(name))
+        if not inner:
+            break
+        fields.append(inner)
+        outer = inner
+    return fields
+
+
+def describe_key(key: Key, root: Field = STUDY) -> str:
+    """A key in the words of the forms, such as `Task 1 › The answer › Options`."""
+    labels: list[str] = []
+    for part, name in zip(_fields_along(key, root), key, strict=False):
+        words = words_for(part)
+        if isinstance(name, int):
+            # `Task 1` takes the place of `Tasks`.
+            labels[-1] = f"{words.noun or words.label} {name + 1}"
+        elif part.id.endswith(f".{name}"):
+            labels.append(words.label)
+        else:
+            labels.append(name)  # The author chose this key, as for a subscale.
+    return " › ".join(labels)
+
+
+def console_message(fault: Fault, root: Field = STUDY) -> str:
+    """A fault in the console's words, with the labels that the forms give its keys and metrics."""
+    fields = _fields_along(fault.key, root)
+    if fields and is_share(fields[-1]) and "typed" in fault.values:
+        return percentage_remedy(fault.values["typed"])
+    message = reworded(fault)
+    if fault.key[:1] == ("analysis",):
+        message = QUOTED_NAME.sub(_endpoint_label, message)
+    # Several parts can have a key of one name, so those around the fault are asked first.
+    nearest_models = [part.model for part in reversed(fields) if part.model]
+    return _with_labels(message, [*nearest_models, *glossary()])
+
+
+def _endpoint_label(quoted: re.Match[str]) -> str:
+    endpoint = endpoints().get(quoted[1])
+    if not endpoint:
+        return quoted[0]
+    return f"“{capfirst(endpoint.name)}”"
+
+
+def _with_labels(message: str, models: list[str]) -> str:
+    def quoted_label(term: re.Match[str]) -> str:
+        return f"“{label_of(term[1], models) or term[1]}”"
+
+    # A label such as “A number” brings its own article.
+    message = ARTICLE_BEFORE_TERM.sub("", message)
+    return SCHEMA_TERM.sub(quoted_label, message)
+
+
+def label_of(term: str, models: list[str]) -> str | None:
+    """What the forms call a key, a value, or `key: value`, in the first of these models that has it."""
+    for model in models:
+        label = _label_in_part(term, glossary().get(model, {}))
+        if label is not None:
+            return label
+    return None
+
+
+def _label_in_part(term: str, words_by_key: dict[str, Words]) -> str | None:
+    key, _, value = term.partition(": ")
+    if value and key in words_by_key:
+        words = words_by_key[key]
+        if value in words.choices:
+            return words.choices[value]
+        if not words.choices:
+            return f"{words.label}: {value}"
+    for words in words_by_key.values():
+        if term in words.choices:
+            return words.choices[term]
+    if term in words_by_key:
+        return words_by_key[term].label
+    return None

@@ -21,42 +21,60 @@ class Rate:
 
 def advice_is_right(task: Task, case: Case) -> bool | None:
     """Whether the table's advice is right. None where that cannot be told."""
-    answer = task.answer
-    labels = (case.truth, case.advice)
-    if not task.advice.in_case_table or not answer.scorable or case.truth == UNCERTAIN:
+    if not task.advice.in_case_table or not task.answer.scorable or not _has_known_truth(task, case):
         return None
-    return (
-        answer.is_right(case.advice, case.truth)
-        if all(one and answer.understands_cell(one) for one in labels)
-        else None
-    )
+    if not case.advice or not task.answer.understands_cell(case.advice):
+        return None
+    return task.answer.is_right(case.advice, case.truth)
 
 
 def advice_rates(task: Task, cases: Sequence[Case]) -> list[Rate]:
-    """Over the task's study cases that have a truth and are not excluded. To abstain counts as wrong."""
-    answer = task.answer
-    known = [case for case in cases if case.task == task.name and case.use == "study"]
-    known = [case for case in known if case.truth not in ("", UNCERTAIN) and answer.understands_cell(case.truth)]
-    stated = task.advice.rate_groups(answer, known)
-    if stated:
-        found = [Rate(group.name, group.right_count, len(group.cases)) for group in stated]
-        if len(found) > 1:
-            found.insert(0, Rate("accuracy", sum(rate.count for rate in found), len(known)))
-        return [rate for rate in found if rate.total]
-    judged = {
-        case: right for case in known if not case.exclusion and (right := advice_is_right(task, case)) is not None
-    }
-    groups = {"accuracy": list(judged)}
-    if answer.has_positives:
-        groups["sensitivity"] = [case for case in judged if answer.is_positive(case.truth)]
-        groups["specificity"] = [case for case in judged if not answer.is_positive(case.truth)]
+    """The rates that the advice's source states, or else those of the table's advice.
 
-    def counts(name: str, case: Case) -> bool:
-        if name == "accuracy" or case.advice == UNCERTAIN:
-            return judged[case]
-        return answer.is_positive(case.advice) == answer.is_positive(case.truth)
-
-    found = [Rate(name, sum(counts(name, case) for case in group), len(group)) for name, group in groups.items()]
-    if abstained := sum(case.advice == UNCERTAIN for case in judged):
-        found.append(Rate("abstained", abstained, len(judged)))
+    They are over the task's study cases that have a truth. A rate over no case is left out.
+    """
+    study_cases = [case for case in cases if case.task == task.name and case.use == "study"]
+    with_truth = [case for case in study_cases if _has_known_truth(task, case)]
+    found = _stated_rates(task, with_truth) or _rates_in_table(task, with_truth)
     return [rate for rate in found if rate.total]
+
+
+def _has_known_truth(task: Task, case: Case) -> bool:
+    return case.truth not in ("", UNCERTAIN) and task.answer.understands_cell(case.truth)
+
+
+def _stated_rates(task: Task, cases: Sequence[Case]) -> list[Rate]:
+    groups = task.advice.rate_groups(task.answer, cases)
+    stated = [Rate(group.name, group.right_count, len(group.cases)) for group in groups]
+    if len(stated) > 1:
+        accuracy = Rate("accuracy", sum(rate.count for rate in stated), len(cases))
+        return [accuracy, *stated]
+    return stated
+
+
+def _rates_in_table(task: Task, cases: Sequence[Case]) -> list[Rate]:
+    """Excluded cases are left out. To abstain counts as wrong."""
+    is_right: dict[Case, bool] = {}
+    for case in cases:
+        right = None if case.exclusion else advice_is_right(task, case)
+        if right is not None:
+            is_right[case] = right
+
+    found = [Rate("accuracy", sum(is_right.values()), len(is_right))]
+    if task.answer.has_positives:
+        positives = [case for case in is_right if task.answer.is_positive(case.truth)]
+        negatives = [case for case in is_right if not task.answer.is_positive(case.truth)]
+        for name, group in (("sensitivity", positives), ("specificity", negatives)):
+            count = sum(_is_on_the_right_side(task, case) for case in group)
+            found.append(Rate(name, count, len(group)))
+    abstained = sum(case.advice == UNCERTAIN for case in is_right)
+    if abstained:
+        found.append(Rate("abstained", abstained, len(is_right)))
+    return found
+
+
+def _is_on_the_right_side(task: Task, case: Case) -> bool:
+    """Whether advice and truth are both positive or both negative. Their classes may still differ."""
+    if case.advice == UNCERTAIN:
+        return task.answer.is_right(case.advice, case.truth)
+    return task.answer.is_positive(case.advice) == task.answer.is_positive(case.truth)

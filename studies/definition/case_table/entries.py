@@ -13,21 +13,22 @@ ENTERED_COLUMNS = ("truth", "excluded")
 
 @dataclass(frozen=True)
 class Entry:
-    """One cell. `index` is its case's place in the table, or None while a new table has no such case.
-
-    `in_table` is what the table itself says there now, and `overrides` what it said when this was entered.
-    `content` is a hash of what the case shows. With `by_content` the id is not to be trusted, as a row number is not.
-    """
+    """One cell that was entered."""
 
     column: str
     value: str
     task: str
     case: str
     index: int | None = None
+    """Where its case is in the table. None while a new table has no such case."""
     overrides: str = ""
+    """What the table itself said in this cell when this was entered."""
     in_table: str = ""
+    """What the table says there now."""
     content: str = ""
+    """A hash of what the case shows."""
     by_content: bool = False
+    """The case's id is only a row number, so it is by its content that the case is found in another table."""
 
     @property
     def differs(self) -> bool:
@@ -42,66 +43,94 @@ class Entry:
 
 
 def value_of(case: Case, column: str) -> str:
-    return case.truth if column == "truth" else case.exclusion
+    """What a case has in one of the columns that can be entered."""
+    if column == "truth":
+        return case.truth
+    return case.exclusion
 
 
 def detach_entries(entries: Iterable[Entry]) -> list[Entry]:
-    """For another table, in which their cases must be found again."""
+    """The entries for another table, in which their cases must be found again."""
     return [replace(entry, index=None, in_table="") for entry in entries]
 
 
 def attach_entries(
     entries: Sequence[Entry], tasks: Sequence[Task], cases: Sequence[Case], numbered: bool
 ) -> list[Entry]:
-    """Each entry with its case among those of the bare table. `numbered` says that their ids are row numbers."""
-    shown = {task.name: [view.column for view in task.views] or task.shown_columns for task in tasks}
-    contents = [_hash(case[column] for column in shown.get(case.task, ())) for case in cases]
-    by_id: dict[tuple[str, str], list[int]] = defaultdict(list)
-    by_content: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for index, case in enumerate(cases):
-        by_id[case.task, case.id].append(index)
-        by_content[case.task, contents[index]].append(index)
+    """The entries, each with its case among those of the bare table. `numbered` says that their ids are row numbers.
 
-    def find(entry: Entry) -> int | None:
-        fitting = by_id[entry.task, entry.case]
-        if entry.by_content:
-            alike = by_content[entry.task, entry.content]
-            fitting = [index for index in fitting if contents[index] == entry.content] or alike
-        return fitting[0] if len(fitting) == 1 else None
-
-    taken = {(entry.index, entry.column) for entry in entries if entry.index is not None}
-    found = []
+    An entry stays detached if its case is not found, or if another entry already has that cell.
+    """
+    lookup = CaseLookup(tasks, cases)
+    task_names = {task.name for task in tasks}
+    taken_cells = {(entry.index, entry.column) for entry in entries if entry.index is not None}
+    result = []
     for entry in entries:
-        if entry.index is None:
-            place = find(entry)
-            if place is None or (place, entry.column) in taken:
-                found.append(entry)
+        index = entry.index
+        if index is None:
+            index = lookup.index_of(entry)
+            if index is None or (index, entry.column) in taken_cells:
+                result.append(entry)
                 continue
-            taken.add((place, entry.column))
-        else:
-            place = entry.index
-        case = cases[place]
-        entry = replace(entry, index=place, in_table=value_of(case, entry.column))
+            taken_cells.add((index, entry.column))
+        case = cases[index]
+        entry = replace(entry, index=index, in_table=value_of(case, entry.column))
         # While the columns or the task are being edited, the case may have no name. It then keeps its last one.
-        if case.id and case.task in shown:
-            entry = replace(entry, task=case.task, case=case.id, content=contents[place], by_content=numbered)
-        found.append(entry)
-    return found
+        if case.id and case.task in task_names:
+            entry = replace(entry, task=case.task, case=case.id, content=lookup.contents[index], by_content=numbered)
+        result.append(entry)
+    return result
+
+
+class CaseLookup:
+    """Finds an entry's case in a table. `contents` has the hash of what each case shows."""
+
+    def __init__(self, tasks: Sequence[Task], cases: Sequence[Case]) -> None:
+        columns_by_task = {task.name: _identifying_columns(task) for task in tasks}
+        self.contents: list[str] = []
+        self._by_id: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self._by_content: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for index, case in enumerate(cases):
+            content = _hash_cells(case, columns_by_task.get(case.task, ()))
+            self.contents.append(content)
+            self._by_id[case.task, case.id].append(index)
+            self._by_content[case.task, content].append(index)
+
+    def index_of(self, entry: Entry) -> int | None:
+        """None unless exactly one case fits."""
+        fitting = self._by_id[entry.task, entry.case]
+        if entry.by_content:
+            in_the_same_row = [index for index in fitting if self.contents[index] == entry.content]
+            fitting = in_the_same_row or self._by_content[entry.task, entry.content]
+        if len(fitting) != 1:
+            return None
+        return fitting[0]
+
+
+def _identifying_columns(task: Task) -> Sequence[str]:
+    """Its views or, if it has none, its facts."""
+    if task.views:
+        return [view.column for view in task.views]
+    return task.shown_columns
+
+
+def _hash_cells(case: Case, columns: Iterable[str]) -> str:
+    text = "\0".join(case[column] for column in columns)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def with_entries(grid: Grid, entries: Iterable[Entry]) -> Grid:
-    columns, rows = list(grid["columns"]), [list(row) for row in grid["rows"]]
+    """The table with the entries written into it. It gains a column where it lacks an entry's."""
+    columns = list(grid["columns"])
+    names = [column.lower() for column in columns]
+    rows = [list(row) for row in grid["rows"]]
     for entry in entries:
         if entry.index is None or not entry.differs:
             continue
-        names = [name.lower() for name in columns]
         if entry.column not in names:
             names.append(entry.column)
             columns.append(entry.column)
-            rows = [[*row, ""] for row in rows]
+            for row in rows:
+                row.append("")
         rows[entry.index][names.index(entry.column)] = entry.value
     return Grid(file=grid["file"], columns=columns, rows=rows, numbers=grid["numbers"])
-
-
-def _hash(cells: Iterable[str]) -> str:
-    return hashlib.sha256("\0".join(cells).encode()).hexdigest()[:16]

@@ -9,96 +9,121 @@ from functools import cached_property
 from studies.definition import cells
 
 EXTENSION = re.compile(r"\.[A-Za-z]\w{1,3}$")
+# One name in a cell such as `a.png: Benign | b.png`.
+SIMILAR_CASE = re.compile(r"(?P<separator>^|\| *)(?P<name>[^|]+?)(?=: | *\||$)")
 
 
 class FileFinder:
-    """Finds the one uploaded file or folder that a cell means. Where two would fit, it finds none."""
+    """Finds the one uploaded file or folder that a cell means. Where two would fit, it finds none.
+
+    Names are compared by their endings. Those of `a/b/c.png` are `a/b/c.png`, `b/c.png` and `c.png`.
+    """
 
     def __init__(self, files: Collection[str]) -> None:
         self.paths = {*files, *cells.folders_of(files)}
-        self._by_ending: dict[str, dict[str, set[str]]] = {}
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[tuple[str, str]]]:
-        """Each path as it may be spelt, with and without its extension, by the last name in that."""
-        found = defaultdict(list)
-        for path in self.paths:
-            for spelling in {path, EXTENSION.sub("", path)}:
-                found[_folded(spelling).rpartition("/")[2]].append((spelling, path))
-        return found
-
-    def _ending_in(self, ending: str) -> Collection[str]:
-        """Indexed a name at a time, because most files are slices that no cell names."""
-        name = ending.rpartition("/")[2]
-        if name not in self._by_ending:
-            self._by_ending[name] = defaultdict(set)
-            for spelling, path in self._by_name.get(name, ()):
-                for one in _endings(spelling):
-                    self._by_ending[name][one].add(path)
-        return self._by_ending[name].get(ending, ())
-
-    def candidates(self, name: str, folder: str = "") -> list[str]:
-        """By the longest ending of the name that any file has, so a path on the author's own disk will do."""
-        for dropped, ending in enumerate(_endings(name)):
-            found = [path for path in self._ending_in(ending) if not folder or path.startswith(f"{folder}/")]
-            if dropped:  # `a/1.png` is not `b/1.png`, although both end alike.
-                found = [path for path in found if ending == _endings(path.removeprefix(f"{folder}/"))[0]]
-            if found:
-                return sorted(found)
-        return []
-
-    def namesakes(self, name: str, folder: str = "") -> list[str]:
-        """What has this name, with any extension or none."""
-        return self.candidates(EXTENSION.sub("", name), folder)
+        self._endings_by_last_name: dict[str, dict[str, set[str]]] = {}
 
     def path(self, name: str, folder: str = "", taken: Collection[str] = ()) -> str:
-        """The name itself, where it is a path already or finds none. What is `taken` is found only in a folder."""
-        if name.lower() in ("", cells.NOTHING) or (name in self.paths and "/" in name):
+        """The path that a name means, or else the name itself. A path that is `taken` is found only with a `folder`."""
+        if name.lower() in ("", cells.NOTHING):
+            return name
+        # With a folder, a bare name means the file in there, even if one of that name lies at the top.
+        if name in self.paths and ("/" in name or not folder):
             return name
         if folder:
             found = self.candidates(name, folder) or self.namesakes(name, folder)
-        elif name in self.paths:
-            return name
         else:
             found = [path for path in self.candidates(name) if path not in taken]
-        return found[0] if len(found) == 1 else name
+        if len(found) == 1:
+            return found[0]
+        return name
 
     def in_column(self, names: Sequence[str], folder: str = "", taken: Collection[str] = ()) -> list[str]:
         """The path of each name. One with the wrong extension is looked for beside the column's other files."""
         paths = [self.path(name, folder, taken) for name in names]
         if folder:
             return paths
-        homes = {folder_of(path) for path in paths if path in self.paths}
-        return [path if path in self.paths else self._with_another_extension(path, homes, taken) for path in paths]
-
-    def _with_another_extension(self, name: str, homes: Collection[str], taken: Collection[str]) -> str:
-        if not EXTENSION.search(name) or any(path not in taken for path in self.candidates(name)):
-            return name
-        found = [path for path in self.namesakes(name) if not homes or folder_of(path) in homes]
-        return found[0] if len(found) == 1 and found[0] not in taken else name
+        folders = {folder_of(path) for path in paths if path in self.paths}
+        for index, path in enumerate(paths):
+            if path not in self.paths:
+                paths[index] = self._with_another_extension(path, folders, taken)
+        return paths
 
     def in_similar(self, cell: str, folder: str = "") -> str:
-        """A cell of similar cases, with a path for each name and with its captions."""
-        return re.sub(r"(^|\| *)([^|]+?)(?=: | *\||$)", lambda item: item[1] + self.path(item[2], folder), cell)
+        """A cell of similar cases, with a path for each name. The captions stay."""
 
-    def remedy(self, name: str, named: Collection[str]) -> str:
-        """What to do about a missing file. It never offers one that the table has `named` for something else."""
-        free = [path for path in self.namesakes(_endings(name)[-1]) if path not in named]
-        if len(free) == 1:
-            return f"Did you mean '{free[0]}'?"
-        if free:
-            return f"Files of that name include '{free[0]}' and '{free[1]}'. Say which folder it is in."
-        return "Add the file, or correct the path."
+        def with_path(item: re.Match[str]) -> str:
+            return item["separator"] + self.path(item["name"], folder)
+
+        return SIMILAR_CASE.sub(with_path, cell)
+
+    def candidates(self, name: str, folder: str = "") -> list[str]:
+        """The paths that share the longest ending with the name. So a path on the author's own disk will do."""
+        for folders_dropped, ending in enumerate(_endings(name)):
+            found = list(self._paths_ending_in(ending))
+            if folder:
+                found = [path for path in found if path.startswith(f"{folder}/")]
+            if folders_dropped:
+                # The ending must then be the whole path: `a/1.png` is not `b/1.png`, although both end alike.
+                found = [path for path in found if _normalise(path.removeprefix(f"{folder}/")) == ending]
+            if found:
+                return sorted(found)
+        return []
+
+    def namesakes(self, name: str, folder: str = "") -> list[str]:
+        """The paths that have this name, with any extension or none."""
+        return self.candidates(EXTENSION.sub("", name), folder)
+
+    def unused_namesakes(self, missing: str, in_use: Collection[str]) -> list[str]:
+        """The paths to offer for a missing file: those of its name, in any folder, that no other cell has in use."""
+        last_name = _endings(missing)[-1]
+        return [path for path in self.namesakes(last_name) if path not in in_use]
+
+    def _with_another_extension(self, name: str, folders: Collection[str], taken: Collection[str]) -> str:
+        if not EXTENSION.search(name):
+            return name
+        if any(path not in taken for path in self.candidates(name)):
+            return name  # Several files have this very name, so its extension is not what is wrong.
+        found = self.namesakes(name)
+        if folders:
+            found = [path for path in found if folder_of(path) in folders]
+        if len(found) == 1 and found[0] not in taken:
+            return found[0]
+        return name
+
+    def _paths_ending_in(self, ending: str) -> Collection[str]:
+        """The index grows a name at a time, because most files are slices that no cell names."""
+        last_name = ending.rpartition("/")[2]
+        if last_name not in self._endings_by_last_name:
+            paths_by_ending = defaultdict(set)
+            for spelling, path in self._spellings_by_last_name.get(last_name, ()):
+                for own_ending in _endings(spelling):
+                    paths_by_ending[own_ending].add(path)
+            self._endings_by_last_name[last_name] = paths_by_ending
+        return self._endings_by_last_name[last_name].get(ending, ())
+
+    @cached_property
+    def _spellings_by_last_name(self) -> dict[str, list[tuple[str, str]]]:
+        """Each path is spelt with its extension and without. A spelling comes in a pair with its path."""
+        found = defaultdict(list)
+        for path in self.paths:
+            for spelling in {path, EXTENSION.sub("", path)}:
+                last_name = _normalise(spelling).rpartition("/")[2]
+                found[last_name].append((spelling, path))
+        return found
 
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold().replace("\\", "/").strip("/")
+def _normalise(path: str) -> str:
+    """One spelling for all letter cases, forms of an accent and directions of a slash."""
+    folded = unicodedata.normalize("NFC", path).casefold()
+    return folded.replace("\\", "/").strip("/")
 
 
 def _endings(path: str) -> list[str]:
-    parts = _folded(path).split("/")
-    return ["/".join(parts[at:]) for at in range(len(parts))]
+    """The longest comes first."""
+    names = _normalise(path).split("/")
+    return ["/".join(names[start:]) for start in range(len(names))]

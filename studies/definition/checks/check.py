@@ -1,6 +1,6 @@
 """Checking a whole study, whether it lies in a folder or is a draft on the server."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,18 +11,21 @@ from studies.definition.case_table.publishing import kept_column_faults
 from studies.definition.case_table.reading import read_cases
 from studies.definition.case_table.rounding import unrounded
 from studies.definition.cases import Case, Grid
-from studies.definition.column_names import case_table_columns, reserved_names
 from studies.definition.faults import STUDY_FILE, Fault, FaultyStudy, Key
 from studies.definition.study import Definition
 from studies.definition.study_file import parsing, yaml_text
 
-from . import rules
 from .case_rules import MediumUse, TableCheck
-from .feasibility import feasibility
+from .feasibility import feasibility_findings
 from .ignored import ignored_keys
 from .plan_rules import plan_faults
+from .study_rules import study_faults, study_notes
+from .table_rules import check_batches, check_column_names, check_table
+from .task_case_rules import check_cases_of_tasks
+from .task_rules import task_faults
 
 TABLE_FILES = ("cases.csv", "cases.xlsx", "cases.tsv")
+NO_TABLE = Fault(f"Give exactly one case table: {' or '.join(TABLE_FILES)}.", TABLE_FILES[0], code="no_case_table")
 
 
 @dataclass
@@ -38,9 +41,13 @@ class Checked:
     notes: list[Fault] = field(default_factory=list)
 
     def excuse(self) -> None:
-        """Where no launch is at stake, what only bars one is a note."""
-        self.notes[:0] = [fault for fault in self.faults if fault.excusable]
-        self.faults = [fault for fault in self.faults if not fault.excusable]
+        """Turn the faults that only bar a launch into notes, for when no launch is at stake."""
+        self.turn_into_notes({fault for fault in self.faults if fault.excusable})
+
+    def turn_into_notes(self, excused: Collection[Fault]) -> None:
+        new_notes = [fault for fault in self.faults if fault in excused]
+        self.notes = [*new_notes, *self.notes]
+        self.faults = [fault for fault in self.faults if fault not in excused]
 
 
 def check(
@@ -52,76 +59,126 @@ def check(
 ) -> Checked:
     """Check a definition's data, its case table and the paths of its files against each other.
 
-    `unread` says why there is no case table, where one was given.
+    `lines` has the line of each key in the study file. `unread` says why a case table could not be read.
     """
-    definition, tasks, faults = parsing.parse_definition(data) if data is not None else (None, [], [])
-    task_faults = list(rules.task_faults(tasks))
-    faults += task_faults
+    if data is None:
+        definition, tasks, faults = None, [], []
+    else:
+        definition, tasks, faults = parsing.parse_definition(data)
+    faults_of_tasks = list(task_faults(tasks))
+    faults += faults_of_tasks
     cases = read_cases(tasks, grid) if grid else []
+
     notes: list[Fault] = []
     if definition:
-        faults += [*rules.study_faults(definition), *plan_faults(definition, grid)]
+        faults += study_faults(definition)
+        faults += plan_faults(definition, grid)
         faults += ignored_keys(definition, cases, faults)
-        notes += rules.notes(definition)
-        for finding in feasibility(definition, cases, datetime.now(UTC)):
-            (faults if finding.excusable else notes).append(finding)
-    faults = sorted((replace(fault, line=_line(fault.key, lines or {})) for fault in faults), key=lambda f: f.line or 0)
+        notes += study_notes(definition)
+        for finding in feasibility_findings(definition, cases, datetime.now(UTC)):
+            if finding.excusable:
+                faults.append(finding)
+            else:
+                notes.append(finding)
+    faults = _in_line_order(faults, lines or {})
     if grid is None:
-        missing = Fault(f"Give exactly one case table: {' or '.join(TABLE_FILES)}.", TABLE_FILES[0])
-        return Checked(data, grid, definition, faults=[*faults, unread or missing])
+        return Checked(data, grid, definition, faults=[*faults, unread or NO_TABLE])
+
     table = TableCheck(grid, files, gives_advice=definition is None or definition.gives_advice)
-    table.table(cases)
-    # A task whose answers are at fault would make every row look wrong.
-    if tasks and cases and not any(fault.key[2:3] in (("answer",), ("advice",), ()) for fault in task_faults):
-        table.tasks(tasks, cases)
+    check_table(table, cases)
+    if tasks and cases and not _would_spoil_every_row(faults_of_tasks):
+        check_cases_of_tasks(table, tasks, cases)
     if definition:
-        table.batches(definition, cases)
-        table.names(definition, reserved_names(tasks) - case_table_columns())
+        check_batches(table, definition, cases)
+        check_column_names(table, definition)
         faults += kept_column_faults(definition, grid, cases, files)
-    faults += sorted(dict.fromkeys(table.faults), key=lambda fault: fault.row or 0)
+    faults += table.distinct_faults_in_row_order()
     return Checked(data, grid, definition, cases, table.uses, faults, [*notes, *table.notes])
+
+
+def _would_spoil_every_row(faults_of_tasks: Sequence[Fault]) -> bool:
+    """Rows are checked against their task's name, answer and advice. A fault in these would make them all look wrong."""
+    for fault in faults_of_tasks:
+        key_in_task = fault.key[2:]
+        if not key_in_task or key_in_task[0] in ("answer", "advice"):
+            return True
+    return False
+
+
+def _in_line_order(faults: Sequence[Fault], lines: Mapping[Key, int]) -> list[Fault]:
+    with_lines = [replace(fault, line=_line_of(fault.key, lines)) for fault in faults]
+    return sorted(with_lines, key=lambda fault: fault.line or 0)
+
+
+def _line_of(key: Key, lines: Mapping[Key, int]) -> int | None:
+    """The line of the key or, if the file does not have it, of the nearest key around it."""
+    while key:
+        if key in lines:
+            return lines[key]
+        key = key[:-1]
+    return None
 
 
 def check_folder(folder: Path, as_shown: bool = True) -> Checked:
     """`as_shown` reads a workbook's numbers and dates in their display formats."""
-    data, lines, grid, unparsed, unread = None, None, None, [], None
     files = files_in(folder)
-    names = {name.lower(): name for name in files}
-    if STUDY_FILE not in names:
-        return Checked(faults=[Fault(f"There is no such file in {folder}. `firstread new DIR` writes a study folder.")])
+    spellings = {name.lower(): name for name in files}
+    if STUDY_FILE not in spellings:
+        problem = f"There is no such file in {folder}."
+        remedy = "`firstread new DIR` writes a study folder."
+        return Checked(faults=[Fault(problem, code="no_study_file", remedy=remedy)])
+
+    data = None
+    lines = None
+    yaml_faults = []
     try:
-        with (folder / names[STUDY_FILE]).open("rb") as file:
+        with (folder / spellings[STUDY_FILE]).open("rb") as file:
             data, lines = yaml_text.parse(file.read(yaml_text.MAX_BYTES + 1))
     except FaultyStudy as faulty:
-        unparsed = faulty.faults
-    tables = [names[name] for name in TABLE_FILES if name in names]
-    try:
-        grid = read_table(folder / tables[0], as_shown=as_shown) if len(tables) == 1 else None
-    except FaultyStudy as faulty:
-        (unread,) = faulty.faults
-    if grid:
-        grid = rename_and_unround(grid, Matching(), tasks=()) | {"file": grid["file"]}  # A folder has no thresholds.
+        yaml_faults = faulty.faults
+
+    grid = None
+    unread = None
+    tables = [spellings[name] for name in TABLE_FILES if name in spellings]
+    if len(tables) == 1:
+        try:
+            grid = _read_table_of_folder(folder / tables[0], as_shown)
+        except FaultyStudy as faulty:
+            (unread,) = faulty.faults
+
     checked = check(data, grid, files, lines, unread)
-    checked.faults[:0] = unparsed
+    checked.faults = [*yaml_faults, *checked.faults]
     return checked
 
 
+def _read_table_of_folder(path: Path, as_shown: bool) -> Grid:
+    sheet = read_table(path, as_shown=as_shown)
+    # The tasks would matter only for thresholds, and a folder has none.
+    grid = rename_and_unround(sheet, Matching(), tasks=())
+    grid["file"] = sheet["file"]
+    return grid
+
+
 def read_table(path: Path, sheet: str | None = None, expect: Collection[str] = (), as_shown: bool = True) -> Grid:
+    # These import pandas, which most commands start without.
     from metrics.table import TableError
     from metrics.table.files import is_workbook, read_grid
 
+    stored = None
     try:
-        frame = read_grid(path, sheet=sheet, expect=expect, as_shown=as_shown)
-        stored = read_grid(path, sheet=sheet, expect=expect) if as_shown and is_workbook(path) else None
+        shown = read_grid(path, sheet=sheet, expect=expect, as_shown=as_shown)
+        if as_shown and is_workbook(path):
+            stored = read_grid(path, sheet=sheet, expect=expect)
     except TableError as error:
-        raise FaultyStudy([Fault(str(error), path.name)]) from error
-    columns = [str(column) for column in frame.columns]
-    grid = Grid(file=path.name, columns=columns, rows=frame.to_numpy().tolist(), numbers=frame.index.tolist())
+        raise FaultyStudy([Fault(str(error), path.name, code="unreadable_table")]) from error
+
+    columns = [str(column) for column in shown.columns]
+    grid = Grid(file=path.name, columns=columns, rows=shown.to_numpy().tolist(), numbers=shown.index.tolist())
     if stored is not None:
-        stored = stored.reindex(index=frame.index, columns=frame.columns, fill_value="")
+        stored = stored.reindex(index=shown.index, columns=shown.columns, fill_value="")
         for column in columns:
-            exact = list(map(unrounded, frame[column], stored[column]))
-            if exact != list(frame[column]):
+            exact = list(map(unrounded, shown[column], stored[column]))
+            if exact != list(shown[column]):
                 grid.setdefault("unrounded", {})[column] = exact
     return grid
 
@@ -129,11 +186,12 @@ def read_table(path: Path, sheet: str | None = None, expect: Collection[str] = (
 def files_in(folder: Path) -> list[str]:
     """The paths of a folder's files. Hidden ones, and links that lead out of it, are not among them."""
     root = folder.resolve()
-    found = (
-        path.relative_to(root) for path in root.rglob("*") if path.is_file() and path.resolve().is_relative_to(root)
-    )
-    return sorted(path.as_posix() for path in found if not any(part.startswith(".") for part in path.parts))
-
-
-def _line(key: Key, lines: Mapping[Key, int]) -> int | None:
-    return next((lines[key[:depth]] for depth in range(len(key), 0, -1) if key[:depth] in lines), None)
+    found = []
+    for path in root.rglob("*"):
+        if not path.is_file() or not path.resolve().is_relative_to(root):
+            continue
+        relative = path.relative_to(root)
+        is_hidden = any(name.startswith(".") for name in relative.parts)
+        if not is_hidden:
+            found.append(relative.as_posix())
+    return sorted(found)

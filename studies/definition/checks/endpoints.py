@@ -5,25 +5,30 @@ from studies.definition.study import Definition
 from studies.definition.tasks import Task
 
 
-def lack(study: Definition, endpoint: Endpoint, task_name: str | None = None) -> Need | None:
+def unmet_need(study: Definition, endpoint: Endpoint, task_name: str | None = None) -> Need | None:
     """What the endpoint needs and the design does not have. One task that has it all is enough, unless one is named."""
-    tasks = [task for task in study.tasks if task.name == task_name] or study.tasks
-    lacking = [[need for need in endpoint.needs if not _gives(study, task)[need]] for task in tasks]
-    fewest = min(lacking, key=len)
-    return fewest[0] if fewest else None
+    named_tasks = [task for task in study.tasks if task.name == task_name]
+    unmet_by_task = []
+    for task in named_tasks or study.tasks:
+        is_met = _needs_met(study, task)
+        unmet_by_task.append([need for need in endpoint.needs if not is_met[need]])
+    fewest = min(unmet_by_task, key=len)
+    if not fewest:
+        return None
+    return fewest[0]
 
 
 def possible_endpoints(study: Definition) -> list[Endpoint]:
-    return [endpoint for endpoint in endpoints().values() if lack(study, endpoint) is None]
+    return [endpoint for endpoint in endpoints().values() if unmet_need(study, endpoint) is None]
 
 
-def _gives(study: Definition, task: Task) -> dict[Need, bool]:
+def _needs_met(study: Definition, task: Task) -> dict[Need, bool]:
     answer = task.answer
-    deciding_twice = sum(arm.design.decides_twice for arm in study.arms)
+    arms_deciding_twice = [arm for arm in study.arms if arm.design.decides_twice]
     withholds = bool(task.advice.withhold) and study.gives_advice
     return {
-        Need.TWO_DECISIONS: deciding_twice >= 1,
-        Need.TWO_ARMS: deciding_twice >= 2,
+        Need.TWO_DECISIONS: len(arms_deciding_twice) >= 1,
+        Need.TWO_ARMS: len(arms_deciding_twice) >= 2,
         Need.TWO_CONDITIONS: len(study.arms) >= 2 or withholds,
         Need.RIGHT_ANSWERS: answer.scorable,
         Need.POSITIVE_CLASS: answer.has_positives and answer.tolerance is None,

@@ -14,65 +14,78 @@ from studies.definition.cases import Case
 from studies.definition.faults import Fault
 from studies.definition.shares import arm_shares
 from studies.definition.study import Definition, Schedule
+from studies.definition.tasks import Task
 
-Findings = Iterator[Fault]
 CLOSES = ("schedule", "closes")
+BATCHES = ("schedule", "batches")
+READERS = ("readers",)
 
 
-def feasibility(study: Definition, cases: Sequence[Case], now: datetime) -> Findings:
-    """The excusable ones bar a launch. The others are notes."""
-    yield from _time(study.schedule, now)
-    yield from _readers(study)
+def feasibility_findings(study: Definition, cases: Sequence[Case], now: datetime) -> Iterator[Fault]:
+    """The excusable ones are faults that bar a launch. The others are notes."""
+    yield from _time_findings(study.schedule, now)
+    if study.readers:
+        yield from _arm_size_findings(study)
+        yield from _reader_count_findings(study, study.readers)
     if cases:
-        yield from _sittings(study, cases)
+        yield from _sitting_findings(study, cases)
 
 
-def _time(schedule: Schedule, now: datetime) -> Findings:
+def _time_findings(schedule: Schedule, now: datetime) -> Iterator[Fault]:
     if not schedule.closes:
         return
     if schedule.closes <= now:
-        yield Fault("The closing date has passed, so no one can read. Move it.", key=CLOSES, excusable=True)
+        message = "The closing date has passed, so no one can read. Move it."
+        yield Fault(message, key=CLOSES, excusable=True, code="closing_date_passed")
         return
+
     # Each round of batches has a washout of its own, and the next round begins after it.
-    rounds = math.ceil(schedule.batches / (schedule.batches_per_round or schedule.batches))
-    waiting = timedelta(days=rounds * schedule.washout_days)
-    if not waiting:
+    batches_per_round = schedule.batches_per_round or schedule.batches
+    rounds = math.ceil(schedule.batches / batches_per_round)
+    days = rounds * schedule.washout_days
+    washouts = timedelta(days=days)
+    if not washouts:
         return
-    if schedule.closes - max(now, schedule.opens or now) <= waiting:
+    earliest_start = max(now, schedule.opens or now)
+    if schedule.closes - earliest_start <= washouts:
         message = "A new reader would still be waiting out a washout when the study closes. Close it later."
-        yield Fault(message, key=CLOSES, excusable=True)
+        yield Fault(message, key=CLOSES, excusable=True, code="closes_during_washout")
     else:
-        days, latest = rounds * schedule.washout_days, schedule.closes - waiting
-        message = f"Washouts take {days:g} days, so a reader who begins after {latest:%Y-%m-%d} cannot finish."
-        yield Fault(message, key=CLOSES)
+        latest_start = schedule.closes - washouts
+        message = f"Washouts take {days:g} days, so a reader who begins after {latest_start:%Y-%m-%d} cannot finish."
+        yield Fault(message, key=CLOSES, code="latest_start")
 
 
-def _readers(study: Definition) -> Findings:
-    if not study.readers:
-        return
-    shares, compared = arm_shares(study), _arms_compared(study)
+def _arm_size_findings(study: Definition) -> Iterator[Fault]:
+    shares = arm_shares(study)
+    compared = _arms_compared(study)
     for arm, share in shares.items():
+        values = {"arm": arm}
         if share == 0:
-            yield Fault(f"The arm '{arm}' would get no reader. Plan for more.", key=("readers",), excusable=True)
+            message = f"The arm '{arm}' would get no reader. Plan for more."
+            yield Fault(message, key=READERS, excusable=True, code="arm_without_readers", values=values)
         elif share < FEW_READERS and arm in compared:
             message = f"The primary endpoint needs {FEW_READERS} readers or more in the arm '{arm}'. Plan for more."
-            yield Fault(message, key=("readers",), excusable=True)
+            yield Fault(message, key=READERS, excusable=True, code="primary_arm_too_small", values=values)
         elif share < FEW_READERS and len(shares) > 1:
             message = f"The arm '{arm}' gets {share} of the readers, and needs {FEW_READERS} to be compared."
-            yield Fault(message, key=("readers",))
-    if study.readers < FEW_READERS and study.analysis.primary:
+            yield Fault(message, key=READERS, code="arm_too_small")
+
+
+def _reader_count_findings(study: Definition, readers: int) -> Iterator[Fault]:
+    if readers < FEW_READERS and study.analysis.primary:
         message = f"With fewer than {FEW_READERS} readers, the primary result will hold for these readers only."
-        yield Fault(message, key=("readers",))
-    yield from _strata(study, study.readers, FEW_READERS)
-    if study.open_link and study.open_link.quota and study.open_link.quota < study.readers:
+        yield Fault(message, key=READERS, code="few_readers")
+    yield from _subgroup_findings(study, readers)
+    if study.open_link and study.open_link.quota and study.open_link.quota < readers:
         message = "This is below `readers`, so the study is complete only with readers whom you invite yourself."
-        yield Fault(message, key=("open_link", "quota"))
+        yield Fault(message, key=("open_link", "quota"), code="quota_below_readers")
 
 
 def _primary_levels(study: Definition) -> dict[str, list[str]]:
     """The levels that the primary result is about, by column."""
-    parts = Options.model_construct(primary_group=study.analysis.primary_group).primary_parts
-    return {column: levels.split(VERSUS) for column, levels in parts.items()}
+    options = Options.model_construct(primary_group=study.analysis.primary_group)
+    return {column: levels.split(VERSUS) for column, levels in options.primary_parts.items()}
 
 
 def _arms_compared(study: Definition) -> list[str]:
@@ -84,47 +97,63 @@ def _arms_compared(study: Definition) -> list[str]:
     return []
 
 
-def _strata(study: Definition, readers: int, fewest: int) -> Findings:
-    """Readers choose their own stratum, so this counts on the best case: that they spread evenly."""
-    levels = {question.name: len(question.choices) for question in study.reader_questions if question.choices}
-    for column, named in _primary_levels(study).items():
-        if column in levels and len(named) > 1 and readers < fewest * len(named):
-            message = f"The primary endpoint needs {fewest} readers or more in each group of '{column}'. Plan for more."
-            yield Fault(message, key=("readers",), excusable=True)
-    by = study.analysis.by or []
-    groups = math.prod(levels.get(name, 1) for name in by)
-    if groups > 1 and "arm" in by:
+def _subgroup_findings(study: Definition, readers: int) -> Iterator[Fault]:
+    """Readers' own answers put them in a subgroup, so this counts on the best case: that they spread evenly."""
+    level_counts = {question.name: len(question.choices) for question in study.reader_questions if question.choices}
+    for column, levels in _primary_levels(study).items():
+        if column in level_counts and len(levels) > 1 and readers < FEW_READERS * len(levels):
+            message = (
+                f"The primary endpoint needs {FEW_READERS} readers or more in each group of '{column}'. Plan for more."
+            )
+            yield Fault(message, key=READERS, excusable=True, code="primary_group_too_small", values={"column": column})
+
+    grouped_by = study.analysis.by or []
+    groups = math.prod(level_counts.get(name, 1) for name in grouped_by)
+    if groups > 1 and "arm" in grouped_by:
         groups *= len(study.arms)
-    if groups > 1 and readers < fewest * groups:
-        message = f"{readers} readers in {groups} subgroups leave some with fewer than {fewest}, too few to compare."
-        yield Fault(message, key=("analysis", "by"))
-    strata = math.prod(levels.get(name, 1) for name in study.stratify_by)
+    if groups > 1 and readers < FEW_READERS * groups:
+        message = (
+            f"{readers} readers in {groups} subgroups leave some with fewer than {FEW_READERS}, too few to compare."
+        )
+        yield Fault(message, key=("analysis", "by"), code="subgroups_too_small")
+
+    strata = math.prod(level_counts.get(name, 1) for name in study.stratify_by)
     if strata > 1 and readers < strata * len(study.arms):
         message = f"{readers} readers in {strata} strata are too few for each stratum to have every arm."
-        yield Fault(message, key=("stratify_by",))
+        yield Fault(message, key=("stratify_by",), code="strata_too_small")
 
 
-def _sittings(study: Definition, cases: Sequence[Case]) -> Findings:
-    schedule, sizes = study.schedule, _batch_sizes(study, cases)
+def _sitting_findings(study: Definition, cases: Sequence[Case]) -> Iterator[Fault]:
+    schedule = study.schedule
+    sizes = _batch_sizes(study, cases)
     if 0 < len(sizes) < schedule.batches:
         message = f"The cases fill only {len(sizes)} of these, so readers get that many."
-        yield Fault(message, key=("schedule", "batches"))
+        yield Fault(message, key=BATCHES, code="empty_batches")
     if schedule.break_every and sizes and schedule.break_every >= max(sizes):
-        yield Fault("No sitting has more cases than this, so no break is offered.", key=("schedule", "break_every"))
-    if schedule.batches == 1 and len({case["batch"] for case in cases} - {""}) > 1:
+        message = "No sitting has more cases than this, so no break is offered."
+        yield Fault(message, key=("schedule", "break_every"), code="break_never_offered")
+    named_batches = {case["batch"] for case in cases} - {""}
+    if schedule.batches == 1 and len(named_batches) > 1:
         message = "All cases are read in one sitting, although the case table has a column 'batch'. Raise `batches`."
-        yield Fault(message, key=("schedule", "batches"))
+        yield Fault(message, key=BATCHES, code="batch_column_unused")
 
 
 def _batch_sizes(study: Definition, cases: Sequence[Case]) -> list[int]:
     """The most cases that a reader can meet in each batch that has any."""
-    count, sizes = study.schedule.batches, Counter[float]()
+    sizes: Counter[float] = Counter()
     for task in study.tasks:
-        counted = [case for case in cases if case.task == task.name and case.use == "study"]
-        checks = [case for case in cases if case.task == task.name and case.use == "check"]
-        named = count > 1 and any(case["batch"] for case in counted)
-        read = counted + checks if named else counted[: task.cases_per_reader] + checks
-        for at, case in enumerate(read):
-            batch = cells.parse_number(case["batch"]) if named else None
-            sizes[batch or at * count // len(read) + 1] += 1
+        sizes.update(_batch_of_each_case(task, cases, study.schedule.batches))
     return list(sizes.values())
+
+
+def _batch_of_each_case(task: Task, cases: Sequence[Case], batch_count: int) -> Iterator[float]:
+    """A case is in the batch that the table names. Without one, the cases are spread evenly."""
+    study_cases = [case for case in cases if case.task == task.name and case.use == "study"]
+    check_cases = [case for case in cases if case.task == task.name and case.use == "check"]
+    table_names_batches = batch_count > 1 and any(case["batch"] for case in study_cases)
+    if not table_names_batches:
+        study_cases = study_cases[: task.cases_per_reader]
+    read_cases = study_cases + check_cases
+    for index, case in enumerate(read_cases):
+        named_batch = cells.parse_number(case["batch"]) if table_names_batches else None
+        yield named_batch or index * batch_count // len(read_cases) + 1

@@ -37,52 +37,95 @@ class Field:
         """A part's value as a mapping. A bare value stands for its first key."""
         if isinstance(value, dict):
             return value
-        return {} if value is None else {next(iter(self.parts)): value}
+        if value is None:
+            return {}
+        first_key = next(iter(self.parts))
+        return {first_key: value}
 
 
-def fields_of(model: type[BaseModel], **renamed: str) -> Field:
+def fields_of(model: type[BaseModel], **new_titles: str) -> Field:
+    """`new_titles` renames models inside this one, as in `Scale="ScaleColumns"`."""
     schema = model.model_json_schema()
-    for name, title in renamed.items():
-        schema["$defs"][name]["title"] = title
-    return _field(model.__name__, schema, schema.get("$defs", {}))
+    definitions = schema.get("$defs", {})
+    for name, title in new_titles.items():
+        definitions[name]["title"] = title
+    return _build_field(model.__name__, schema, definitions)
 
 
-def _field(name: str, given: Json, known: Json, required: bool = False) -> Field:
-    kinds = given.get("anyOf", [given])
-    schema = kinds[0]
-    while "anyOf" in schema or "$ref" in schema:
-        schema = schema["anyOf"][0] if "anyOf" in schema else known[schema["$ref"].rpartition("/")[2]]
-    nullable = {"type": "null"} in kinds
-    described = {**schema, "description": given.get("description", "")}
-    found = Field(name, schema.get("type", "string"), described, given.get("default"), required, nullable)
+def referenced_name(schema: Json) -> str:
+    """`Task` for `{"$ref": "#/$defs/Task"}`."""
+    return str(schema["$ref"]).rpartition("/")[2]
+
+
+def _build_field(field_id: str, declared: Json, definitions: Json, required: bool = False) -> Field:
+    schema = _resolve(declared, definitions)
+    plain = Field(
+        id=field_id,
+        kind=schema.get("type", "string"),
+        schema={**schema, "description": declared.get("description", "")},
+        default=declared.get("default"),
+        required=required,
+        nullable={"type": "null"} in declared.get("anyOf", [declared]),
+    )
     if "properties" in schema:
-        model, needed = schema["title"], schema.get("required", ())
-        parts = {
-            key: _field(f"{model}.{key}", part, known, key in needed) for key, part in schema["properties"].items()
-        }
-        return replace(found, kind="part", model=model, parts=parts)
+        return replace(plain, kind="part", model=schema["title"], parts=_build_parts(schema, definitions))
     if schema.get("type") == "array":
-        return replace(found, kind="list", item=_field(name, schema.get("items", {}), known))
+        item = _build_field(field_id, schema.get("items", {}), definitions)
+        return replace(plain, kind="list", item=item)
     if schema.get("type") == "object":
-        values = [*schema.get("patternProperties", {}).values(), schema.get("additionalProperties")][0]
-        return replace(found, kind="mapping", item=_field(name, values if isinstance(values, dict) else {}, known))
+        item = _build_field(field_id, _schema_of_values(schema), definitions)
+        return replace(plain, kind="mapping", item=item)
     if "enum" in schema:
-        return replace(found, kind="choice")
-    return replace(found, kind="time") if schema.get("format") == "date-time" else found
+        return replace(plain, kind="choice")
+    if schema.get("format") == "date-time":
+        return replace(plain, kind="time")
+    return plain
+
+
+def _resolve(schema: Json, definitions: Json) -> Json:
+    """Follow references. Of several alternatives take the first, since the others are short forms or null."""
+    if "anyOf" in schema:
+        return _resolve(schema["anyOf"][0], definitions)
+    if "$ref" in schema:
+        return _resolve(definitions[referenced_name(schema)], definitions)
+    return schema
+
+
+def _build_parts(schema: Json, definitions: Json) -> dict[str, Field]:
+    required_keys = schema.get("required", ())
+    parts = {}
+    for key, declared in schema["properties"].items():
+        parts[key] = _build_field(f"{schema['title']}.{key}", declared, definitions, required=key in required_keys)
+    return parts
+
+
+def _schema_of_values(mapping_schema: Json) -> Json:
+    """pydantic puts it under `patternProperties` where the keys have a pattern, and writes `true` for any value."""
+    candidates = list(mapping_schema.get("patternProperties", {}).values())
+    candidates.append(mapping_schema.get("additionalProperties"))
+    if isinstance(candidates[0], dict):
+        return candidates[0]
+    return {}
 
 
 def in_order(part: Field, value: Any) -> Any:
-    """With its keys in the schema's order, which the database does not keep."""
+    """The value with its keys in the schema's order, which the database does not keep. Unknown keys come last."""
     if isinstance(value, list) and part.item:
         return [in_order(part.item, item) for item in value]
     if isinstance(value, dict) and part.parts:
-        return {key: in_order(inner, value[key]) for key, inner in part.parts.items() if key in value} | {
-            key: item for key, item in value.items() if key not in part.parts
-        }
+        known = {key: in_order(inner, value[key]) for key, inner in part.parts.items() if key in value}
+        unknown = {key: item for key, item in value.items() if key not in part.parts}
+        return known | unknown
     return value
 
 
+def _fields_of_a_study(options: Field) -> Field:
+    """The schema lets `analysis.options` be any mapping. The forms ask for the options of an analysis there."""
+    study = fields_of(Definition)
+    plan = study.parts["analysis"].parts
+    plan["options"] = replace(plan["options"], kind="part", model=options.model, parts=options.parts, item=None)
+    return study
+
+
 OPTIONS = fields_of(Options, Scale="ScaleColumns")
-STUDY = fields_of(Definition)
-_plan = STUDY.parts["analysis"].parts
-_plan["options"] = replace(_plan["options"], kind="part", model=OPTIONS.model, parts=OPTIONS.parts, item=None)
+STUDY = _fields_of_a_study(OPTIONS)

@@ -12,8 +12,8 @@ from typing import Any
 from studies.definition.study import Definition
 
 from .applicability import APPLIES
+from .fields import Json, referenced_name
 
-Schema = dict[str, Any]
 INTRODUCTION = """\
 # The study file
 
@@ -24,55 +24,79 @@ Every key of `study.yaml`. [Designing a study](designs.md) shows them in use, an
 For completion and checks in an editor, copy [study.schema.json](study.schema.json) into the study's folder and start
 the file with `# yaml-language-server: $schema=study.schema.json`.
 """
-KINDS = {"string": "text", "integer": "whole number", "boolean": "`true` or `false`"}
+TYPE_NAMES = {
+    "string": "text",
+    "integer": "whole number",
+    "boolean": "`true` or `false`",
+    "object": "keys and values",
+}
 
 
-def json_schema() -> Schema:
+def json_schema() -> Json:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Definition.model_json_schema()}
 
 
 def files() -> dict[str, str]:
+    """The content of each file, by its name."""
     schema = json_schema()
-    return {"study.schema.json": json.dumps(schema, indent=1) + "\n", "study-file.md": "\n".join(_page(schema)) + "\n"}
+    return {
+        "study.schema.json": json.dumps(schema, indent=1) + "\n",
+        "study-file.md": "\n".join(_page_lines(schema)) + "\n",
+    }
 
 
-def _page(schema: Schema) -> Iterator[str]:
+def _page_lines(schema: Json) -> Iterator[str]:
     yield INTRODUCTION.rstrip()
-    for name, part in {"Study": schema, **schema["$defs"]}.items():
-        yield f"\n## {name}\n\n{_flat(part['description'])}\n\n| key | takes | default | meaning |\n|---|---|---|---|"
-        for key, field in part["properties"].items():
-            default = "required" if key in part.get("required", ()) else _default(field.get("default"))
-            # pydantic leaves out a description that repeats that of the part referred to.
-            meaning = field.get("description") or schema["$defs"][field["$ref"].rpartition("/")[2]]["description"]
-            if needed := APPLIES.get(name, {}).get(key):
-                meaning += f" Only with {needed}."
-            yield f"| `{key}` | {_kind(field)} | {default} | {_flat(meaning)} |"
+    definitions = schema["$defs"]
+    for name, part in {"Study": schema, **definitions}.items():
+        yield f"\n## {name}\n"
+        yield f"{_on_one_line(part['description'])}\n"
+        yield "| key | takes | default | meaning |"
+        yield "|---|---|---|---|"
+        for key in part["properties"]:
+            yield _table_row(name, part, key, definitions)
 
 
-def _kind(field: Schema) -> str:
-    if reference := field.get("$ref"):
-        name = reference.rpartition("/")[2]
+def _table_row(part_name: str, part: Json, key: str, definitions: Json) -> str:
+    field = part["properties"][key]
+    default = _describe_default(field.get("default"))
+    if key in part.get("required", ()):
+        default = "required"
+    # pydantic leaves out a description that repeats that of the part referred to.
+    meaning = field.get("description") or definitions[referenced_name(field)]["description"]
+    needed = APPLIES.get(part_name, {}).get(key)
+    if needed:
+        meaning += f" Only with {needed}."
+    return f"| `{key}` | {_describe_type(field)} | {default} | {_on_one_line(meaning)} |"
+
+
+def _describe_type(field: Json) -> str:
+    if "$ref" in field:
+        name = referenced_name(field)
         return f"[{name}](#{name.lower()})"
     if "anyOf" in field:
-        return _kind(field["anyOf"][0])
+        return _describe_type(field["anyOf"][0])
     if "enum" in field:
         return ", ".join(f"`{value}`" for value in field["enum"])
     if field["type"] == "array":
-        return f"list of {_kind(field['items'])}"
-    if field["type"] == "object":
-        return "keys and values"
-    return "date and time" if field.get("format") == "date-time" else KINDS.get(field["type"], str(field["type"]))
+        return f"list of {_describe_type(field['items'])}"
+    if field.get("format") == "date-time":
+        return "date and time"
+    return TYPE_NAMES.get(field["type"], str(field["type"]))
 
 
-def _default(value: Any) -> str:
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        value = [next(iter(item.values())) for item in value]
-    if value is None or value in ("", []) or isinstance(value, dict):
+def _describe_default(value: Any) -> str:
+    if value in (None, "", []) or isinstance(value, dict):
         return ""
-    return "`" + json.dumps(value).replace('"', "") + "`"
+    if isinstance(value, list) and isinstance(value[0], dict):
+        # Each part in a list is shown in its short form, which is the value of its first key.
+        value = [next(iter(item.values())) for item in value]
+    unquoted = json.dumps(value).replace('"', "")
+    return f"`{unquoted}`"
 
 
-def _flat(description: str) -> str:
+def _on_one_line(description: str) -> str:
+    """For a cell of a Markdown table."""
     return " ".join(description.split()).replace("|", r"\|")
 
 
