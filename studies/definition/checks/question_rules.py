@@ -57,7 +57,7 @@ def _show_if_faults(show_if: ShowIf, earlier: Mapping[str, OfferedValues]) -> It
 
 def unknown_value_faults(key: Key, named: Iterable[str], offered: OfferedValues) -> Iterator[Fault]:
     for value in named:
-        if offered is None and cells.number(value) is None:
+        if offered is None and cells.parse_number(value) is None:
             message = f"That answer is a number, so it is never '{value}'. Name numbers."
             yield Fault(message, key=key, code="value_not_a_number")
         if offered and value not in offered:

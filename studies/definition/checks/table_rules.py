@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from studies.definition import cells
 from studies.definition.base import UNSTORABLE
-from studies.definition.case_table.publishing import attributes
+from studies.definition.case_table.publishing import attribute_columns
 from studies.definition.cases import USES, Case
 from studies.definition.column_names import case_table_columns, reserved_names
 from studies.definition.faults import suggest, suggestion_variant
@@ -68,7 +68,7 @@ def check_batches(table: TableCheck, study: Definition, cases: Sequence[Case]) -
     if "batch" not in table.columns or count == 1:
         return
     for case in cases:
-        if case.use == "study" and cells.number(case["batch"]) not in range(1, count + 1):
+        if case.use == "study" and cells.parse_number(case["batch"]) not in range(1, count + 1):
             message = f"'{case['batch']}' is no batch. Give a number from 1 to {count}."
             table.add_row_fault(case, "batch", "unknown_batch", message)
 
@@ -77,6 +77,6 @@ def check_column_names(table: TableCheck, study: Definition) -> None:
     """A case's attributes are copied into the decision table, so their names must be free there."""
     taken = reserved_names(study.tasks) - case_table_columns()
     taken |= {question.name for question in study.reader_questions}
-    for column in attributes(study, table.grid):
+    for column in attribute_columns(study, table.grid):
         if column in taken:
             table.add_fault("reserved_column", f"The decision table has its own column '{column}'.", "Rename this one.")

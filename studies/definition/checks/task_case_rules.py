@@ -105,7 +105,7 @@ def _check_order_list(table: TableCheck, column: str, cases: Sequence[Case]) -> 
         return
     taken = set()
     for case in cases:
-        position = cells.number(case[column])
+        position = cells.parse_number(case[column])
         if position is None or (case["batch"], position) in taken:
             message = f"'{case[column]}' is no number, or is taken. Give each case its own."
             table.add_row_fault(case, column, "unusable_position", message)
