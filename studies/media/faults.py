@@ -8,6 +8,8 @@ MAX_FILE_BYTES = 4 * 1024**3
 MAX_CLIP_SECONDS = 1_800
 MAX_CLIP_PIXELS = 4096 * 2304
 MAX_DECODING_SECONDS = 120
+# The remedy of a warning. The console knows stored warnings by it, and shows a remedy of its own.
+LOOK_AT_A_PREVIEW = "Check it with `preview`."
 
 
 class MediaError(Exception):

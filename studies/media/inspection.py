@@ -50,15 +50,21 @@ def uninspected(checked: Checked, media: Mapping[str, Prepared]) -> list[Uninspe
 
 def inspection_faults(checked: Checked, media: Mapping[str, Prepared], file: str) -> Iterator[Fault]:
     for code, use in uninspected(checked, media):
-        message = (
-            f"'{use.path}' declares burned-in text or a face. Look at it, and mask what could identify a patient. "
-            f"If nothing could, say so under `inspected_media`. Its code is '{code}'."
+        yield Fault(
+            f"'{use.path}' declares burned-in text or a face. Look at it, and mask what could identify a patient.",
+            file,
+            (use.column,),
+            row=use.case.row,
+            excusable=True,
+            code="uninspected",
+            remedy=f"If nothing could, say so under `inspected_media`. Its code is '{code}'.",
+            values={"path": use.path, "inspection_code": code},
         )
-        yield Fault(message, file, (use.column,), row=use.case.row, excusable=True)
 
 
 def unused_code_notes(checked: Checked, media: Mapping[str, Prepared]) -> Iterator[Fault]:
     codes = {inspection_code(prepared) for prepared in media.values()}
     for code in confirmed(checked):
         if code not in codes:
-            yield Fault(f"'{code}' is the code of none of the study's files.", key=("inspected_media",))
+            message = f"'{code}' is the code of none of the study's files."
+            yield Fault(message, key=("inspected_media",), code="unused_inspection_code")

@@ -1,6 +1,7 @@
 """Checks a study's prepared media against the way in which its case table uses them."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from studies.definition import cells
@@ -12,6 +13,7 @@ from studies.media.capabilities import capabilities_of
 from studies.media.inspection import inspection_faults, unused_code_notes
 from studies.media.manifest import Manifest
 from studies.media.paths import Prepared
+from studies.media.stored_messages import fault_from_stored
 
 # The kinds of explanation whose medium is drawn over a view.
 OVERLAYS = ("heatmap", "mask", "overlay")
@@ -58,18 +60,18 @@ def add_media_faults(checked: Checked, media: Media) -> None:
     checked.faults.sort(key=lambda fault: fault.row or 0)
 
 
-def _fault_at(use: MediumUse, file: str, message: str, excusable: bool = False) -> Fault:
-    return Fault(message, file, (use.column,), row=use.case.row, excusable=excusable)
+def _in_cell_of(use: MediumUse, file: str, fault: Fault) -> Fault:
+    return replace(fault, file=file, key=(use.column,), row=use.case.row)
 
 
 def _add_faults_of_each_use(checked: Checked, media: Media, views: Views, file: str) -> None:
     """Each fault and warning about a file is given once, at the first row that it concerns."""
-    said: set[tuple[str, str]] = set()
+    said: set[tuple[str, Fault]] = set()
 
-    def not_yet_said(use: MediumUse, messages: list[str]) -> list[Fault]:
-        new_messages = [message for message in messages if (use.path, message) not in said]
-        said.update((use.path, message) for message in new_messages)
-        return [_fault_at(use, file, message) for message in new_messages]
+    def not_yet_said(use: MediumUse, faults: list[Fault]) -> list[Fault]:
+        new_faults = [fault for fault in faults if (use.path, fault) not in said]
+        said.update((use.path, fault) for fault in new_faults)
+        return [_in_cell_of(use, file, fault) for fault in new_faults]
 
     for use in checked.uses:
         faults, warnings = _check_use(use, media.get(use.path), views)
@@ -77,15 +79,16 @@ def _add_faults_of_each_use(checked: Checked, media: Media, views: Views, file: 
         checked.notes += not_yet_said(use, warnings)
 
 
-def _check_use(use: MediumUse, prepared: Prepared | None, views: Views) -> tuple[list[str], list[str]]:
+def _check_use(use: MediumUse, prepared: Prepared | None, views: Views) -> tuple[list[Fault], list[Fault]]:
     """The faults and the warnings of one cell."""
     if not prepared:
-        return [f"'{use.path}' is not prepared yet. Wait for the import to finish."], []
+        return [Fault(f"'{use.path}' is not prepared yet. Wait for the import to finish.", code="not_prepared")], []
 
-    faults = list(prepared["faults"])
-    warnings = list(prepared["warnings"])
+    faults = [fault_from_stored(sentence) for sentence in prepared["faults"]]
+    warnings = [fault_from_stored(sentence) for sentence in prepared["warnings"]]
     if use.kind == "similar" and prepared["digest"] in views.digests:
-        faults.append(f"'{use.path}' is a case of this study. Use another similar case.")
+        message = f"'{use.path}' is a case of this study. Use another similar case."
+        faults.append(Fault(message, code="view_as_similar_case"))
     if use.kind in OVERLAYS:
         overlay = prepared["manifest"]
         view = views.manifest_of(use.case, use.over)
@@ -95,22 +98,26 @@ def _check_use(use: MediumUse, prepared: Prepared | None, views: Views) -> tuple
     return faults, warnings
 
 
-def _overlay_faults(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:
+def _overlay_faults(path: str, overlay: Manifest, view: Manifest) -> Iterator[Fault]:
     if not capabilities_of(overlay).has_stills:
-        yield f"'{path}' is a clip, which cannot be drawn over a view. Use `kind: clip`."
+        problem = f"'{path}' is a clip, which cannot be drawn over a view."
+        yield Fault(problem, code="clip_as_overlay", remedy="Use `kind: clip`.")
     elif overlay["count"] not in (1, view["count"]):
-        yield f"'{path}' has {overlay['count']} slices and its view {view['count']}. Give it one, or as many."
+        message = f"'{path}' has {overlay['count']} slices and its view {view['count']}. Give it one, or as many."
+        yield Fault(message, code="overlay_slice_count")
 
 
-def _overlay_warnings(path: str, overlay: Manifest, view: Manifest) -> Iterator[str]:
+def _overlay_warnings(path: str, overlay: Manifest, view: Manifest) -> Iterator[Fault]:
     stretch = overlay["width"] * view["height"] / (overlay["height"] * view["width"])
     if abs(stretch - 1) > SHAPE_TOLERANCE:
-        yield (
+        message = (
             f"'{path}' ({_size_of(overlay)}) will be stretched over its whole view ({_size_of(view)}). "
             "Check that it lines up."
         )
+        yield Fault(message, code="overlay_stretched")
     if "sides" in overlay and "sides" in view and overlay["sides"] != view["sides"]:
-        yield f"'{path}' is turned or mirrored against its view, and is drawn as stored. Resample it to the view."
+        message = f"'{path}' is turned or mirrored against its view, and is drawn as stored. Resample it to the view."
+        yield Fault(message, code="overlay_turned")
 
 
 def _size_of(manifest: Manifest) -> str:
@@ -132,19 +139,21 @@ def _boxes_out_of_sight(checked: Checked, views: Views, file: str) -> Iterator[F
             if not view:
                 continue
             for box in cells.parse_boxes(case[column]):
-                message = _why_box_is_out_of_sight(box, view)
-                if message:
-                    yield Fault(message, file, (column,), row=case.row)
+                fault = _why_box_is_out_of_sight(box, view)
+                if fault:
+                    yield replace(fault, file=file, key=(column,), row=case.row)
 
 
-def _why_box_is_out_of_sight(box: Mapping[str, Any], view: Manifest) -> str | None:
+def _why_box_is_out_of_sight(box: Mapping[str, Any], view: Manifest) -> Fault | None:
     visible_width = _length_inside(box["x"], box["width"], view["width"])
     visible_height = _length_inside(box["y"], box["height"], view["height"])
     if visible_width < 1 or visible_height < 1:
-        return f"A box covers no pixel of its view ({_size_of(view)}). Give x, y, width and height in its pixels."
+        message = f"A box covers no pixel of its view ({_size_of(view)}). Give x, y, width and height in its pixels."
+        return Fault(message, code="box_outside_view")
     slice_index = box["slice"] or 0
     if not 0 <= slice_index < view["count"]:
-        return f"A box is on slice {slice_index + 1}, and its view has {view['count']}. Count slices from 1."
+        message = f"A box is on slice {slice_index + 1}, and its view has {view['count']}. Count slices from 1."
+        return Fault(message, code="box_on_no_slice")
     return None
 
 
@@ -160,7 +169,8 @@ def _explanations_inside_views(uses: Collection[MediumUse], views: Views, file: 
             continue
         for folder in views.paths & cells.folders_of([use.path]):
             message = f"'{use.path}' lies in '{folder}', so readers see it in that view before any advice. Move it out."
-            yield _fault_at(use, file, message, excusable=True)
+            fault = Fault(message, excusable=True, code="inside_a_view", values={"path": use.path, "folder": folder})
+            yield _in_cell_of(use, file, fault)
 
 
 def _views_used_as_overlays(uses: Collection[MediumUse], media: Media, views: Views, file: str) -> Iterator[Fault]:
@@ -173,7 +183,8 @@ def _views_used_as_overlays(uses: Collection[MediumUse], media: Media, views: Vi
                 f"'{use.path}' is the same picture as an image that readers see before the advice, so it cannot be a "
                 f"{use.kind}. Check both columns and their folders."
             )
-            yield _fault_at(use, file, message, excusable=True)
+            fault = Fault(message, excusable=True, code="view_as_overlay", values={"path": use.path}, variant=use.kind)
+            yield _in_cell_of(use, file, fault)
 
 
 def _play_limits_without_clips(checked: Checked, media: Media, file: str) -> Iterator[Fault]:
@@ -191,4 +202,5 @@ def _play_limits_without_clips(checked: Checked, media: Media, file: str) -> Ite
         manifest = media[use.path]["manifest"]
         if manifest and not capabilities_of(manifest).plays:
             message = f"'{use.path}' is no clip, and `max_plays` limits only clips. Give a clip, or no limit."
-            yield _fault_at(use, file, message, excusable=True)
+            fault = Fault(message, excusable=True, code="play_limit_without_clip", values={"path": use.path})
+            yield _in_cell_of(use, file, fault)

@@ -5,7 +5,6 @@ says what to do in its forms instead. `{name}` stands for one of the fault's `va
 """
 
 import re
-from dataclasses import replace
 from decimal import Decimal
 
 from studies.definition.faults import Fault
@@ -62,7 +61,7 @@ def reworded(fault: Fault) -> str:
         return MESSAGES[fault.code]
     if fault.code in REMEDIES:
         remedy = REMEDIES[fault.code].format_map(fault.values)
-        return replace(fault, remedy=remedy).message
+        return f"{fault.problem} {remedy}".strip()
     return fault.message
 
 

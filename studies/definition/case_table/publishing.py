@@ -11,7 +11,7 @@ from studies.definition.study import Definition
 from studies.definition.tasks import Task
 
 from .finder import EXTENSION
-from .roles import Role, roles
+from .roles import Role, column_roles
 
 CODE_PREFIX = "anon-"
 # A word and a number that is too short to be a record number or a date.
@@ -20,7 +20,7 @@ SERIAL_ID = re.compile(r"(?P<word>[^\W\d]*[-. ]?)\d{1,3}")
 
 def roles_in(study: Definition, task: Task) -> list[Role]:
     """The columns that the design reads for the cases of one task."""
-    found = roles([task], study.gives_advice)
+    found = column_roles([task], study.gives_advice)
     if len(study.tasks) > 1:
         found.append(Role("task", "Task"))
     return found
@@ -139,7 +139,7 @@ def kept_column_faults(study: Definition, grid: Grid, cases: Sequence[Case], fil
         return
     columns = [column.lower() for column in grid["columns"]]
     file_names = _names_of_files(files)
-    media_columns = {role.column for role in roles(study.tasks) if role.names_files}
+    media_columns = {role.column for role in column_roles(study.tasks) if role.names_files}
     with_patient = [case for case in cases if case["patient"]]
     for column in study.keep_columns:
         if column not in columns:

@@ -33,7 +33,7 @@ OPTIONAL_ROLES = (
 )
 
 
-def roles(tasks: Sequence[Task], gives_advice: bool = True) -> list[Role]:
+def column_roles(tasks: Sequence[Task], gives_advice: bool = True) -> list[Role]:
     """In the order in which the console asks for them. A column that has two roles gets the first."""
     by_column: dict[str, Role] = {}
     for role in _all_roles(tasks, gives_advice):

@@ -14,6 +14,7 @@ from studies.definition.cases import Case, Grid
 from studies.definition.faults import STUDY_FILE, Fault, FaultyStudy, Key
 from studies.definition.study import Definition
 from studies.definition.study_file import parsing, yaml_text
+from studies.definition.tasks import Task
 
 from .case_rules import MediumUse, TableCheck
 from .feasibility import feasibility_findings
@@ -61,9 +62,10 @@ def check(
 
     `lines` has the line of each key in the study file. `unread` says why a case table could not be read.
     """
-    if data is None:
-        definition, tasks, faults = None, [], []
-    else:
+    definition = None
+    tasks: list[Task] = []
+    faults: list[Fault] = []
+    if data is not None:
         definition, tasks, faults = parsing.parse_definition(data)
     faults_of_tasks = list(task_faults(tasks))
     faults += faults_of_tasks
@@ -97,7 +99,7 @@ def check(
 
 
 def _would_spoil_every_row(faults_of_tasks: Sequence[Fault]) -> bool:
-    """Rows are checked against their task's name, answer and advice. A fault in these would make them all look wrong."""
+    """Rows are checked against their task's name, answer and advice. A fault there would make them all look wrong."""
     for fault in faults_of_tasks:
         key_in_task = fault.key[2:]
         if not key_in_task or key_in_task[0] in ("answer", "advice"):

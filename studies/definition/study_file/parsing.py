@@ -134,7 +134,3 @@ def _as_sentence(pydantic_message: str) -> str:
     text = pydantic_message.removeprefix("Value error, ")
     text = text.replace("Input", "It").replace(" after validation", "")
     return f"{text[0].upper()}{text[1:]}."
-
-
-def reword(error: ErrorDetails) -> str:
-    return schema_fault(error).message

@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 from PIL import Image, ImageFile, TiffImagePlugin, UnidentifiedImageError
 
-from studies.media.faults import MediaError, check_size
+from studies.media.faults import LOOK_AT_A_PREVIEW, MediaError, check_size
 from studies.media.job import Job
 from studies.media.manifest import Manifest
 from studies.media.pictures.jpeg import jpeg_without_metadata
@@ -87,7 +87,7 @@ def add_page(stack: Stack, index: int, picture: ImageFile.ImageFile, file: Path)
         return
 
     if pixels.dtype != np.uint8:
-        stack.job.warn(file, "has 16 bits a colour, and readers will see the upper 8. Check it with `preview`.")
+        stack.job.warn(file, f"has 16 bits a colour, and readers will see the upper 8. {LOOK_AT_A_PREVIEW}")
         upper_bits = Image.fromarray((pixels >> 8).astype(np.uint8))
         stack.add_colour(index, np.asarray(convert_to_srgb(upper_bits, profile)))
         return

@@ -6,7 +6,9 @@ from studies.definition.case_table.accuracy import advice_rates
 from studies.definition.case_table.finder import FileFinder
 from studies.definition.case_table.matching import Matching, apply_matching, column_of, threshold_faults
 from studies.definition.case_table.reading import read_cases
+from studies.definition.checks.check import check
 from studies.definition.tasks import Task
+from tests.making import SHORT
 
 TASK = Task(question="Broken?")
 
@@ -85,9 +87,13 @@ def test_a_wrong_extension_does_not_lead_out_of_the_columns_folder():
 
 
 def test_the_remedy_for_a_missing_file_offers_none_that_is_in_use():
-    finder = FileFinder(["X-rays/03.jpg", "Maps/03.png", "X-rays/04.jpg"])
-    assert finder.remedy("03.jpg", {"X-rays/03.jpg"}) == "Did you mean 'Maps/03.png'?"
-    assert finder.remedy("Maps/04.jpg", {"X-rays/04.jpg"}) == "Add the file, or correct the path."
+    table = grid(["case", "image", "map"], ["a", "X-rays/03.jpg", "03.jpg"], ["b", "X-rays/04.jpg", "Maps/04.jpg"])
+    task = {"question": "?", "views": ["image", "map"]}
+    checked = check(SHORT | {"tasks": [task]}, table, ["X-rays/03.jpg", "Maps/03.png", "X-rays/04.jpg"])
+    assert [fault.message for fault in checked.faults if fault.code == "missing_file"] == [
+        "'03.jpg' is missing. Did you mean 'Maps/03.png'?",
+        "'Maps/04.jpg' is missing. Add the file, or correct the path.",
+    ]
 
 
 @pytest.mark.parametrize(
