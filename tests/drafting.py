@@ -17,12 +17,16 @@ TABLE = "case,image,truth,advice\na,a.png,yes,yes\nb,b.png,no,yes\n"
 
 
 def picture(name):
-    Image.frombytes("L", (16, 16), (name.encode() * 256)[:256]).save(file := io.BytesIO(), "PNG")
+    """A small PNG whose pixels differ for each name."""
+    pixels = (name.encode() * 256)[:256]
+    file = io.BytesIO()
+    Image.frombytes("L", (16, 16), pixels).save(file, "PNG")
     return file.getvalue()
 
 
 def zipped(files):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return file.getvalue()
@@ -36,13 +40,18 @@ def workbook(**sheets):
         sheet = book.create_sheet(name)
         for line in text.splitlines():
             sheet.append(line.split(","))
-    book.save(file := io.BytesIO())
+    file = io.BytesIO()
+    book.save(file)
     return file.getvalue()
 
 
 def drop(study, files, prepare=False):
-    """Upload these, let the worker at them, and return the job."""
-    sent = [(name, io.BytesIO(text.encode() if isinstance(text, str) else text)) for name, text in files.items()]
+    """Upload these files, given as text or bytes by their paths. Run the import, and return its job."""
+    sent = []
+    for name, content in files.items():
+        if isinstance(content, str):
+            content = content.encode()
+        sent.append((name, io.BytesIO(content)))
     uploads.receive_files(study, "batch", sent)
     job = uploads.finish_upload(study, "batch")
     run_pending_jobs("import")
@@ -56,45 +65,67 @@ def draft_of(study):
     return Draft.objects.get(study=study)
 
 
-class _Fields(HTMLParser):
+class _DraftFormParser(HTMLParser):
+    """Collects the values of the form that is marked `data-draft`."""
+
     def __init__(self):
         super().__init__()
-        self.values, self.inside, self.open = {}, False, None
+        self.values = {}
+        self.in_draft_form = False
+        self.open_select = None
+        self.open_textarea = None
 
     def handle_starttag(self, tag, pairs):
-        given = dict(pairs)
-        name = given.get("name")
+        attributes = dict(pairs)
+        name = attributes.get("name")
         if tag == "form":
-            self.inside = "data-draft" in given
-        elif not self.inside:
+            self.in_draft_form = "data-draft" in attributes
+        if not self.in_draft_form:
             return
-        elif tag == "input" and (given.get("type") not in ("checkbox", "radio") or "checked" in given):
-            self.values.setdefault(name, []).append(given.get("value", "on"))
-        elif tag in ("select", "textarea"):
-            self.open, self.values[name] = (tag, name), [""] if tag == "textarea" else []
-        elif tag == "option" and self.open and ("selected" in given or not self.values[self.open[1]]):
-            self.values[self.open[1]] = [given.get("value")]
+        if tag == "input":
+            needs_a_tick = attributes.get("type") in ("checkbox", "radio")
+            if "checked" in attributes or not needs_a_tick:
+                self.values.setdefault(name, []).append(attributes.get("value", "on"))
+        elif tag == "textarea":
+            self.open_textarea = name
+            self.values[name] = [""]
+        elif tag == "select":
+            self.open_select = name
+            self.values[name] = []
+        elif tag == "option" and self.open_select:
+            is_first = not self.values[self.open_select]
+            if is_first or "selected" in attributes:
+                self.values[self.open_select] = [attributes.get("value")]
 
     def handle_data(self, text):
-        if self.open and self.open[0] == "textarea":
-            self.values[self.open[1]] = [text.removeprefix("\n").replace("\n", "\r\n")]
+        if self.open_textarea:
+            # A browser drops the line break after the tag, and sends the others as CRLF.
+            self.values[self.open_textarea] = [text.removeprefix("\n").replace("\n", "\r\n")]
 
     def handle_endtag(self, tag):
-        if tag in ("select", "textarea"):
-            self.open = None
+        if tag == "select":
+            self.open_select = None
+        elif tag == "textarea":
+            self.open_textarea = None
 
 
 def form_in(response):
     """What a browser would send for the page's draft form, untouched."""
     assert response.status_code == 200
-    (parser := _Fields()).feed(response.text)
+    parser = _DraftFormParser()
+    parser.feed(response.text)
     return parser.values
 
 
 def words_of(response):
+    """The page's text, without tags and with single spaces."""
     assert response.status_code == 200
-    return " ".join(html.unescape(re.sub("<[^>]+>", " ", response.text)).split())
+    text = html.unescape(re.sub("<[^>]+>", " ", response.text))
+    return " ".join(text.split())
 
 
 def save(client, url, changes=None):
-    return client.post(url, form_in(client.get(url)) | (changes or {}))
+    """Open the page, change these fields of its draft form, and send it."""
+    values = form_in(client.get(url))
+    values.update(changes or {})
+    return client.post(url, values)

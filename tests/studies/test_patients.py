@@ -19,7 +19,7 @@ from studies.definition.checks.check import check
 from studies.definition.study import Definition
 from studies.drafts.review import review_draft
 from studies.drafts.storing import check_draft
-from studies.editing import changes as editing
+from studies.editing import changes
 from studies.exports.tables import TABLES, stream_table
 from studies.lifecycle.freezing import protocol_from, truth_from
 from studies.lifecycle.states import close_study
@@ -43,11 +43,14 @@ PRIVATE = re.compile(rb"zq|88104\d\d|19\d\d-0", re.IGNORECASE)
 def hospital_rows():
     """No column's name says what it holds."""
     rows = case_rows()
-    for n, (row, name) in enumerate(zip(rows, NAMES, strict=True)):
-        patient = 0 if n == 2 else n
+    patients = [0, 1, 0, 3]  # The first and the third case are of one patient.
+    sites = ["north", "south", "north", "south"]
+    for row, name, patient, site in zip(rows, NAMES, patients, sites, strict=True):
         row |= {"case": name, "image": f"zqfilms/{name}.png", "map": f"zqmaps/{name}.png"}
-        row |= {"patient": f"881040{patient}", "a": NAMES[patient].replace("_", " "), "b": f"195{patient}-03-01"}
-        row |= {"site": ("north", "south")[n % 2]}
+        row["patient"] = f"881040{patient}"
+        row["a"] = NAMES[patient].replace("_", " ")
+        row["b"] = f"195{patient}-03-01"
+        row["site"] = site
     return rows
 
 
@@ -59,19 +62,31 @@ def unpacked(content):
     """Every file of a zip, with those of the workbook in it."""
     with ZipFile(io.BytesIO(content)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
-    return files | (unpacked(files.pop("results.xlsx")) if "results.xlsx" in files else {})
+    if "results.xlsx" in files:
+        workbook = files.pop("results.xlsx")
+        files.update(unpacked(workbook))
+    return files
 
 
 def leaks(folder):
-    """The PDF and the pictures in the report are packed, and hold the report's own words."""
+    """The first private word in each file of the bundle that has one.
+
+    The PDF and the report's pictures are skipped: they are compressed, and hold only the report's own words.
+    """
     files = unpacked((folder / "bundle.zip").read_bytes())
-    texts = {name: re.sub(rb"base64,[\w+/=]+", b"", text) for name, text in files.items() if name != "report.pdf"}
-    return {name: found[0] for name, text in texts.items() if (found := PRIVATE.search(text))}
+    files.pop("report.pdf", None)
+    private_words = {}
+    for name, content in files.items():
+        without_pictures = re.sub(rb"base64,[\w+/=]+", b"", content)
+        found = PRIVATE.search(without_pictures)
+        if found:
+            private_words[name] = found[0]
+    return private_words
 
 
-def launch_in_format_1(rows, **changes):
+def launch_in_format_1(rows, **design):
     """As release 0.2.0 did it: the digest is of the whole table."""
-    study = load_study(rows, **changes)
+    study = load_study(rows, **design)
     checked, draft = check_draft(study)
     protocol = protocol_from(checked, draft.media, 1).in_format(1)
     canonical = protocol.canonical()
@@ -84,14 +99,16 @@ def launch_in_format_1(rows, **changes):
 
 
 def test_a_folders_bundle_holds_codes_and_chosen_columns_and_the_key_leads_back(transactional_db, tmp_path):
-    rows, design = hospital_rows(), {"analysis": QUICK, "keep_columns": ["site"]}
+    rows = hospital_rows()
+    design = {"analysis": QUICK, "keep_columns": ["site"]}
     study = launch_study(rows, **design)
     for _ in range(2):
         new_reader(study).until()
     rows[1]["excluded"] = "Mrs Zqbianchi (8810401) withdrew"
     study = load_study(rows, reason="See zqfilms/Zqbianchi_Ugo.png", thanks="Thanks.", **design)
     close_study(study)
-    out, key = tmp_path / "out", tmp_path / "key.csv"
+    out = tmp_path / "out"
+    key = tmp_path / "key.csv"
     assert CliRunner().invoke(main, ["export", "short", "--out", out, "--case-key", out / "key.csv"]).exit_code == 2
     assert CliRunner().invoke(main, ["export", "short", "--out", out, "--case-key", key]).exit_code == 0
 
@@ -107,17 +124,24 @@ def test_a_folders_bundle_holds_codes_and_chosen_columns_and_the_key_leads_back(
         ("anon-004", "anon-p004", "south"),
     }
     assert rows_of(key.read_text())[2] == {
-        **{"task": "main", "case": "anon-003", "patient": "anon-p001"},
-        **{"own_case": NAMES[2], "own_patient": "8810400", "image": rows[2]["image"]},
+        "task": "main",
+        "case": "anon-003",
+        "patient": "anon-p001",
+        "own_case": NAMES[2],
+        "own_patient": "8810400",
+        "image": rows[2]["image"],
     }
     assert {"site", "a", "b"} & grouping_columns(study).keys() == {"site"}
 
 
 def test_a_table_that_is_uploaded_and_never_matched_publishes_none_of_its_other_columns(db):
-    study = editing.create_study(owner := new_user(), "Mine", question="Broken?")
+    owner = new_user()
+    study = changes.create_study(owner, "Mine", question="Broken?")
     rows = hospital_rows()
-    table = "\n".join(",".join(row) for row in [rows[0], *(row.values() for row in rows)])
-    drop(study, {"own.csv": table, **{row["image"]: picture(row["image"]) for row in rows}}, prepare=True)
+    header = ",".join(rows[0])
+    lines = [",".join(row.values()) for row in rows]
+    images = {row["image"]: picture(row["image"]) for row in rows}
+    drop(study, {"own.csv": "\n".join([header, *lines]), **images}, prepare=True)
     api = Api(owner)
     api("POST", "studies/mine/launch")
     new_reader(study).until()
@@ -153,7 +177,8 @@ def test_the_bundle_of_an_older_study_verifies_under_its_digest(db, tmp_path):
 
 
 def test_a_report_from_before_the_upgrade_stays_as_a_private_one_and_another_takes_its_place(db):
-    study = launch_plain(by=(owner := new_user()))
+    owner = new_user()
+    study = launch_plain(by=owner)
     close_study(study)
     study.reports.update(files={"bundle.zip": 3})
     old = Report.objects.get()
@@ -167,8 +192,8 @@ def test_a_column_that_is_taken_back_leaves_the_earlier_versions_too(db):
     study = launch_plain([row | {"a": "Zqname"} for row in case_rows()], keep_columns=["a"])
     first = study.version
     assert b"Zqname" in b"".join(outcomes.open_protocol(first).chunks)
-    editing.replace_design(study, draft_of(study).data | {"keep_columns": []}, draft_of(study).revision)
-    editing.apply_corrections(study, "It was ticked by mistake")
+    changes.replace_design(study, draft_of(study).data | {"keep_columns": []}, draft_of(study).revision)
+    changes.apply_corrections(study, "It was ticked by mistake")
     redacted = b"".join(outcomes.open_protocol(study.versions.get(number=1)).chunks)
     assert (b"Zqname" in redacted, json.loads(redacted)["redacted_from"]) == (False, first.digest)
 
@@ -176,11 +201,11 @@ def test_a_column_that_is_taken_back_leaves_the_earlier_versions_too(db):
 def test_versions_that_differ_only_in_what_is_private_share_a_digest_and_keep_their_own_tables(db):
     study = launch_plain([row | {"a": "Zqfirst"} for row in case_rows()])
     first = study.version.digest
-    with editing.changing_draft(study) as (_, sheet):
+    with changes.changing_draft(study) as (_, sheet):
         sheet.grid["rows"][0][-1] = "second"
-    editing.apply_corrections(study, "A typo")
+    changes.apply_corrections(study, "A typo")
     assert study.version.digest == first
-    editing.replace_design(study, draft_of(study).data | {"keep_columns": ["a"]}, draft_of(study).revision)
+    changes.replace_design(study, draft_of(study).data | {"keep_columns": ["a"]}, draft_of(study).revision)
     assert [change.key for change in review_draft(study).changes] == [("keep_columns",)]
 
 
@@ -197,8 +222,9 @@ def grid_of(rows):
     return {"file": "cases.csv", "columns": [*rows[0]], "rows": [[*row.values()] for row in rows], "numbers": numbers}
 
 
-def protocol_with(rows, task=None, **changes):
-    definition = Definition.model_validate(SHORT | {"tasks": [{"question": "?", **(task or {})}], **changes})
+def protocol_with(rows, task=None, **design):
+    task = {"question": "?"} | (task or {})
+    definition = Definition.model_validate(SHORT | {"tasks": [task]} | design)
     paths = [cell for row in rows for cell in row.values() if cell.endswith(".png") and " " not in cell]
     media = {path: hashlib.sha256(path.encode()).hexdigest() for path in paths}
     return Protocol(definition, grid_of(rows), media, seed=1)
@@ -222,15 +248,22 @@ def test_case_ids_stay_only_where_they_count_the_cases_or_are_chosen(ids, image,
         {"case": own, "image": image.format(id=own, n=n), "patient": patient.format(id=own)}
         for n, own in enumerate(ids)
     ]
-    assert list(Publication(protocol_with(rows)).case_ids.values()) == (ids if stay else ["anon-001", "anon-002"])
+    published_ids = list(Publication(protocol_with(rows)).case_ids.values())
+    if stay:
+        assert published_ids == ids
+    else:
+        assert published_ids == ["anon-001", "anon-002"]
     assert list(Publication(protocol_with(rows, keep_columns=["case"])).case_ids.values()) == ids
 
 
 def test_no_published_byte_and_no_draw_depends_on_a_private_name():
     """So there is nothing to test a guess against."""
     rows = hospital_rows()
-    others = [row | {"case": f"x{n}y", "patient": row["patient"][::-1], "a": ""} for n, row in enumerate(rows)]
-    one, other = protocol_with(rows), protocol_with(others)
+    renamed_rows = []
+    for number, row in enumerate(rows):
+        renamed_rows.append(row | {"case": f"x{number}y", "patient": row["patient"][::-1], "a": ""})
+    one = protocol_with(rows)
+    other = protocol_with(renamed_rows)
     assert Publication(one).as_bytes() == Publication(other).as_bytes()
     assert json.loads(Publication(one).as_bytes())["seed"] == 1
 
@@ -268,7 +301,10 @@ def test_a_reason_is_published_without_the_names_of_the_table(said, published):
     [("patient", "own ids"), ("copy", "own ids"), ("image", "files"), ("file", "files"), ("sight", "no column")],
 )
 def test_paths_and_patients_own_ids_cannot_be_chosen(column, fault):
-    rows = [row | {"copy": row["patient"], "file": row["image"].partition("/")[2]} for row in hospital_rows()]
+    rows = hospital_rows()
+    for row in rows:
+        row["copy"] = row["patient"]
+        row["file"] = row["image"].removeprefix("zqfilms/")
     files = [row[name] for row in rows for name in ("image", "map")]
     (found,) = check(SHORT | {"keep_columns": [column]}, grid_of(rows), files).faults
     assert fault in found.message

@@ -5,7 +5,6 @@ import hashlib
 import random
 from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import count
 
 import pytest
 
@@ -13,8 +12,7 @@ from studies.definition.case_table.matching import Matching
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import DRAFT_PARTS
 from studies.drafts.review import review_draft
-from studies.editing import changes as editing
-from studies.editing import reopening, settling
+from studies.editing import changes, reopening, settling
 from studies.editing.truth import TruthUpdate, set_truth
 from studies.exports.tables import stream_table
 from studies.lifecycle import states
@@ -31,6 +29,10 @@ SEEDS = range(3)
 CASES = ("a", "b", "c")
 FILMS = ("first film", "second film", "third film", "fourth film")
 CODES = ({"1": "yes", "0": "no"}, {"1": "no", "0": "yes"})
+
+ENTERED_VALUES = {"truth": ["yes", "no", ""], "excluded": ["Blurred", ""]}
+# The fields of `Content` that each part of a draft holds.
+FIELDS_OF_PART = {"design": ["title"], "table": ["sheet", "site", "codes"], "truth": ["entered"], "files": ["films"]}
 
 
 @dataclass
@@ -68,31 +70,39 @@ class Sequence:
 
     def __init__(self, seed):
         self.random = random.Random(seed)
-        self.draft, self.in_force, self.at_launch = Content(), None, None
-        self.closed, self.people = False, []
-        self.study = editing.create_study(new_user(), "Mine")
+        self.draft = Content()
+        self.in_force = None
+        self.at_launch = None
+        self.closed = False
+        self.people = []
+        self.study = changes.create_study(new_user(), "Mine")
         self.edit(tasks=[{"question": "Broken?", "order": "fixed"}], analysis={"exclude": {"unfinished": False}})
-        drop(self.study, {f"Films/{case}.png": picture(film) for case, film in self.draft.films.items()})
+        films = {f"Films/{case}.png": picture(film) for case, film in self.draft.films.items()}
+        drop(self.study, films)
         self.send_sheet()
         self.send_matching()
 
-    def edit(self, **changes):
+    def edit(self, **design):
         draft = draft_of(self.study)
-        editing.replace_design(self.study, draft.data | changes, draft.revision)
+        changes.replace_design(self.study, draft.data | design, draft.revision)
 
     def send_sheet(self):
         if not self.in_force:
             self.order = self.random.sample(CASES, len(CASES))
-        rows = [f"{case},{case}.png,{self.draft.sheet[case]},yes,{self.draft.site}" for case in self.order]
-        drop(self.study, {"own.csv": "\n".join(["ID,File,Histology,AI,Site", *rows])})
+        lines = ["ID,File,Histology,AI,Site"]
+        for case in self.order:
+            histology = self.draft.sheet[case]
+            lines.append(f"{case},{case}.png,{histology},yes,{self.draft.site}")
+        drop(self.study, {"own.csv": "\n".join(lines)})
 
     def send_matching(self):
         columns = {"case": "ID", "image": "File", "truth": "Histology", "advice": "AI"}
         matching = Matching(columns=columns, spellings={"main": {"truth": self.draft.codes}})
-        editing.set_matching(self.study, matching, draft_of(self.study).revision)
+        changes.set_matching(self.study, matching, draft_of(self.study).revision)
 
     def settle_disputes(self):
-        if not (disputed := review_draft(self.study).questions.disputed):
+        disputed = review_draft(self.study).questions.disputed
+        if not disputed:
             return
         side = self.random.choice(["entered", "table"])
         settling.settle_open_questions(self.study, truth=side)
@@ -110,7 +120,8 @@ class Sequence:
         self.send_sheet()
 
     def upload_film(self):
-        case, film = self.random.choice(CASES), self.random.choice(FILMS)
+        case = self.random.choice(CASES)
+        film = self.random.choice(FILMS)
         name = self.random.choice([f"Films/{case}.png", f"{case}.png"])
         drop(self.study, {name: picture(film)})
         if "/" not in name:
@@ -123,8 +134,9 @@ class Sequence:
         self.send_matching()
 
     def enter_truth(self):
-        case, column = self.random.choice(CASES), self.random.choice(["truth", "excluded"])
-        value = self.random.choice(["yes", "no", ""] if column == "truth" else ["Blurred", ""])
+        case = self.random.choice(CASES)
+        column = self.random.choice(["truth", "excluded"])
+        value = self.random.choice(ENTERED_VALUES[column])
         set_truth(self.study, [TruthUpdate(case, **{column: value})])
         if value != self.draft.cells[case, column]:
             self.draft.entered[case, column] = value
@@ -135,12 +147,14 @@ class Sequence:
 
     def launch(self):
         run_pending_jobs("prepare")
-        editing.launch_revision(self.study)
-        self.in_force, self.at_launch = deepcopy(self.draft), self.draft.cells
+        changes.launch_revision(self.study)
+        self.in_force = deepcopy(self.draft)
+        self.at_launch = self.draft.cells
 
     def correct(self):
         run_pending_jobs("prepare")
-        draft, in_force = self.draft, self.in_force
+        draft = self.draft
+        in_force = self.in_force
         replaced = {case for case in CASES if draft.films[case] != in_force.films[case]}
         answered = {case for person in self.people for case in person.finals}
         new_version = replaced or (draft.title, draft.site) != (in_force.title, in_force.site)
@@ -148,26 +162,25 @@ class Sequence:
         assert review_draft(self.study).ready == allowed
         if not allowed:
             with pytest.raises((Refused, FaultyStudy)):
-                editing.apply_corrections(self.study, "Mended")
+                changes.apply_corrections(self.study, "Mended")
             return
-        assert editing.apply_corrections(self.study, "Mended") == bool(new_version or draft.cells != in_force.cells)
+        assert changes.apply_corrections(self.study, "Mended") == bool(new_version or draft.cells != in_force.cells)
         draft.entered |= {cell: value for cell, value in draft.cells.items() if value != self.at_launch[cell]}
         self.in_force = deepcopy(draft)
 
     def drop_changes(self):
         parts = self.random.choice([DRAFT_PARTS, DRAFT_PARTS, *([part] for part in DRAFT_PARTS)])
-        editing.revert_draft(self.study, parts=parts)
-        held = {"design": ["title"], "table": ["sheet", "site", "codes"], "truth": ["entered"], "files": ["films"]}
-        for name in (name for part in parts for name in held[part]):
-            setattr(self.draft, name, deepcopy(getattr(self.in_force, name)))
+        changes.revert_draft(self.study, parts=parts)
+        for part in parts:
+            for name in FIELDS_OF_PART[part]:
+                setattr(self.draft, name, deepcopy(getattr(self.in_force, name)))
 
     def read_a_case(self):
         if self.closed:
             return
         reading = [person for person in self.people if person.holds_place and not person.finished]
         if not reading or self.random.random() < 0.3:
-            lowest_free = next(place for place in count() if place not in self.held_places())
-            reading = [Person(new_reader(self.study), lowest_free)]
+            reading = [Person(new_reader(self.study), self.lowest_free_place())]
             self.people += reading
         self.answer(self.random.choice(reading))
 
@@ -184,7 +197,8 @@ class Sequence:
         person.excluded = True
 
     def include(self):
-        if not (excluded := [person for person in self.people if person.excluded]):
+        excluded = [person for person in self.people if person.excluded]
+        if not excluded:
             return
         person = self.random.choice(excluded)
         if person.finished and not person.holds_place:
@@ -199,6 +213,12 @@ class Sequence:
     def held_places(self):
         return {person.place for person in self.people if person.holds_place}
 
+    def lowest_free_place(self):
+        place = 0
+        while place in self.held_places():
+            place += 1
+        return place
+
     def reopen_place(self):
         if not self.people:
             return
@@ -212,21 +232,22 @@ class Sequence:
 
     def replace_a_finisher(self):
         """Chance alone seldom brings these steps about, on which including a reader again turns."""
-        if self.closed or not (holders := [person for person in self.people if person.holds_place]):
+        holders = [person for person in self.people if person.holds_place]
+        if self.closed or not holders:
             return
         person = self.random.choice(holders)
         while not person.finished:
             self.answer(person)
         roster.exclude_reader(person.visitor.reader, "Too quick")
         enrolment.reopen_place(person.visitor.reader)
-        person.excluded, person.holds_place = True, False
+        person.excluded = True
+        person.holds_place = False
 
     def erase(self):
         if not self.people:
             return
-        erasure.erase_reader(
-            self.people.pop(self.random.randrange(len(self.people))).visitor.reader, None, "Asked for it"
-        )
+        person = self.people.pop(self.random.randrange(len(self.people)))
+        erasure.erase_reader(person.visitor.reader, None, "Asked for it")
 
     def close(self):
         if self.closed:
@@ -254,34 +275,50 @@ class Sequence:
     def check_in_force(self):
         self.study.refresh_from_db()
         assert (self.study.title, self.study.state == "closed") == (self.in_force.title, self.closed)
-        cells, protocol = self.in_force.cells, protocol_of(self.study)
+        protocol = protocol_of(self.study)
         assert protocol.media == {f"Films/{case}.png": medium_of(film) for case, film in self.in_force.films.items()}
-        rows = csv.DictReader(stream_table(self.study, "decisions.csv"))
-        assert {(row["reader"], self.order[int(row["position"]) - 1], row["truth"], row["final"]) for row in rows} == {
-            (person.visitor.reader.pseudonym, case, cells[case, "truth"], answer)
-            for person in self.people
-            for case, answer in person.finals.items()
-            if not person.excluded and not cells[case, "excluded"]
-        }
+        assert self.exported_decisions() == self.expected_decisions()
         holders = self.study.readers.filter(holds_place=True).values_list("pseudonym", "place")
         assert set(holders) == {(one.visitor.reader.pseudonym, one.place) for one in self.people if one.holds_place}
         truth = self.study.truths.latest("number")
         stored = {"truth": truth.labels.get("main", {}), "excluded": truth.excluded.get("main", {})}
-        assert {(case, column): stored[column].get(case, "") for case, column in cells} == cells
+        for (case, column), value in self.in_force.cells.items():
+            assert stored[column].get(case, "") == value
+
+    def exported_decisions(self):
+        decisions = set()
+        for row in csv.DictReader(stream_table(self.study, "decisions.csv")):
+            case = self.order[int(row["position"]) - 1]
+            decisions.add((row["reader"], case, row["truth"], row["final"]))
+        return decisions
+
+    def expected_decisions(self):
+        cells = self.in_force.cells
+        decisions = set()
+        for person in self.people:
+            for case, answer in person.finals.items():
+                if not person.excluded and not cells[case, "excluded"]:
+                    decisions.add((person.visitor.reader.pseudonym, case, cells[case, "truth"], answer))
+        return decisions
 
     def run(self, actions, rounds):
         """Each action comes once in a round, so that a short sequence has them all."""
-        for action in (action for _ in range(rounds) for action in self.random.sample(actions, len(actions))):
-            print(action.__name__)  # A failure shows what led to it.
-            action()
-            self.settle_disputes()
-            self.check_draft()
-            if self.in_force:
-                self.check_in_force()
+        for _ in range(rounds):
+            for action in self.random.sample(actions, len(actions)):
+                print(action.__name__)  # A failure shows what led to it.
+                action()
+                self.settle_disputes()
+                self.check_draft()
+                if self.in_force:
+                    self.check_in_force()
 
 
 def cells_of(cases):
-    return {(case.id, "truth"): case.truth for case in cases} | {(c.id, "excluded"): c.exclusion for c in cases}
+    cells = {}
+    for case in cases:
+        cells[case.id, "truth"] = case.truth
+        cells[case.id, "excluded"] = case.exclusion
+    return cells
 
 
 def digest_of(film):

@@ -25,7 +25,8 @@ def formatted(code, header, *rows):
         sheet.append(row)
         for cell in sheet[sheet.max_row]:
             cell.number_format = code
-    sheet.parent.save(file := io.BytesIO())
+    file = io.BytesIO()
+    sheet.parent.save(file)
     return file.getvalue()
 
 
@@ -41,9 +42,9 @@ def draft_with(table, by=None, **task):
 @pytest.mark.parametrize(("code", "shown", "lowest"), [("0%", "40%", "39.6%"), ("0.0", "0.4", "0.396")])
 def test_a_threshold_parts_the_stored_scores(db, code, shown, lowest):
     rows = [("a", "x", "no", 0.396), ("b", "y", "yes", 0.4), ("c", "z", "yes", 0.404)]
-    study = draft_with(
-        formatted(code, "case fact truth Score", *rows), owner := new_user(), advice={"confidence": "sure"}
-    )
+    owner = new_user()
+    table = formatted(code, "case fact truth Score", *rows)
+    study = draft_with(table, owner, advice={"confidence": "sure"})
     matching = Matching(columns={"advice": "Score", "sure": "Score"}, thresholds={"main": 0.4})
     changes.set_matching(study, matching, draft_of(study).revision)
     found = review_draft(study)

@@ -76,12 +76,11 @@ def test_a_copy_is_marked_has_no_waits_and_replaces_the_last_copy():
     study = load_study(arms=[{"name": "a", "flow": "separate"}], schedule=schedule, open_link=link)
     for _ in range(2):
         checked, draft = check_draft(study)
-        end = new_reader(make_disposable_copy(checked, draft.media, "pilot", original=study)).until()
-        assert (end["key"], end["study"]["rehearsal"], end["completion"]) == (
-            "finished",
-            True,
-            {"code": "PILOT", "url": ""},
-        )
+        pilot = make_disposable_copy(checked, draft.media, "pilot", original=study)
+        end = new_reader(pilot).until()
+        assert end["key"] == "finished"
+        assert end["study"]["rehearsal"] is True
+        assert end["completion"] == {"code": "PILOT", "url": ""}
         assert Answer.objects.count() == 11
 
 

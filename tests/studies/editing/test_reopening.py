@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from studies.editing import changes as editing
+from studies.editing import changes
 from studies.editing.reopening import reopen_study
 from studies.lifecycle.states import close_study
 from studies.models import Draft
@@ -58,7 +58,7 @@ def test_more_readers_are_a_version_that_the_draft_follows_with_its_other_edits(
     finished_reader(study)
     finished_reader(study)
     draft = Draft.objects.get()
-    editing.replace_design(study, draft.data | {"title": "A better title"}, draft.revision)
+    changes.replace_design(study, draft.data | {"title": "A better title"}, draft.revision)
     reopen_study(study, "The reviewers ask for more", readers=4)
     protocol = protocol_of(study)
     assert (state_after_sweep(study), study.planned_readers, study.title, protocol.format) == (
@@ -67,7 +67,7 @@ def test_more_readers_are_a_version_that_the_draft_follows_with_its_other_edits(
         "A short study",
         format,
     )
-    assert editing.apply_corrections(study, "A clearer title")
+    assert changes.apply_corrections(study, "A clearer title")
     assert (study.planned_readers, study.title, study.version.number) == (4, "A better title", 3)
 
 
@@ -80,7 +80,7 @@ def test_a_study_whose_date_has_passed_needs_a_later_one():
             reopen_study(study, "More time", closes=closes)
     reopen_study(study, "More time", closes=in_days(7))
     assert (state_after_sweep(study), consented_reader(study).step["key"]) == ("running", "initial")
-    assert not editing.apply_corrections(study, "Nothing is left to apply")
+    assert not changes.apply_corrections(study, "Nothing is left to apply")
 
 
 def test_what_cannot_be_reopened_stays_as_it_was():
@@ -89,13 +89,13 @@ def test_what_cannot_be_reopened_stays_as_it_was():
     with pytest.raises(Refused, match="not closed"):
         reopen_study(study, "Why not")
     close_study(study)
-    for reason, changes, code in (
+    for reason, arguments, code in (
         ("", {}, "reason"),
         ("For zqname", {}, "reason"),
         ("Fewer", {"readers": 4}, "readers"),
     ):
         with pytest.raises(Refused) as refused:
-            reopen_study(study, reason, **changes)
+            reopen_study(study, reason, **arguments)
         assert refused.value.code == code
     drop_identities(study)
     with pytest.raises(Refused, match="identities were dropped"):

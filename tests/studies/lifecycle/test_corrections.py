@@ -26,11 +26,16 @@ def reader():
 
 
 def correct(rows=None, task=None, reason="A typo", **changes):
-    return load_study(rows, TASK | (task or {}), reason=reason, **{"profile": role("Resident", "Specalist"), **changes})
+    """Load the study of the `reader` fixture again, with these changes."""
+    changes.setdefault("profile", role("Resident", "Specalist"))
+    return load_study(rows, TASK | (task or {}), reason=reason, **changes)
 
 
 def with_cell(row, **cells):
-    return [one | cells if at == row else one for at, one in enumerate(case_rows())]
+    """The usual cases, with these cells changed in the row of this index."""
+    rows = case_rows()
+    rows[row] |= cells
+    return rows
 
 
 def test_a_typo_can_be_mended_after_the_first_answer_and_each_answer_names_its_version(reader):
