@@ -21,7 +21,9 @@ class Rate:
 
 def advice_is_right(task: Task, case: Case) -> bool | None:
     """Whether the table's advice is right. None where that cannot be told."""
-    if not task.advice.in_case_table or not task.answer.scorable or not _has_known_truth(task, case):
+    if not task.advice.in_case_table or not _has_known_truth(task, case):
+        return None
+    if not task.answer.scorable or _cannot_be_measured(task):
         return None
     if not case.advice or not task.answer.understands_cell(case.advice):
         return None
@@ -33,10 +35,19 @@ def advice_rates(task: Task, cases: Sequence[Case]) -> list[Rate]:
 
     They are over the task's study cases that have a truth. A rate over no case is left out.
     """
+    if _cannot_be_measured(task):
+        return []
     study_cases = [case for case in cases if case.task == task.name and case.use == "study"]
     with_truth = [case for case in study_cases if _has_known_truth(task, case)]
     found = _stated_rates(task, with_truth) or _rates_in_table(task, with_truth)
     return [rate for rate in found if rate.total]
+
+
+def _cannot_be_measured(task: Task) -> bool:
+    """A draft may give a cut or a tolerance to answers that are no numbers. The checks report that as a fault."""
+    answer = task.answer
+    is_measured = answer.tolerance is not None or answer.numeric_cut is not None
+    return is_measured and not answer.has_numeric_labels
 
 
 def _has_known_truth(task: Task, case: Case) -> bool:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studies.definition.case_table.accuracy import advice_rates
+from studies.definition.case_table.accuracy import advice_is_right, advice_rates
 from studies.definition.case_table.finder import FileFinder
 from studies.definition.case_table.matching import Matching, apply_matching, column_of, threshold_faults
 from studies.definition.case_table.reading import read_cases
@@ -151,3 +151,11 @@ def test_a_simulated_rate_is_given_as_the_cases_allow_it():
     task = Task(question="Broken?", advice={"source": "simulated", "sensitivity": 0.86, "specificity": 0.75})
     found = counted(task, *[("yes", "")] * 14, *[("no", "")] * 16)
     assert found == {"accuracy": (24, 30), "sensitivity": (12, 14), "specificity": (12, 16)}
+
+
+@pytest.mark.parametrize("rule", [{"cut": 2}, {"tolerance": 1}])
+def test_a_draft_that_measures_words_as_numbers_has_no_accuracy(rule):
+    task = Task(question="Grade?", answer={"type": "ordinal", "options": ["low", "high"], **rule})
+    (case,) = read_cases([task], grid(["truth", "advice"], ["low", "high"]))
+    assert advice_is_right(task, case) is None
+    assert advice_rates(task, [case]) == []
