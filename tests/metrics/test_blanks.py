@@ -89,6 +89,24 @@ def test_each_task_answers_for_its_own_blanks_in_the_plans_order():
     assert list(verdicts(found).values()) == ["none", "worse"]
 
 
+def test_within_one_arm_blanks_count_against_the_cases_on_which_advice_was_shown():
+    table = study({"aided": Arm("ai_first")}, readers=24, cases=60)
+    withheld = (table.index // 60 + table.index // 2) % 2 == 0
+    table.loc[withheld, "advice"] = ""
+    found = planned(without_errors(table, ~withheld), FINAL)
+    assert found.judgements[0].result.low > 0
+    assert verdict(found) == "none"
+    table.loc[~withheld, "final"] = table.truth
+    table.loc[[2, 4], "final"] = ""
+    assert verdict(planned(table, FINAL)) == "superior"
+
+
+def test_blanks_leave_a_result_that_shows_nothing_as_it_is():
+    table = study(NO_EFFECT)
+    table.loc[[3, 500], "final"] = ""
+    assert verdict(planned(table, FINAL)) == "not_shown"
+
+
 def test_an_arm_whose_long_times_are_blank_is_not_faster():
     table = study(NO_EFFECT)
     table["final_seconds"] *= np.where(np.random.default_rng(0).random(len(table)) < 0.3, 4, 1)

@@ -63,6 +63,7 @@ def test_media_are_served_only_in_their_time():
         return {address for address in addresses if reader.get(f"media/{address}/{part}").status_code == 200}
 
     assert served() == {"1/view0", "2/view0"}
+    assert reader.get("media/1/view0/other.png").status_code == 404
     reader.send()
     assert served() == {"1/view0", "1/explanation0", "2/view0"}
     reader.send()

@@ -9,7 +9,7 @@ from studies.lifecycle.states import close_study
 from studies.models import Reader, Study
 from studies.readers.enrolment import reopen_place
 from studies.reading.admission import admit_participant
-from tests.making import Visitor, launch_plain, new_reader
+from tests.making import Visitor, launch_plain, load_plain, new_reader
 
 pytestmark = pytest.mark.django_db
 ENDINGS = ("screened_out", "declined", "full", "withdrawn", "cut_off")
@@ -75,3 +75,9 @@ def test_no_return_date_lies_after_the_closing():
     assert reader.until()["opens_at"]
     Reader.objects.update(resume_at=closes + timedelta(days=6))
     assert (reader.step["kind"], reader.step["opens_at"]) == ("wait", None)
+
+
+def test_a_reader_can_withdraw_before_the_study_is_launched():
+    reader = new_reader(load_plain(open_link=LINK))
+    step = reader.post("withdraw", {"keep_answers": False}).json()
+    assert (step["key"], step["completion"]) == ("withdrawn", None)

@@ -190,3 +190,45 @@ def test_a_table_is_of_one_moment_while_readers_go_on():
         thread.submit(finish).result()
     assert len(list(csv.DictReader([header, *lines]))) == 9 + 2
     assert len(table(study, "steps.csv")) == 9 + 9
+
+
+def test_the_plans_number_of_failed_checks_leaves_a_reader_out():
+    checks = [{"name": name, "text": "Pick a", "options": ["a", "b"], "expect": ["a"]} for name in ("one", "two")]
+    plan = {"exclude": {"failed_checks": 2}}
+    study = launch_plain(case_rows(1), after=[{"name": "end", "questions": checks}], analysis=plan)
+    new_reader(study).until(decide=by_stage(questionnaire={"one": "b"}))
+    new_reader(study).until(decide=by_stage(questionnaire={"one": "b", "two": "b"}))
+    assert pick(table(study), "reader") == [("R001",)]
+    assert pick(table(study, "left_out.csv"), "reader", "left_out") == [("R002", "the reader failed attention checks")]
+
+
+def test_tasks_share_columns_and_each_keeps_its_own_truth_and_scores():
+    grades = {"type": "ordinal", "options": ["severe", "mild", "none"], "positive": "severe"}
+    tasks = [
+        {"name": "break", "question": "Broken?", "confidence": None},
+        {"name": "grade", "question": "How bad?", "answer": grades},
+    ]
+    rows = [
+        {"task": "break", "case": "c1", "truth": "no", "advice": "yes", "image": "a.png"},
+        {"task": "grade", "case": "c1", "truth": "mild", "advice": "none", "image": "a.png"},
+    ]
+    study = launch_study(rows, tasks=tasks)
+    new_reader(study).until()
+    # The positive grade is listed first, so the scores run the other way: the highest is the most positive.
+    assert pick(table(study), "task", "truth", "advice", "final", "final_score", "final_confidence", "position") == [
+        ("break", "no", "yes", "yes", "", "", "1"),
+        ("grade", "mild", "none", "severe", "3", "1", "1"),
+    ]
+    coding = dict(pick(table(study, "codebook.csv"), "column", "values"))
+    assert coding["final"] == "yes; no / severe; mild; none"
+
+
+def test_ticked_options_share_a_cell_and_what_is_not_known_stays_empty():
+    profile = [{"name": "reads", "text": "?", "type": "multiple", "options": ["ct", "mri", "xray"]}]
+    study = launch_plain(case_rows(1), profile=profile)
+    reader = new_reader(study, attributes={"tpa_1": "7"})
+    reader.until(decide=by_stage(profile={"reads": ["xray", "ct"]}), visible_ms=None)
+    new_reader(study).send(consent="no")
+    # Under its own name, the analysis would take the attribute for an item of the trust scale.
+    assert pick(table(study), "reads", "final_seconds", "invited_tpa_1") == [("ct | xray", "", "7")]
+    assert pick(table(study, "readers.csv"), "state", "consent_version") == [("finished", "1"), ("declined", "")]

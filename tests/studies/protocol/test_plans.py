@@ -199,3 +199,24 @@ def test_plans_stay_the_same_from_release_to_release(format, reads):
     assert (
         " ".join(s.case + s.reveals["advice"][0] for s in draw_plan(protocol, "", 0).steps if s.key == "final") == reads
     )
+
+
+def test_an_attention_check_that_no_list_numbers_can_fall_anywhere():
+    rows = [
+        {"case": "y", "use": "study", "list": "2"},
+        {"case": "x", "use": "study", "list": "1"},
+        {"case": "c", "use": "check", "list": ""},
+    ]
+    rows = [row | {"truth": "yes", "advice": "yes", "image": "a.png"} for row in rows]
+    protocol = protocol_of({**BASE, "tasks": [{"question": "?", "order": "listed", "order_lists": ["list"]}]}, rows)
+    orders = set()
+    for place in range(30):
+        orders.add("".join(step.case for step in draw_plan(protocol, "", place).steps if step.key == "final"))
+    assert orders == {"cxy", "xcy", "xyc"}
+
+
+def test_a_practice_case_has_feedback_only_if_there_is_some_to_give():
+    rows = [{"case": "told", "use": "practice", "feedback": "See?"}, {"case": "bare", "use": "practice"}, {"case": "a"}]
+    rows = [row | {"advice": "yes", "image": "a.png"} for row in rows]
+    steps = draw_plan(protocol_of({**BASE, "tasks": [{"question": "?"}]}, rows), "", 0).steps
+    assert [step.case for step in steps if step.key == "feedback"] == ["told"]

@@ -110,3 +110,21 @@ def test_rounding_never_undoes_relative_advice(own, change, decimals):
         for way in ("up", "down")
     )
     assert down < own < up
+
+
+def final_screen(task, **cells):
+    """Of a study with one case, on which the AI says yes."""
+    data = {"name": "a", "title": "A", "consent": "c", "seed": 1, "tasks": [{"question": "?", **task}]}
+    protocol = protocol_of(data, [{"case": "a", "advice": "yes", "image": "a.png", **cells}])
+    _, visible, _ = list(walk(protocol, draw_plan(protocol, "", 0).steps))[-1]
+    return visible
+
+
+def test_advice_that_a_medium_alone_should_carry_is_not_written_out():
+    visible = final_screen({"advice": {"media": "aided", "in_words": False}}, aided="aided.png")
+    assert visible.content["advice"] == {"status": "given", "label": "", "text": "", "confidence": ""}
+    assert (visible.media["1/aided/"], visible.advice) == ("aided.png", "yes")
+
+
+def test_a_limit_on_plays_does_not_hold_up_the_answer_on_a_still_image():
+    assert final_screen({"views": [{"column": "image", "max_plays": 1}]}).clips_to_play == []
