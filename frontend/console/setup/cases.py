@@ -1,160 +1,100 @@
 """The cases with their truth, advice and explanations side by side, and each in the reader's own viewer."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import Counter
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.urls import reverse
 from django.views.decorators.http import require_GET
 
 from studies.api.reading import part_response
-from studies.definition import cells
-from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.accuracy import advice_is_right
-from studies.definition.cases import Case
-from studies.definition.tasks import ADVICE, Explanation, Fact, Task
-from studies.drafts.review import Review, review_draft
+from studies.drafts.review import review
 from studies.drafts.thumbnails import medium_of, thumbnail
 from studies.media.capabilities import capabilities_of
+from studies.models import Medium, Study
 from studies.permissions import Access, Permission, needs
-from studies.protocol.markup import cell_html
-from studies.protocol.visible import explanation_html
 
+from .case_display import cases_with_tasks, category_of, display_case
 from .frame import setup_page
 
-CASES = 20
-OVER_A_VIEW = ("heatmap", "mask", "overlay", "boxes")
-FILTERS = {"right": "Advice right", "wrong": "Advice wrong", "unknown": "No truth", "other": "Practice and checks"}
-
-
-def _kind(task: Task, case: Case) -> str:
-    if case.use != "study":
-        return "other"
-    return {True: "right", False: "wrong", None: ""}[advice_is_right(task, case)] if case.truth else "unknown"
-
-
-def medium_view(found: Review, cell: str, label: str = "") -> dict[str, Any]:
-    """As the viewer takes it, with a thumbnail's address. Without a manifest, it cannot be shown."""
-    prepared = None
-    with suppress(ValueError):
-        prepared = found.draft.media.get(cells.parse_path(cell))
-    if not prepared or not prepared["manifest"]:
-        return {"label": label, "path": cell}
-    url = reverse("console:thumbnail", args=[found.study.name, prepared["digest"]])
-    return {"label": label, "path": cell, "url": url, "manifest": prepared["manifest"], "digest": prepared["digest"]}
-
-
-def _explanation(found: Review, shown: Explanation, cell: str, advice: str) -> dict[str, Any]:
-    if shown.kind in cells.MEDIA_KINDS:
-        return {"medium": medium_view(found, cell, shown.label)}
-    if shown.kind == "similar":
-        return {"cases": [medium_view(found, path, caption) for path, caption in cells.parse_similar_cases(cell)]}
-    if parser := {"boxes": cells.parse_boxes, "features": cells.parse_features}.get(shown.kind):
-        return {shown.kind: parser(cell)}
-    return {"html": explanation_html(shown, cell, advice)}
-
-
-def _explanations(found: Review, task: Task, case: Case, views: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    if task.advice.needs_truth and not (case.truth and task.answer.understands_cell(case.truth)):
-        return
-    with suppress(ValueError):  # Cells at fault are listed with the table's faults.
-        varies, seen = len(task.advice.variants_for(task, case)) > 1, set()
-        for shown, column, advice in task.advised_cells(case):
-            if case[column].lower() in ("", cells.NOTHING) or (shown.kind, column) in seen:
-                continue
-            seen.add((shown.kind, column))
-            said = _label(task, advice)
-            under = views[shown.view - 1] if shown.kind in OVER_A_VIEW and shown.view <= len(views) else None
-            yield {
-                "kind": shown.kind,
-                "label": shown.label or (shown.key.capitalize() if shown in task.explanations else "With the advice"),
-                "if_advised": said if varies and ADVICE in shown.column else "",
-                "view": shown.view - 1,
-                "under": under,
-                **_explanation(
-                    found, shown, case[column], "[the advice]" if task.advice.needs_initial_decision else said
-                ),
-            }
-
-
-def _label(task: Task, label: str) -> str:
-    return task.answer.describe_label(label) if label and task.answer.understands_cell(label) else label
-
-
-def for_template(case: Case) -> dict[str, Any]:
-    """A template would look `case.row` up among the case's cells."""
-    return {name: getattr(case, name) for name in ("id", "task", "row", "use", "truth", "exclusion")}
-
-
-def _fact(fact: Fact, case: Case) -> dict[str, str]:
-    cell = case[fact.column]
-    return {"label": fact.label or fact.column.capitalize(), "cell": cell, "html": cell_html(cell, fact.markdown)}
-
-
-def _shown(found: Review, task: Task, case: Case) -> dict[str, Any]:
-    views = [medium_view(found, case[view.column], view.label) for view in task.views]
-    return {
-        "case": for_template(case),
-        "task": task,
-        "views": views,
-        "facts": [_fact(fact, case) for fact in task.facts],
-        "truth": _label(task, case.truth),
-        "advice": "Abstained" if case.advice == UNCERTAIN else _label(task, case.advice),
-        "confidence": case[task.advice.confidence or ""],
-        "kind": _kind(task, case),
-        "explanations": list(_explanations(found, task, case, views)),
-    }
-
-
-def with_tasks(found: Review) -> list[tuple[Task, Case]]:
-    tasks = {task.name: task for task in found.tasks}
-    return [(tasks[case.task], case) for case in found.checked.cases if case.task in tasks]
+CASES_PER_PAGE = 20
+FILTERS = {
+    "right": "Advice right",
+    "wrong": "Advice wrong",
+    "unknown": "No truth",
+    "other": "Practice and checks",
+}
 
 
 @needs(Permission.PROTOCOL)
-def index(request: HttpRequest, access: Access) -> HttpResponse:
-    found, only = review_draft(access.study), request.GET.get("only", "")
-    cases = with_tasks(found)
-    kinds = [_kind(*pair) for pair in cases]
-    listed = [pair for pair, kind in zip(cases, kinds, strict=True) if only not in FILTERS or kind == only]
-    page = Paginator(listed, CASES).get_page(request.GET.get("page"))
+def list_cases(request: HttpRequest, access: Access) -> HttpResponse:
+    reviewed = review(access.study)
+    cases = cases_with_tasks(reviewed)
+    chosen_filter = request.GET.get("only", "")
+
+    counts: Counter[str] = Counter()
+    listed = []
+    for task, case in cases:
+        category = category_of(task, case)
+        counts[category] += 1
+        if chosen_filter not in FILTERS or category == chosen_filter:
+            listed.append((task, case))
+
+    page = Paginator(listed, CASES_PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "page": page,
-        "rows": [_shown(found, *pair) for pair in page],
+        "rows": [display_case(reviewed, task, case) for task, case in page],
         "total": len(cases),
-        "only": only,
-        "filters": [(key, label, kinds.count(key)) for key, label in FILTERS.items() if key in kinds],
-        "explained": any(task.with_advice for task in found.tasks),
+        "only": chosen_filter,
+        "filters": [(category, label, counts[category]) for category, label in FILTERS.items() if counts[category]],
+        "has_explanations": any(task.with_advice for task in reviewed.tasks),
     }
-    return setup_page(request, access, found, "cases", **context)
+    return setup_page(request, access, reviewed, "cases", **context)
 
 
 @needs(Permission.PROTOCOL)
-def show(request: HttpRequest, access: Access, row: int) -> HttpResponse:
-    found = review_draft(access.study)
-    cases = with_tasks(found)
-    if (at := next((at for at, (_, case) in enumerate(cases) if case.row == row), None)) is None:
+def show_case(request: HttpRequest, access: Access, row: int) -> HttpResponse:
+    reviewed = review(access.study)
+    cases = cases_with_tasks(reviewed)
+    row_numbers = [case.row for _, case in cases]
+    if row not in row_numbers:
         raise Http404
-    neighbours = {name: cases[i][1].row for name, i in (("previous", at - 1), ("next", at + 1)) if 0 <= i < len(cases)}
-    shown = _shown(found, *cases[at])
-    viewed = {key: shown[key] for key in ("views", "explanations")}
-    return setup_page(request, access, found, "cases", "case", row=shown, viewed=viewed, **neighbours)
+    index = row_numbers.index(row)
+    task, case = cases[index]
+
+    displayed = display_case(reviewed, task, case)
+    context: dict[str, Any] = {
+        "row": displayed,
+        "for_viewer": {"views": displayed.views, "explanations": displayed.explanations},
+    }
+    if index > 0:
+        context["previous"] = row_numbers[index - 1]
+    if index + 1 < len(row_numbers):
+        context["next"] = row_numbers[index + 1]
+    return setup_page(request, access, reviewed, "cases", "case", **context)
 
 
 @needs(Permission.PROTOCOL)
 @require_GET
-def small(request: HttpRequest, access: Access, digest: str) -> HttpResponse:
-    media = [medium_of(access.study, one) for one in (digest, *request.GET.getlist("over")[:1])]
-    if not (stills := [one for one in media if one and capabilities_of(one.manifest).has_stills]) or stills != media:
+def serve_thumbnail(request: HttpRequest, access: Access, digest: str) -> HttpResponse:
+    """With `?over=DIGEST`, that medium is drawn over it, as a heat map is."""
+    media = [_medium_with_stills(access.study, digest)]
+    if "over" in request.GET:
+        overlay_digest = request.GET.getlist("over")[0]
+        media.append(_medium_with_stills(access.study, overlay_digest))
+    return HttpResponse(thumbnail(*media), content_type="image/jpeg")
+
+
+def _medium_with_stills(study: Study, digest: str) -> Medium:
+    medium = medium_of(study, digest)
+    if not medium or not capabilities_of(medium.manifest).has_stills:
         raise Http404
-    return HttpResponse(thumbnail(*stills), content_type="image/jpeg")
+    return medium
 
 
 @needs(Permission.PROTOCOL)
 @require_GET
-def part(request: HttpRequest, access: Access, digest: str, part: str) -> HttpResponseBase:
+def serve_medium_part(request: HttpRequest, access: Access, digest: str, part: str) -> HttpResponseBase:
     medium = medium_of(access.study, digest)
     if not medium or part not in medium.sizes:
         raise Http404

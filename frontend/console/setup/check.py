@@ -1,138 +1,142 @@
 """The last page before launch: what is left to mend, what the study will be like, and ways to try it."""
 
-from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from frontend.console.pages import refusals_shown
-from studies import examples
-from studies.definition.case_table.accuracy import Rate, advice_rates
-from studies.definition.case_table.publishing import attribute_columns
+from studies.definition.case_table.publishing import attributes
 from studies.definition.faults import FaultyStudy
-from studies.definition.tasks import Task
-from studies.drafts.contents import latest_setup_jobs
-from studies.drafts.review import Review, review_draft
-from studies.editing import changes
+from studies.definition.study import Definition
+from studies.drafts.contents import latest_jobs
+from studies.drafts.review import Review, review
 from studies.media.inspection import uninspected
 from studies.models import Study
 from studies.permissions import Access, Permission, needs
 from studies.refusals import Refused
 from studies.rehearsal import trials
 
-from .frame import SECTIONS, fault_lines, faults_by_section, note_lines, setup_page
-from .outline import arm_outlines
+from .case_display import thumbnail_url
+from .cautions import advice_accuracies, cautions_and_notes
+from .frame import SECTIONS, faults_by_section, lines, setup_page
+from .outline import outlines
 
-TEXTS = ("consent", "instructions", "debrief")
-USUAL_REHEARSAL = 30
-INSPECTED_AT_ONCE = 60
+USUAL_REHEARSAL_READERS = 30
+FLAGGED_MEDIA_SHOWN = 60
+FAULTS_PER_SECTION = 8
 
 
-class Rehearsal(forms.Form):
+class RehearsalForm(forms.Form):
     readers = forms.IntegerField(min_value=1, max_value=trials.MAX_SIMULATED)
 
 
-@cache
-def _example_texts() -> set[str]:
-    designs = {name: changes.example_design(name) for name in examples.NAMES}
-    questions = {task["question"] for design in designs.values() for task in design["tasks"]}
-    views = [view for design in designs.values() for task in design["tasks"] for view in task.get("views", ())]
-    labels = {view.get("label", "") for view in views}
-    return (
-        questions
-        | labels
-        | {design.get(key, "") for name, design in designs.items() for key in TEXTS if name != "blank"}
-    )
+class SectionToMend(NamedTuple):
+    title: str
+    url: str
+    faults: list[str]
 
 
-def notes(found: Review) -> list[str]:
-    return [*_cautions(found), *note_lines(found.checked.notes)]
+class FlaggedMedium(NamedTuple):
+    """A file that declares burned-in text or a face. Posting its `code` confirms that someone has looked at it."""
 
-
-def _accuracy(found: Review) -> list[tuple[Task, int, list[Rate]]]:
-    """Each task with its number of cases and the rates of its advice."""
-    cases = [case for case in found.checked.cases if case.use == "study"]
-    if not cases:
-        return []
-    return [(task, sum(case.task == task.name for case in cases), advice_rates(task, cases)) for task in found.tasks]
-
-
-def _kept_columns(found: Review) -> list[str]:
-    study, grid = found.checked.definition, found.checked.grid
-    return [column for column in attribute_columns(study, grid) if column != "patient"] if study and grid else []
-
-
-def _thumbnail(found: Review, path: str) -> dict[str, Any]:
-    prepared = found.draft.media[path]
-    url = reverse("console:thumbnail", args=[found.study.name, prepared["digest"]])
-    return {"path": path, "url": url, "manifest": prepared["manifest"]}
-
-
-def _cautions(found: Review) -> Iterator[str]:
-    """What is allowed, but seldom meant."""
-    if not (study := found.checked.definition):
-        return
-    texts = {key: getattr(study, key) for key in TEXTS} | {"question": study.tasks[0].question}
-    texts |= {f"caption “{view.label}”": view.label for task in study.tasks for view in task.views}
-    if not study.synthetic and (kept := [key for key, text in texts.items() if text and text in _example_texts()]):
-        yield f"Still in the example’s words: the {', the '.join(kept)}. Check that they are true of your study."
-    for task, _, found_rates in _accuracy(found) if study.gives_advice else ():
-        if found_rates and found_rates[0].count == found_rates[0].total:
-            yield f"On “{task.question}” the advice is never wrong, so the study cannot show what wrong advice does."
-        elif found_rates and len(task.answer.classes) == 2 and found_rates[0].percent < 50:
-            yield f"On “{task.question}” the advice is mostly wrong. Check how its values are matched."
-    views = {(use.case, use.path) for use in found.checked.uses if use.kind == "view"}
-    if any(use.kind in ("image", "clip") and (use.case, use.path) in views for use in found.checked.uses):
-        yield "An explanation is the very file that it should explain. Check the columns and their folders."
+    code: str
+    row: int
+    thumbnail: dict[str, Any]
 
 
 @needs(Permission.PROTOCOL)
-def check(request: HttpRequest, access: Access) -> HttpResponse:
+def check_page(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
-    found = review_draft(study)
-    definition, jobs = found.checked.definition, latest_setup_jobs(study)
-    waiting = uninspected(found.checked, found.draft.media) if study.state != Study.State.CLOSED else []
-    context: dict[str, Any] = {
-        "uninspected": [(code, use.case.row, _thumbnail(found, use.path)) for code, use in waiting[:INSPECTED_AT_ONCE]],
-        "uninspected_count": len(waiting),
-        "kept_columns": _kept_columns(found),
-        "to_mend": [
-            (SECTIONS[slug].title, SECTIONS[slug].url(study), fault_lines(faults)[:8])
-            for slug, faults in faults_by_section(found).items()
-        ],
-        "notes": notes(found),
-        "accuracy": _accuracy(found),
-        "outlines": arm_outlines(found),
+    reviewed = review(study)
+    definition = reviewed.checked.definition
+    jobs = latest_jobs(study)
+    flagged, flagged_count = _flagged_media(reviewed)
+    context = {
+        "uninspected": flagged,
+        "uninspected_count": flagged_count,
+        "kept_columns": _published_columns(reviewed),
+        "to_mend": _sections_to_mend(reviewed),
+        "notes": cautions_and_notes(reviewed),
+        "accuracies": advice_accuracies(reviewed),
+        "outlines": outlines(reviewed),
         "definition": definition,
         "rehearsal": jobs.get("rehearsal"),
         "preparation": jobs.get("prepare"),
-        "simulated": min((definition and definition.readers) or USUAL_REHEARSAL, USUAL_REHEARSAL),
+        "simulated": _suggested_rehearsal_readers(definition),
         "most_simulated": trials.MAX_SIMULATED,
-        "copies": {copy.name.rpartition("-")[2]: copy for copy in study.copies.all()},
+        "copies": _copies_by_purpose(study),
     }
-    return setup_page(request, access, found, "setup", "check", **context)
+    return setup_page(request, access, reviewed, "setup", "check", **context)
+
+
+def _flagged_media(reviewed: Review) -> tuple[list[FlaggedMedium], int]:
+    """The first of the media that someone has yet to look at, and how many there are in all."""
+    if reviewed.study.state == Study.State.CLOSED:
+        return [], 0
+    waiting = uninspected(reviewed.checked, reviewed.draft.media)
+    flagged = []
+    for code, use in waiting[:FLAGGED_MEDIA_SHOWN]:
+        prepared = reviewed.draft.media[use.path]
+        url = thumbnail_url(reviewed, prepared["digest"])
+        thumbnail = {"path": use.path, "url": url, "manifest": prepared["manifest"]}
+        flagged.append(FlaggedMedium(code, use.case.row, thumbnail))
+    return flagged, len(waiting)
+
+
+def _published_columns(reviewed: Review) -> list[str]:
+    """The author's own columns that the exports hold. The page speaks of patients apart."""
+    checked = reviewed.checked
+    if not checked.definition or not checked.grid:
+        return []
+    return [column for column in attributes(checked.definition, checked.grid) if column != "patient"]
+
+
+def _sections_to_mend(reviewed: Review) -> list[SectionToMend]:
+    to_mend = []
+    for slug, faults in faults_by_section(reviewed).items():
+        section = SECTIONS[slug]
+        to_mend.append(SectionToMend(section.title, section.url(reviewed.study), lines(faults)[:FAULTS_PER_SECTION]))
+    return to_mend
+
+
+def _suggested_rehearsal_readers(definition: Definition | None) -> int:
+    if definition and definition.readers:
+        return min(definition.readers, USUAL_REHEARSAL_READERS)
+    return USUAL_REHEARSAL_READERS
+
+
+def _copies_by_purpose(study: Study) -> dict[str, Study]:
+    """A copy's name ends in its purpose, such as `-pilot` or `-rehearsal`."""
+    return {copy.name.rpartition("-")[2]: copy for copy in study.copies.all()}
 
 
 @needs(Permission.EDIT)
 @require_POST
-def attempt(request: HttpRequest, access: Access) -> HttpResponse:
-    study, user, what = access.study, access.user, request.POST.get("what")
+def try_study(request: HttpRequest, access: Access) -> HttpResponse:
+    """Start a preview, a pilot or a rehearsal."""
+    study = access.study
+    trial = request.POST.get("what")
     with refusals_shown(request):
         try:
-            if what == "preview":
-                return redirect("reading:room", trials.start_preview(study, request.POST.get("arm"), user).token)
-            if what == "pilot":
-                return redirect("console:readers", trials.start_pilot(study, user).name)
-            if what != "rehearsal":
+            if trial == "preview":
+                reader = trials.start_preview(study, request.POST.get("arm"), access.user)
+                return redirect("reading:room", reader.token)
+            if trial == "pilot":
+                pilot = trials.start_pilot(study, access.user)
+                return redirect("console:readers", pilot.name)
+            if trial != "rehearsal":
                 raise Http404
-            if not (form := Rehearsal(request.POST)).is_valid():
-                raise Refused(f"A rehearsal takes from 1 to {trials.MAX_SIMULATED:,} readers.")
-            trials.request_rehearsal(study, form.cleaned_data["readers"], user)
+            trials.request_rehearsal(study, _posted_reader_count(request), access.user)
         except FaultyStudy as faulty:
             raise Refused("The study cannot be tried while it has faults, or files that are not prepared.") from faulty
-    return redirect(f"{SECTIONS['setup'].url(study)}#try")
+    return redirect(SECTIONS["setup"].url(study) + "#try")
+
+
+def _posted_reader_count(request: HttpRequest) -> int:
+    form = RehearsalForm(request.POST)
+    if not form.is_valid():
+        raise Refused(f"A rehearsal takes from 1 to {trials.MAX_SIMULATED:,} readers.")
+    return int(form.cleaned_data["readers"])

@@ -4,15 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from studies.definition import cells
-from studies.definition.case_table.finder import FileFinder, folder_of
+from studies.definition.case_table.finder import Finder, folder_of
 from studies.definition.case_table.matching import (
     ADVICE_SENTENCE,
     Matching,
     Role,
     column_of,
-    column_roles,
-    find_files,
-    rename_columns,
+    found_files,
+    renamed,
+    roles,
 )
 from studies.definition.cases import Grid
 from studies.drafts.review import Review
@@ -21,113 +21,169 @@ from studies.models import Study
 
 from .guesses import guess_columns, guess_folder, holds_sentences
 
-MOST_FOLDERS = 50
+SAMPLES_SHOWN = 3
+FILE_NAMES_SEARCHED = 50
+FOLDERS_OFFERED = 50
 
 
 @dataclass
-class Row:
-    """`found` of its `total` names lead to a file. `folders` are those to choose from."""
-
+class ColumnRow:
     role: Role
     source: str
+    """The sheet's column that has this role, or empty."""
     guessed: bool
     prominent: bool
+    """If not, it is folded away under "Optional columns"."""
     samples: list[str]
-    found: int = 0
-    total: int = 0
+    files_named: int = 0
+    files_found: int = 0
     folder: str = ""
+    """Where its files are looked for."""
     guessed_folder: bool = False
-    folders: list[str] = field(default_factory=list)
+    offered_folders: list[str] = field(default_factory=list)
 
 
-def rows_for(found: Review, sheet: Grid, matching: Matching, guessing: bool) -> list[Row]:
-    wanted, finder = _wanted(found), FileFinder(found.paths)
-    given = _given_sources(sheet, wanted, matching)
-    shows_sentence = any(task.advice.text == ADVICE_SENTENCE.column for task in found.tasks)
-    if guessing and ADVICE_SENTENCE in wanted and not shows_sentence:
-        given[ADVICE_SENTENCE.column] = ""  # Whatever the sheet has under that name, readers do not see it.
-    guessed = guess_columns(sheet, wanted, given, finder) if guessing else {}
-    sources = given | guessed
-    grid = rename_columns(sheet, matching.model_copy(update={"columns": sources}))
-    prominent = {"truth"}
+def column_rows(reviewed: Review, sheet: Grid, matching: Matching, guessing: bool) -> list[ColumnRow]:
+    """With `guessing`, the columns and folders that `matching` leaves open are guessed."""
+    offered_roles = _offered_roles(reviewed)
+    finder = Finder(reviewed.paths)
+    chosen = _chosen_sources(sheet, offered_roles, matching)
+    guessed = {}
+    if guessing:
+        if ADVICE_SENTENCE in offered_roles and not _shows_advice_sentence(reviewed):
+            chosen[ADVICE_SENTENCE.column] = ""  # Whatever the sheet has under that name, readers do not see it.
+        guessed = guess_columns(sheet, offered_roles, chosen, finder)
+    sources = chosen | guessed
+    grid = renamed(sheet, matching.model_copy(update={"columns": sources}))
+
+    always_prominent = {"truth"}
     if holds_sentences(column_of(grid, "advice")):
-        prominent.add(ADVICE_SENTENCE.column)
+        always_prominent.add(ADVICE_SENTENCE.column)
     rows = []
-    for role in wanted:
+    for role in offered_roles:
         source = sources.get(role.column, "")
-        is_prominent = role.needed or bool(source) or role.column in prominent
-        rows.append(Row(role, source, role.column in guessed, is_prominent, samples(column_of(grid, role.column))))
-    _add_files([row for row in rows if row.role.names_files], grid, matching, finder, guessing)
+        row = ColumnRow(
+            role=role,
+            source=source,
+            guessed=role.column in guessed,
+            prominent=role.needed or bool(source) or role.column in always_prominent,
+            samples=sample_cells(column_of(grid, role.column)),
+        )
+        rows.append(row)
+
+    file_rows = [row for row in rows if row.role.names_files]
+    if guessing:
+        matching = _with_guessed_folders(file_rows, grid, matching, finder)
+    _add_files(file_rows, grid, matching, finder, guessing)
     return rows
 
 
-def samples(column: list[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, column)))[:3]
+def sample_cells(column: list[str]) -> list[str]:
+    """The first few different values."""
+    distinct = dict.fromkeys(cell for cell in column if cell)
+    return list(distinct)[:SAMPLES_SHOWN]
 
 
-def _wanted(found: Review) -> list[Role]:
-    """Until launch, advice from the table can be given a sentence here, or lose it."""
-    gives_advice = not found.checked.definition or found.checked.definition.gives_advice
-    wanted = column_roles(found.tasks, gives_advice)
-    texts = {task.advice.text for task in found.tasks if task.advice.in_case_table}
-    if gives_advice and found.study.state == Study.State.DRAFT and texts & {None, ADVICE_SENTENCE.column}:
-        wanted = [role for role in wanted if role.column != ADVICE_SENTENCE.column]
-        wanted.insert([role.column for role in wanted].index("advice") + 1, ADVICE_SENTENCE)
-    return wanted
+def _offered_roles(reviewed: Review) -> list[Role]:
+    definition = reviewed.checked.definition
+    gives_advice = not definition or definition.gives_advice
+    offered = roles(reviewed.tasks, gives_advice)
+    if gives_advice and _can_choose_advice_sentence(reviewed):
+        offered = [role for role in offered if role.column != ADVICE_SENTENCE.column]
+        advice_index = [role.column for role in offered].index("advice")
+        offered.insert(advice_index + 1, ADVICE_SENTENCE)
+    return offered
 
 
-def _given_sources(sheet: Grid, wanted: list[Role], matching: Matching) -> dict[str, str]:
-    """The columns that were chosen, and those that have a role's own name."""
-    own = {name.lower(): name for name in sheet["columns"] if name not in matching.left_out}
-    given = {}
-    for column in (role.column for role in wanted):
-        if column in matching.columns:
-            if matching.columns[column] or column in own or column == "truth":
-                given[column] = matching.columns[column]
-        elif column in own and own[column] not in matching.columns.values():
-            given[column] = own[column]
-    return given
+def _can_choose_advice_sentence(reviewed: Review) -> bool:
+    """Until launch, advice from the table can be given a sentence on this page, or lose it."""
+    if reviewed.study.state != Study.State.DRAFT:
+        return False
+    sources = [task.advice for task in reviewed.tasks if task.advice.in_case_table]
+    return any(source.text in (None, ADVICE_SENTENCE.column) for source in sources)
 
 
-def _add_files(rows: list[Row], grid: Grid, matching: Matching, finder: FileFinder, guessing: bool) -> None:
-    if guessing:
-        matching = _with_guessed_folders(rows, grid, matching, finder)
-    paths = find_files(grid, [row.role for row in rows], matching, finder)
-    viewed = {path for row in rows if row.role.kind == "view" for path in paths[row.role.column]} & finder.paths
-    for row in rows:
-        if row.role.kind == "similar":
-            continue
-        names = column_of(grid, row.role.column)
-        taken = viewed if row.role.kind in OVERLAYS else set()
-        row.folder = matching.folders.get(row.role.column, "")
-        _count_files(row, paths[row.role.column], finder, taken)
-        if row.folder or row.found < row.total:
-            row.folders = _folders_with(names, finder, row.folder)
-        others = set(row.folders) - {folder_of(path) for path in viewed}
-        if guessing and viewed and row.role.kind != "view" and not row.folder and len(others) == 1:
-            row.folder, row.guessed_folder = others.pop(), True
-            _count_files(row, finder.in_column(names, row.folder), finder, taken)
+def _shows_advice_sentence(reviewed: Review) -> bool:
+    return any(task.advice.text == ADVICE_SENTENCE.column for task in reviewed.tasks)
 
 
-def _with_guessed_folders(rows: list[Row], grid: Grid, matching: Matching, finder: FileFinder) -> Matching:
-    """For the columns in which no file is found as it is."""
+def _chosen_sources(sheet: Grid, offered_roles: list[Role], matching: Matching) -> dict[str, str]:
+    """By role: the column that was chosen for it, or else the one that has the role's own name."""
+    headings = {name.lower(): name for name in sheet["columns"] if name not in matching.left_out}
+    sources = {}
+    for role in offered_roles:
+        namesake = headings.get(role.column)
+        if role.column in matching.columns:
+            source = matching.columns[role.column]
+            # "None" is a choice for the truth, and against a column of that name. Otherwise the role is still open.
+            if source or namesake is not None or role.column == "truth":
+                sources[role.column] = source
+        elif namesake is not None and namesake not in matching.columns.values():
+            sources[role.column] = namesake
+    return sources
+
+
+def _with_guessed_folders(rows: list[ColumnRow], grid: Grid, matching: Matching, finder: Finder) -> Matching:
+    """Guess a folder for each column in which no file is found as it is written."""
     folders = dict(matching.folders)
     for row in rows:
-        names = column_of(grid, row.role.column)
-        if row.role.column in folders or finder.paths.intersection(finder.in_column(names)):
+        if row.role.column in folders:
             continue
-        if folder := guess_folder(names, finder):
-            folders[row.role.column], row.guessed_folder = folder, True
+        names = column_of(grid, row.role.column)
+        if finder.paths.intersection(finder.in_column(names)):
+            continue
+        folder = guess_folder(names, finder)
+        if folder:
+            folders[row.role.column] = folder
+            row.guessed_folder = True
     return matching.model_copy(update={"folders": folders})
 
 
-def _count_files(row: Row, column: list[str], finder: FileFinder, taken: Collection[str]) -> None:
-    paths = [cell for cell in column if cell.lower() not in ("", cells.NOTHING)]
-    row.found, row.total = sum(path in finder.paths and path not in taken for path in paths), len(paths)
-    row.samples = samples(paths)
+def _add_files(rows: list[ColumnRow], grid: Grid, matching: Matching, finder: Finder, guessing: bool) -> None:
+    """Count each row's files, and offer folders where some are not found."""
+    paths_by_column = found_files(grid, [row.role for row in rows], matching, finder)
+    view_files: set[str] = set()
+    for row in rows:
+        if row.role.kind == "view":
+            view_files |= finder.paths.intersection(paths_by_column[row.role.column])
+
+    for row in rows:
+        if row.role.kind == "similar":
+            continue  # Its cells list several files each, with captions.
+        names = column_of(grid, row.role.column)
+        row.folder = matching.folders.get(row.role.column, "")
+        _count_files(row, paths_by_column[row.role.column], finder, view_files)
+        if row.folder or row.files_found < row.files_named:
+            row.offered_folders = _folders_to_offer(names, finder, row.folder)
+        if guessing and row.role.kind != "view" and not row.folder:
+            _guess_explanation_folder(row, names, finder, view_files)
 
 
-def _folders_with(names: list[str], finder: FileFinder, chosen: str) -> list[str]:
-    bare = [name.replace("\\", "/").rpartition("/")[2] for name in names if name][:MOST_FOLDERS]
-    folders = {folder_of(path) for name in bare for path in finder.namesakes(name)}
-    return sorted({*sorted(folders)[:MOST_FOLDERS], chosen} - {""})
+def _guess_explanation_folder(row: ColumnRow, names: list[str], finder: Finder, view_files: set[str]) -> None:
+    """Maps are often named like their images. If just one folder besides the images' has those names, take it."""
+    other_folders = set(row.offered_folders) - {folder_of(path) for path in view_files}
+    if view_files and len(other_folders) == 1:
+        row.folder = other_folders.pop()
+        row.guessed_folder = True
+        _count_files(row, finder.in_column(names, row.folder), finder, view_files)
+
+
+def _count_files(row: ColumnRow, column: list[str], finder: Finder, view_files: Collection[str]) -> None:
+    named = [cell for cell in column if cell.lower() not in ("", cells.NOTHING)]
+    found = [path for path in named if path in finder.paths]
+    if row.role.kind in OVERLAYS:  # An image cannot be its own heat map.
+        found = [path for path in found if path not in view_files]
+    row.files_named = len(named)
+    row.files_found = len(found)
+    row.samples = sample_cells(named)
+
+
+def _folders_to_offer(column: list[str], finder: Finder, chosen_folder: str) -> list[str]:
+    """Those that have files of these names, and the one that is chosen."""
+    paths = [cell.replace("\\", "/") for cell in column if cell]
+    with_namesakes: set[str] = set()
+    for path in paths[:FILE_NAMES_SEARCHED]:
+        file_name = path.rpartition("/")[2]
+        with_namesakes.update(folder_of(namesake) for namesake in finder.namesakes(file_name))
+    offered = {chosen_folder, *sorted(with_namesakes)[:FOLDERS_OFFERED]}
+    return sorted(offered - {""})

@@ -7,128 +7,179 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from pydantic import ValidationError
 
 from frontend.console.pages import number_in
-from studies.definition.case_table.matching import Matching, column_of, rename_and_unround, score_in, spare_columns
+from studies.definition.case_table.matching import Matching, as_meant, column_of, score_in, spare_columns
 from studies.definition.cases import Grid
 from studies.drafts.contents import sheet_of
-from studies.drafts.review import Review, review_draft
+from studies.drafts.review import Review, review
 from studies.editing.columns import choose_columns
 from studies.models import Study
 from studies.permissions import Access, Permission, needs
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
-from .column_rows import rows_for, samples
-from .frame import redirect_after_save, setup_page
-from .spellings import spellings_for
+from .column_rows import column_rows, sample_cells
+from .frame import onwards, setup_page
+from .spellings import spelling_tables
 
 
 @dataclass
-class Choices:
-    """`kept` is what `keep_columns` lists. `thresholds` are as they were typed, by task."""
+class ColumnChoices:
+    """All that is chosen on the page."""
 
     matching: Matching
-    kept: list[str]
-    thresholds: dict[str, str] = field(default_factory=dict)
+    published: list[str]
+    """The design's `keep_columns`."""
+    typed_thresholds: dict[str, str] = field(default_factory=dict)
+    """By task, as they were typed. Those that are numbers are also in `matching`."""
 
 
-class Spare(NamedTuple):
-    """A column that the design does not read. `planned` says that the analysis plan groups by it."""
+class SpareColumn(NamedTuple):
+    """A column that the design does not read."""
 
     name: str
-    kept: bool
-    planned: bool
+    published: bool
+    in_analysis_plan: bool
     samples: list[str]
 
 
 @needs(Permission.EDIT)
-def match(request: HttpRequest, access: Access) -> HttpResponse:
-    found = review_draft(access.study)
-    sheet = sheet_of(found.draft)
-    if not sheet.grid or not found.tasks:
-        return setup_page(request, access, found, "columns")
-    choices, refusal = Choices(Matching.model_validate(sheet.matching), _listed(found, "keep_columns")), ""
-    if request.method == "POST":
+def match_columns(request: HttpRequest, access: Access) -> HttpResponse:
+    """Show the form or save it. A POST by htmx saves nothing: it redraws the form for a column that was just chosen."""
+    reviewed = review(access.study)
+    sheet = sheet_of(reviewed.draft)
+    if not sheet.grid or not reviewed.tasks:
+        return setup_page(request, access, reviewed, "columns")
+
+    stored_matching = Matching.model_validate(sheet.matching)
+    choices = ColumnChoices(stored_matching, _lower_case_names(reviewed.draft.data.get("keep_columns")))
+    is_posted = request.method == "POST"
+    refusal = ""
+    if is_posted:
         try:
-            choices = _posted(request.POST, found, sheet.grid, choices.matching)
+            choices = _posted_choices(request.POST, reviewed, sheet.grid, stored_matching)
             if not request.htmx:  # type: ignore[attr-defined]
-                if choices.thresholds.keys() - choices.matching.thresholds.keys():
-                    raise Refused("Give the threshold as a number.")
-                choose_columns(access.study, choices.matching, choices.kept, number_in(request.POST, "revision"))
-                return redirect_after_save(request, access.study, "columns")
+                _save_choices(access.study, choices, request.POST)
+                return onwards(request, access.study, "columns")
         except ValidationError:
             refusal = "A column’s name or a value is too long, or holds an invisible character."
         except Refused as refused:
             refusal = str(refused)
-    context = _form(found, sheet.grid, choices, is_posted=request.method == "POST")
-    return setup_page(request, access, found, "columns", refusal=refusal, **context)
+    context = _form_context(reviewed, sheet.grid, choices, is_posted)
+    return setup_page(request, access, reviewed, "columns", refusal=refusal, **context)
 
 
-def _listed(found: Review, *key: str) -> list[str]:
-    """A list of columns in the design, which may have faults elsewhere."""
-    value = found.draft.data
-    for part in key:
-        value = value.get(part) or {}
-    return [str(column).lower() for column in value]
+def _save_choices(study: Study, choices: ColumnChoices, post: QueryDict) -> None:
+    if choices.typed_thresholds.keys() - choices.matching.thresholds.keys():
+        raise Refused("Give the threshold as a number.")
+    choose_columns(study, choices.matching, choices.published, number_in(post, "revision"))
 
 
-def _posted(post: QueryDict, found: Review, sheet: Grid, stored: Matching) -> Choices:
-    def named(prefix: str) -> dict[str, str]:
-        return {key.removeprefix(prefix): post.get(key, "") for key in post if key.startswith(prefix)}
+def _lower_case_names(columns: Any) -> list[str]:
+    """A list of columns from the draft's design. It is read as it is stored, because the design may have faults."""
+    return [str(column).lower() for column in columns or ()]
 
-    spellings: dict[str, dict[str, dict[str, str]]] = {}
-    for key, meaning in named("means:").items():
-        task, _, rest = key.partition(":")
-        column, _, cell = rest.partition(":")
-        if meaning:
-            spellings.setdefault(task, {}).setdefault(column, {})[cell] = meaning
-    typed = {task: text.strip() for task, text in named("threshold:").items() if text.strip()}
-    thresholds = {task: _threshold(text, task in post.getlist("percent")) for task, text in typed.items()}
+
+def _analysis_plan_columns(reviewed: Review) -> list[str]:
+    """Those that the analysis plan groups by."""
+    analysis_plan = reviewed.draft.data.get("analysis") or {}
+    return _lower_case_names(analysis_plan.get("by"))
+
+
+def _posted_choices(post: QueryDict, reviewed: Review, sheet: Grid, stored: Matching) -> ColumnChoices:
+    typed_thresholds = {}
+    for task, text in _posted_under(post, "threshold:").items():
+        if text.strip():
+            typed_thresholds[task] = text.strip()
+    folders = _posted_under(post, "folder:")
     matching = Matching(
-        columns=named("column:"),
-        spellings=spellings,
-        thresholds={task: value for task, value in thresholds.items() if value is not None},
-        folders={column: folder for column, folder in named("folder:").items() if folder},
+        columns=_posted_under(post, "column:"),
+        spellings=_posted_spellings(post),
+        thresholds=_parse_thresholds(typed_thresholds, tasks_in_percent=post.getlist("percent")),
+        folders={column: folder for column, folder in folders.items() if folder},
     )
-    kept = [own for name, own in spare_columns(sheet, matching).items() if name in post.getlist("keep")]
+
+    ticked = post.getlist("keep")
+    published = [design_name for name, design_name in spare_columns(sheet, matching).items() if name in ticked]
     if "keep_case_ids" in post:
-        kept.append("case")
+        published.append("case")
+
     # What was left out of an earlier table stays out of any later one.
-    absent = [name for name in stored.left_out if name not in sheet["columns"]]
-    left_out = absent + _left_out(found, sheet, matching, kept)
-    return Choices(matching.model_copy(update={"left_out": left_out}), kept, typed)
+    left_out = [name for name in stored.left_out if name not in sheet["columns"]]
+    left_out += _columns_to_leave_out(reviewed, sheet, matching, published)
+    return ColumnChoices(matching.model_copy(update={"left_out": left_out}), published, typed_thresholds)
 
 
-def _threshold(text: str, in_percent: bool) -> float | None:
-    text = text.replace(",", ".")
-    return score_in(f"{text.removesuffix('%')}%" if in_percent else text)
+def _posted_under(post: QueryDict, prefix: str) -> dict[str, str]:
+    """The inputs whose names start with the prefix, by the rest of their names."""
+    return {name.removeprefix(prefix): post.get(name, "") for name in post if name.startswith(prefix)}
 
 
-def _left_out(found: Review, sheet: Grid, matching: Matching, kept: list[str]) -> list[str]:
-    """What is not published leaves the study too, unless the study was launched with it."""
-    staying = {*kept, *_listed(found, "analysis", "by")}
-    if found.study.state != Study.State.DRAFT:
-        staying.update(column.lower() for column in protocol_of(found.study).grid["columns"])
-    return [name for name, own in spare_columns(sheet, matching).items() if own not in staying]
+def _posted_spellings(post: QueryDict) -> dict[str, dict[str, dict[str, str]]]:
+    """Each menu is named `means:TASK:COLUMN:CELL`. The cell may hold colons of its own."""
+    spellings: dict[str, dict[str, dict[str, str]]] = {}
+    for name, meaning in _posted_under(post, "means:").items():
+        if not meaning:
+            continue
+        task, _, rest = name.partition(":")
+        column, _, cell = rest.partition(":")
+        spellings_of_task = spellings.setdefault(task, {})
+        spellings_of_task.setdefault(column, {})[cell] = meaning
+    return spellings
 
 
-def _form(found: Review, sheet: Grid, choices: Choices, is_posted: bool) -> dict[str, Any]:
-    rows = rows_for(found, sheet, choices.matching, guessing=not is_posted)
-    shown = choices.matching.model_copy(update={"columns": {row.role.column: row.source for row in rows}})
-    spellings = spellings_for(rename_and_unround(sheet, shown, found.tasks), found.tasks, shown, choices.thresholds)
-    planned = _listed(found, "analysis", "by")
-    spare = [
-        Spare(name, own in choices.kept or own in planned, own in planned, samples(column_of(sheet, name)))
-        for name, own in spare_columns(sheet, shown).items()
-    ]
-    left_out_now = {column.name for column in spare}.intersection(choices.matching.left_out)
-    has_guesses = any(row.guessed or row.guessed_folder for row in rows) or any(one.guessed for one in spellings)
+def _parse_thresholds(typed: dict[str, str], tasks_in_percent: list[str]) -> dict[str, float]:
+    """Those that are numbers."""
+    thresholds = {}
+    for task, text in typed.items():
+        score = text.replace(",", ".")
+        if task in tasks_in_percent and not score.endswith("%"):
+            score += "%"
+        threshold = score_in(score)
+        if threshold is not None:
+            thresholds[task] = threshold
+    return thresholds
+
+
+def _columns_to_leave_out(reviewed: Review, sheet: Grid, matching: Matching, published: list[str]) -> list[str]:
+    """A spare column that is not published leaves the study too, unless the study was launched with it."""
+    staying = {*published, *_analysis_plan_columns(reviewed)}
+    if reviewed.study.state != Study.State.DRAFT:
+        staying.update(column.lower() for column in protocol_of(reviewed.study).grid["columns"])
+    return [name for name, design_name in spare_columns(sheet, matching).items() if design_name not in staying]
+
+
+def _form_context(reviewed: Review, sheet: Grid, choices: ColumnChoices, is_posted: bool) -> dict[str, Any]:
+    rows = column_rows(reviewed, sheet, choices.matching, guessing=not is_posted)
+    shown_columns = {row.role.column: row.source for row in rows}
+    shown_matching = choices.matching.model_copy(update={"columns": shown_columns})
+    grid = as_meant(sheet, shown_matching, reviewed.tasks)
+    spellings = spelling_tables(grid, reviewed.tasks, shown_matching, choices.typed_thresholds)
+    spare = _describe_spare_columns(reviewed, sheet, shown_matching, choices.published)
+
+    has_guessed_columns = any(row.guessed or row.guessed_folder for row in rows)
+    has_guesses = has_guessed_columns or any(table.has_guesses for table in spellings)
+    # A column that shows unticked is still in the study until the page is saved.
+    already_left_out = {column.name for column in spare if column.name in choices.matching.left_out}
+    left_out_on_saving = set(_columns_to_leave_out(reviewed, sheet, shown_matching, choices.published))
     return {
         "sheet": sheet,
         "rows": [row for row in rows if row.prominent],
         "optional": [row for row in rows if not row.prominent],
         "spellings": spellings,
         "spare": spare,
-        "keep_case_ids": "case" in choices.kept,
+        "keep_case_ids": "case" in choices.published,
         "has_guesses": has_guesses,
-        "unsaved": is_posted or has_guesses or left_out_now != set(_left_out(found, sheet, shown, choices.kept)),
+        "unsaved": is_posted or has_guesses or already_left_out != left_out_on_saving,
     }
+
+
+def _describe_spare_columns(
+    reviewed: Review, sheet: Grid, matching: Matching, published: list[str]
+) -> list[SpareColumn]:
+    plan_columns = _analysis_plan_columns(reviewed)
+    described = []
+    for name, design_name in spare_columns(sheet, matching).items():
+        in_analysis_plan = design_name in plan_columns
+        is_published = in_analysis_plan or design_name in published
+        described.append(SpareColumn(name, is_published, in_analysis_plan, sample_cells(column_of(sheet, name))))
+    return described

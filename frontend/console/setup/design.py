@@ -10,15 +10,15 @@ from django.utils.text import capfirst
 
 from frontend.console.pages import number_in
 from metrics.endpoints import endpoint_of, endpoints
-from studies.definition.case_table.matching import column_roles
+from studies.definition.case_table.matching import roles
 from studies.definition.checks.endpoints import possible_endpoints
 from studies.definition.checks.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
 from studies.definition.checks.plan_rules import READER_STRATA
 from studies.definition.faults import Fault, FaultyStudy
 from studies.definition.study import Definition
-from studies.definition.study_file.fields import STUDY
+from studies.definition.study_file.fields import STUDY, Json
 from studies.definition.tasks import Task
-from studies.drafts.review import Review, review_draft
+from studies.drafts.review import Review, review
 from studies.editing import changes
 from studies.models import Draft, Study
 from studies.permissions import Access, Permission, needs
@@ -27,128 +27,177 @@ from studies.protocol.pending import design_differences
 from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
-from .controls import ROOT, Choices, Form
-from .frame import SECTIONS, Section, faults_by_section, redirect_after_save, setup_page
+from .change_tables import change_table
+from .controls import ROOT, Choices, Form, Labels
+from .field_rules import items_in
+from .frame import SECTIONS, Section, faults_by_section, onwards, setup_page
 from .naming import fill_in_names
-from .outline import arm_outlines
-from .values import items_of, read_part
-from .versions import told
+from .outline import outlines
+from .values import read_part
 
 SELDOM_NEEDED = ("columns", "codes", "labels", "confidence_reversed")
-# The forms of a study leave these options out. One that has a value is still shown.
-NOT_OF_A_STUDY = {f"Options.{key}" for key in (*SET_BY_THE_STUDY, *OF_OTHER_TABLES, *SELDOM_NEEDED)}
-
-
-def analysis_choices(study: Definition | None = None) -> Choices:
-    """With a study, only the endpoints that it can give, and the one that it names."""
-    from metrics.analyses import NEEDS
-
-    offered = possible_endpoints(study) if study else list(endpoints().values())
-    if study and study.analysis.primary:
-        offered = [*offered, endpoint_of(study.analysis.primary)]
-    names = {endpoint.metric: capfirst(endpoint.name) for endpoint in offered}
-    return {"endpoints": names, "analyses": {key: key for key in NEEDS}}
-
-
-def _columns(draft: Draft) -> list[str]:
-    return [column.lower() for column in draft.grid["columns"]] if draft.grid else []
-
-
-def _explanations(tasks: list[Task]) -> dict[str, str]:
-    """What an arm can pick. Explanations of one kind that have no names are picked together."""
-    labels: dict[str, dict[str, None]] = {}
-    for task in tasks:
-        for explanation in task.explanations:
-            labels.setdefault(explanation.key, {})[explanation.label or explanation.key] = None
-    return {key: " and ".join(alike) for key, alike in labels.items()}
-
-
-def _as_it_holds(study: Study, draft: Draft) -> dict[str, Any]:
-    """A launched study's draft is read in the format that the study was launched in."""
-    return up_to_date(draft.data, protocol_of(study).format if study.version_id else FORMAT)
-
-
-def _choices(found: Review, section: Section) -> Choices:
-    profile = [one for _, one in items_of(found.draft.data.get("profile")) if isinstance(one, dict)]
-    strata = {
-        str(one["name"]): str(one.get("text") or one["name"])
-        for one in profile
-        if one.get("name") and one.get("type", "choice") == "choice"
-    }
-    columns = _columns(found.draft)
-    explanations = _explanations(found.tasks)
-    arms = [one for _, one in items_of(found.draft.data.get("arms", STUDY.parts["arms"].default))]
-    names = {str(one["name"]): str(one["name"]) for one in arms if isinstance(one, dict) and one.get("name")}
-    choices = {"arms": names, "strata": strata, "explanations": explanations, "columns": dict.fromkeys(columns, "")}
-    if section.slug != "analysis":
-        return choices
-    spare = [column for column in columns if column not in {role.column for role in column_roles(found.tasks)}]
-    groups = strata | {name: name.replace("_", " ").capitalize() for name in (*READER_STRATA, *spare)}
-    return {**choices, **analysis_choices(found.checked.definition), "groups": groups}
-
-
-def _stamp(data: dict[str, Any], section: Section) -> str:
-    return hashlib.sha256(json.dumps([data.get(key) for key in section.keys], sort_keys=True).encode()).hexdigest()
+# The forms of a study leave these options of the analysis out. One that has a value is still shown.
+UNASKED_OPTIONS = {f"Options.{key}" for key in (*SET_BY_THE_STUDY, *OF_OTHER_TABLES, *SELDOM_NEEDED)}
 
 
 @needs(Permission.EDIT)
-def edit(request: HttpRequest, access: Access, slug: str) -> HttpResponse:
-    section, study = SECTIONS.get(slug), access.study
+def edit_section(request: HttpRequest, access: Access, slug: str) -> HttpResponse:
+    section = SECTIONS.get(slug)
     if not section or not section.keys:
         raise Http404
-    if request.method != "POST":
-        return _page(request, access, section)
+    if request.method == "POST":
+        return _save_section(request, access, section)
+    return _section_page(request, access, section)
+
+
+def _save_section(request: HttpRequest, access: Access, section: Section) -> HttpResponse:
+    study = access.study
     draft = Draft.objects.only("data", "grid", "revision").get(study=study)
-    # A change to another page, or a finished upload, is no conflict.
-    untouched = request.POST.get("stamp") == _stamp(draft.data, section)
-    revision = draft.revision if untouched else number_in(request.POST, "revision")
-    data = read_part(STUDY, ROOT, request.POST, _as_it_holds(study, draft), NOT_OF_A_STUDY, section.keys)
-    fill_in_names(data, _columns(draft))
+    if request.POST.get("stamp") == _section_digest(draft.data, section):
+        revision = draft.revision  # A change to another page, or a finished upload, is no conflict.
+    else:
+        revision = number_in(request.POST, "revision")
+
+    design = read_part(STUDY, ROOT, request.POST, _current_design(study, draft), UNASKED_OPTIONS, section.keys)
+    fill_in_names(design, _column_names(draft))
     try:
-        changes.replace_design(study, data, revision)
-    except changes.RevisionConflict:
-        return _page(
-            request, access, section, data, in_conflict=True, conflict=told(design_differences(draft.data, data))
-        )
+        changes.edit(study, design, revision)
+    except changes.Conflict:
+        conflict = change_table(design_differences(draft.data, design))
+        return _section_page(request, access, section, design, conflict=conflict)
     except FaultyStudy as faulty:
-        return _page(request, access, section, data, faulty.faults)
+        return _section_page(request, access, section, design, faulty.faults)
     except Refused as refusal:
-        return _page(request, access, section, data, [Fault(str(refusal))])
-    return redirect_after_save(request, study, slug)
+        return _section_page(request, access, section, design, [Fault(str(refusal), code=refusal.code)])
+    return onwards(request, study, section.slug)
 
 
-def _page(
+def _section_page(
     request: HttpRequest,
     access: Access,
     section: Section,
-    unsaved: dict[str, Any] | None = None,
-    refused: list[Fault] | None = None,
+    unsaved_design: Json | None = None,
+    refusals: list[Fault] | None = None,
     **context: Any,
 ) -> HttpResponse:
-    found = review_draft(access.study)
-    form = Form(STUDY, _choices(found, section), NOT_OF_A_STUDY)
+    """The stored design with its faults or, after a save that failed, what was typed with the reasons."""
+    reviewed = review(access.study)
+    form = Form(STUDY, _form_choices(reviewed, section), UNASKED_OPTIONS)
     if "add" in request.GET:
         return new_item(request, form)
-    faults = faults_by_section(found).get(section.slug, []) if unsaved is None else refused or []
-    return setup_page(
-        request,
-        access,
-        found,
-        section.slug,
-        "design",
-        control=form.draw(
-            _as_it_holds(access.study, found.draft) if unsaved is None else unsaved, faults, section.keys
-        ),
-        columns=form.choices["columns"],
-        stamp=_stamp(found.draft.data, section),
-        unsaved=unsaved is not None,
-        outlines=arm_outlines(found) if section.slug == "flow" else None,
-        **context,
-    )
+
+    if unsaved_design is None:
+        design = _current_design(access.study, reviewed.draft)
+        faults = faults_by_section(reviewed).get(section.slug, [])
+    else:
+        design = unsaved_design
+        faults = refusals or []
+    context["control"] = form.draw(design, faults, section.keys)
+    context["columns"] = form.choices["columns"]
+    context["stamp"] = _section_digest(reviewed.draft.data, section)
+    context["unsaved"] = unsaved_design is not None
+    if section.slug == "flow":
+        context["outlines"] = outlines(reviewed)
+    return setup_page(request, access, reviewed, section.slug, "design", **context)
 
 
 def new_item(request: HttpRequest, form: Form) -> HttpResponse:
-    """What the button under a list asks for."""
-    if not (item := form.blank(request.GET["add"])):
+    """The empty item that the button under a list asks for."""
+    item = form.draw_new_item(request.GET["add"])
+    if not item:
         raise Http404
     return render(request, item.template, {"control": item})
+
+
+def _current_design(study: Study, draft: Draft) -> Json:
+    """The draft's design. After launch it is read in the format that the study was launched in."""
+    if study.version_id:
+        return up_to_date(draft.data, protocol_of(study).format)
+    return up_to_date(draft.data, FORMAT)
+
+
+def _section_digest(design: Json, section: Section) -> str:
+    """It changes whenever a value on this page does."""
+    values = [design.get(key) for key in section.keys]
+    serialised = json.dumps(values, sort_keys=True)
+    return hashlib.sha256(serialised.encode()).hexdigest()
+
+
+def _column_names(draft: Draft) -> list[str]:
+    if not draft.grid:
+        return []
+    return [column.lower() for column in draft.grid["columns"]]
+
+
+def _form_choices(reviewed: Review, section: Section) -> Choices:
+    """The lists that `pick` and `suggest` name in `wording.yaml`."""
+    design = reviewed.draft.data
+    choices = {
+        "arms": _arm_choices(design),
+        "strata": _stratum_choices(design),
+        "explanations": _explanation_choices(reviewed.tasks),
+        "columns": dict.fromkeys(_column_names(reviewed.draft), ""),
+    }
+    if section.slug == "analysis":
+        choices.update(analysis_choices(reviewed.checked.definition))
+        choices["groups"] = _group_choices(reviewed)
+    return choices
+
+
+def analysis_choices(study: Definition | None = None) -> Choices:
+    """The endpoints and analyses to pick from. A study gets the endpoints that it can give, and the one it names."""
+    from metrics.analyses import NEEDS
+
+    if study:
+        offered = list(possible_endpoints(study))
+        if study.analysis.primary:
+            offered.append(endpoint_of(study.analysis.primary))
+    else:
+        offered = list(endpoints().values())
+    return {
+        "endpoints": {endpoint.metric: capfirst(endpoint.name) for endpoint in offered},
+        "analyses": {name: name for name in NEEDS},
+    }
+
+
+def _named_items(value: Any) -> list[Json]:
+    """The items of one of the design's lists that have a name. A draft's list may hold anything."""
+    return [item for item in items_in(value) if isinstance(item, dict) and item.get("name")]
+
+
+def _arm_choices(design: Json) -> Labels:
+    arms = design.get("arms", STUDY.parts["arms"].default)
+    names = [str(arm["name"]) for arm in _named_items(arms)]
+    return {name: name for name in names}
+
+
+def _stratum_choices(design: Json) -> Labels:
+    """The single-choice questions of the profile."""
+    labels = {}
+    for question in _named_items(design.get("profile")):
+        if question.get("type", "choice") == "choice":
+            name = str(question["name"])
+            labels[name] = str(question.get("text") or name)
+    return labels
+
+
+def _explanation_choices(tasks: list[Task]) -> Labels:
+    """What an arm can pick. Explanations of one kind that have no names are picked together."""
+    headings_by_key: dict[str, list[str]] = {}
+    for task in tasks:
+        for explanation in task.explanations:
+            headings = headings_by_key.setdefault(explanation.key, [])
+            heading = explanation.label or explanation.key
+            if heading not in headings:
+                headings.append(heading)
+    return {key: " and ".join(headings) for key, headings in headings_by_key.items()}
+
+
+def _group_choices(reviewed: Review) -> Labels:
+    """What results can be grouped by: facts about the readers, and the columns that the design does not read."""
+    read_columns = {role.column for role in roles(reviewed.tasks)}
+    spare_columns = [column for column in _column_names(reviewed.draft) if column not in read_columns]
+    labels = dict(_stratum_choices(reviewed.draft.data))
+    for name in (*READER_STRATA, *spare_columns):
+        labels[name] = name.replace("_", " ").capitalize()
+    return labels

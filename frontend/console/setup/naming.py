@@ -1,8 +1,7 @@
 """Names for the questions, questionnaires and arms whose name was left empty. Exports and the report show them."""
 
 import re
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.utils.text import slugify
@@ -10,43 +9,57 @@ from django.utils.text import slugify
 from studies.definition.column_names import reserved_further_names, reserved_names
 from studies.definition.study_file.fields import STUDY, Field, Json
 
-from .values import items_of
+from .field_rules import items_in
 from .wording import words_for
 
-LONGEST = 30
+LONGEST_NAME = 30
 
 
-def fill_in_names(data: Json, columns: list[str]) -> None:
+def fill_in_names(design: Json, columns: list[str]) -> None:
     """Name each after its own wording, and unlike any other name or column. One without wording stays unnamed."""
-    parts = list(_nameable(STUDY, data))
-    taken = {*reserved_names(()), *reserved_further_names(()), *columns, *(value.get("name") for _, value in parts)}
-    for part, value in parts:
-        source = words_for(part.parts["name"]).named_after
-        stem = _stem(str(value.get(source, part.parts[source].default) or ""))
-        if stem and not value.get("name"):
-            value["name"] = next(name for name in _numbered(stem) if name not in taken)
-            taken.add(value["name"])
+    parts = list(_nameable_parts(STUDY, design))
+    taken: set[str | None] = {*reserved_names(()), *reserved_further_names(()), *columns}
+    taken.update(values.get("name") for _, values in parts)
+    for field, values in parts:
+        if values.get("name"):
+            continue
+        name = _name_from_wording(_wording_of(field, values))
+        if name:
+            values["name"] = _unused_name(name, taken)
+            taken.add(values["name"])
 
 
-def _nameable(part: Field, value: Any) -> Iterator[tuple[Field, Json]]:
-    if part.item:
-        for _, item in items_of(value):
-            yield from _nameable(part.item, item)
+def _nameable_parts(field: Field, value: Any) -> Iterator[tuple[Field, Json]]:
+    if field.item:
+        for item in items_in(value):
+            yield from _nameable_parts(field.item, item)
     elif isinstance(value, dict):
-        if "name" in part.parts and words_for(part.parts["name"]).named_after:
-            yield part, value
-        for key, inner in part.parts.items():
-            yield from _nameable(inner, value.get(key))
+        if "name" in field.parts and words_for(field.parts["name"]).named_after:
+            yield field, value
+        for key, inner in field.parts.items():
+            yield from _nameable_parts(inner, value.get(key))
 
 
-def _stem(wording: str) -> str:
-    """Its first words, as a name: in lower case, and starting with a letter."""
-    name = re.sub("^[^a-z]+", "", slugify(wording).replace("-", "_"))
-    if len(name) <= LONGEST:
+def _wording_of(field: Field, values: Json) -> str:
+    """The text that a part is named after, such as a question's `text`."""
+    key = words_for(field.parts["name"]).named_after
+    wording = values.get(key, field.parts[key].default)
+    return str(wording or "")
+
+
+def _name_from_wording(wording: str) -> str:
+    """Its first words, in lower case and starting with a letter: `What is your role?` gives `what_is_your_role`."""
+    name = slugify(wording).replace("-", "_")
+    name = re.sub("^[^a-z]+", "", name)
+    if len(name) <= LONGEST_NAME:
         return name
-    return name[: LONGEST + 1].rsplit("_", 1)[0]
+    return name[: LONGEST_NAME + 1].rsplit("_", 1)[0]
 
 
-def _numbered(stem: str) -> Iterator[str]:
-    yield stem
-    yield from (f"{stem}_{number}" for number in count(2))
+def _unused_name(wanted: str, taken: Collection[str | None]) -> str:
+    name = wanted
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{wanted}_{number}"
+    return name

@@ -20,13 +20,13 @@ def confirm_inspection(request: HttpRequest, access: Access) -> HttpResponse:
 
 @needs(Permission.PROTOCOL)
 @require_GET
-def case_key(request: HttpRequest, access: Access) -> HttpResponseBase:
+def download_case_key(request: HttpRequest, access: Access) -> HttpResponseBase:
     with refusals_not_found():
         return patients.open_case_key(access.study, access.user).response()
 
 
 @needs(Permission.PROTOCOL)
 @require_GET
-def whole_protocol(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
+def download_whole_protocol(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
     version = get_object_or_404(access.study.versions, number=number)
     return patients.open_whole_protocol(version, access.user).response()

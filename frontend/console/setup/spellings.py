@@ -11,23 +11,25 @@ from studies.definition.case_table.matching import Matching, advice_scores, colu
 from studies.definition.cases import Grid
 from studies.definition.tasks import Task
 
-from .guesses import guess_answer
+from .guesses import guess_label
 
-MAX_SPELLINGS = 60
-SCORES_FROM = 3
+SPELLINGS_SHOWN = 60
+# Advice with fewer different numbers than this is taken for codes, such as 0 and 1, and gets no threshold.
+FEWEST_SCORES = 3
 
 
 class Spelling(NamedTuple):
-    """`asked` says that its meaning is up to the user."""
-
     cell: str
-    rows: int
+    row_count: int
     meaning: str
     asked: bool
+    """Whether the user chooses its meaning. If not, the answer kind reads it by itself."""
     guessed: bool = False
 
 
-class Scores(NamedTuple):
+class ScoreRange(NamedTuple):
+    """Advice that is a score, and the threshold that turns it into an answer. All are as they are written."""
+
     lowest: str
     highest: str
     in_percent: bool
@@ -35,62 +37,99 @@ class Scores(NamedTuple):
 
 
 @dataclass
-class Spellings:
-    """One task's truth or advice."""
+class SpellingTable:
+    """The values in one task's `truth` or `advice` column."""
 
     task: Task
     column: str
     rows: list[Spelling]
     unlisted: int
-    scores: Scores | None
+    scores: ScoreRange | None
 
     @property
-    def answers(self) -> list[tuple[str, str]]:
-        answers = [(name, self.task.answer.describe_label(name)) for name in self.task.answer.classes]
+    def meanings(self) -> list[tuple[str, str]]:
+        """The labels that a value can mean, each with its words."""
+        answer = self.task.answer
+        meanings = [(label, answer.describe_label(label)) for label in answer.classes]
         if self.column == "advice":
-            answers.append((UNCERTAIN, "The AI abstained"))
-        return answers
+            meanings.append((UNCERTAIN, "The AI abstained"))
+        return meanings
 
     @property
-    def positive(self) -> str:
-        return self.task.answer.describe_label(self.task.answer.positive_class or "")
+    def positive_answer(self) -> str:
+        answer = self.task.answer
+        return answer.describe_label(answer.positive_class or "")
 
     @property
-    def guessed(self) -> bool:
+    def has_guesses(self) -> bool:
         return any(row.guessed for row in self.rows)
 
 
-def spellings_for(grid: Grid, tasks: list[Task], matching: Matching, typed: Mapping[str, str]) -> list[Spellings]:
-    """For each column that holds something other than the answers. `typed` has the thresholds that were just sent."""
-    found, of_rows = [], tasks_of(grid, tasks)
-    for task in (task for task in tasks if task.answer.classes):
-        for column in ("truth", "advice") if task.advice.in_case_table else ("truth",):
-            pairs = zip(column_of(grid, column), of_rows, strict=True)
-            counts = Counter(cell for cell, its in pairs if cell and its is task)
-            if all(task.answer.understands_cell(cell) for cell in counts):
+def spelling_tables(
+    grid: Grid, tasks: list[Task], matching: Matching, typed_thresholds: Mapping[str, str]
+) -> list[SpellingTable]:
+    """One for each column of truth or advice with a value that the task's answer kind cannot read."""
+    task_of_each_row = tasks_of(grid, tasks)
+    tables = []
+    for task in tasks:
+        for column in _columns_with_classes(task):
+            row_counts = _count_cells(column_of(grid, column), task_of_each_row, task)
+            if all(task.answer.understands_cell(cell) for cell in row_counts):
                 continue
-            scores = advice_scores(grid, task, tasks) if column == "advice" else {}
-            threshold = matching.thresholds.get(task.name)
             chosen = matching.spellings.get(task.name, {}).get(column, {})
-            if threshold is None and len(scores.keys() - chosen.keys()) < SCORES_FROM:
+            threshold = matching.thresholds.get(task.name)
+
+            scores = {}
+            score_range = None
+            if column == "advice":
+                scores = advice_scores(grid, task, tasks)
+            if threshold is None and len(scores.keys() - chosen.keys()) < FEWEST_SCORES:
                 scores = {}
-            rows = [_spelling(task, cell, counts[cell], chosen) for cell in sorted(counts) if cell not in scores]
-            span = _scores(scores, threshold, typed.get(task.name, "")) if scores else None
-            found.append(Spellings(task, column, rows[:MAX_SPELLINGS], len(rows[MAX_SPELLINGS:]), span))
-    return found
+            if scores:
+                score_range = _score_range(scores, threshold, typed_thresholds.get(task.name, ""))
+
+            other_cells = sorted(row_counts.keys() - scores.keys())
+            rows = [_spelling_of(task, cell, row_counts[cell], chosen) for cell in other_cells[:SPELLINGS_SHOWN]]
+            tables.append(SpellingTable(task, column, rows, len(other_cells) - len(rows), score_range))
+    return tables
 
 
-def _spelling(task: Task, cell: str, rows: int, chosen: Mapping[str, str]) -> Spelling:
-    if task.answer.understands_cell(cell):
-        return Spelling(cell, rows, task.answer.describe_label(task.answer.label_in_cell(cell)), asked=False)
+def _columns_with_classes(task: Task) -> list[str]:
+    """A meaning is picked from a menu, so it can be asked only where the answer kind lists its labels."""
+    if not task.answer.classes:
+        return []
+    if task.advice.in_case_table:
+        return ["truth", "advice"]
+    return ["truth"]
+
+
+def _count_cells(column: list[str], task_of_each_row: list[Task | None], task: Task) -> Counter[str]:
+    row_counts: Counter[str] = Counter()
+    for cell, task_of_row in zip(column, task_of_each_row, strict=True):
+        if cell and task_of_row is task:
+            row_counts[cell] += 1
+    return row_counts
+
+
+def _spelling_of(task: Task, cell: str, row_count: int, chosen: Mapping[str, str]) -> Spelling:
+    answer = task.answer
+    if answer.understands_cell(cell):
+        meaning = answer.describe_label(answer.label_in_cell(cell))
+        return Spelling(cell, row_count, meaning, asked=False)
     if cell in chosen:
-        return Spelling(cell, rows, chosen[cell], asked=True)
-    guess = guess_answer(task.answer, cell)
-    return Spelling(cell, rows, guess, asked=True, guessed=bool(guess))
+        return Spelling(cell, row_count, chosen[cell], asked=True)
+    guess = guess_label(answer, cell)
+    return Spelling(cell, row_count, guess, asked=True, guessed=bool(guess))
 
 
-def _scores(scores: Mapping[str, float], threshold: float | None, typed: str) -> Scores:
+def _score_range(scores: Mapping[str, float], stored_threshold: float | None, typed_threshold: str) -> ScoreRange:
     in_percent = all(cell.endswith("%") for cell in scores)
-    if not typed and threshold is not None:
-        typed = f"{Decimal(str(threshold)).scaleb(2 if in_percent else 0).normalize():f}"
-    return Scores(min(scores, key=scores.__getitem__), max(scores, key=scores.__getitem__), in_percent, typed)
+    threshold = typed_threshold
+    if not threshold and stored_threshold is not None:
+        exact = Decimal(str(stored_threshold))  # In floats, 0.57 * 100 is 56.99999999999999.
+        if in_percent:
+            exact *= 100
+        threshold = f"{exact.normalize():f}"
+    lowest = min(scores, key=lambda cell: scores[cell])
+    highest = max(scores, key=lambda cell: scores[cell])
+    return ScoreRange(lowest, highest, in_percent, threshold)

@@ -1,5 +1,6 @@
 """Menus for the sheet and the columns of a decision table, drawn from the table itself."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,42 +46,59 @@ TRUST_ITEMS = {f"tpa_{number}": f"Trust scale, item {number}" for number in rang
 
 @dataclass(frozen=True)
 class Menu:
-    """`found` is the column that serves by its name alone."""
-
     role: str
     label: str
     chosen: str
-    found: str
+    default_column: str
+    """The column that has this role by its name alone, if the table has one."""
 
 
 def chosen_in(post: QueryDict) -> dict[str, Any]:
-    """As the options `sheet` and `columns`."""
-    columns = {key.removeprefix("column:"): post.get(key, "").strip() for key in post if key.startswith("column:")}
-    chosen = {"sheet": post.get("sheet"), "columns": {role: name for role, name in columns.items() if name}}
-    return {option: value for option, value in chosen.items() if value}
+    """What the menus posted, as the options `sheet` and `columns`."""
+    columns = {}
+    for name in post:
+        column = post.get(name, "").strip()
+        if name.startswith("column:") and column:
+            columns[name.removeprefix("column:")] = column
+    chosen: dict[str, Any] = {}
+    if post.get("sheet"):
+        chosen["sheet"] = post["sheet"]
+    if columns:
+        chosen["columns"] = columns
+    return chosen
 
 
 def menus(table: "File[bytes] | None", chosen: dict[str, Any]) -> dict[str, Any]:
-    """For `setup/parts/table_menus.html`. A choice that this table lacks is let go."""
+    """The context of `setup/parts/table_menus.html`."""
     if not table:
         return {}
-    from metrics.table.cells import name_key
-    from metrics.table.roles import AUTHORS_COLUMNS
-
     headings = headings_of(table, chosen.get("sheet"))
-    present = {name_key(name): name for name in headings.columns}
-    aliases = AUTHORS_COLUMNS if {"hd1", "fhd"} & present.keys() else {}
-
-    def menu(role: str, label: str) -> Menu:
-        name = chosen.get("columns", {}).get(role, "")
-        found = present.get(role) or present.get(aliases.get(role, ""), "")
-        return Menu(role, label, present.get(name_key(name), "") if present else name, found)
-
-    others = [menu(role, label) for role, label in (OTHER_ROLES | TRUST_ITEMS).items()]
+    chosen_columns = chosen.get("columns", {})
+    others = _column_menus(OTHER_ROLES | TRUST_ITEMS, headings.columns, chosen_columns)
     return {
         "headings": headings,
         "sheet": chosen.get("sheet", ""),
-        "usual": [menu(role, label) for role, label in USUAL_ROLES.items()],
+        "usual": _column_menus(USUAL_ROLES, headings.columns, chosen_columns),
         "others": others,
-        "others_chosen": any(other.chosen for other in others),
+        "others_chosen": any(menu.chosen for menu in others),
     }
+
+
+def _column_menus(labels: dict[str, str], columns: Sequence[str], chosen_columns: dict[str, str]) -> list[Menu]:
+    """A chosen column that this table lacks is dropped, unless the table's columns could not be read at all."""
+    # Imported here, so that the web process loads the table reader only when someone chooses a table.
+    from metrics.table.cells import name_key
+    from metrics.table.roles import AUTHORS_COLUMNS
+
+    columns_by_key = {name_key(column): column for column in columns}
+    has_authors_columns = "hd1" in columns_by_key or "fhd" in columns_by_key
+    column_menus = []
+    for role, label in labels.items():
+        chosen = chosen_columns.get(role, "")
+        if columns_by_key:
+            chosen = columns_by_key.get(name_key(chosen), "")
+        default_column = columns_by_key.get(role, "")
+        if not default_column and has_authors_columns:
+            default_column = columns_by_key.get(AUTHORS_COLUMNS.get(role, ""), "")
+        column_menus.append(Menu(role, label, chosen, default_column))
+    return column_menus

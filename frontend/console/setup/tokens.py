@@ -11,17 +11,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from frontend.console.forms import StorableText, refusals_in
-from frontend.console.pages import number_in, posted_data
+from frontend.console.forms import Text, refusals_in
+from frontend.console.pages import number_in, posted
 from studies.people import tokens
 from studies.permissions import signed_in
 
 FORM_REMEMBERED_SECONDS = 30 * 24 * 3600
 
 
-class NewToken(forms.Form):
+class NewTokenForm(forms.Form):
+    # Reloading the page sends its form again. This id keeps that from making a second token.
     once = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
-    name = StorableText(
+    name = Text(
         label="What is it for?", help_text="Such as the script or the computer that will use it.", max_length=100
     )
     days = forms.TypedChoiceField(
@@ -34,20 +35,30 @@ class NewToken(forms.Form):
 
 
 @signed_in
-def index(request: HttpRequest, user: User) -> HttpResponse:
+def manage_tokens(request: HttpRequest, user: User) -> HttpResponse:
     if "revoke" in request.POST:
         tokens.revoke_token(user, number_in(request.POST, "revoke"))
         messages.success(request, "The token no longer works.")
         return redirect("console:tokens")
-    form, secret = NewToken(posted_data(request)), ""
+
+    form = NewTokenForm(posted(request))
+    secret = ""
     if form.is_valid():
-        once = form.cleaned_data.pop("once")
-        if once and cache.get(f"token-form-{once}"):  # The page was reloaded, which sends its form again.
+        form_id = form.cleaned_data.pop("once")
+        cache_key = f"token-form-{form_id}"
+        if form_id and cache.get(cache_key):
             messages.info(request, "That token was made already, and cannot be shown again. If it is lost, revoke it.")
             return redirect("console:tokens")
-        with refusals_in(form):  # No redirect: the token would have to wait in the session.
-            secret, form = tokens.issue_token(user, **form.cleaned_data), NewToken()
-            cache.set(f"token-form-{once}", True, FORM_REMEMBERED_SECONDS)
-    listed = user.api_tokens.order_by("-pk")
-    context = {"form": form, "secret": secret, "tokens": listed, "now": timezone.now(), "url": settings.PUBLIC_URL}
+        # No redirect follows, because the secret would have to wait in the session.
+        with refusals_in(form):
+            secret = tokens.issue_token(user, **form.cleaned_data)
+            cache.set(cache_key, True, FORM_REMEMBERED_SECONDS)
+            form = NewTokenForm()
+    context = {
+        "form": form,
+        "secret": secret,
+        "tokens": user.api_tokens.order_by("-pk"),
+        "now": timezone.now(),
+        "url": settings.PUBLIC_URL,
+    }
     return render(request, "setup/tokens.html", context)

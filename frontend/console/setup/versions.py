@@ -1,42 +1,35 @@
-"""After launch: later truth, the draft's changes, and applying them with a reason."""
+"""After launch: the draft's changes, applying them with a reason, and the versions so far."""
 
-from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
-from frontend.console.forms import StorableText, refusals_in
+from frontend.console.forms import Text, refusals_in
 from frontend.console.pages import number_in, refusals_shown
 from studies.audit.withholding import publication_for
-from studies.definition.cases import Case
 from studies.definition.faults import FaultyStudy
-from studies.drafts.contents import ASIDE, DRAFT_PARTS, sheet_of
-from studies.drafts.review import Review, review_draft
-from studies.editing import changes as editing
-from studies.editing import truth
+from studies.drafts.contents import ASIDE, DRAFT_PARTS
+from studies.drafts.review import Review, review
+from studies.editing import changes
 from studies.models import Study
 from studies.permissions import Access, Permission, needs
-from studies.protocol.pending import Change
 from studies.refusals import Refused
 from studies.results import outcomes
 from studies.versions.history import truth_changes, version_changes
 
-from .cases import for_template, medium_view, with_tasks
-from .check import notes
-from .frame import fault_lines, setup_page
-from .wording import describe_key
+from .case_display import display_medium
+from .cautions import cautions_and_notes
+from .change_tables import change_table
+from .frame import lines, setup_page
 
-CHANGES_SHOWN = 200
-PICTURES_SHOWN = 6
-CASES = 100
-PARTS = {
+FAULTS_SHOWN = 20
+REPLACED_MEDIA_SHOWN = 6
+DRAFT_PART_LABELS = {
     "design": "the design’s changes",
     "table": "the new table or matching",
     "truth": "the entered truth and exclusions",
@@ -44,136 +37,112 @@ PARTS = {
 }
 
 
-class Correction(forms.Form):
-    reason = StorableText(
+class CorrectionForm(forms.Form):
+    reason = Text(
         label="Reason",
         help_text="It is kept with the version, and is published in every report, so name no one.",
         rows=2,
     )
 
 
-def told(changes: Iterable[Change]) -> list[tuple[str, str, str]]:
-    def words(value: Any) -> str:
-        if isinstance(value, dict | list):
-            return ", ".join(filter(None, map(words, value.values() if isinstance(value, dict) else value)))
-        return "" if value is None else ("no", "yes")[value] if isinstance(value, bool) else str(value)
-
-    def where(change: Change) -> str:
-        return (
-            describe_key(change.key)
-            if change.part == "design"
-            else f"{change.part.title()} " + " › ".join(map(str, change.key))
-        )
-
-    return [(where(one), words(one.before), words(one.after)) for one in islice(changes, CHANGES_SHOWN)]
+@needs(Permission.PROTOCOL)
+def list_versions(request: HttpRequest, access: Access) -> HttpResponse:
+    return _versions_page(request, access, CorrectionForm())
 
 
-def _table(changes: Iterable[Change]) -> dict[str, Any]:
-    listed = list(changes)
-    return {"rows": told(listed), "unlisted": len(listed[CHANGES_SHOWN:])}
-
-
-def _replaced(found: Review) -> list[dict[str, Any]]:
-    """Each replaced medium, as it is in force and as the draft has it."""
-    paths = [str(change.key[0]) for change in found.changes if change.part == "file"]
-    return [
-        {"before": medium_view(found, ASIDE + path) | {"path": path}, "after": medium_view(found, path)}
-        for path in paths[:PICTURES_SHOWN]
-    ]
-
-
-def _opened(request: HttpRequest, name: str, rows: QuerySet[Any]) -> Any:
-    """The version or revision whose changes are shown: the one that was asked for, or else the latest."""
-    return get_object_or_404(rows, number=number_in(request.GET, name)) if name in request.GET else rows.first()
-
-
-def _page(request: HttpRequest, access: Access, form: Correction) -> HttpResponse:
-    study, found = access.study, review_draft(access.study)
+def _versions_page(request: HttpRequest, access: Access, form: CorrectionForm) -> HttpResponse:
+    study = access.study
+    reviewed = review(study)
     if study.state == Study.State.DRAFT:
-        return setup_page(request, access, found, "versions")
-    versions = study.versions.defer("canonical").order_by("-number")
-    truths = study.truths.defer("labels", "excluded").order_by("-number")
-    version, revision = _opened(request, "version", versions), _opened(request, "truth", truths)
-    publication = publication_for(study)
+        return setup_page(request, access, reviewed, "versions")
     context = {
         "form": form,
-        "pending": _table(found.changes),
-        "replaced": _replaced(found),
-        "faults": fault_lines(found.faults)[:20],
-        "notes": notes(found) if found.changes else [],
-        "parts": [(part, PARTS[part]) for part in found.changed_parts],
-        "versions": [(one, publication.without_patients(one.reason)) for one in versions],
-        "truths": [(one, publication.without_patients(one.reason)) for one in truths],
-        "opened_version": {"number": version.number, **_table(version_changes(version))},
-        "opened_truth": {"number": revision.number, **_table(truth_changes(revision))},
+        "pending": change_table(reviewed.changes),
+        "replaced": _replaced_media(reviewed),
+        "faults": lines(reviewed.faults)[:FAULTS_SHOWN],
+        "parts": [(part, DRAFT_PART_LABELS[part]) for part in reviewed.changed_parts],
+        **_history_context(request, study),
     }
-    return setup_page(request, access, found, "versions", **context)
+    if reviewed.changes:
+        context["notes"] = cautions_and_notes(reviewed)
+    return setup_page(request, access, reviewed, "versions", **context)
 
 
-@needs(Permission.PROTOCOL)
-def index(request: HttpRequest, access: Access) -> HttpResponse:
-    return _page(request, access, Correction())
+def _replaced_media(reviewed: Review) -> list[dict[str, Any]]:
+    """Each replaced medium, as it is in force and as the draft has it."""
+    paths = [str(change.key[0]) for change in reviewed.changes if change.part == "file"]
+    replaced = []
+    for path in paths[:REPLACED_MEDIA_SHOWN]:
+        in_force = display_medium(reviewed, ASIDE + path)
+        in_force["path"] = path
+        replaced.append({"before": in_force, "after": display_medium(reviewed, path)})
+    return replaced
+
+
+def _history_context(request: HttpRequest, study: Study) -> dict[str, Any]:
+    """The protocol's versions and the truth's revisions, each with its reason as it is published."""
+    versions = study.versions.defer("canonical").order_by("-number")
+    truths = study.truths.defer("labels", "excluded").order_by("-number")
+    opened_version = _asked_or_latest(request, "version", versions)
+    opened_truth = _asked_or_latest(request, "truth", truths)
+    publication = publication_for(study)
+    return {
+        "versions": [(version, publication.without_patients(version.reason)) for version in versions],
+        "truths": [(truth, publication.without_patients(truth.reason)) for truth in truths],
+        "opened_version": opened_version.number,
+        "opened_truth": opened_truth.number,
+        "version_changes": change_table(version_changes(opened_version)),
+        "truth_changes": change_table(truth_changes(opened_truth)),
+    }
+
+
+def _asked_or_latest(request: HttpRequest, parameter: str, newest_first: QuerySet[Any]) -> Any:
+    """The version or revision whose changes the page shows."""
+    if parameter in request.GET:
+        return get_object_or_404(newest_first, number=number_in(request.GET, parameter))
+    return newest_first.first()
 
 
 @needs(Permission.EDIT)
 @require_POST
-def correct(request: HttpRequest, access: Access) -> HttpResponse:
-    study, form = access.study, Correction(request.POST)
+def apply_or_drop_changes(request: HttpRequest, access: Access) -> HttpResponse:
     if "revert" in request.POST:
         with refusals_shown(request):
-            parts = [part for part in DRAFT_PARTS if request.POST["revert"] in ("", part)]
-            editing.revert_draft(study, number_in(request.POST, "revision"), parts)
-            messages.success(request, f"Dropped: {PARTS[parts[0]]}." if len(parts) == 1 else "The changes are dropped.")
-        return redirect("console:versions", study.name)
+            _drop_changes(request, access.study)
+        return redirect("console:versions", access.study.name)
+
+    form = CorrectionForm(request.POST)
     if form.is_valid():
         with refusals_in(form):
-            try:
-                changed = editing.apply_corrections(
-                    study, form.cleaned_data["reason"], number_in(request.POST, "revision"), access.user
-                )
-            except FaultyStudy as faulty:
-                raise Refused("\n".join(fault_lines(faulty.faults)[:20])) from faulty
-            messages.success(request, "The correction is in force." if changed else "There was nothing to correct.")
-            return redirect("console:versions", study.name)
-    return _page(request, access, form)
+            _apply_changes(request, access, form.cleaned_data["reason"])
+            return redirect("console:versions", access.study.name)
+    return _versions_page(request, access, form)
+
+
+def _drop_changes(request: HttpRequest, study: Study) -> None:
+    """`revert` names one part of the draft, or is empty for all."""
+    named_part = request.POST["revert"]
+    parts = [part for part in DRAFT_PARTS if not named_part or part == named_part]
+    changes.revert(study, number_in(request.POST, "revision"), parts)
+    if len(parts) == 1:
+        messages.success(request, f"Dropped: {DRAFT_PART_LABELS[parts[0]]}.")
+    else:
+        messages.success(request, "The changes are dropped.")
+
+
+def _apply_changes(request: HttpRequest, access: Access, reason: str) -> None:
+    try:
+        has_changed = changes.apply(access.study, reason, number_in(request.POST, "revision"), access.user)
+    except FaultyStudy as faulty:
+        raise Refused("\n".join(lines(faulty.faults)[:FAULTS_SHOWN])) from faulty
+    if has_changed:
+        messages.success(request, "The correction is in force.")
+    else:
+        messages.success(request, "There was nothing to correct.")
 
 
 @needs(Permission.PROTOCOL)
 @require_GET
-def protocol(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
-    return outcomes.open_protocol(get_object_or_404(access.study.versions, number=number)).response()
-
-
-@needs(Permission.EDIT)
-def later_truth(request: HttpRequest, access: Access) -> HttpResponse:
-    study, found, post = access.study, review_draft(access.study), request.POST
-    cases = [(task, case) for task, case in with_tasks(found) if case.use == "study"]
-    page = Paginator(cases, CASES).get_page(request.GET.get("page"))
-
-    def typed(column: str, case: Case) -> str | None:
-        """Only what was changed on the page, so that a colleague's changes to other cases stay."""
-        name = f"{column}:{case.task}:{case.id}"  # Not its row, which a new table gives to another case.
-        return None if post.get(name) == post.get(f"was-{name}") else post.get(name)
-
-    entered = [
-        truth.TruthUpdate(case.id, task.name, typed("truth", case), typed("excluded", case)) for task, case in page
-    ]
-    refusal = ""
-    if request.method == "POST":
-        try:
-            if "upload" in post and "table" not in request.FILES:
-                raise Refused("Choose a file first.")
-            verdicts = (
-                truth.read_truth_updates(study, request.FILES.getlist("table")[0]) if "upload" in post else entered
-            )
-            truth.set_truth(study, verdicts, number_in(request.POST, "revision"))
-        except Refused as refused:
-            refusal = str(refused)
-        else:
-            return redirect("console:cases" if study.state == Study.State.DRAFT else "console:versions", study.name)
-    rows = [
-        (for_template(case), verdict, {name: task.answer.describe_label(name) for name in task.answer.classes})
-        for (task, case), verdict in zip(page, entered, strict=True)
-    ]
-    names = truth.truth_column_names(found.draft, sheet_of(found.draft))
-    return setup_page(request, access, found, "cases", "truth", page=page, rows=rows, refusal=refusal, names=names)
+def download_protocol(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
+    version = get_object_or_404(access.study.versions, number=number)
+    return outcomes.open_protocol(version).response()

@@ -1,0 +1,161 @@
+"""One case as the set-up pages show it: its media, facts, truth, advice and explanations."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from django.urls import reverse
+
+from studies.definition import cells
+from studies.definition.base import UNCERTAIN
+from studies.definition.case_table.accuracy import verdict
+from studies.definition.cases import Case
+from studies.definition.tasks import ADVICE, Explanation, Task
+from studies.drafts.review import Review
+from studies.media.study import OVERLAYS
+from studies.protocol.screens import FactOnScreen
+from studies.protocol.visible import explanation_html, fact_on_screen
+
+# Media and explanations are mappings, because the case page also hands them to the viewer as JSON.
+Json = dict[str, Any]
+
+DRAWN_OVER_A_VIEW = (*OVERLAYS, "boxes")
+
+
+@dataclass(frozen=True)
+class CaseDisplay:
+    case: Json
+    task: Task
+    views: list[Json]
+    facts: list[FactOnScreen]
+    truth: str
+    advice: str
+    confidence: str
+    category: str
+    explanations: list[Json]
+
+
+def cases_with_tasks(reviewed: Review) -> list[tuple[Task, Case]]:
+    """The draft's cases, but for those whose task is unknown or has faults."""
+    tasks = {task.name: task for task in reviewed.tasks}
+    return [(tasks[case.task], case) for case in reviewed.checked.cases if case.task in tasks]
+
+
+def display_case(reviewed: Review, task: Task, case: Case) -> CaseDisplay:
+    views = [display_medium(reviewed, case[view.column], view.label) for view in task.views]
+    return CaseDisplay(
+        case=case_attributes(case),
+        task=task,
+        views=views,
+        facts=[fact_on_screen(fact, case) for fact in task.facts],
+        truth=_describe_label(task, case.truth),
+        advice=_describe_advice(task, case),
+        confidence=case[task.advice.confidence or ""],
+        category=category_of(task, case),
+        explanations=list(_display_explanations(reviewed, task, case, views)),
+    )
+
+
+def case_attributes(case: Case) -> Json:
+    """A template cannot take the case itself: it would look `case.row` up among the case's cells."""
+    return {"id": case.id, "row": case.row, "use": case.use, "exclusion": case.exclusion}
+
+
+def category_of(task: Task, case: Case) -> str:
+    """The filter of the Cases page that finds it. Empty if its advice cannot be called right or wrong."""
+    if case.use != "study":
+        return "other"
+    if not case.truth:
+        return "unknown"
+    is_right = verdict(task, case)
+    if is_right is None:
+        return ""
+    return "right" if is_right else "wrong"
+
+
+def display_medium(reviewed: Review, cell: str, label: str = "") -> Json:
+    """The medium that a cell names, as the viewer takes it. One that is not ready has no `manifest` and no `url`."""
+    medium: Json = {"label": label, "path": cell}
+    try:
+        prepared = reviewed.draft.media.get(cells.path(cell))
+    except ValueError:
+        return medium
+    if prepared and prepared["manifest"]:
+        medium["url"] = thumbnail_url(reviewed, prepared["digest"])
+        medium["manifest"] = prepared["manifest"]
+        medium["digest"] = prepared["digest"]
+    return medium
+
+
+def thumbnail_url(reviewed: Review, digest: str) -> str:
+    """The medium's parts, such as its slices, are under the same address."""
+    return reverse("console:thumbnail", args=[reviewed.study.name, digest])
+
+
+def _describe_label(task: Task, label: str) -> str:
+    """A truth or an advice in words. One that the answer kind cannot read shows as it was written."""
+    if label and task.answer.understands_cell(label):
+        return task.answer.describe_label(label)
+    return label
+
+
+def _describe_advice(task: Task, case: Case) -> str:
+    if case.advice == UNCERTAIN:
+        return "Abstained"
+    return _describe_label(task, case.advice)
+
+
+def _display_explanations(reviewed: Review, task: Task, case: Case, views: list[Json]) -> Iterator[Json]:
+    """All that can come with the case's advice, each once."""
+    has_truth = bool(case.truth) and task.answer.understands_cell(case.truth)
+    if task.advice.needs_truth and not has_truth:
+        return
+    with suppress(ValueError):  # A cell that cannot be read is listed with the table's faults.
+        advice_varies = len(task.advice.variants_for(task, case)) > 1
+        seen = set()
+        for explanation, column, advice in task.advised_cells(case):
+            cell = case[column]
+            if cell.lower() in ("", cells.NOTHING) or (explanation.kind, column) in seen:
+                continue
+            seen.add((explanation.kind, column))
+
+            advice_in_words = _describe_label(task, advice)
+            displayed = {
+                "kind": explanation.kind,
+                "label": _explanation_heading(task, explanation),
+                "if_advised": "",
+                "view": explanation.view - 1,
+                "under": _view_under(explanation, views),
+            }
+            if advice_varies and ADVICE in explanation.column:
+                displayed["if_advised"] = advice_in_words
+            if task.advice.needs_initial_decision:
+                advice_in_words = "[the advice]"  # It is not known until a reader has decided.
+            yield displayed | _explanation_content(reviewed, explanation, cell, advice_in_words)
+
+
+def _explanation_heading(task: Task, explanation: Explanation) -> str:
+    if explanation.label:
+        return explanation.label
+    if explanation in task.explanations:
+        return explanation.key.capitalize()
+    return "With the advice"
+
+
+def _view_under(explanation: Explanation, views: list[Json]) -> Json | None:
+    if explanation.kind in DRAWN_OVER_A_VIEW and explanation.view <= len(views):
+        return views[explanation.view - 1]
+    return None
+
+
+def _explanation_content(reviewed: Review, explanation: Explanation, cell: str, advice_in_words: str) -> Json:
+    if explanation.kind in cells.MEDIA_KINDS:
+        return {"medium": display_medium(reviewed, cell, explanation.label)}
+    if explanation.kind == "similar":
+        return {"cases": [display_medium(reviewed, path, caption) for path, caption in cells.similar(cell)]}
+    if explanation.kind == "boxes":
+        return {"boxes": cells.boxes(cell)}
+    if explanation.kind == "features":
+        return {"features": cells.features(cell)}
+    return {"html": explanation_html(explanation, cell, advice_in_words)}

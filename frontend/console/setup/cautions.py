@@ -1,0 +1,96 @@
+"""What is allowed in a study but seldom meant. It is pointed out before a launch or a correction, and bars neither."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from studies import examples
+from studies.definition.case_table.accuracy import Rate, rates
+from studies.definition.study import Definition
+from studies.definition.tasks import Task
+from studies.drafts.review import Review
+from studies.editing import changes
+
+from .frame import note_lines
+
+TEXT_KEYS = ("consent", "instructions", "debrief")
+
+
+class AdviceAccuracy(NamedTuple):
+    task: Task
+    case_count: int
+    rates: list[Rate]
+    """The first is the overall accuracy. Empty where the advice cannot be scored."""
+
+
+def advice_accuracies(reviewed: Review) -> list[AdviceAccuracy]:
+    """One for each task, once the study has cases."""
+    cases = [case for case in reviewed.checked.cases if case.use == "study"]
+    if not cases:
+        return []
+    accuracies = []
+    for task in reviewed.tasks:
+        case_count = sum(case.task == task.name for case in cases)
+        accuracies.append(AdviceAccuracy(task, case_count, rates(task, cases)))
+    return accuracies
+
+
+def cautions_and_notes(reviewed: Review) -> list[str]:
+    """The console's own cautions, and then the notes that `firstread validate` also gives."""
+    return [*_cautions(reviewed), *note_lines(reviewed.checked.notes)]
+
+
+def _cautions(reviewed: Review) -> Iterator[str]:
+    study = reviewed.checked.definition
+    if not study:
+        return
+    unchanged = _texts_kept_from_examples(study)
+    if unchanged and not study.synthetic:
+        listed = ", the ".join(unchanged)
+        yield f"Still in the example’s words: the {listed}. Check that they are true of your study."
+    if study.gives_advice:
+        yield from _accuracy_cautions(reviewed)
+    if _explains_a_view_with_itself(reviewed):
+        yield "An explanation is the very file that it should explain. Check the columns and their folders."
+
+
+def _texts_kept_from_examples(study: Definition) -> list[str]:
+    """The names of those texts, such as `consent`."""
+    texts = {key: getattr(study, key) for key in TEXT_KEYS}
+    texts["question"] = study.tasks[0].question
+    for task in study.tasks:
+        for view in task.views:
+            texts[f"caption “{view.label}”"] = view.label
+    return [name for name, text in texts.items() if text and text in _example_texts()]
+
+
+@cache
+def _example_texts() -> set[str]:
+    texts: set[str] = set()
+    for name in examples.NAMES:
+        design = changes.design_of(name)
+        for task in design["tasks"]:
+            texts.add(task["question"])
+            texts.update(view.get("label", "") for view in task.get("views", ()))
+        if name != "blank":
+            texts.update(design.get(key, "") for key in TEXT_KEYS)
+    return texts
+
+
+def _accuracy_cautions(reviewed: Review) -> Iterator[str]:
+    for accuracy in advice_accuracies(reviewed):
+        if not accuracy.rates:
+            continue
+        task = accuracy.task
+        overall = accuracy.rates[0]
+        if overall.count == overall.total:
+            yield f"On “{task.question}” the advice is never wrong, so the study cannot show what wrong advice does."
+        elif len(task.answer.classes) == 2 and overall.percent < 50:
+            yield f"On “{task.question}” the advice is mostly wrong. Check how its values are matched."
+
+
+def _explains_a_view_with_itself(reviewed: Review) -> bool:
+    uses = reviewed.checked.uses
+    views = {(use.case, use.path) for use in uses if use.kind == "view"}
+    explanations = {(use.case, use.path) for use in uses if use.kind in ("image", "clip")}
+    return bool(views & explanations)
