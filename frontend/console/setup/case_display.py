@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from studies.definition import cells
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.accuracy import verdict
+from studies.definition.case_table.accuracy import advice_is_right
 from studies.definition.cases import Case
 from studies.definition.tasks import ADVICE, Explanation, Task
 from studies.drafts.review import Review
@@ -68,7 +68,7 @@ def category_of(task: Task, case: Case) -> str:
         return "other"
     if not case.truth:
         return "unknown"
-    is_right = verdict(task, case)
+    is_right = advice_is_right(task, case)
     if is_right is None:
         return ""
     return "right" if is_right else "wrong"
@@ -78,7 +78,7 @@ def display_medium(reviewed: Review, cell: str, label: str = "") -> Json:
     """The medium that a cell names, as the viewer takes it. One that is not ready has no `manifest` and no `url`."""
     medium: Json = {"label": label, "path": cell}
     try:
-        prepared = reviewed.draft.media.get(cells.path(cell))
+        prepared = reviewed.draft.media.get(cells.parse_path(cell))
     except ValueError:
         return medium
     if prepared and prepared["manifest"]:
@@ -153,9 +153,9 @@ def _explanation_content(reviewed: Review, explanation: Explanation, cell: str, 
     if explanation.kind in cells.MEDIA_KINDS:
         return {"medium": display_medium(reviewed, cell, explanation.label)}
     if explanation.kind == "similar":
-        return {"cases": [display_medium(reviewed, path, caption) for path, caption in cells.similar(cell)]}
+        return {"cases": [display_medium(reviewed, path, caption) for path, caption in cells.parse_similar_cases(cell)]}
     if explanation.kind == "boxes":
-        return {"boxes": cells.boxes(cell)}
+        return {"boxes": cells.parse_boxes(cell)}
     if explanation.kind == "features":
-        return {"features": cells.features(cell)}
+        return {"features": cells.parse_features(cell)}
     return {"html": explanation_html(explanation, cell, advice_in_words)}

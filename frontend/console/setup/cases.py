@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_GET
 
 from studies.api.reading import part_response
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.drafts.thumbnails import medium_of, thumbnail
 from studies.media.capabilities import capabilities_of
 from studies.models import Medium, Study
@@ -28,7 +28,7 @@ FILTERS = {
 
 @needs(Permission.PROTOCOL)
 def list_cases(request: HttpRequest, access: Access) -> HttpResponse:
-    reviewed = review(access.study)
+    reviewed = review_draft(access.study)
     cases = cases_with_tasks(reviewed)
     chosen_filter = request.GET.get("only", "")
 
@@ -54,7 +54,7 @@ def list_cases(request: HttpRequest, access: Access) -> HttpResponse:
 
 @needs(Permission.PROTOCOL)
 def show_case(request: HttpRequest, access: Access, row: int) -> HttpResponse:
-    reviewed = review(access.study)
+    reviewed = review_draft(access.study)
     cases = cases_with_tasks(reviewed)
     row_numbers = [case.row for _, case in cases]
     if row not in row_numbers:

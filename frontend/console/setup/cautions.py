@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from studies import examples
-from studies.definition.case_table.accuracy import Rate, rates
+from studies.definition.case_table.accuracy import Rate, advice_rates
 from studies.definition.study import Definition
 from studies.definition.tasks import Task
 from studies.drafts.review import Review
@@ -31,7 +31,7 @@ def advice_accuracies(reviewed: Review) -> list[AdviceAccuracy]:
     accuracies = []
     for task in reviewed.tasks:
         case_count = sum(case.task == task.name for case in cases)
-        accuracies.append(AdviceAccuracy(task, case_count, rates(task, cases)))
+        accuracies.append(AdviceAccuracy(task, case_count, advice_rates(task, cases)))
     return accuracies
 
 
@@ -68,7 +68,7 @@ def _texts_kept_from_examples(study: Definition) -> list[str]:
 def _example_texts() -> set[str]:
     texts: set[str] = set()
     for name in examples.NAMES:
-        design = changes.design_of(name)
+        design = changes.example_design(name)
         for task in design["tasks"]:
             texts.add(task["question"])
             texts.update(view.get("label", "") for view in task.get("views", ()))

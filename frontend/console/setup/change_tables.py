@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from studies.protocol.pending import Change
 
-from .wording import place
+from .wording import describe_key
 
 CHANGES_SHOWN = 200
 
@@ -26,14 +26,16 @@ def change_table(changes: Iterable[Change]) -> ChangeTable:
     all_changes = list(changes)
     rows = []
     for change in all_changes[:CHANGES_SHOWN]:
-        rows.append(ChangeRow(_describe_location(change), _describe_value(change.before), _describe_value(change.after)))
+        rows.append(
+            ChangeRow(_describe_location(change), _describe_value(change.before), _describe_value(change.after))
+        )
     return ChangeTable(rows, unlisted=len(all_changes) - len(rows))
 
 
 def _describe_location(change: Change) -> str:
     """Such as `Task 1 › The answer` or `Case c0 › truth`."""
     if change.part == "design":
-        return place(change.key)
+        return describe_key(change.key)
     path = " › ".join(str(segment) for segment in change.key)
     return f"{change.part.title()} {path}"
 

@@ -8,11 +8,11 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from frontend.console.pages import refusals_shown
-from studies.definition.case_table.publishing import attributes
+from studies.definition.case_table.publishing import attribute_columns
 from studies.definition.faults import FaultyStudy
 from studies.definition.study import Definition
-from studies.drafts.contents import latest_jobs
-from studies.drafts.review import Review, review
+from studies.drafts.contents import latest_setup_jobs
+from studies.drafts.review import Review, review_draft
 from studies.media.inspection import uninspected
 from studies.models import Study
 from studies.permissions import Access, Permission, needs
@@ -21,8 +21,8 @@ from studies.rehearsal import trials
 
 from .case_display import thumbnail_url
 from .cautions import advice_accuracies, cautions_and_notes
-from .frame import SECTIONS, faults_by_section, lines, setup_page
-from .outline import outlines
+from .frame import SECTIONS, fault_lines, faults_by_section, setup_page
+from .outline import arm_outlines
 
 USUAL_REHEARSAL_READERS = 30
 FLAGGED_MEDIA_SHOWN = 60
@@ -50,9 +50,9 @@ class FlaggedMedium(NamedTuple):
 @needs(Permission.PROTOCOL)
 def check_page(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
-    reviewed = review(study)
+    reviewed = review_draft(study)
     definition = reviewed.checked.definition
-    jobs = latest_jobs(study)
+    jobs = latest_setup_jobs(study)
     flagged, flagged_count = _flagged_media(reviewed)
     context = {
         "uninspected": flagged,
@@ -61,7 +61,7 @@ def check_page(request: HttpRequest, access: Access) -> HttpResponse:
         "to_mend": _sections_to_mend(reviewed),
         "notes": cautions_and_notes(reviewed),
         "accuracies": advice_accuracies(reviewed),
-        "outlines": outlines(reviewed),
+        "outlines": arm_outlines(reviewed),
         "definition": definition,
         "rehearsal": jobs.get("rehearsal"),
         "preparation": jobs.get("prepare"),
@@ -91,14 +91,16 @@ def _published_columns(reviewed: Review) -> list[str]:
     checked = reviewed.checked
     if not checked.definition or not checked.grid:
         return []
-    return [column for column in attributes(checked.definition, checked.grid) if column != "patient"]
+    return [column for column in attribute_columns(checked.definition, checked.grid) if column != "patient"]
 
 
 def _sections_to_mend(reviewed: Review) -> list[SectionToMend]:
     to_mend = []
     for slug, faults in faults_by_section(reviewed).items():
         section = SECTIONS[slug]
-        to_mend.append(SectionToMend(section.title, section.url(reviewed.study), lines(faults)[:FAULTS_PER_SECTION]))
+        to_mend.append(
+            SectionToMend(section.title, section.url(reviewed.study), fault_lines(faults)[:FAULTS_PER_SECTION])
+        )
     return to_mend
 
 

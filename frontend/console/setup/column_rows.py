@@ -4,15 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from studies.definition import cells
-from studies.definition.case_table.finder import Finder, folder_of
+from studies.definition.case_table.finder import FileFinder, folder_of
 from studies.definition.case_table.matching import (
     ADVICE_SENTENCE,
     Matching,
     Role,
     column_of,
-    found_files,
-    renamed,
-    roles,
+    column_roles,
+    find_files,
+    rename_columns,
 )
 from studies.definition.cases import Grid
 from studies.drafts.review import Review
@@ -46,7 +46,7 @@ class ColumnRow:
 def column_rows(reviewed: Review, sheet: Grid, matching: Matching, guessing: bool) -> list[ColumnRow]:
     """With `guessing`, the columns and folders that `matching` leaves open are guessed."""
     offered_roles = _offered_roles(reviewed)
-    finder = Finder(reviewed.paths)
+    finder = FileFinder(reviewed.paths)
     chosen = _chosen_sources(sheet, offered_roles, matching)
     guessed = {}
     if guessing:
@@ -54,7 +54,7 @@ def column_rows(reviewed: Review, sheet: Grid, matching: Matching, guessing: boo
             chosen[ADVICE_SENTENCE.column] = ""  # Whatever the sheet has under that name, readers do not see it.
         guessed = guess_columns(sheet, offered_roles, chosen, finder)
     sources = chosen | guessed
-    grid = renamed(sheet, matching.model_copy(update={"columns": sources}))
+    grid = rename_columns(sheet, matching.model_copy(update={"columns": sources}))
 
     always_prominent = {"truth"}
     if holds_sentences(column_of(grid, "advice")):
@@ -87,7 +87,7 @@ def sample_cells(column: list[str]) -> list[str]:
 def _offered_roles(reviewed: Review) -> list[Role]:
     definition = reviewed.checked.definition
     gives_advice = not definition or definition.gives_advice
-    offered = roles(reviewed.tasks, gives_advice)
+    offered = column_roles(reviewed.tasks, gives_advice)
     if gives_advice and _can_choose_advice_sentence(reviewed):
         offered = [role for role in offered if role.column != ADVICE_SENTENCE.column]
         advice_index = [role.column for role in offered].index("advice")
@@ -123,7 +123,7 @@ def _chosen_sources(sheet: Grid, offered_roles: list[Role], matching: Matching) 
     return sources
 
 
-def _with_guessed_folders(rows: list[ColumnRow], grid: Grid, matching: Matching, finder: Finder) -> Matching:
+def _with_guessed_folders(rows: list[ColumnRow], grid: Grid, matching: Matching, finder: FileFinder) -> Matching:
     """Guess a folder for each column in which no file is found as it is written."""
     folders = dict(matching.folders)
     for row in rows:
@@ -139,9 +139,9 @@ def _with_guessed_folders(rows: list[ColumnRow], grid: Grid, matching: Matching,
     return matching.model_copy(update={"folders": folders})
 
 
-def _add_files(rows: list[ColumnRow], grid: Grid, matching: Matching, finder: Finder, guessing: bool) -> None:
+def _add_files(rows: list[ColumnRow], grid: Grid, matching: Matching, finder: FileFinder, guessing: bool) -> None:
     """Count each row's files, and offer folders where some are not found."""
-    paths_by_column = found_files(grid, [row.role for row in rows], matching, finder)
+    paths_by_column = find_files(grid, [row.role for row in rows], matching, finder)
     view_files: set[str] = set()
     for row in rows:
         if row.role.kind == "view":
@@ -159,7 +159,7 @@ def _add_files(rows: list[ColumnRow], grid: Grid, matching: Matching, finder: Fi
             _guess_explanation_folder(row, names, finder, view_files)
 
 
-def _guess_explanation_folder(row: ColumnRow, names: list[str], finder: Finder, view_files: set[str]) -> None:
+def _guess_explanation_folder(row: ColumnRow, names: list[str], finder: FileFinder, view_files: set[str]) -> None:
     """Maps are often named like their images. If just one folder besides the images' has those names, take it."""
     other_folders = set(row.offered_folders) - {folder_of(path) for path in view_files}
     if view_files and len(other_folders) == 1:
@@ -168,7 +168,7 @@ def _guess_explanation_folder(row: ColumnRow, names: list[str], finder: Finder, 
         _count_files(row, finder.in_column(names, row.folder), finder, view_files)
 
 
-def _count_files(row: ColumnRow, column: list[str], finder: Finder, view_files: Collection[str]) -> None:
+def _count_files(row: ColumnRow, column: list[str], finder: FileFinder, view_files: Collection[str]) -> None:
     named = [cell for cell in column if cell.lower() not in ("", cells.NOTHING)]
     found = [path for path in named if path in finder.paths]
     if row.role.kind in OVERLAYS:  # An image cannot be its own heat map.
@@ -178,7 +178,7 @@ def _count_files(row: ColumnRow, column: list[str], finder: Finder, view_files: 
     row.samples = sample_cells(named)
 
 
-def _folders_to_offer(column: list[str], finder: Finder, chosen_folder: str) -> list[str]:
+def _folders_to_offer(column: list[str], finder: FileFinder, chosen_folder: str) -> list[str]:
     """Those that have files of these names, and the one that is chosen."""
     paths = [cell.replace("\\", "/") for cell in column if cell]
     with_namesakes: set[str] = set()

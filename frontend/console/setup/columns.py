@@ -7,10 +7,10 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from pydantic import ValidationError
 
 from frontend.console.pages import number_in
-from studies.definition.case_table.matching import Matching, as_meant, column_of, score_in, spare_columns
+from studies.definition.case_table.matching import Matching, column_of, rename_and_unround, score_in, spare_columns
 from studies.definition.cases import Grid
 from studies.drafts.contents import sheet_of
-from studies.drafts.review import Review, review
+from studies.drafts.review import Review, review_draft
 from studies.editing.columns import choose_columns
 from studies.models import Study
 from studies.permissions import Access, Permission, needs
@@ -18,7 +18,7 @@ from studies.refusals import Refused
 from studies.versions.protocols import protocol_of
 
 from .column_rows import column_rows, sample_cells
-from .frame import onwards, setup_page
+from .frame import redirect_after_save, setup_page
 from .spellings import spelling_tables
 
 
@@ -45,7 +45,7 @@ class SpareColumn(NamedTuple):
 @needs(Permission.EDIT)
 def match_columns(request: HttpRequest, access: Access) -> HttpResponse:
     """Show the form or save it. A POST by htmx saves nothing: it redraws the form for a column that was just chosen."""
-    reviewed = review(access.study)
+    reviewed = review_draft(access.study)
     sheet = sheet_of(reviewed.draft)
     if not sheet.grid or not reviewed.tasks:
         return setup_page(request, access, reviewed, "columns")
@@ -59,7 +59,7 @@ def match_columns(request: HttpRequest, access: Access) -> HttpResponse:
             choices = _posted_choices(request.POST, reviewed, sheet.grid, stored_matching)
             if not request.htmx:  # type: ignore[attr-defined]
                 _save_choices(access.study, choices, request.POST)
-                return onwards(request, access.study, "columns")
+                return redirect_after_save(request, access.study, "columns")
         except ValidationError:
             refusal = "A column’s name or a value is too long, or holds an invisible character."
         except Refused as refused:
@@ -152,7 +152,7 @@ def _form_context(reviewed: Review, sheet: Grid, choices: ColumnChoices, is_post
     rows = column_rows(reviewed, sheet, choices.matching, guessing=not is_posted)
     shown_columns = {row.role.column: row.source for row in rows}
     shown_matching = choices.matching.model_copy(update={"columns": shown_columns})
-    grid = as_meant(sheet, shown_matching, reviewed.tasks)
+    grid = rename_and_unround(sheet, shown_matching, reviewed.tasks)
     spellings = spelling_tables(grid, reviewed.tasks, shown_matching, choices.typed_thresholds)
     spare = _describe_spare_columns(reviewed, sheet, shown_matching, choices.published)
 

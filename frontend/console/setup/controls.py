@@ -14,7 +14,7 @@ from studies.definition.study_file.fields import Field, Json
 from .field_rules import asked_fields, field_applies, has_switch, is_checkbox_list, is_default, is_repeated, keyed_items
 from .field_text import NUMBER_KINDS, value_to_text
 from .widgets import Control, Option, ShownWhen
-from .wording import Words, conditions, glossary, is_share, plainly, words_for
+from .wording import Words, conditions_for_asking, console_message, glossary, is_share, words_for
 
 Labels = Mapping[str, str]
 """The values to choose from, each with its label."""
@@ -44,7 +44,7 @@ class Form:
         self._add_fields(top, self.root, values, (), only)
         for fault in faults:
             control = self._innermost_control(fault.key)
-            control.faults.append(plainly(fault, self.root))
+            control.faults.append(console_message(fault, self.root))
         return top
 
     def draw_new_item(self, list_name: str) -> Control | None:
@@ -81,7 +81,7 @@ class Form:
             value = values.get(name, field.default)
             control = self._draw_field(field, f"{container.name}.{name}", value, (*key, name))
             control.changed = not is_default(field, value)
-            for deciding_key, allowed in conditions(field).items():
+            for deciding_key, allowed in conditions_for_asking(field).items():
                 control.shown_when = ShownWhen(f"{container.name}.{deciding_key}", " ".join(allowed))
                 # A value that does not apply stays in view, for the user to clear.
                 control.hidden = not control.changed and not field_applies(field, parent, values)

@@ -10,7 +10,7 @@ from django.utils.text import capfirst
 
 from frontend.console.pages import number_in
 from metrics.endpoints import endpoint_of, endpoints
-from studies.definition.case_table.matching import roles
+from studies.definition.case_table.matching import column_roles
 from studies.definition.checks.endpoints import possible_endpoints
 from studies.definition.checks.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
 from studies.definition.checks.plan_rules import READER_STRATA
@@ -18,7 +18,7 @@ from studies.definition.faults import Fault, FaultyStudy
 from studies.definition.study import Definition
 from studies.definition.study_file.fields import STUDY, Json
 from studies.definition.tasks import Task
-from studies.drafts.review import Review, review
+from studies.drafts.review import Review, review_draft
 from studies.editing import changes
 from studies.models import Draft, Study
 from studies.permissions import Access, Permission, needs
@@ -30,9 +30,9 @@ from studies.versions.protocols import protocol_of
 from .change_tables import change_table
 from .controls import ROOT, Choices, Form, Labels
 from .field_rules import items_in
-from .frame import SECTIONS, Section, faults_by_section, onwards, setup_page
+from .frame import SECTIONS, Section, faults_by_section, redirect_after_save, setup_page
 from .naming import fill_in_names
-from .outline import outlines
+from .outline import arm_outlines
 from .values import read_part
 
 SELDOM_NEEDED = ("columns", "codes", "labels", "confidence_reversed")
@@ -61,15 +61,15 @@ def _save_section(request: HttpRequest, access: Access, section: Section) -> Htt
     design = read_part(STUDY, ROOT, request.POST, _current_design(study, draft), UNASKED_OPTIONS, section.keys)
     fill_in_names(design, _column_names(draft))
     try:
-        changes.edit(study, design, revision)
-    except changes.Conflict:
+        changes.replace_design(study, design, revision)
+    except changes.RevisionConflict:
         conflict = change_table(design_differences(draft.data, design))
         return _section_page(request, access, section, design, conflict=conflict)
     except FaultyStudy as faulty:
         return _section_page(request, access, section, design, faulty.faults)
     except Refused as refusal:
         return _section_page(request, access, section, design, [Fault(str(refusal), code=refusal.code)])
-    return onwards(request, study, section.slug)
+    return redirect_after_save(request, study, section.slug)
 
 
 def _section_page(
@@ -81,7 +81,7 @@ def _section_page(
     **context: Any,
 ) -> HttpResponse:
     """The stored design with its faults or, after a save that failed, what was typed with the reasons."""
-    reviewed = review(access.study)
+    reviewed = review_draft(access.study)
     form = Form(STUDY, _form_choices(reviewed, section), UNASKED_OPTIONS)
     if "add" in request.GET:
         return new_item(request, form)
@@ -97,7 +97,7 @@ def _section_page(
     context["stamp"] = _section_digest(reviewed.draft.data, section)
     context["unsaved"] = unsaved_design is not None
     if section.slug == "flow":
-        context["outlines"] = outlines(reviewed)
+        context["outlines"] = arm_outlines(reviewed)
     return setup_page(request, access, reviewed, section.slug, "design", **context)
 
 
@@ -195,7 +195,7 @@ def _explanation_choices(tasks: list[Task]) -> Labels:
 
 def _group_choices(reviewed: Review) -> Labels:
     """What results can be grouped by: facts about the readers, and the columns that the design does not read."""
-    read_columns = {role.column for role in roles(reviewed.tasks)}
+    read_columns = {role.column for role in column_roles(reviewed.tasks)}
     spare_columns = [column for column in _column_names(reviewed.draft) if column not in read_columns]
     labels = dict(_stratum_choices(reviewed.draft.data))
     for name in (*READER_STRATA, *spare_columns):

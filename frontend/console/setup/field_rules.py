@@ -6,7 +6,7 @@ from typing import Any
 from studies.definition.study_file.fields import Field, Json
 
 from .field_text import value_to_text
-from .wording import conditions, words_for
+from .wording import conditions_for_asking, words_for
 
 
 def is_repeated(field: Field) -> bool:
@@ -48,7 +48,7 @@ def asked_fields(parent: Field, values: Json, unasked: Collection[str], only: Co
 
 def field_applies(field: Field, parent: Field, values: Json) -> bool:
     """Whether the other values of its part call for it. For example, `accuracy` needs `source: simulated`."""
-    for key, allowed in conditions(field).items():
+    for key, allowed in conditions_for_asking(field).items():
         if values.get(key, parent.parts[key].default) not in allowed:
             return False
     return True

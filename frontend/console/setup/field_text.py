@@ -49,7 +49,7 @@ def _list_to_text(item_field: Field, value: Any) -> str:
 
 
 def _number_to_text(field: Field, stored: str) -> str:
-    if cells.number(stored) is None or "," in stored:
+    if cells.parse_number(stored) is None or "," in stored:
         return stored
     number = Decimal(stored)
     if is_share(field):
@@ -99,18 +99,18 @@ def _text_to_lines(field: Field, text: str) -> list[str]:
 
 def _text_to_share(text: str) -> int | float | str:
     """A share is typed as a percentage: `75` and `75%` both give 0.75."""
-    bare_number = cells.number(text)
+    bare_number = cells.parse_number(text)
     if bare_number is not None and 0 < bare_number < 1:
         # `0.75` may mean 75% or 0.75%. Stored with a comma it is no number, so a fault asks which was meant.
         return text.replace(".", ",")
-    percentage = cells.number(text.removesuffix("%"))
+    percentage = cells.parse_number(text.removesuffix("%"))
     if percentage is None:
         return text
     return _int_if_whole(Decimal(repr(percentage)) / 100)
 
 
 def _text_to_number(text: str) -> int | float | str:
-    number = cells.number(text)
+    number = cells.parse_number(text)
     if number is None:
         return text
     return _int_if_whole(Decimal(repr(number)))

@@ -10,17 +10,17 @@ from django.views.decorators.http import require_GET, require_POST
 
 from frontend.console.pages import refusals_shown
 from studies.config.middleware import UPLOAD_BYTES
-from studies.definition.case_table.matching import TABLE, roles
+from studies.definition.case_table.matching import TABLE_FILE, column_roles
 from studies.definition.faults import FaultyStudy
-from studies.drafts.contents import IMPORTS, entries_of, files_of, latest_jobs, sheet_of, table_file
-from studies.drafts.review import Review, review
+from studies.drafts.contents import IMPORT_JOB_KINDS, entries_of, files_of, latest_setup_jobs, sheet_of, table_as_csv
+from studies.drafts.review import Review, review_draft
 from studies.editing import archives, changes, uploads
 from studies.models import Job, Sheet, Study
 from studies.permissions import Access, Permission, needs
 from studies.refusals import Refused
 from studies.storage.downloads import Download
 
-from .frame import lines, setup_page
+from .frame import fault_lines, setup_page
 from .upload_questions import ENTRIES_SHOWN, answer_question, questions_context
 
 LISTING_ROWS_SHOWN = 50
@@ -39,13 +39,13 @@ class ListingRow(NamedTuple):
 def files_page(request: HttpRequest, access: Access) -> HttpResponse:
     # The jobs are read first. One that ends meanwhile still shows as running, so the page asks again.
     jobs = _jobs_context(access.study)
-    reviewed = review(access.study)
+    reviewed = review_draft(access.study)
     sheet = sheet_of(reviewed.draft)
     listing = _list_files(reviewed)
     asked_about = set(reviewed.questions.faults)
     context = {
         "sheet": sheet.grid,
-        "faults": lines(fault for fault in reviewed.media_faults if fault not in asked_about),
+        "faults": fault_lines(fault for fault in reviewed.media_faults if fault not in asked_about),
         "listing": listing[:LISTING_ROWS_SHOWN],
         "unlisted": len(listing[LISTING_ROWS_SHOWN:]),
         "size": sum(row.size for row in listing),
@@ -59,8 +59,8 @@ def files_page(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def _jobs_context(study: Study) -> dict[str, Any]:
-    latest = latest_jobs(study)
-    jobs = [job for kind, job in latest.items() if kind in IMPORTS]
+    latest = latest_setup_jobs(study)
+    jobs = [job for kind, job in latest.items() if kind in IMPORT_JOB_KINDS]
     jobs.sort(key=lambda job: job.pk)
     upload_jobs = [job for job in jobs if job.kind != "prepare"]
     return {
@@ -121,9 +121,9 @@ def receive_upload(request: HttpRequest, access: Access) -> HttpResponse:
         return JsonResponse({"detail": "The upload arrived incomplete. Try again."}, status=400)
     files_with_paths = list(zip(paths, files, strict=True))
     try:
-        uploads.receive(access.study, batch, files_with_paths, "continued" in request.POST)
+        uploads.receive_files(access.study, batch, files_with_paths, "continued" in request.POST)
         if "last" in request.POST:
-            uploads.finish(access.study, batch, access.user)
+            uploads.finish_upload(access.study, batch, access.user)
     except (Refused, FaultyStudy) as refusal:
         return JsonResponse({"detail": str(refusal)}, status=400)
     return JsonResponse({})
@@ -139,7 +139,7 @@ def change_files(request: HttpRequest, access: Access) -> HttpResponse:
     """Remove files, answer a question that an upload left open, or try again to prepare the media."""
     with refusals_shown(request):
         if "remove" in request.POST:
-            count = uploads.remove(access.study, request.POST["remove"], access.user)
+            count = uploads.remove_files(access.study, request.POST["remove"], access.user)
             noun = "files" if count > 1 else "file"
             messages.success(request, f"Removed {count:,} {noun}.")
         elif "revision" in request.POST:
@@ -153,18 +153,18 @@ def change_files(request: HttpRequest, access: Access) -> HttpResponse:
 @require_GET
 def download_case_table(request: HttpRequest, access: Access) -> HttpResponseBase:
     """The case table or, while there is none, one to fill in."""
-    reviewed = review(access.study)
+    reviewed = review_draft(access.study)
     grid: Any = reviewed.draft.grid
     if not grid:
         if Permission.EDIT not in access.can:
             raise Http404
         grid = _table_to_fill_in(reviewed)
-    return Download(TABLE, [table_file(grid)]).response()
+    return Download(TABLE_FILE, [table_as_csv(grid)]).response()
 
 
 def _table_to_fill_in(reviewed: Review) -> dict[str, Any]:
     """It has a numbered row for each file, which is named in the first view's column."""
-    wanted = [role for role in roles(reviewed.tasks) if role.needed or role.column == "truth"]
+    wanted = [role for role in column_roles(reviewed.tasks) if role.needed or role.column == "truth"]
     columns = [role.column for role in wanted]
     view_columns = [role.column for role in wanted if role.kind == "view"]
     rows = []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from studies.definition.answer_kinds.base import AnswerKind
 from studies.definition.base import UNCERTAIN
-from studies.definition.case_table.finder import Finder, folder_of
+from studies.definition.case_table.finder import FileFinder, folder_of
 from studies.definition.case_table.matching import ROW_NUMBER, Role, column_of
 from studies.definition.cases import Grid
 
@@ -29,7 +29,7 @@ USUAL_SPELLINGS = {
 }
 
 
-def guess_columns(sheet: Grid, roles: Sequence[Role], chosen: dict[str, str], finder: Finder) -> dict[str, str]:
+def guess_columns(sheet: Grid, roles: Sequence[Role], chosen: dict[str, str], finder: FileFinder) -> dict[str, str]:
     """The sheet's column for the truth and for each needed role, where `chosen` has none yet. Surer rules go first."""
     guesser = _ColumnGuesser(sheet, roles, chosen, finder)
     guesser.match_same_names()
@@ -43,7 +43,7 @@ def guess_columns(sheet: Grid, roles: Sequence[Role], chosen: dict[str, str], fi
 class _ColumnGuesser:
     """Each rule gives columns to roles that the rules before it left open."""
 
-    def __init__(self, sheet: Grid, roles: Sequence[Role], chosen: dict[str, str], finder: Finder) -> None:
+    def __init__(self, sheet: Grid, roles: Sequence[Role], chosen: dict[str, str], finder: FileFinder) -> None:
         self.sheet = sheet
         self.roles = roles
         self.chosen = chosen
@@ -126,7 +126,7 @@ def _plain_words(heading: str) -> str:
     return re.sub(r"[\W_]+", " ", heading.lower()).strip()
 
 
-def _names_files(column: Sequence[str], finder: Finder) -> bool:
+def _names_files(column: Sequence[str], finder: FileFinder) -> bool:
     """Whether most of its first cells name an uploaded file, or look as if they named one."""
     sample = [cell for cell in column if cell][:CELLS_SAMPLED]
     file_names = [cell for cell in sample if finder.candidates(cell) or FILE_EXTENSION.search(cell)]
@@ -138,7 +138,7 @@ def _tells_rows_apart(sheet: Grid, name: str) -> bool:
     return len(distinct_cells) == len(sheet["rows"])
 
 
-def guess_folder(column: Sequence[str], finder: Finder) -> str:
+def guess_folder(column: Sequence[str], finder: FileFinder) -> str:
     """For paths on the author's own disk: the one uploaded folder that has the same name as theirs, and their files.
 
     For example, `C:/PACS/Films/1.png` leads to the uploaded folder `Study/Films`. Empty where no one folder fits.

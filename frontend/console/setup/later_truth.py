@@ -10,7 +10,7 @@ from frontend.console.pages import number_in
 from studies.definition.cases import Case
 from studies.definition.tasks import Task
 from studies.drafts.contents import sheet_of
-from studies.drafts.review import review
+from studies.drafts.review import review_draft
 from studies.editing import truth
 from studies.models import Study
 from studies.permissions import Access, Permission, needs
@@ -39,7 +39,7 @@ class TruthRow:
 @needs(Permission.EDIT)
 def enter_truth(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
-    reviewed = review(study)
+    reviewed = review_draft(study)
     cases = [(task, case) for task, case in cases_with_tasks(reviewed) if case.use == "study"]
     page = Paginator(cases, CASES_PER_PAGE).get_page(request.GET.get("page"))
 
@@ -62,16 +62,16 @@ def enter_truth(request: HttpRequest, access: Access) -> HttpResponse:
         "page": page,
         "rows": [_truth_row(request.POST, task, case) for task, case in page],
         "refusal": refusal,
-        "names": truth.column_names(reviewed.draft, sheet_of(reviewed.draft)),
+        "names": truth.truth_column_names(reviewed.draft, sheet_of(reviewed.draft)),
     }
     return setup_page(request, access, reviewed, "cases", "truth", **context)
 
 
-def _uploaded_updates(request: HttpRequest, study: Study) -> list[truth.Verdict]:
+def _uploaded_updates(request: HttpRequest, study: Study) -> list[truth.TruthUpdate]:
     tables = request.FILES.getlist("table")
     if not tables:
         raise Refused("Choose a file first.")
-    return truth.read_verdicts(study, tables[0])
+    return truth.read_truth_updates(study, tables[0])
 
 
 def _input_key(case: Case) -> str:
@@ -79,9 +79,9 @@ def _input_key(case: Case) -> str:
     return f"{case.task}:{case.id}"
 
 
-def _typed_update(post: QueryDict, case: Case) -> truth.Verdict:
+def _typed_update(post: QueryDict, case: Case) -> truth.TruthUpdate:
     key = _input_key(case)
-    return truth.Verdict(
+    return truth.TruthUpdate(
         case=case.id,
         task=case.task,
         truth=_changed_value(post, f"truth:{key}"),

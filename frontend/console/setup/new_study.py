@@ -5,8 +5,8 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from frontend.console.forms import Text, refusals_in
-from frontend.console.pages import posted
+from frontend.console.forms import StorableText, refusals_in
+from frontend.console.pages import posted_data
 from studies.editing import changes
 from studies.permissions import signed_in
 
@@ -29,8 +29,8 @@ DESIGNS = {
 
 
 class NewStudyForm(forms.Form):
-    title = Text(label="Title", help_text="Readers see it. You can change it later.", max_length=200)
-    question = Text(
+    title = StorableText(label="Title", help_text="Readers see it. You can change it later.", max_length=200)
+    question = StorableText(
         label="What do readers decide?",
         help_text="Such as “Is there a fracture?” Leave it empty to keep the design’s own question for now.",
         required=False,
@@ -45,9 +45,9 @@ class NewStudyForm(forms.Form):
 
 @signed_in
 def new_study_page(request: HttpRequest, user: User) -> HttpResponse:
-    form = NewStudyForm(posted(request))
+    form = NewStudyForm(posted_data(request))
     if form.is_valid():
         with refusals_in(form):
-            study = changes.create(user, **form.cleaned_data)
+            study = changes.create_study(user, **form.cleaned_data)
             return redirect("console:files", study.name)
     return render(request, "setup/new.html", {"form": form, "designs": DESIGNS})

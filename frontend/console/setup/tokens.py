@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from frontend.console.forms import Text, refusals_in
-from frontend.console.pages import number_in, posted
+from frontend.console.forms import StorableText, refusals_in
+from frontend.console.pages import number_in, posted_data
 from studies.people import tokens
 from studies.permissions import signed_in
 
@@ -22,7 +22,7 @@ FORM_REMEMBERED_SECONDS = 30 * 24 * 3600
 class NewTokenForm(forms.Form):
     # Reloading the page sends its form again. This id keeps that from making a second token.
     once = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
-    name = Text(
+    name = StorableText(
         label="What is it for?", help_text="Such as the script or the computer that will use it.", max_length=100
     )
     days = forms.TypedChoiceField(
@@ -41,7 +41,7 @@ def manage_tokens(request: HttpRequest, user: User) -> HttpResponse:
         messages.success(request, "The token no longer works.")
         return redirect("console:tokens")
 
-    form = NewTokenForm(posted(request))
+    form = NewTokenForm(posted_data(request))
     secret = ""
     if form.is_valid():
         form_id = form.cleaned_data.pop("once")

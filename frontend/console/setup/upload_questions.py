@@ -11,7 +11,7 @@ from django.http import Http404, QueryDict
 
 from frontend.console.pages import number_in
 from studies.definition.case_table.namesakes import LOOSE
-from studies.drafts.review import Review, review
+from studies.drafts.review import Review, review_draft
 from studies.editing import settling
 from studies.permissions import Access
 from studies.refusals import Refused
@@ -76,15 +76,15 @@ def answer_question(access: Access, post: QueryDict) -> None:
     study = access.study
     revision = number_in(post, "revision")
     if "sheet" in post:
-        settling.settle(study, revision, access.user, sheet=number_in(post, "sheet"))
+        settling.settle_open_questions(study, revision, access.user, sheet=number_in(post, "sheet"))
     elif "truth" in post:
         side: Any = post["truth"]
-        if side not in get_args(settling.Side):
+        if side not in get_args(settling.TruthSide):
             raise Http404
-        settling.settle(study, revision, access.user, truth=side)
+        settling.settle_open_questions(study, revision, access.user, truth=side)
     else:
-        destinations = _posted_destinations(review(study).questions.loose, post)
-        settling.settle(study, revision, access.user, files=destinations)
+        destinations = _posted_destinations(review_draft(study).questions.loose, post)
+        settling.settle_open_questions(study, revision, access.user, files=destinations)
 
 
 def _posted_destinations(loose: Namesakes, post: QueryDict) -> dict[str, str]:

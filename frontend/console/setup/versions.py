@@ -9,12 +9,12 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
-from frontend.console.forms import Text, refusals_in
+from frontend.console.forms import StorableText, refusals_in
 from frontend.console.pages import number_in, refusals_shown
 from studies.audit.withholding import publication_for
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import ASIDE, DRAFT_PARTS
-from studies.drafts.review import Review, review
+from studies.drafts.review import Review, review_draft
 from studies.editing import changes
 from studies.models import Study
 from studies.permissions import Access, Permission, needs
@@ -25,7 +25,7 @@ from studies.versions.history import truth_changes, version_changes
 from .case_display import display_medium
 from .cautions import cautions_and_notes
 from .change_tables import change_table
-from .frame import lines, setup_page
+from .frame import fault_lines, setup_page
 
 FAULTS_SHOWN = 20
 REPLACED_MEDIA_SHOWN = 6
@@ -38,7 +38,7 @@ DRAFT_PART_LABELS = {
 
 
 class CorrectionForm(forms.Form):
-    reason = Text(
+    reason = StorableText(
         label="Reason",
         help_text="It is kept with the version, and is published in every report, so name no one.",
         rows=2,
@@ -52,14 +52,14 @@ def list_versions(request: HttpRequest, access: Access) -> HttpResponse:
 
 def _versions_page(request: HttpRequest, access: Access, form: CorrectionForm) -> HttpResponse:
     study = access.study
-    reviewed = review(study)
+    reviewed = review_draft(study)
     if study.state == Study.State.DRAFT:
         return setup_page(request, access, reviewed, "versions")
     context = {
         "form": form,
         "pending": change_table(reviewed.changes),
         "replaced": _replaced_media(reviewed),
-        "faults": lines(reviewed.faults)[:FAULTS_SHOWN],
+        "faults": fault_lines(reviewed.faults)[:FAULTS_SHOWN],
         "parts": [(part, DRAFT_PART_LABELS[part]) for part in reviewed.changed_parts],
         **_history_context(request, study),
     }
@@ -123,7 +123,7 @@ def _drop_changes(request: HttpRequest, study: Study) -> None:
     """`revert` names one part of the draft, or is empty for all."""
     named_part = request.POST["revert"]
     parts = [part for part in DRAFT_PARTS if not named_part or part == named_part]
-    changes.revert(study, number_in(request.POST, "revision"), parts)
+    changes.revert_draft(study, number_in(request.POST, "revision"), parts)
     if len(parts) == 1:
         messages.success(request, f"Dropped: {DRAFT_PART_LABELS[parts[0]]}.")
     else:
@@ -132,9 +132,9 @@ def _drop_changes(request: HttpRequest, study: Study) -> None:
 
 def _apply_changes(request: HttpRequest, access: Access, reason: str) -> None:
     try:
-        has_changed = changes.apply(access.study, reason, number_in(request.POST, "revision"), access.user)
+        has_changed = changes.apply_corrections(access.study, reason, number_in(request.POST, "revision"), access.user)
     except FaultyStudy as faulty:
-        raise Refused("\n".join(lines(faulty.faults)[:FAULTS_SHOWN])) from faulty
+        raise Refused("\n".join(fault_lines(faulty.faults)[:FAULTS_SHOWN])) from faulty
     if has_changed:
         messages.success(request, "The correction is in force.")
     else:
