@@ -1,6 +1,19 @@
 from django.urls import include, path
 
-from . import calculations, cases, check, columns, design, files, patients, api_reference, later_truth, new_study, tokens, versions
+from . import (
+    api_reference,
+    calculations,
+    cases,
+    check,
+    columns,
+    design,
+    files,
+    later_truth,
+    new_study,
+    patients,
+    tokens,
+    versions,
+)
 
 study_patterns = [
     path("", check.check_page, name="setup"),
