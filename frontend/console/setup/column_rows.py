@@ -5,15 +5,8 @@ from dataclasses import dataclass, field
 
 from studies.definition import cells
 from studies.definition.case_table.finder import FileFinder, folder_of
-from studies.definition.case_table.matching import (
-    ADVICE_SENTENCE,
-    Matching,
-    Role,
-    column_of,
-    column_roles,
-    find_files,
-    rename_columns,
-)
+from studies.definition.case_table.matching import Matching, column_of, find_files, rename_columns
+from studies.definition.case_table.roles import ADVICE_SENTENCE, Role, column_roles
 from studies.definition.cases import Grid
 from studies.drafts.review import Review
 from studies.media.study import OVERLAYS

@@ -10,7 +10,7 @@ from django.utils.text import capfirst
 
 from frontend.console.pages import number_in
 from metrics.endpoints import endpoint_of, endpoints
-from studies.definition.case_table.matching import column_roles
+from studies.definition.case_table.roles import column_roles
 from studies.definition.checks.endpoints import possible_endpoints
 from studies.definition.checks.ignored import OF_OTHER_TABLES, SET_BY_THE_STUDY
 from studies.definition.checks.plan_rules import READER_STRATA

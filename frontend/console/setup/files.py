@@ -10,7 +10,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from frontend.console.pages import refusals_shown
 from studies.config.middleware import UPLOAD_BYTES
-from studies.definition.case_table.matching import TABLE_FILE, column_roles
+from studies.definition.case_table.matching import TABLE_FILE
+from studies.definition.case_table.roles import column_roles
 from studies.definition.faults import FaultyStudy
 from studies.drafts.contents import IMPORT_JOB_KINDS, entries_of, files_of, latest_setup_jobs, sheet_of, table_as_csv
 from studies.drafts.review import Review, review_draft

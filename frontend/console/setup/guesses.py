@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from studies.definition.answer_kinds.base import AnswerKind
 from studies.definition.base import UNCERTAIN
 from studies.definition.case_table.finder import FileFinder, folder_of
-from studies.definition.case_table.matching import ROW_NUMBER, Role, column_of
+from studies.definition.case_table.matching import ROW_NUMBER, column_of
+from studies.definition.case_table.roles import Role
 from studies.definition.cases import Grid
 
 CELLS_SAMPLED = 20
