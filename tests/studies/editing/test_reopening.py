@@ -29,12 +29,10 @@ def test_readers_go_on_and_the_report_states_the_reopening():
     visitor = consented_reader(study)
     close_study(study)
     reopen_study(study, "Closed by a slip")
-    assert (state_after_sweep(study), study.closed_at, study.versions.count(), planned_report(study)) == (
-        "running",
-        None,
-        1,
-        None,
-    )
+    assert state_after_sweep(study) == "running"
+    assert study.closed_at is None
+    assert study.versions.count() == 1
+    assert planned_report(study) is None
     assert (visitor.until()["key"], state_after_sweep(study)) == ("finished", "closed")
     assert list(study.reports.order_by("pk").values_list("interim", flat=True)) == [True, False]
     assert f"It was reopened on {timezone.now():%Y-%m-%d}: Closed by a slip" in report_remarks(study)
@@ -61,12 +59,9 @@ def test_more_readers_are_a_version_that_the_draft_follows_with_its_other_edits(
     changes.replace_design(study, draft.data | {"title": "A better title"}, draft.revision)
     reopen_study(study, "The reviewers ask for more", readers=4)
     protocol = protocol_of(study)
-    assert (state_after_sweep(study), study.planned_readers, study.title, protocol.format) == (
-        "running",
-        4,
-        "A short study",
-        format,
-    )
+    assert state_after_sweep(study) == "running"
+    assert (study.planned_readers, study.title) == (4, "A short study")
+    assert protocol.format == format
     assert changes.apply_corrections(study, "A clearer title")
     assert (study.planned_readers, study.title, study.version.number) == (4, "A better title", 3)
 
