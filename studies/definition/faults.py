@@ -33,7 +33,7 @@ class Fault:
     excusable: bool = False
     """It bars a launch, but not a correction: a study that already runs with this fault cannot mend it."""
     _: KW_ONLY
-    code: str = ""
+    code: str
     remedy: str = ""
     values: Mapping[str, str] = field(default_factory=dict, hash=False)
     """What another wording needs, and what the fault is about if its key and row do not say, such as an arm's name."""
