@@ -72,6 +72,10 @@ def _add_words_of_kinds(keys: dict[str, Any], registry: KindRegistry[Any]) -> No
     for kind in registry.by_name.values():
         for key, kind_field in kind.model_fields.items():
             keys.setdefault(key, {"label": kind_field.title or _label_from_key(key)})
+    for words in keys.values():
+        if "not_for" in words:
+            not_for = words.pop("not_for")
+            words["when"] = {registry.key: [name for name in registry.by_name if name not in not_for]}
 
 
 def _label_from_key(key: str) -> str:

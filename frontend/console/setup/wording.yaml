@@ -2,6 +2,7 @@
 # schema, and so does the help unless it is given here.
 #   more: folded away       when: asked in fewer cases than the key applies to     short: shares its line
 #   heading: starts a group      suggest, pick: where its choices come from       add, noun, switch: words for lists and switches
+#   not_for: the kinds that have this key and are not asked it. A new kind is asked it, so a save does not drop its value
 #   named_after: the key whose words make a name that is left empty
 Definition:
   title: {label: Title}
@@ -52,14 +53,14 @@ Task:
 Answer:
   type: {label: Kind of answer, help: ""}
   options: {label: Options, help: "", noun: Option, add: Add an option, row: true}
-  positive: {label: Positive answer, help: The stored value that sensitivity refers to., short: true, when: {type: [choice, ordinal]}}
+  positive: {label: Positive answer, help: The stored value that sensitivity refers to., short: true, not_for: [yes_no, number, rating]}
   unit: &unit {label: Unit, help: "", short: true}
   min: &min {label: Lowest accepted, help: "", short: true}
   max: &max {label: Highest accepted, help: "", short: true}
   low: {label: What 0 means, help: "", short: true}
   high: {label: What 100 means, help: "", short: true}
-  tolerance: {label: Tolerance, help: An answer this close to the truth is right., short: true, when: {type: [ordinal, number]}}
-  cut: {label: Cut-off, help: Values from here on are positive., short: true, when: {type: [ordinal, number, rating]}}
+  tolerance: {label: Tolerance, help: An answer this close to the truth is right., short: true, not_for: [yes_no, choice, rating]}
+  cut: {label: Cut-off, help: Values from here on are positive., short: true, not_for: [yes_no, choice]}
   uncertain: {label: Also offer “Uncertain”, help: "It counts as wrong, and no confidence is asked with it."}
 
 Option:

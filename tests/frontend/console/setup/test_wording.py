@@ -14,6 +14,7 @@ from frontend.console.setup.frame import fault_lines, faults_by_section
 from frontend.console.setup.outline import arm_outlines
 from frontend.console.setup.wording import console_message, glossary, label_of
 from frontend.console.setup.wording_by_code import MESSAGES, REMEDIES
+from studies.definition.answer_kinds import ANSWER_KINDS
 from studies.definition.checks.check import check
 from studies.definition.faults import Fault
 from studies.definition.study_file.applicability import APPLIES
@@ -103,6 +104,14 @@ def test_the_console_has_words_only_for_codes_that_exist():
 )
 def test_a_fault_is_told_in_the_words_of_the_form(changes, told):
     assert console_message(check(SHORT | changes, None, ()).faults[0]).startswith(told)
+
+
+def test_a_new_kind_of_answer_is_asked_the_keys_that_all_kinds_have(monkeypatch):
+    monkeypatch.setitem(ANSWER_KINDS.by_name, "new", ANSWER_KINDS.by_name["number"])
+    words = glossary.__wrapped__()["Answer"]
+    for key in ("positive", "tolerance", "cut"):
+        assert "new" in words[key].when["type"]
+        assert "yes_no" not in words[key].when["type"]
 
 
 def test_a_medium_is_to_be_looked_at_in_the_console():
