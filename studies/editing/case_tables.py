@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from studies.definition.base import UNSTORABLE
 from studies.definition.cases import Grid
-from studies.definition.checks.case_rules import MAX_CASES
 from studies.definition.checks.check import TABLE_FILES, read_table
+from studies.definition.checks.table_check import MAX_CASES
 from studies.definition.faults import FaultyStudy
 from studies.models import Study
 from studies.versions.protocols import protocol_of

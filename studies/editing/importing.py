@@ -12,9 +12,9 @@ from studies import examples
 from studies.audit.recording import record_action
 from studies.definition.case_table.namesakes import LOOSE, find_namesakes
 from studies.definition.cases import Grid
-from studies.definition.checks.case_rules import MediumUse
 from studies.definition.checks.check import check, files_in
 from studies.definition.checks.draft_shape import as_draft
+from studies.definition.checks.table_check import MediumUse
 from studies.definition.faults import STUDY_FILE, FaultyStudy
 from studies.definition.study_file import yaml_text
 from studies.drafts.contents import digests_by_path, paths_of

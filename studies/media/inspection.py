@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from studies.definition.checks.case_rules import MediumUse
 from studies.definition.checks.check import Checked
+from studies.definition.checks.table_check import MediumUse
 from studies.definition.faults import Fault
 from studies.media.paths import Prepared
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from studies.definition import cells
 from studies.definition.cases import Case
-from studies.definition.checks.case_rules import MediumUse
 from studies.definition.checks.check import Checked
+from studies.definition.checks.table_check import MediumUse
 from studies.definition.faults import Fault
 from studies.media.capabilities import capabilities_of
 from studies.media.inspection import inspection_faults, unused_code_notes

@@ -12,7 +12,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from frontend.console.pages import study_page
-from studies.definition.checks.case_rules import MISSING_FILE
+from studies.definition.checks.table_check import MISSING_FILE
 from studies.definition.faults import STUDY_FILE, Fault, Key
 from studies.drafts.review import Review, review_draft
 from studies.models import Study

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from studies.definition.checks.case_rules import MISSING_FILE
+from studies.definition.checks.table_check import MISSING_FILE
 from studies.definition.study import Arm, Definition
 from studies.drafts.review import Review
 from studies.plurals import counted

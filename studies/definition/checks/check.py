@@ -16,11 +16,11 @@ from studies.definition.study import Definition
 from studies.definition.study_file import parsing, yaml_text
 from studies.definition.tasks import Task
 
-from .case_rules import MediumUse, TableCheck
 from .feasibility import feasibility_findings
 from .ignored import ignored_keys
 from .plan_rules import plan_faults
 from .study_rules import study_faults, study_notes
+from .table_check import MediumUse, TableCheck
 from .table_rules import check_batches, check_column_names, check_table
 from .task_case_rules import check_cases_of_tasks
 from .task_rules import task_faults

@@ -11,7 +11,7 @@ from studies.definition.column_names import case_table_columns, reserved_names
 from studies.definition.faults import suggest, suggestion_variant
 from studies.definition.study import Definition
 
-from .case_rules import MAX_CASES, TableCheck
+from .table_check import MAX_CASES, TableCheck
 
 FORMULA_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 

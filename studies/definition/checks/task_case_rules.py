@@ -9,7 +9,7 @@ from studies.definition.cases import Case, share_of
 from studies.definition.faults import closest, suggest, suggestion_variant
 from studies.definition.tasks import Task
 
-from .case_rules import TableCheck
+from .table_check import TableCheck
 
 
 def check_cases_of_tasks(table: TableCheck, tasks: Sequence[Task], cases: Sequence[Case]) -> None:
