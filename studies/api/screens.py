@@ -11,10 +11,10 @@ from studies.protocol.screens import Screen
 from studies.protocol.submissions import EventReport, Play, Submission, Withdrawal
 
 from . import reading
-from .shapes import Out
+from .shapes import ResponseBody
 
 
-class PlaysSoFar(Out):
+class PlaysSoFar(ResponseBody):
     model_config = ConfigDict(extra="forbid")
 
     play: int

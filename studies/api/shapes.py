@@ -54,10 +54,6 @@ class ResponseBody(BaseModel):
         copied = {name: getattr(source, name) for name in cls.model_fields if name not in given}
         return cls(**copied, **given)
 
-    @classmethod
-    def read(cls, source: object) -> Self:
-        return cls.from_object(source)
-
 
 class PageQuery(RequestData):
     """The query parameters of a list that can be long."""
@@ -116,7 +112,3 @@ class JobState(ResponseBody):
     error: str
     created_at: datetime
     finished_at: datetime | None
-
-
-Files = MultipartBody
-Out = ResponseBody

@@ -10,7 +10,7 @@ from studies.cli.reporting import echo_notes, plain_errors, progress_bar
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--reason", default="", help="Why a launched study is corrected, or its truth changed.")
 def command(folder: Path, reason: str) -> None:
-    """Put a study folder on the server. A study with faults loads nothing.
+    """Put a study folder on the server. A study with faults loads nothing, unless they only bar its launch.
 
     Loading it again replaces the draft. After launch that is a correction, and needs a reason.
     """

@@ -6,27 +6,27 @@ from pydantic import Field
 
 from metrics.options import Options
 from studies.api.operations import operation
-from studies.api.shapes import File, Files, JobState, Out
+from studies.api.shapes import File, JobState, MultipartBody, ResponseBody
 from studies.results import calculations
 from studies.results.planning import Expectations
 from studies.storage.downloads import Download
 
 
-class NewAnalysis(Files):
+class NewAnalysis(MultipartBody):
     file: list[File] = Field(min_length=1, max_length=1)
     """A decision table, as CSV, TSV or XLSX."""
     options: str = "{}"
     """The content of an `analysis.json`."""
 
 
-class NewPlan(Files):
+class NewPlan(MultipartBody):
     expectations: str = "{}"
     """JSON with the options of `firstread plan`, such as `{"accuracy": 0.7, "readers": [10, 20]}`."""
     file: list[File] = Field([], max_length=1)
     """A pilot's decision table."""
 
 
-class CalculationState(Out):
+class CalculationState(ResponseBody):
     id: int
     title: str
     job: JobState
@@ -39,7 +39,7 @@ class CalculationState(Out):
 def list_calculations(user: User) -> list[CalculationState]:
     """Your plans and analyses, newest first."""
     newest_first = user.calculations.select_related("job").order_by("-pk")
-    return [CalculationState.read(calculation) for calculation in newest_first]
+    return [CalculationState.from_object(calculation) for calculation in newest_first]
 
 
 @operation("POST", "calculations/analysis", status=202)
@@ -47,7 +47,7 @@ def analyse_table(user: User, body: NewAnalysis) -> CalculationState:
     """Have the worker report on any decision table."""
     options = Options.model_validate_json(body.options)
     calculation = calculations.request_calculation(user, "analysis", options, body.file[0])
-    return CalculationState.read(calculation)
+    return CalculationState.from_object(calculation)
 
 
 @operation("POST", "calculations/plan", status=202)
@@ -56,13 +56,13 @@ def plan_study(user: User, body: NewPlan) -> CalculationState:
     expectations = Expectations.model_validate_json(body.expectations)
     pilot = body.file[0] if body.file else None
     calculation = calculations.request_calculation(user, "plan", expectations, pilot)
-    return CalculationState.read(calculation)
+    return CalculationState.from_object(calculation)
 
 
 @operation("GET", "calculations/<int:calculation>/")
 def get_calculation(user: User, calculation: int) -> CalculationState:
     """A calculation's state and files."""
-    return CalculationState.read(get_object_or_404(user.calculations, pk=calculation))
+    return CalculationState.from_object(get_object_or_404(user.calculations, pk=calculation))
 
 
 @operation("DELETE", "calculations/<int:calculation>/")
