@@ -4,7 +4,7 @@ import pytest
 
 from metrics import Options
 from metrics.caveats import NOT_TESTED
-from metrics.results import Findings, Result
+from metrics.results import Contrast, Findings, Result
 from metrics.table import read
 from metrics.verdicts import agreed_side, judge
 from tests.metrics.designs import Arm, study
@@ -126,3 +126,11 @@ def test_a_plan_may_name_the_only_task_although_no_result_does():
     for task, expected in (("recall", ["superior"]), ("other", [])):
         options = Options(stated=True, primary="accuracy_gain", primary_group=f"task={task}")
         assert [judgement.verdict for judgement in judge(findings, table, options)] == expected
+
+
+@pytest.mark.parametrize(("named", "side"), [("arm=a vs b", 1), ("arm=b vs a", -1)])
+def test_the_robust_result_is_turned_with_the_models(named, side):
+    contrast = Contrast("arm", "a", "b")
+    results = [result(metric, 0.1, 0.3, contrast=contrast) for metric in ("woa_difference", "woa_difference_robust")]
+    [judgement] = judgements(results, primary="woa_difference", primary_group=named)
+    assert (judgement.side, judgement.evidence.estimate) == (side, side * 0.2)

@@ -10,7 +10,7 @@ from studies.exports.decisions import UNFINISHED, DecisionTable
 from studies.exports.snapshot import take_snapshot
 from studies.exports.tables import TABLES, stream_table, write_tables
 from studies.models import Reader
-from tests.making import case_rows, first_values, launch_plain, launch_study, new_reader
+from tests.making import case_rows, first_values, launch_plain, launch_study, load_plain, new_reader
 
 pytestmark = pytest.mark.django_db
 FIXED = {"order": "fixed"}
@@ -232,3 +232,19 @@ def test_ticked_options_share_a_cell_and_what_is_not_known_stays_empty():
     # Under its own name, the analysis would take the attribute for an item of the trust scale.
     assert pick(table(study), "reads", "final_seconds", "invited_tpa_1") == [("ct | xray", "", "7")]
     assert pick(table(study, "readers.csv"), "state", "consent_version") == [("finished", "1"), ("declined", "")]
+
+
+def test_the_truth_is_that_of_its_latest_revision():
+    study = launch_plain(case_rows(1))
+    new_reader(study).until()
+    load_plain([case_rows(1)[0] | {"truth": "no"}], reason="The follow-up was clear")
+    assert pick(table(study), "truth", "advice") == [("no", "yes")]
+
+
+def test_a_reader_is_too_fast_by_their_first_decisions_alone():
+    study = launch_plain(case_rows(1), analysis={"exclude": {"faster_than_seconds": 2}})
+    for initial_ms, final_ms in ((2000, 100), (1999, 9000)):
+        reader = new_reader(study)
+        reader.send(reader.until("initial"), visible_ms=initial_ms)
+        reader.send(visible_ms=final_ms)
+    assert pick(table(study), "reader") == [("R001",)]

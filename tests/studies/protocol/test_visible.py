@@ -112,9 +112,10 @@ def test_rounding_never_undoes_relative_advice(own, change, decimals):
     assert down < own < up
 
 
-def final_screen(task, **cells):
+def final_screen(task, arm=None, **cells):
     """Of a study with one case, on which the AI says yes."""
     data = {"name": "a", "title": "A", "consent": "c", "seed": 1, "tasks": [{"question": "?", **task}]}
+    data["arms"] = [{"name": "all", **(arm or {})}]
     protocol = protocol_of(data, [{"case": "a", "advice": "yes", "image": "a.png", **cells}])
     _, visible, _ = list(walk(protocol, draw_plan(protocol, "", 0).steps))[-1]
     return visible
@@ -128,3 +129,26 @@ def test_advice_that_a_medium_alone_should_carry_is_not_written_out():
 
 def test_a_limit_on_plays_does_not_hold_up_the_answer_on_a_still_image():
     assert final_screen({"views": [{"column": "image", "max_plays": 1}]}).clips_to_play == []
+
+
+def test_an_arm_gets_only_the_explanations_that_it_names():
+    explanations = [{"kind": "heatmap", "column": "map"}, {"kind": "text", "column": "why"}]
+    visible = final_screen({"explanations": explanations}, {"explanations": ["text"]}, map="map.png", why="Because")
+    assert [explanation["kind"] for explanation in visible.content["explanations"]] == ["text"]
+    assert "map.png" not in visible.media.values()
+
+
+def test_earlier_answers_can_be_kept_from_the_reader():
+    assert final_screen({"show_earlier": False}).content["earlier"] == []
+
+
+def test_a_question_about_the_advice_is_not_asked_where_it_is_withheld():
+    question = {"name": "useful", "text": "?", "type": "scale", "only_with": "advice"}
+    task = {"question": "?", "advice": {"withhold": 0.5}, "questions": {"final": [question]}}
+    rows = [{"case": case, "advice": "yes", "image": "a.png"} for case in "ab"]
+    protocol = protocol_of({"name": "a", "title": "A", "consent": "c", "seed": 1, "tasks": [task]}, rows)
+    last_question = {}
+    for step, visible, _ in walk(protocol, draw_plan(protocol, "", 0).steps):
+        if step.key == "final":
+            last_question[visible.content["advice"]["status"]] = visible.content["questions"][-1]["name"]
+    assert last_question == {"given": "useful", "none": "confidence"}

@@ -9,7 +9,7 @@ from studies.exports.tables import TABLES, stream_table
 from studies.lifecycle.states import close_study
 from studies.models import Answer, Event, Reader
 from studies.reading import answering, events
-from tests.making import case_rows, first_values, launch_plain, new_reader
+from tests.making import case_rows, first_values, launch_plain, load_plain, new_reader
 
 pytestmark = pytest.mark.django_db
 # As JSON, since some of them have no spelling in Python that `json.dumps` would keep.
@@ -113,10 +113,13 @@ def test_events_are_refused_ahead_of_the_reader_and_beyond_the_limit_but_answers
     assert reader.send().status_code == 200
 
 
-def test_an_answer_names_the_version_on_screen_but_never_one_that_does_not_exist_yet():
+@pytest.mark.parametrize(("on_screen", "stored"), [(1, 1), (None, 2), (3, 2)])
+def test_an_answer_names_the_version_on_screen_but_never_one_that_does_not_exist_yet(on_screen, stored):
     reader = new_reader(launch_plain())
-    assert reader.post("answers", {"index": 0, "values": {"consent": "yes"}, "version": 2}).status_code == 200
-    assert Answer.objects.get().version.number == 1
+    reader.send()
+    load_plain(task={"question": "Is it fractured?"}, reason="Clearer")
+    reader.post("answers", {"index": 1, "values": first_values(reader.step), "version": on_screen})
+    assert Answer.objects.get(index=1).version.number == stored
 
 
 def test_a_page_without_a_case_has_no_clip_to_play():
