@@ -101,6 +101,15 @@ def test_within_one_arm_blanks_count_against_the_cases_on_which_advice_was_shown
     assert verdict(planned(table, FINAL)) == "superior"
 
 
+def test_a_task_without_blanks_keeps_its_verdict_whichever_analysis_gave_it():
+    table = study({"only": Arm("sequential", 0.35)}, cases=60)
+    table["task"] = np.where(table.index % 4 < 2, "a", "b")
+    table.loc[0, "final"] = ""
+    found = planned(table, "accuracy_difference", None, analyses=["influence", "mrmc"], positive="yes")
+    assert list(found.findings) == ["influence", "mrmc"]
+    assert verdicts(found) == {"task=a": "superior", "task=b": "superior"}
+
+
 def test_blanks_leave_a_result_that_shows_nothing_as_it_is():
     table = study(NO_EFFECT)
     table.loc[[3, 500], "final"] = ""

@@ -6,7 +6,7 @@ from metrics import Options
 from metrics.caveats import NOT_TESTED
 from metrics.results import Contrast, Findings, Result
 from metrics.table import read
-from metrics.verdicts import agreed_side, judge
+from metrics.verdicts import RESTS_ON_BLANKS, agreed_side, judge
 from tests.metrics.designs import Arm, study
 
 NO_BLANKS = read(study({"only": Arm("sequential")}, readers=2, cases=4), Options())
@@ -134,3 +134,15 @@ def test_the_robust_result_is_turned_with_the_models(named, side):
     results = [result(metric, 0.1, 0.3, contrast=contrast) for metric in ("woa_difference", "woa_difference_robust")]
     [judgement] = judgements(results, primary="woa_difference", primary_group=named)
     assert (judgement.side, judgement.evidence.estimate) == (side, side * 0.2)
+
+
+def test_there_is_no_verdict_where_the_blanks_cannot_be_counted_against_it():
+    """The table has neither side of the contrast, so no row can be filled."""
+    table = study({"only": Arm("sequential")}, readers=2, cases=4)
+    table.loc[0, "final"] = ""
+    contrast = Contrast("arm", "new", "old", directed=True, conditions=("new (aided)", "old (unaided)"))
+    gain = result("accuracy_final_difference", 0.1, 0.3, group=contrast.group, contrast=contrast)
+    options = Options(stated=True, primary=gain.metric)
+    assert verdicts([gain], primary=gain.metric) == ["superior"]
+    [judgement] = judge({"made up": Findings([gain])}, read(table, Options()), options)
+    assert (judgement.verdict, judgement.obstacles) == ("none", (RESTS_ON_BLANKS,))
