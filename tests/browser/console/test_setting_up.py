@@ -43,8 +43,8 @@ def folder(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "mine/Reference.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_row(0, 0, ["Film", "Heat map", "CT reference", "AI score", "Patient name"])
-        for at, row in enumerate(ROWS, 1):
-            sheet.write_row(at, 0, [*row, "Zqpatient"])
+        for number, row in enumerate(ROWS, start=1):
+            sheet.write_row(number, 0, [*row, "Zqpatient"])
     return tmp_path / "mine"
 
 
@@ -61,14 +61,14 @@ def drop_on(page, *paths):
         browser.send("Input.dispatchDragEvent", {"type": event, "x": box["x"] + 20, "y": box["y"] + 20, "data": data})
 
 
-def at(page, heading):
+def expect_heading(page, heading):
     expect(page.get_by_role("heading", name=heading, exact=True).first).to_be_visible()
     page.wait_for_load_state()
 
 
-def step(page, name):
+def go_to_section(page, name):
     page.get_by_role("navigation", name="Set-up").get_by_role("link", name=name).click()
-    at(page, name)
+    expect_heading(page, name)
 
 
 def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console, page, axe, folder, tmp_path):
@@ -79,7 +79,7 @@ def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console
     console.get_by_label("What do readers decide?").fill("Is it broken?")
     axe(console)
     press(console, "Create the study")
-    at(console, "Files")
+    expect_heading(console, "Files")
     drop_on(console, folder)
     expect(console.get_by_text("added 6 files. mine/Reference.xlsx became the case table")).to_be_visible(
         timeout=WORKER_MS
@@ -87,19 +87,19 @@ def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console
     axe(console)
     press(console, "Continue", "link")
 
-    at(console, "Question and advice")
+    expect_heading(console, "Question and advice")
     press(console, "Add an explanation")
     explanation = console.get_by_role("group", name="Explanation", exact=True)
     expect(explanation.get_by_label("Kind")).to_be_focused()
     explanation.get_by_label("Kind").select_option("heatmap")
     press(console, "Save and continue")
     expect(explanation.get_by_label("Column", exact=True)).to_have_accessible_description(re.compile("Fill this in"))
-    at(console, "Question and advice")
+    expect_heading(console, "Question and advice")
     axe(console)
     explanation.get_by_label("Column", exact=True).fill("map")
     press(console, "Save and continue")
 
-    at(console, "Columns")
+    expect_heading(console, "Columns")
     expect(console.get_by_text("3 of 3 files found")).to_have_count(2)
     console.get_by_label("Truth (the reference answer)").select_option("")
     expect(console.get_by_label("What 1 means as truth")).to_have_count(0)
@@ -108,12 +108,12 @@ def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console
     console.get_by_label("from this score on").fill("0.5")
     axe(console)
     press(console, "Save and continue")
-    at(console, "Flow and arms")
+    expect_heading(console, "Flow and arms")
     axe(console)
-    step(console, "Readers and schedule")
+    go_to_section(console, "Readers and schedule")
     console.get_by_label("Planned number of readers").fill("1")
     axe(console)
-    step(console, "Analysis plan")  # Leaving by the list of steps saves.
+    go_to_section(console, "Analysis plan")  # Leaving by the list of steps saves.
     console.locator("summary", has_text="More options").click()
     console.locator("summary", has_text="Further options").click()
     console.get_by_label("influence", exact=True).check()
@@ -121,8 +121,8 @@ def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console
     axe(console)
     press(console, "Save and continue")
 
-    at(console, "Cases")
-    step(console, "Check and launch")
+    expect_heading(console, "Cases")
+    go_to_section(console, "Check and launch")
     expect(console.get_by_text("No faults")).to_be_visible(timeout=WORKER_MS)
     expect(console.locator(".figures")).to_contain_text("AI accuracy66.7%2 of 3")
     axe(console)
@@ -133,13 +133,13 @@ def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console
     console.get_by_role("spinbutton").fill("2")
     press(console, "Rehearse")
     expect(console.get_by_role("link", name="Open the rehearsal’s report")).to_be_visible(timeout=WORKER_MS)
-    step(console, "Cases")
+    go_to_section(console, "Cases")
     axe(console)
     press(console, "x2", "link")
     console.get_by_role("radio", name="Heatmap").check()
     expect(console.locator("#stage")).to_have_attribute("data-shown", "heatmap")
     axe(console)
-    step(console, "Check and launch")
+    go_to_section(console, "Check and launch")
     press(console, "Launch the study")
 
     press(console, "Add readers", "link")
@@ -168,13 +168,14 @@ def test_a_study_goes_from_a_folder_to_its_bundle_in_the_browser(server, console
 
 
 def test_columns_lose_no_choice_to_a_slow_reply_and_fit_a_phone(server, console, axe, folder):
-    study = changes.create_study(owner := new_user(), "Mine", question="Broken?")
+    owner = new_user()
+    study = changes.create_study(owner, "Mine", question="Broken?")
     sign_in(console, server.url, owner)
     console.goto("/studies/mine/setup/files/")
     console.get_by_label("Choose a folder").set_input_files(folder)
     expect(console.get_by_text("became the case table")).to_be_visible(timeout=WORKER_MS)
     console.set_viewport_size({"width": 320, "height": 640})
-    step(console, "Columns")
+    go_to_section(console, "Columns")
     held = []
     console.route("**/columns/", lambda route: held.append(route), times=1)
     truth = console.get_by_label("Truth (the reference answer)")
@@ -191,25 +192,27 @@ def test_columns_lose_no_choice_to_a_slow_reply_and_fit_a_phone(server, console,
     expect(console.get_by_label("What 1 means as truth")).to_have_value("yes")
     assert console.evaluate("document.documentElement.scrollWidth") <= 320
     axe(console)
-    step(console, "Cases")
+    go_to_section(console, "Cases")
     assert draft_of(study).grid["columns"] == ["case", "image", "Heat map", "truth", "advice"]
     assert draft_of(study).grid["rows"][0][-2:] == ["yes", "yes"]
 
 
 def test_going_on_by_the_steps_leaves_out_a_column_that_shows_unticked(server, console):
-    study = changes.create_study(owner := new_user(), "Mine", question="Broken?")
+    owner = new_user()
+    study = changes.create_study(owner, "Mine", question="Broken?")
     sign_in(console, server.url, owner)
     with changes.changing_draft(study) as (_, sheet):
         columns = ["case", "image", "truth", "advice", "Hospital number"]
         sheet.grid = {"file": "own.csv", "columns": columns, "rows": [["1", "a.png", "yes", "no", "7"]], "numbers": [2]}
     console.goto("/studies/mine/setup/columns/")
     expect(console.get_by_role("checkbox", name="Hospital number")).not_to_be_checked()
-    step(console, "Cases")
+    go_to_section(console, "Cases")
     assert draft_of(study).grid["columns"] == columns[:4]
 
 
 def test_lists_are_edited_in_place_and_a_drop_outlasts_a_failed_request(server, console, axe):
-    study = changes.create_study(owner := new_user(), "Mine")
+    owner = new_user()
+    study = changes.create_study(owner, "Mine")
     sign_in(console, server.url, owner)
     console.goto("/studies/mine/setup/design/questions/")
     press(console, "Add an option")
@@ -223,7 +226,7 @@ def test_lists_are_edited_in_place_and_a_drop_outlasts_a_failed_request(server, 
     expect(options.first).to_be_hidden()
     console.get_by_label("Kind of answer").select_option("choice")
     axe(console)
-    step(console, "Files")
+    go_to_section(console, "Files")
     assert draft_of(study).data["profile"][0]["options"] == [{"value": "Student"}, {"value": "Specialist"}]
 
     console.route("**/upload/", lambda route: route.abort(), times=1)
@@ -238,7 +241,8 @@ def test_lists_are_edited_in_place_and_a_drop_outlasts_a_failed_request(server, 
 
 
 def test_the_other_pages_pass_axe_and_the_documented_script_reads_a_study(server, console, axe):
-    study = launch_study(by=(owner := new_user()))
+    owner = new_user()
+    study = launch_study(by=owner)
     sign_in(console, server.url, owner)
     console.goto("/studies/short/setup/truth/")
     console.get_by_label("Truth of c0").select_option("no")

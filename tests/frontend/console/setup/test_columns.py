@@ -6,8 +6,7 @@ from studies.drafts.review import review_draft
 from studies.editing import changes
 from studies.exports.tables import stream_table
 from studies.lifecycle.states import close_study
-from tests.drafting import draft_of, drop, form_in, picture, save
-from tests.frontend.console.setup.test_pages import text_of
+from tests.drafting import draft_of, drop, form_in, picture, save, words_of
 from tests.making import case_rows, launch_plain, new_reader
 
 COLUMNS = "/studies/mine/setup/columns/"
@@ -41,7 +40,8 @@ def test_no_column_starts_ticked_and_the_page_counts_as_unsaved_until_that_holds
     assert form_in(page)["keep"] == ["Site"]
     assert "data-unsaved" not in page.text
     save(console, COLUMNS, {"keep": [], "keep_case_ids": "on"})
-    assert (len(draft_of(draft).grid["columns"]), draft_of(draft).data["keep_columns"]) == (4, ["case"])
+    assert len(draft_of(draft).grid["columns"]) == 4
+    assert draft_of(draft).data["keep_columns"] == ["case"]
 
 
 def test_a_column_that_just_lost_its_role_is_left_out_and_can_be_kept_under_another_name(console, draft):
@@ -74,9 +74,10 @@ def test_a_closed_study_can_still_choose_a_column_and_changes_in_nothing_else(co
 def test_a_threshold_on_another_scale_is_a_fault_also_after_a_new_table(console, draft):
     drop(draft, with_advice(0.1, 0.6, 0.9))
     save(console, COLUMNS, {"threshold:main": "50"})
-    assert "The scores run from 0.1 to 0.9, so a threshold of 50" in text_of(console.get(COLUMNS))
+    assert "The scores run from 0.1 to 0.9, so a threshold of 50" in words_of(console.get(COLUMNS))
     save(console, COLUMNS, {"threshold:main": "0,5"})
-    assert (review_draft(draft).faults, advice_in(draft)) == ([], ["no", "yes", "yes"])
+    assert review_draft(draft).faults == []
+    assert advice_in(draft) == ["no", "yes", "yes"]
     drop(draft, with_advice(10, 60, 90))
     assert ["from 10 to 90" in fault.message for fault in review_draft(draft).faults] == [True]
 
@@ -99,24 +100,27 @@ def test_scores_that_were_each_given_a_meaning_keep_it(console, draft):
 def test_a_threshold_that_is_no_number_loses_no_other_choice(console, draft):
     drop(draft, with_advice(0.1, 0.6, 0.9))
     refused = save(console, COLUMNS, {"threshold:main": "half", "column:case": "#"})
-    assert "Give the threshold as a number" in text_of(refused)
-    assert (form_in(refused)["threshold:main"], form_in(refused)["column:case"]) == (["half"], ["#"])
+    assert "Give the threshold as a number" in words_of(refused)
+    assert form_in(refused)["threshold:main"] == ["half"]
+    assert form_in(refused)["column:case"] == ["#"]
 
 
 def test_advice_in_sentences_can_be_shown_to_readers(console, draft):
     sentences = ["A fracture is likely", "No fracture is seen", "A fracture is likely"]
     drop(draft, with_advice(*sentences), prepare=True)
-    assert "advice as a sentence" in text_of(console.get(COLUMNS)).partition("Optional columns")[0]
+    assert "advice as a sentence" in words_of(console.get(COLUMNS)).partition("Optional columns")[0]
     meanings = {f"means:main:advice:{sentences[0]}": "yes", f"means:main:advice:{sentences[1]}": "no"}
     save(console, COLUMNS, meanings | {"column:advice_text": "advice"})
     save(console, COLUMNS, {"column:advice_text": ""})
-    assert (review_draft(draft).tasks[0].advice.text, review_draft(draft).faults) == (None, [])
+    assert review_draft(draft).tasks[0].advice.text is None
+    assert review_draft(draft).faults == []
     save(console, COLUMNS, {"column:advice_text": "advice"})
     changes.launch_revision(draft)
     step = new_reader(draft).until("final")
     assert any(sentence in str(step) for sentence in sentences)
     save(console, COLUMNS)
-    assert (review_draft(draft).changes, advice_in(draft)) == ([], ["yes", "no", "yes"])
+    assert review_draft(draft).changes == []
+    assert advice_in(draft) == ["yes", "no", "yes"]
 
 
 def test_the_folder_of_maps_with_another_extension_is_guessed_and_the_images_are_not_offered_for_them(console, draft):
@@ -128,6 +132,6 @@ def test_the_folder_of_maps_with_another_extension_is_guessed_and_the_images_are
     assert [fault.message for fault in review_draft(draft).faults] == [
         "'03.jpg' is missing. Did you mean 'Maps/03.png'?"
     ]
-    assert "Maps/03.png 1 of 1 files found Folder guessed" in text_of(console.get(COLUMNS))
+    assert "Maps/03.png 1 of 1 files found Folder guessed" in words_of(console.get(COLUMNS))
     save(console, COLUMNS)
     assert draft_of(draft).grid["rows"][0][1:3] == ["X-rays/03.jpg", "Maps/03.png"]

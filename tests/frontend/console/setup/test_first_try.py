@@ -52,11 +52,13 @@ def test_the_examples_label_of_a_view_is_pointed_out(console, owner):
 
 def test_columns_guesses_a_column_of_numbers_and_the_folder_that_the_cells_name(console, owner):
     study = changes.create_study(owner, "Short", "xray")
-    rows = [f"7,8810{n},{n},C:\\PACS\\Röntgen\\{name}.png,{name}" for n, name in enumerate(["Ada", "Ugo"], 1)]
-    files = {
-        f"A/{folder}/{name}.png": picture(folder + name) for folder in ("Röntgen", "Karten") for name in ("Ada", "Ugo")
-    }
-    drop(study, {"own.csv": "\n".join(["Zimmer-Nr.,Record number,Lfd. Nr.,Aufnahme,Karte", *rows]), **files})
+    lines = ["Zimmer-Nr.,Record number,Lfd. Nr.,Aufnahme,Karte"]
+    files = {}
+    for number, name in enumerate(["Ada", "Ugo"], start=1):
+        lines.append(f"7,8810{number},{number},C:\\PACS\\Röntgen\\{name}.png,{name}")
+        for folder in ("Röntgen", "Karten"):
+            files[f"A/{folder}/{name}.png"] = picture(folder + name)
+    drop(study, {"own.csv": "\n".join(lines), **files})
     page = console.get(SETUP + "columns/")
     form = form_in(page)
     assert form["column:case"] == ["Lfd. Nr."]
@@ -67,13 +69,13 @@ def test_columns_guesses_a_column_of_numbers_and_the_folder_that_the_cells_name(
 
 @pytest.mark.parametrize("typed", ["0,75", "0.75"])
 def test_a_share_in_a_field_for_per_cent_is_asked_about(console, typed):
-    assert "Did you mean 75%?" in words_of(
-        console.post("/plan/", {"f.accuracy": typed, "f.readers": "5", "f.cases": "20"})
-    )
+    page = console.post("/plan/", {"f.accuracy": typed, "f.readers": "5", "f.cases": "20"})
+    assert "Did you mean 75%?" in words_of(page)
 
 
 def test_less_than_one_per_cent_is_given_and_shown_with_its_sign(console, owner):
-    study, page = load_plain(by=owner), SETUP + "design/task/"
+    study = load_plain(by=owner)
+    page = SETUP + "design/task/"
     (field,) = [name for name in form_in(console.get(page)) if name and name.endswith(".withhold")]
     save(console, page, {field: "0.05"})
     assert "Did you mean 5%?" in words_of(console.get(page))
@@ -93,13 +95,13 @@ def test_a_table_in_another_order_is_called_that_and_dropping_it_says_what_was_d
     drop(study, {"cases.csv": as_table(case_rows()[::-1])})
     assert "Table rows 4 cases the same cases, in another order" in words_of(console.get(SETUP + "versions/"))
     sent = {"revert": "table", "revision": draft_of(study).revision}
-    assert "Dropped: the new table or matching." in words_of(
-        console.post(SETUP + "versions/correct/", sent, follow=True)
-    )
+    page = console.post(SETUP + "versions/correct/", sent, follow=True)
+    assert "Dropped: the new table or matching." in words_of(page)
 
 
 def test_the_overview_speaks_of_the_forms_and_not_of_the_study_file(console, owner):
     load_plain(by=owner, choose_tasks=True, inspected_media=["abcdef0123"])
     words = words_of(console.get("/studies/short/"))
     assert "there is only one task" in words
-    assert ("study.yaml" in words, "abcdef0123" in words) == (False, False)
+    assert "study.yaml" not in words
+    assert "abcdef0123" not in words

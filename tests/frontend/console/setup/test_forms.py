@@ -8,89 +8,38 @@ from frontend.console.setup.calculations import EXPECTATIONS
 from frontend.console.setup.frame import SECTIONS
 from frontend.console.setup.wording import glossary
 from studies import examples
-from studies.definition.study import EARLY_ENDINGS, Definition
+from studies.definition.study import Definition
 from studies.definition.study_file.fields import STUDY
 from studies.editing import changes as editing
 from tests.colleagues import client_of, new_user
 from tests.drafting import TABLE, draft_of, drop, form_in, save
+from tests.frontend.console.setup.every_key import EVERYTHING, ON_OTHER_PAGES
 
 PAGES = [slug for slug, section in SECTIONS.items() if section.keys]
-QUESTION = {
-    **{"name": "q", "text": "Q?", "type": "multiple", "help": "H", "required": False, "dont_know": "No idea"},
-    **{"options": [{"value": "a", "label": "A", "counts_as": "b"}], "expect": ["a"], "only_with": "advice"},
-    "show_if": {"question": "p", "is": ["x"], "is_not": ["y", "z"]},
-}
-ON_OTHER_PAGES = {"keep_columns": ["site"], "inspected_media": ["0123456789"]}
-SCALE = {"levels": 3, "labels": ["low", "", "high"], "low": "L", "high": "H"}
-# Every key of the schema, away from its default. It has the right form, although its parts contradict each other.
-EVERYTHING = {
-    **{"name": "mine", "title": "T", "readers": 9, "language": "it", "contact": "C", "synthetic": True},
-    **{"seed": 2**53 - 1, "consent": "One\n\n- two", "instructions": "I", "debrief": "D", "thanks": "Th"},
-    **{"choose_tasks": True, "stratify_by": ["z", "q"], "screening": [QUESTION]},
-    **ON_OTHER_PAGES,
-    "profile": [
-        {"name": "s", "text": "S?", "type": "scale", **SCALE},
-        {"name": "n", "text": "N?", "type": "number", "unit": "kg", "min": -0.5, "max": 1e6},
-    ],
-    "before": [{"name": "b", "title": "B", "text": "Text", "arms": ["x"], "questions": [QUESTION]}],
-    "after": [{"name": "a", "scale": {**SCALE, "items": ["i", "j"], "subscales": {"s": [1, 2]}, "reversed": [2]}}],
-    "tasks": [
-        {
-            **{"name": "t", "title": "T", "instructions": "I", "question": "Q?", "confidence": SCALE},
-            **{"intermediate": True, "show_earlier": False, "order": "listed", "order_lists": ["l"]},
-            **{"cases_per_reader": 3, "markdown_feedback": True},
-            "answer": {"type": "ordinal", "options": [{"value": "1"}], "uncertain": True, "positive": "1", "cut": 1.5},
-            "views": [{"column": "v", "label": "V", "max_plays": 2}],
-            "facts": [{"column": "f", "label": "F", "markdown": True}],
-            "advice": {
-                **{"source": "simulated", "confidence": "c", "accuracy": 0.07, "sensitivity": 0.555},
-                **{"specificity": 1, "per_reader": True, "withhold": 0.25, "media": "m_{advice}", "in_words": False},
-                "text": "t_{advice}",
-            },
-            "explanations": [
-                {"kind": "mask", "column": "e", "name": "n", "label": "E", "view": 2, "any_advice": True},
-                {"kind": "text", "column": "w", "markdown": True},
-            ],
-            "questions": {stage: [QUESTION] for stage in ("initial", "intermediate", "final")},
-        },
-        {
-            **{"question": "N?", "confidence": None, "views": []},
-            "answer": {"type": "number", "unit": "mm", "min": 0, "max": 9, "tolerance": 0.1},
-            "advice": {"source": "relative", "change": [0.05, 0.3], "decimals": 1},
-        },
-        {"question": "R?", "answer": {"type": "rating", "low": "L", "high": "H"}},
-    ],
-    "arms": [{"name": "x", "flow": "separate", "support": ["XAI", "AI"], "explanations": [], "weight": 2}],
-    "schedule": {
-        **{"opens": "2030-03-01T09:00:00+01:00", "closes": "2031-03-01T09:00:00Z", "batches": 2},
-        **{"batches_per_round": 1, "washout_days": 0.5, "minimum_seconds": 2, "break_every": 5},
-    },
-    "screen": {"width": 1, "height": 2},
-    "open_link": {
-        **{"parameter": "ID", "quota": 3, "completion_code": "C", "completion_url": "https://example.org/"},
-        **{name: {"code": name, "url": f"https://example.org/{name}"} for name in EARLY_ENDINGS},
-    },
-    "analysis": {
-        **{"primary": "accuracy_gain", "primary_group": "task=t", "margin": 0.05, "safety_margin": 0.3, "by": []},
-        "exclude": {"failed_checks": 1, "faster_than_seconds": 1.5, "unfinished": False},
-        "options": {"use_perceived_advice": "true", "resamples": "500", "scales": {"s": {"items": ["a", "b"]}}},
-    },
-}
 
 
-def parts_of(part):
-    yield from [part] * bool(part.parts)
-    for inner in (*part.parts.values(), *[part.item] * bool(part.item)):
+def parts_of(field):
+    """The field and all fields inside it that have keys of their own."""
+    if field.parts:
+        yield field
+    for inner in field.parts.values():
         yield from parts_of(inner)
+    if field.item:
+        yield from parts_of(field.item)
 
 
-def keys_in(part, value):
-    if part.item:
-        for item in value.values() if isinstance(value, dict) else value or ():
-            yield from keys_in(part.item, item)
-    for key, inner in part.parts.items():
-        if value and key in value:
-            yield from (inner.id, *keys_in(inner, value[key]))
+def keys_in(field, value):
+    """The ids of the fields that this value gives, at any depth."""
+    if not value:
+        return
+    if field.item:
+        items = value.values() if isinstance(value, dict) else value
+        for item in items:
+            yield from keys_in(field.item, item)
+    for key, inner in field.parts.items():
+        if key in value:
+            yield inner.id
+            yield from keys_in(inner, value[key])
 
 
 @pytest.fixture
@@ -123,7 +72,10 @@ def test_every_key_can_be_typed_into_a_blank_study(console, draft, owner):
 
 @pytest.mark.parametrize("example", [*examples.NAMES, "everything"])
 def test_saving_each_page_untouched_changes_nothing(console, draft, example):
-    design = EVERYTHING if example == "everything" else editing.example_design(example) | {"name": "mine"}
+    if example == "everything":
+        design = EVERYTHING
+    else:
+        design = editing.example_design(example) | {"name": "mine"}
     editing.replace_design(draft, design, 1)
     for slug in PAGES:
         assert save(console, url(slug)).status_code == 302
@@ -134,10 +86,8 @@ def test_what_is_wrong_is_saved_as_typed_and_told_beside_its_field(console, draf
     changes = {"f.tasks.0.advice.source": "simulated", "f.tasks.0.advice.accuracy": "180", "f.tasks.0.question": ""}
     save(console, url("task"), changes | {"f.tasks.0.confidence.levels": "<six>"})
     page = console.get(url("task"))
-    assert (form_in(page)["f.tasks.0.confidence.levels"], form_in(page)["f.tasks.0.advice.accuracy"]) == (
-        ["<six>"],
-        ["180"],
-    )
+    assert form_in(page)["f.tasks.0.confidence.levels"] == ["<six>"]
+    assert form_in(page)["f.tasks.0.advice.accuracy"] == ["180"]
     assert dict(re.findall(r'id="f.tasks.0.([\w.]+):faults"><li>(.*?)</li>', page.text)) == {
         "question": "Fill this in.",
         "confidence.levels": "Found &#x27;&lt;six&gt;&#x27;. It should be a whole number.",
@@ -158,9 +108,8 @@ def test_what_no_longer_applies_goes_with_the_choice_that_needed_it(console, dra
 
 
 def test_items_are_added_moved_and_removed_by_their_tags(console, draft):
-    tag = re.search(
-        r'name="f.profile.0.options" value="(\w+)"', console.get(url("questions") + "?add=f.profile.0.options").text
-    )[1]
+    new_item = console.get(url("questions") + "?add=f.profile.0.options")
+    tag = re.search(r'name="f.profile.0.options" value="(\w+)"', new_item.text)[1]
     save(console, url("questions"), {"f.profile.0.options": [tag, "1"], f"f.profile.0.options.{tag}.value": "Student"})
     assert draft_of(draft).data["profile"][0]["options"] == [{"value": "Student"}, {"value": "Specialist"}]
     assert console.get(url("questions") + "?add=f.title").status_code == 404
@@ -181,7 +130,8 @@ def test_a_change_to_another_page_or_an_upload_is_no_conflict(console, draft):
     save(console, url("schedule"), {"f.readers": "12"})
     drop(draft, {"cases.csv": TABLE})
     assert console.post(url("texts"), mine).status_code == 302
-    assert (draft_of(draft).data["debrief"], draft_of(draft).data["readers"]) == ("My words", 12)
+    assert draft_of(draft).data["debrief"] == "My words"
+    assert draft_of(draft).data["readers"] == 12
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,8 @@ def test_validate_gives_the_line_that_confirms_the_files_of_a_folder(db, folder)
     assert barred(load_folder(folder)[0]) == ["0.dcm", "1.dcm"]
     with (folder / "study.yaml").open("a") as file:
         file.write(re.search(r"inspected_media: \[.*", refused.stdout)[0])
-    launch_draft(study := load_folder(folder)[0])
+    study, _ = load_folder(folder)
+    launch_draft(study)
     assert study.state == "running"
 
 
@@ -63,7 +64,9 @@ def test_the_console_takes_each_file_apart_and_a_replaced_one_anew(console, owne
 
 
 def test_the_api_lists_the_files_and_confirms_only_those(owner, folder):
-    study, api, address = load_folder(folder, owner)[0], Api(owner), "studies/short/draft/inspection"
+    study = load_folder(folder, owner)[0]
+    api = Api(owner)
+    address = "studies/short/draft/inspection"
     waiting = api("GET", address)
     assert [(one["path"], one["row"]) for one in waiting] == [("0.dcm", 2), ("1.dcm", 3)]
     api("POST", "studies/short/launch", 422)

@@ -78,7 +78,8 @@ def launched(draft):
 
 
 def test_a_loose_file_changes_nothing_until_its_place_is_chosen_between_pictures(console, launched):
-    study, before = launched, dict(protocol_of(launched).media)
+    study = launched
+    before = dict(protocol_of(launched).media)
     drop(study, {"04.png": picture("mended")}, prepare=True)
     assert review_draft(study).changes == []
     with pytest.raises(FaultyStudy, match=r"which file '04\.png' replaces"):
@@ -103,7 +104,8 @@ def test_dropping_the_changes_also_drops_a_namesake_that_was_added(launched, nam
     assert review_draft(launched).questions.loose == {name: ["Maps/04.png", "X-rays/04.png"]}
     settling.settle_open_questions(launched, files={name: name})
     editing.revert_draft(launched)
-    assert (sorted(paths_of(launched)), review_draft(launched).changes) == (sorted(FILES), [])
+    assert sorted(paths_of(launched)) == sorted(FILES)
+    assert review_draft(launched).changes == []
     assert launched.sheet.matching["thresholds"] == {"main": 0.5}
 
 
@@ -113,7 +115,9 @@ def test_many_loose_files_are_placed_at_once_also_before_launch(console, draft):
     assert "All replace those in Maps/" in words_of(console.get(f"{SETUP}files/"))
     post(console, draft, "files/change/", all="Maps/")
     sizes = dict(draft.sources.values_list("path", "size"))
-    assert (sizes["Maps/03.png"], sizes["Maps/04.png"], sizes.keys()) == (5, 4, {*FILES, "Other/05.png"})
+    assert sizes["Maps/03.png"] == 5
+    assert sizes["Maps/04.png"] == 4
+    assert sizes.keys() == {*FILES, "Other/05.png"}
 
 
 def test_a_loose_series_replaces_the_whole_of_its_namesake(owner):
@@ -150,7 +154,8 @@ def test_a_sheet_that_says_something_new_of_an_entered_case_is_asked_about(conso
     assert "disagrees" in review_draft(draft).faults[0].message
     assert "Case C › truth yes no" in words_of(console.get(f"{SETUP}files/"))
     post(console, draft, "files/change/", truth=side)
-    assert (cases_of(draft)["C"], review_draft(draft).faults) == ((truth, ""), [])
+    assert cases_of(draft)["C"] == (truth, "")
+    assert review_draft(draft).faults == []
 
 
 def test_what_was_entered_follows_its_case_where_ids_are_row_numbers(draft):
@@ -170,14 +175,16 @@ def test_what_was_entered_waits_for_a_table_whose_columns_are_not_matched_yet(dr
     drop(draft, {"own.csv": OWN.replace("ID,", "Code,")})
     settling.settle_open_questions(draft, truth="entered")
     match(draft, columns=MATCHING.columns | {"case": "Code"})
-    assert (cases_of(draft)["B"], review_draft(draft).faults) == (("no", "Blurred"), [])
+    assert cases_of(draft)["B"] == ("no", "Blurred")
+    assert review_draft(draft).faults == []
 
 
 def test_an_older_sheet_takes_back_no_truth_that_a_later_sheet_brought(launched):
     drop(launched, {"own.csv": OWN.replace(",,0.7", ",1,0.7")})
     editing.apply_corrections(launched, "Histology")
     drop(launched, {"own.csv": OWN})
-    assert (cases_of(launched)["C"], review_draft(launched).changes) == (("yes", ""), [])
+    assert cases_of(launched)["C"] == ("yes", "")
+    assert review_draft(launched).changes == []
 
 
 def test_a_folder_takes_back_nothing_that_was_entered(owner):
@@ -196,7 +203,8 @@ def test_dropping_an_edit_leaves_the_workbook_and_its_matching(console, launched
     match(launched, thresholds={"main": 0.8})
     post(console, launched, "versions/correct/", revert="")
     assert Sheet.objects.values("grid", "matching").get() == before
-    assert (review_draft(launched).changes, cases_of(launched)["C"]) == ([], ("yes", ""))
+    assert review_draft(launched).changes == []
+    assert cases_of(launched)["C"] == ("yes", "")
 
 
 def test_one_kind_of_change_can_be_dropped_by_itself(console, launched):
@@ -223,12 +231,14 @@ def test_files_says_when_the_uploaded_table_was_dropped(console, launched):
 
 
 def test_changes_that_the_last_release_wrote_into_the_sheet_can_be_dropped(launched):
-    sheet, draft = Sheet.objects.get(), draft_of(launched)
+    sheet = Sheet.objects.get()
+    draft = draft_of(launched)
     sheet.grid["rows"][0][3] = draft.grid["rows"][0][3] = "no"
     sheet.save()
     draft.save()
     editing.revert_draft(launched)
-    assert (review_draft(launched).changes, cases_of(launched)["A"]) == ([], ("yes", ""))
+    assert review_draft(launched).changes == []
+    assert cases_of(launched)["A"] == ("yes", "")
 
 
 def test_a_workbook_of_several_tables_keeps_its_media_and_asks_for_the_sheet(console, owner):
@@ -240,7 +250,9 @@ def test_a_workbook_of_several_tables_keeps_its_media_and_asks_for_the_sheet(con
     assert "own.xlsx, sheet “Cases” 3 rows: ID, File" in page
     assert "Notes" not in page
     post(console, study, "files/change/", sheet=1)
-    assert (len(draft_of(study).grid["rows"]), Sheet.objects.get().offered, paths_of(study)) == (3, [], ["a.png"])
+    assert len(draft_of(study).grid["rows"]) == 3
+    assert Sheet.objects.get().offered == []
+    assert paths_of(study) == ["a.png"]
     assert drop(study, {"own.xlsx": book}).result["table"] == "own.xlsx"
 
 
@@ -320,4 +332,6 @@ def test_the_api_lists_what_an_upload_left_open_and_settles_it(owner, draft):
     assert state["disagreements"] == [{"task": "main", "case": "C", "column": "truth", "entered": "yes", "table": "no"}]
     answers = {"revision": state["revision"], "files": {"04.png": ""}, "truth": "table"}
     state = api.post("/api/studies/mine/draft/settle", answers, content_type="application/json").json()
-    assert (state["faults"], cases_of(draft)["C"], draft.sources.count()) == ([], ("no", ""), len(FILES))
+    assert state["faults"] == []
+    assert cases_of(draft)["C"] == ("no", "")
+    assert draft.sources.count() == len(FILES)
