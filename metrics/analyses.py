@@ -23,7 +23,6 @@ from metrics.ways import refuse_stray_rows, with_allocation
 if TYPE_CHECKING:
     from metrics.report.blocks import Report
 
-__all__ = ["NEEDS", "Analysis", "analyze"]
 
 logger = logging.getLogger(__name__)
 

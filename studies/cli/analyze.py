@@ -9,8 +9,9 @@ from typing import Any
 import click
 from pydantic import ValidationError
 
-from metrics.analyses import NEEDS, Analysis, analyze
+from metrics.analyses import Analysis, analyze
 from metrics.options import Options
+from metrics.registry import NEEDS
 from metrics.report import terminal
 from metrics.table import TableError
 from metrics.table.writing import frame_lines

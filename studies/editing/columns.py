@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db import transaction
 
-from studies.definition.case_table.matching import ADVICE_SENTENCE, Matching
+from studies.definition.case_table.matching import Matching
+from studies.definition.case_table.roles import ADVICE_SENTENCE
 from studies.models import Study
 
 from .changes import lock_draft, replace_design, set_matching

@@ -30,9 +30,6 @@ from studies.storage.downloads import Download
 
 from .archives import clean_path
 from .changes import changing_draft, refuse_disposable_copy
-from .importing import import_example as import_example
-from .importing import import_upload as import_upload
-from .preparing import prepare_draft as prepare_draft
 
 ABANDONED_AFTER = timedelta(days=1)
 

@@ -146,7 +146,7 @@ def _form_choices(reviewed: Review, section: Section) -> Choices:
 
 def analysis_choices(study: Definition | None = None) -> Choices:
     """The endpoints and analyses to pick from. A study gets the endpoints that it can give, and the one it names."""
-    from metrics.analyses import NEEDS
+    from metrics.registry import NEEDS
 
     if study:
         offered = list(possible_endpoints(study))

@@ -11,10 +11,8 @@ from studies.definition.faults import Fault
 from studies.definition.tasks import Task
 
 from .finder import FileFinder
-from .roles import ADVICE_SENTENCE, Role, column_roles
+from .roles import Role, column_roles
 from .rounding import with_all_digits
-
-__all__ = ["ADVICE_SENTENCE", "Role", "column_roles"]
 
 TABLE_FILE = "cases.csv"
 ROW_NUMBER = "#"

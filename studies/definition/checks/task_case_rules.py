@@ -35,9 +35,7 @@ def _check_task(table: TableCheck, task: Task, cases: Sequence[Case]) -> None:
 
     well_labelled = [case for case in cases if _check_labels(table, task, case)]
     for case in cases:
-        for view in task.views:
-            if table.require_cell(case, view.column):
-                table.require_media(case, view.column, "view")
+        _check_views(table, task, case)
     if table.gives_advice:
         for case in well_labelled:
             _check_advice_can_be_given(table, task, case)
@@ -49,6 +47,12 @@ def _check_task(table: TableCheck, task: Task, cases: Sequence[Case]) -> None:
         _note_inexact_rates(table, task, study_cases)
         _check_classes_without_cases(table, task, study_cases)
         _note_contradicting_truths(table, task, study_cases)
+
+
+def _check_views(table: TableCheck, task: Task, case: Case) -> None:
+    for view in task.views:
+        if table.require_cell(case, view.column):
+            table.require_media(case, view.column, "view")
 
 
 def _check_labels(table: TableCheck, task: Task, case: Case) -> bool:

@@ -79,8 +79,14 @@ def _conclusion(task: HybridTask, metric: str, group: Group) -> str:
         return f"Nothing is concluded from it. {why_no_conclusion(robust, obstacles(robust))}"
     if side(robust, tested_against) != 1:
         return f"The model puts it above {tested_against:g}, but that is not shown to hold for other readers and cases."
+    return _conclusion_when_above(task, metric, group)
 
-    # From here on, the model and the interval over readers and cases both put it above.
+
+def _conclusion_when_above(task: HybridTask, metric: str, group: Group) -> str:
+    """Where the model and the interval over readers and cases both put it above what it was tested against."""
+    model = task.results.get(metric, group)
+    robust = task.results.robust(metric, group)
+    tested_against = null_odds_ratio(metric, task.options)
     if _is_left_to_the_plan(task, metric, group):
         return f"It is above {tested_against:g}. {wording.SEE_PLAN}"
     if metric in FINDINGS_ABOVE_ONE and interval_side(robust, 1) > 0:
