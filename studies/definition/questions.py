@@ -19,9 +19,9 @@ class Option(Part):
     value: Code
     """What is stored."""
     label: Wording = ""
-    """What the reader sees, where that differs. It can be corrected after launch."""
+    """What the reader sees. By default, the value. It can be corrected after launch."""
     counts_as: Code | None = None
-    """On a case, for a single choice: the class that this option is analysed as, or `uncertain`."""
+    """The class that this option is analysed as, or `uncertain`. It applies to a single choice on a case."""
 
 
 Options = list[Annotated[Option, BeforeValidator(bare_value_as("value"), json_schema_input_type=Option | str | float)]]
@@ -70,7 +70,7 @@ class ShowIf(Part):
     is_: list[Code] = Field([], alias="is")
     """Show it for these values."""
     is_not: list[Code] = []
-    """Or: show it for all values but these."""
+    """Show it for all values but these. Give it in the place of `is`."""
 
 
 class Question(Scale):
@@ -81,7 +81,8 @@ class Question(Scale):
     text: Wording
     """The question."""
     type: Literal["choice", "multiple", "scale", "number", "rating", "text"] = "choice"
-    """One of `options`; several of them; a step from 1 to `levels`; a number; a slider from 0 to 100; free text."""
+    """`choice`: one of `options`. `multiple`: several of them. `scale`: a step from 1 to `levels`. `number`: a typed
+    number. `rating`: a slider from 0 to 100. `text`: free text."""
     options: Options = Field([], max_length=300)
     """The answers to choose from."""
     unit: Line = ""
@@ -99,9 +100,10 @@ class Question(Scale):
     show_if: ShowIf | None = None
     """Ask only for some answers to an earlier question."""
     only_with: Literal["advice", "explanation"] | None = None
-    """On a case: ask only where that is on screen."""
+    """Ask this question only on the cases that show advice, or an explanation."""
     expect: list[Code] = []
-    """The answers that pass. They make this an attention check or, under `screening`, the condition of entry."""
+    """The answers that pass. With them, the question is an attention check. Under `screening`, it decides who may take
+    part."""
 
     @property
     def choices(self) -> list[Option]:

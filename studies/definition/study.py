@@ -30,8 +30,8 @@ class Arm(Part):
     name: Name
     """Its name in the exports. Readers never see it."""
     flow: Flow = "sequential"
-    """Decide, see the advice, decide again; unaided and aided reads in separate sittings; one decision with the advice;
-    one decision without."""
+    """`sequential`: decide, see the advice, and decide again. `separate`: read unaided, then with the advice in a later
+    sitting. `ai_first`: one decision, with the advice. `unaided`: one decision, without advice."""
     support: list[Support] = Field(["XAI"], min_length=1, max_length=2)
     """`AI` is the advice alone, and `XAI` adds the task's explanations, if it has any. With both, each reader gets each
     on half of the cases, counterbalanced over readers."""
@@ -53,9 +53,11 @@ class Schedule(Part):
     closes: Annotated[AwareDatetime | None, Correctable.FREELY] = None
     """The study closes at this time."""
     batches: int = Field(1, ge=1, le=100)
-    """Each batch is a sitting. The case table's `batch` column, if there is one, says which cases it holds."""
+    """The number of batches that the cases are split into. Each is read in a sitting of its own. The case table's
+    `batch` column, if there is one, says which cases a batch holds."""
     batches_per_round: int | None = Field(None, ge=1)
-    """In the `separate` flow: this many batches are read unaided, then aided, before the next. By default, all."""
+    """In the `separate` flow, this many batches are read unaided and then aided, before the next ones begin. By
+    default, all batches are read unaided first."""
     washout_days: float = Field(0, ge=0, le=3650)
     """In the `separate` flow: the least time from a batch's last unaided read to its first aided read."""
     minimum_seconds: float = Field(0, ge=0, le=3600)
@@ -129,11 +131,11 @@ class Exclusions(Part):
     """Rules that leave readers out of the analysis."""
 
     failed_checks: int | None = Field(None, ge=1)
-    """Readers who failed this many attention checks or more."""
+    """Leave out readers who failed this many attention checks or more."""
     faster_than_seconds: float | None = Field(None, gt=0)
-    """Readers whose median time on the first decision of a case is shorter."""
+    """Leave out readers whose median time on the first decision of a case is shorter than this."""
     unfinished: bool = True
-    """A reader's unfinished tasks."""
+    """Leave out a reader's answers to a task that they did not finish."""
 
 
 class AnalysisPlan(Part):
@@ -143,15 +145,16 @@ class AnalysisPlan(Part):
     """The metric that is the primary endpoint, such as `accuracy_gain` or `auc_difference`. The report leads with it
     and marks all else as exploratory."""
     primary_group: Line | None = None
-    """Where that metric has several results, the one that is primary: `task=recall`, or `arm=ai_first vs control`,
-    which tests the first against the second."""
+    """If the primary metric has several results, this picks one, as `task=recall` does. `arm=ai_first vs control` tests
+    the first arm against the second."""
     margin: float | None = Field(None, gt=0)
-    """Its non-inferiority margin, in the metric's own unit: 0.05 is 5 points of accuracy."""
+    """The primary endpoint's non-inferiority margin, in the metric's own unit: 0.05 is 5 percentage points of
+    accuracy."""
     safety_margin: float | None = Field(None, gt=0)
     """The margin for `safety_or`."""
     by: list[ColumnName] | None = None
-    """The strata, crossed. By default: the first `choice` question of the profile, and the arm and support where they
-    vary."""
+    """What the results are grouped by, such as `[role, arm]`. Each combination is a group. By default these are the
+    first `choice` question of the profile, and the arm and the support if they vary."""
     exclude: Exclusions = Exclusions()
     """Rules that leave readers out."""
     options: dict[Name, Any] = {}
@@ -180,7 +183,7 @@ class Definition(Part):
     synthetic: Annotated[bool, Correctable.WORDING] = False
     """Say on screen that the cases are synthetic."""
     seed: int | None = Field(None, ge=0, lt=2**53)
-    """Fixes every draw. By default it is drawn at launch, and kept with the protocol."""
+    """The seed of all random allocation and ordering. By default it is drawn at launch, and kept with the protocol."""
     consent: LongWording = Field(min_length=1)
     """What readers agree to."""
     screening: list[Question] = []
@@ -194,7 +197,7 @@ class Definition(Part):
     before: list[Questionnaire] = []
     """Questionnaires before the cases."""
     tasks: list[Task] = Field(min_length=1, max_length=50)
-    """What is read."""
+    """The tasks. Each is one question about a set of cases."""
     after: list[Questionnaire] = []
     """Questionnaires after the cases."""
     debrief: Annotated[Markdown, Correctable.WORDING_OF_STEPS] = ""
@@ -202,15 +205,15 @@ class Definition(Part):
     thanks: LongWording = ""
     """The last page."""
     arms: list[Arm] = Field([Arm(name="all")], min_length=1, max_length=20)
-    """Readers are allocated to arms by permuted blocks."""
+    """The groups of readers that are compared. Readers are allocated to them by permuted blocks."""
     stratify_by: list[Name] = []
-    """`choice` questions of the profile. Each combination of answers has its own blocks."""
+    """The names of `choice` questions of the profile. The arms are balanced within each combination of answers."""
     schedule: Schedule = Schedule()
     """When and at what pace cases are read."""
     screen: Annotated[ScreenSize | None, Correctable.FREELY] = None
     """The smallest screen allowed."""
     open_link: OpenLink | None = None
-    """One link for everyone, beside personal links."""
+    """One link that admits anyone, as for a crowd platform. Personal links still work."""
     keep_columns: Annotated[list[ColumnName], Correctable.FREELY] = []
     """Further columns of the case table to publish in the exports, the report and the bundle. By default only those
     that the design reads, or that `analysis.by` names. `case` keeps your own case ids. See [patients](patients.md)."""

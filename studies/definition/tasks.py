@@ -37,7 +37,7 @@ class Fact(Part):
     column: ColumnName
     """The column."""
     label: Wording = ""
-    """Its caption, where that differs."""
+    """Its caption. By default, the column's name."""
     markdown: bool = False
     """Read its cells as Markdown. By default they show as typed."""
 
@@ -61,13 +61,14 @@ class Explanation(Part):
     relative advice it reads `heatmap_up` or `heatmap_down`. Simulated advice is drawn among the answers whose cells are
     filled."""
     name: Name | None = None
-    """What arms call it. By default its kind, which stands for all of that kind that have no name."""
+    """Its name in an arm's list of `explanations`. Without a name, an arm lists it by its kind, such as `heatmap`."""
     label: Wording = ""
     """Its heading."""
     view: int = Field(1, ge=1)
     """The number of the view that it is drawn over."""
     any_advice: bool = False
-    """Show one column whatever the simulated or relative advice says, even where it does not fit."""
+    """With simulated or relative advice, show the same column whatever the advice says. The explanation may then
+    contradict the advice."""
     markdown: bool = False
     """Read the cells as Markdown. By default they show as typed."""
 
@@ -80,11 +81,12 @@ class Further(Part):
     """Further questions on each case, exported as `STEP_NAME`."""
 
     initial: list[Question] = []
-    """With the initial decision, and on unaided reads. An unaided arm's are exported as `final_NAME`."""
+    """Asked with the initial decision, and on unaided reads. In an unaided arm they are exported as `final_NAME`."""
     intermediate: list[Question] = []
-    """With the intermediate decision."""
+    """Asked with the intermediate decision."""
     final: list[Question] = []
-    """With the final decision. `perceived_advice` and `perceived_advice_confidence` keep those names."""
+    """Asked with the final decision. Questions named `perceived_advice` and `perceived_advice_confidence` are exported
+    without the prefix."""
 
     def at_stage(self, stage: str) -> list[Question]:
         questions: list[Question] = getattr(self, stage)
@@ -129,9 +131,11 @@ class Task(Part):
     questions: Further = Further()
     """Further questions on each case."""
     order: Literal["random", "fixed", "listed"] = "random"
-    """Drawn for each reader; as in the case table; or by `order_lists`."""
+    """The order of the cases. `random`: drawn anew for each reader. `fixed`: as in the case table. `listed`: as in
+    `order_lists`."""
     order_lists: list[ColumnName] = []
-    """Columns that each number the cases. Readers take them in turn; an aided sitting takes the next."""
+    """Columns of the case table that each give an order, by numbering the cases. Readers get the lists in turn. In the
+    `separate` flow, a reader's aided sittings use the next list."""
     cases_per_reader: int | None = Field(None, ge=1)
     """Split-plot: each reader gets this many cases, balanced over truth and over right and wrong advice."""
     markdown_feedback: bool = False

@@ -69,15 +69,15 @@ class AdviceSource(Kind):
     confidence: ColumnName | None = None
     """The column with the AI's confidence, shown as it is written."""
     text: ColumnName | None = None
-    """The column with the advice as a sentence, shown as typed in the place of the bare answer. `{advice}` in a cell
-    becomes the advice. The column's name may hold it too, as an explanation's may."""
+    """The column with the advice as a sentence, which readers see in the place of the bare answer. `{advice}` in a cell
+    becomes the advice. With `sentence_{advice}`, each advice has a column of its own."""
     per_reader: bool = False
     """Draw the wrong cases anew for each reader. By default all readers meet the same errors."""
     withhold: Share = 0
     """The share of each reader's cases on which no advice comes."""
     media: ColumnName | None = None
-    """The column of a clip or image that takes the first view's place with the advice. Its name may hold `{advice}`,
-    as an explanation's may."""
+    """The column of a clip or image that replaces the first view when the advice appears. With `clip_{advice}`, each
+    advice has a column of its own."""
     in_words: bool = True
     """Whether the advice is also written out. Turn it off where `media` alone should carry it."""
 

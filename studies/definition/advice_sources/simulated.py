@@ -25,9 +25,9 @@ class SimulatedAdvice(AdviceSource):
     accuracy: Share | None = None
     """The share of right advice."""
     sensitivity: Share | None = None
-    """Or: that share among positive cases..."""
+    """The share of right advice among the positive cases. Give it with `specificity`, in the place of `accuracy`."""
     specificity: Share | None = None
-    """...and among negative cases."""
+    """The share of right advice among the negative cases."""
 
     def faults(self, answer: AnswerKind) -> Iterator[Fault]:
         given = {name for name in ("accuracy", "sensitivity", "specificity") if getattr(self, name) is not None}

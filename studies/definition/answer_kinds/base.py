@@ -95,7 +95,8 @@ class AnswerKind(Kind):
     tolerance: float | None = Field(None, ge=0)
     """A number or ordinal score is right within this distance of the truth."""
     cut: float | None = None
-    """Or: it is right on the same side of this value as the truth. Values at or above it are positive."""
+    """Values at or above this are positive, and an answer is right if it lies on the same side as the truth. Give it in
+    the place of `tolerance`."""
 
     # The study file
 
