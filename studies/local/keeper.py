@@ -32,6 +32,9 @@ SETTLED_SECONDS = 30
 SHORTEST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 15
 STOP_SECONDS = 15
+MAX_LOG_BYTES = 10_000_000
+
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,15 @@ def try_lock(file: IO[str]) -> bool:
 
 
 def find_process(group: Path, name: str) -> psutil.Process | None:
-    """The living process that was last started under that name."""
+    """The living process that was last started under that name, for this data folder."""
     record = read_record(group, name)
+    process = _living_process(record)
+    if process and not _is_copied_record(group, record):
+        return process
+    return None
+
+
+def _living_process(record: Record) -> psutil.Process | None:
     with suppress(KeyError, psutil.Error):
         process = psutil.Process(int(record["pid"]))
         if _is_recorded_process(process, record) and process.status() != psutil.STATUS_ZOMBIE:
@@ -66,17 +76,37 @@ def find_process(group: Path, name: str) -> psutil.Process | None:
     return None
 
 
-def _is_recorded_process(process: psutil.Process, record: dict[str, float]) -> bool:
+def _is_copied_record(group: Path, record: Record) -> bool:
+    """A copy of a data folder holds the records of the original's processes, which it must leave alone.
+
+    In doubt the record is this folder's own, as after a move. Otherwise two PostgreSQLs could start on the same files.
+    """
+    original = record.get("group") or _group_of_keeper(group)
+    with suppress(OSError):
+        return not group.samefile(original)
+    return False
+
+
+def _group_of_keeper(group: Path) -> Path:
+    """Earlier releases did not record the group's folder, but it is the keeper's first argument of three."""
+    keeper = _living_process(read_record(group, "keeper"))
+    if keeper:
+        with suppress(psutil.Error, IndexError):
+            return Path(keeper.cmdline()[-3])
+    return group
+
+
+def _is_recorded_process(process: psutil.Process, record: Record) -> bool:
     """The time at which a process started tells it from a later one with the same id."""
-    start_shift = process.create_time() - record["born"]
+    start_shift: float = process.create_time() - record["born"]
     if abs(start_shift) < 2:
         return True
     # When the clock is set, Linux moves the start of every process along with the time of boot.
-    boot_shift = psutil.boot_time() - record["boot"]
+    boot_shift: float = psutil.boot_time() - record["boot"]
     return abs(start_shift - boot_shift) < 0.005
 
 
-def read_record(group: Path, name: str) -> dict[str, float]:
+def read_record(group: Path, name: str) -> Record:
     try:
         text = (group / f"{name}.pid").read_text()
         return dict(json.loads(text))
@@ -86,7 +116,7 @@ def read_record(group: Path, name: str) -> dict[str, float]:
 
 def write_record(group: Path, name: str, pid: int | None, failures: int = 0) -> None:
     """`pid` is None for a service that could not be started."""
-    record: dict[str, float] = {}
+    record: Record = {"group": str(group)}
     if pid is not None:
         record["pid"] = pid
         record["born"] = psutil.Process(pid).create_time()
@@ -106,6 +136,8 @@ class SupervisedService:
     child: subprocess.Popen[bytes] | None = None
     started_at: float = -math.inf
     failures: int = 0
+    # The return code of the last process: its exit status, or minus the signal that ended it.
+    last_exit: str = ""
 
     def keep_running(self) -> None:
         age = time.monotonic() - self.started_at
@@ -121,6 +153,7 @@ class SupervisedService:
     def _note_exit(self, child: subprocess.Popen[bytes], age: float) -> None:
         _kill_process_group(child.pid)
         self.child = None
+        self.last_exit = str(child.returncode)
         was_killed = child.returncode == -signal.SIGKILL
         if age < SETTLED_SECONDS and not was_killed:
             self.failures += 1
@@ -134,7 +167,7 @@ class SupervisedService:
     def _start(self) -> None:
         self.started_at = time.monotonic()
         try:
-            self.child = _start_process(self.service, self.group, self.logs)
+            self.child = _start_process(self.service, self.group, self.logs, self.last_exit)
         except OSError as error:
             self.failures += 1
             with suppress(OSError):
@@ -154,10 +187,14 @@ def run_keeper(group: Path, logs: Path, services: list[Service]) -> None:
         write_record(group, "keeper", os.getpid())
 
         supervised = [SupervisedService(service, group, logs) for service in services]
+        log_files = [logs / f"{service.name}.log" for service in services]
+        log_files.append(logs / "keeper.log")
         # The lock is free once the last user has left.
         while not try_lock(users_lock):
             for service in supervised:
                 service.keep_running()
+            for log in log_files:
+                rotate_if_full(log)
             time.sleep(TICK_SECONDS)
 
         _stop_children(supervised)
@@ -167,7 +204,19 @@ def run_keeper(group: Path, logs: Path, services: list[Service]) -> None:
         keeper_lock.close()
 
 
-def _start_process(service: Service, group: Path, logs: Path) -> subprocess.Popen[bytes]:
+def rotate_if_full(log: Path) -> None:
+    """Move a full log's lines to `NAME.log.1`. The file is emptied in place, because its service keeps it open."""
+    with suppress(OSError):
+        if log.stat().st_size <= MAX_LOG_BYTES:
+            return
+        with log.open("r+b") as file:
+            file.seek(-MAX_LOG_BYTES, os.SEEK_END)
+            newest_lines = file.read()
+            file.truncate(0)
+        log.with_suffix(".log.1").write_bytes(newest_lines)
+
+
+def _start_process(service: Service, group: Path, logs: Path, last_exit: str) -> subprocess.Popen[bytes]:
     # Temporary files hold study data and can be large, so they stay in the data folder and never outlive a kill.
     scratch = group / f"{service.name}.tmp"
     shutil.rmtree(scratch, ignore_errors=True)
@@ -176,7 +225,8 @@ def _start_process(service: Service, group: Path, logs: Path) -> subprocess.Pope
         return subprocess.Popen(
             service.command,
             cwd=service.folder,
-            env=os.environ | {"TMPDIR": str(scratch)},
+            # A worker that finds a job cut short can so say what became of the worker before it.
+            env=os.environ | {"TMPDIR": str(scratch), "FIRSTREAD_LAST_EXIT": last_exit},
             stdout=log,
             stderr=log,
             # Not a session of its own: Linux would share the cores evenly among sessions, however nice they are.

@@ -146,7 +146,7 @@ def wait_until(answers: Callable[[], bool], group_name: str, service: str) -> No
 def _keeps_failing(group: Path, service: str) -> bool:
     if not keeper.find_process(group, "keeper"):
         return False  # The record is that of an earlier keeper.
-    failures = keeper.read_record(group, service).get("failures", 0)
+    failures: int = keeper.read_record(group, service).get("failures", 0)
     return failures >= MOST_FAILURES
 
 
