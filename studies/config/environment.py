@@ -65,12 +65,24 @@ def _check_broker_url(url: str) -> str:
 def mail_settings() -> dict[str, Any]:
     """Django's EMAIL_ settings, from EMAIL_URL."""
     example = f"smtp+tls://USER:PASSWORD@HOST:587, {PASSWORD_HINT}"
-    return dict(parse_variable("EMAIL_URL", Env.email_url_config, default="dummymail://", example=example))
+    mail = dict(parse_variable("EMAIL_URL", Env.email_url_config, default="dummymail://", example=example))
+    return mail
 
 
 def file_storage_settings() -> dict[str, Any]:
     """The bucket in FIRSTREAD_S3_BUCKET, or else the data folder."""
     bucket = read_variable("FIRSTREAD_S3_BUCKET")
     if bucket:
-        return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": bucket}}
+        options = {"bucket_name": bucket, "client_config": _s3_client_config()}
+        return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
     return {"BACKEND": "studies.config.storage.DurableStorage", "OPTIONS": {"allow_overwrite": True}}
+
+
+def _s3_client_config() -> Any:
+    """boto3 adds checksums to every upload, which some S3 servers refuse and others store as part of the file."""
+    from botocore.config import Config  # It is slow to import, and most servers have no bucket.
+
+    return Config(
+        request_checksum_calculation=read_variable("AWS_REQUEST_CHECKSUM_CALCULATION").lower() or "when_required",
+        response_checksum_validation=read_variable("AWS_RESPONSE_CHECKSUM_VALIDATION").lower() or "when_required",
+    )

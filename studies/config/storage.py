@@ -8,6 +8,8 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 from django.utils.encoding import force_bytes
 
+from studies.storage.durability import create_folder, sync_file, sync_folder
+
 DRAFT_PREFIX = ".draft-"
 
 
@@ -16,25 +18,16 @@ class DurableStorage(FileSystemStorage):
 
     def _save(self, name: str, content: "File[bytes]") -> str:
         target = Path(self.path(name))
-        target.parent.mkdir(parents=True, exist_ok=True)
+        create_folder(target.parent)
         descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=DRAFT_PREFIX)
         try:
             with os.fdopen(descriptor, "wb") as file:
                 for chunk in content.chunks():
                     file.write(force_bytes(chunk))
                 file.flush()
-                os.fsync(descriptor)
+                sync_file(descriptor)
             Path(temporary).replace(target)
         finally:
             Path(temporary).unlink(missing_ok=True)
         sync_folder(target.parent)
         return name
-
-
-def sync_folder(folder: Path) -> None:
-    """Write a folder's entries to disk, so that a new file's name outlives a power cut too."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

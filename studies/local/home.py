@@ -1,6 +1,5 @@
 """Creating the data folder, and saving settings in it."""
 
-import os
 import secrets
 import tempfile
 from pathlib import Path
@@ -9,6 +8,7 @@ from filelock import FileLock
 
 from studies import folders
 from studies.local.errors import ServiceError
+from studies.storage.durability import sync_file, sync_folder
 
 
 def prepare_home() -> None:
@@ -35,5 +35,6 @@ def save_setting(name: str, value: str) -> None:
     with tempfile.NamedTemporaryFile("w", dir=folders.home() / "run", delete=False) as temporary:
         temporary.write(value)
         temporary.flush()
-        os.fsync(temporary.fileno())
+        sync_file(temporary.fileno())
     Path(temporary.name).replace(folders.home() / name)
+    sync_folder(folders.home())

@@ -5,6 +5,7 @@ import pwd
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from filelock import FileLock
 from studies import folders, programs
 from studies.local.errors import ServiceError
 from studies.local.keeper import Service
+from studies.storage.durability import sync_folder
 
 POSTGRES_SETTINGS = {
     "listen_addresses": "",
@@ -53,6 +55,9 @@ def postgres_service() -> Service:
         if not folder.exists():
             _create_cluster(folder)
     options = [f"--{name}={value}" for name, value in POSTGRES_SETTINGS.items()]
+    if sys.platform == "darwin":
+        # With any other method, macOS confirms a commit that is still in the drive's cache.
+        options.append("--wal_sync_method=fsync_writethrough")
     return Service(
         name="postgres",
         command=[program_path("postgres"), "-D", _path_for_postgres(folder), *options],
@@ -88,6 +93,7 @@ def _create_cluster(folder: Path) -> None:
         reason = " ".join(error.stderr.split())
         raise ServiceError(f"Could not create a database ({reason}). Try another FIRSTREAD_HOME.") from error
     unfinished.rename(folder)
+    sync_folder(folder.parent)
 
 
 def _unprivileged_user() -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Writing a backup, while readers go on answering."""
 
-import os
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -12,13 +11,13 @@ from django.db import DatabaseError, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from studies import folders
-from studies.config.storage import sync_folder
 from studies.jobs.cleanup import keeping_files
 from studies.local.backups.archive import Manifest, short_reason
 from studies.local.backups.files import STORAGE_ERRORS, save_files
 from studies.local.backups.tables import column_names, copy_statement, table_names
 from studies.local.errors import ServiceError
 from studies.local.schema import refuse_if_half_restored, schema_lock
+from studies.storage.durability import sync_file, sync_folder
 
 
 def save(target: Path, *, files: bool = True) -> Manifest:
@@ -31,7 +30,7 @@ def save(target: Path, *, files: bool = True) -> Manifest:
             with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 manifest = _fill_archive(archive, with_files=files)
             file.flush()
-            os.fsync(file.fileno())
+            sync_file(file.fileno())
         unfinished.replace(target)
         sync_folder(target.parent)
     except (DatabaseError, *STORAGE_ERRORS) as error:
