@@ -1,8 +1,9 @@
 """The stored files in a backup: media, uploads and reports, on disk or in S3."""
 
+import re
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile, ZipInfo
 
@@ -15,8 +16,14 @@ from studies.local.backups.archive import CHUNK_BYTES
 
 # Storing a file is mostly waiting, for the disk or for S3.
 FILES_AT_ONCE = 8
-# A bucket may hold other things, which a restore must leave alone.
-OUR_FOLDERS = ("calculations/", "media/", "reports/", "sources/", "uploads/")
+# Erasure deletes these files at once. All others stay for as long as a backup runs: see `jobs.cleanup`.
+ERASABLE_FOLDERS = ("calculations/", "reports/")
+LASTING_FOLDERS = ("media/", "sources/", "uploads/")
+# The forms of the models' `stored_name`. A bucket may hold other things, even in these folders.
+OUR_NAME = re.compile(
+    r"(calculations|reports)/[0-9]+/.+ | media/[0-9a-f]{64}/.+ | sources/[0-9a-f]{64} | uploads/[0-9]+",
+    re.VERBOSE | re.DOTALL,
+)
 STORAGE_ERRORS = (OSError, BotoCoreError, ClientError)
 
 
@@ -33,9 +40,10 @@ def stored_files(folder: str = "") -> Iterator[str]:
         yield from stored_files(f"{folder}{subfolder}/")
 
 
-def our_files() -> Iterator[str]:
-    for folder in OUR_FOLDERS:
-        yield from stored_files(folder)
+def our_files(folders: Iterable[str] = ERASABLE_FOLDERS + LASTING_FOLDERS) -> Iterator[str]:
+    """The stored files that are firstread's. Backups and restores leave all others alone."""
+    for folder in folders:
+        yield from filter(OUR_NAME.fullmatch, stored_files(folder))
 
 
 def archived_files(archive: ZipFile) -> list[str]:
@@ -43,13 +51,12 @@ def archived_files(archive: ZipFile) -> list[str]:
     return [name.removeprefix("files/") for name in archive.namelist() if name.startswith("files/")]
 
 
-def save_files(archive: ZipFile) -> int:
-    """Copy every stored file into the backup, and return how many they were."""
+def save_files(archive: ZipFile, folders: Iterable[str]) -> int:
+    """Copy our files in these folders into the backup, and return how many they were."""
     count = 0
-    for name in stored_files():
-        try:
-            content = default_storage.open(name)
-        except FileNotFoundError:  # It was erased after it was listed.
+    for name in our_files(folders):
+        content = _open_unless_erased(name)
+        if content is None:
             continue
         # A member given as a ZipInfo is not compressed. Media are compressed already.
         with content, archive.open(ZipInfo(f"files/{name}"), "w", force_zip64=True) as member:
@@ -58,10 +65,25 @@ def save_files(archive: ZipFile) -> int:
     return count
 
 
+def _open_unless_erased(name: str) -> "File[bytes] | None":
+    """None for a file that was erased after it was listed."""
+    try:
+        content = default_storage.open(name)
+        content.seek(0)  # S3 is asked for the content only now.
+    except FileNotFoundError:
+        return None
+    except ClientError as error:
+        if error.response["ResponseMetadata"]["HTTPStatusCode"] == 404:
+            return None
+        raise
+    return content
+
+
 def replace_files(archive: ZipFile) -> None:
     """Make the storage hold the backup's files. Our other files are deleted, as no erasure could reach them."""
     present = set(our_files())
-    archived = archived_files(archive)
+    # Earlier releases saved all that lay in the storage.
+    archived = list(filter(OUR_NAME.fullmatch, archived_files(archive)))
     if not archived:
         return  # A backup of rows alone needs the present files.
 

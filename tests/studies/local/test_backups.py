@@ -1,6 +1,7 @@
 import json
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile
 
 import psycopg
@@ -14,10 +15,11 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from studies.cli import main
 from studies.local import ServiceError, backups
-from studies.local.backups import saving
+from studies.local.backups import files, saving
 from studies.local.parts import CONNECTION_NAME
 from studies.local.upgrade import upgrade_database
-from studies.models import Answer, Reader, Study
+from studies.models import Answer, Job, Reader, Report, Study
+from studies.readers.erasure import erase_reader
 from tests.making import case_rows, launch_study, new_reader
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -107,6 +109,54 @@ def test_replaced_data_leave_no_files_behind_and_other_peoples_files_stay(saved)
     assert default_storage.open(changed).read() == ZipFile(saved).read(f"files/{changed}")
     assert not default_storage.exists("reports/99/decisions.csv")
     assert default_storage.exists("not-ours/notes.txt")
+
+
+FOREIGN_FILES = ["not-ours/notes.txt", "notes.txt", "media/logo.png", "reports/annual/2026.pdf", "uploads/scan.zip"]
+
+
+def test_a_backup_holds_none_of_other_peoples_files(visitor, tmp_path):
+    ours = set(backups.stored_files())
+    for name in FOREIGN_FILES:
+        default_storage.save(name, ContentFile(b"theirs"))
+    backups.save(tmp_path / "saved.zip")
+    assert set(files.archived_files(ZipFile(tmp_path / "saved.zip"))) == ours
+
+
+def test_other_peoples_files_stay_as_they_are_even_if_an_older_backup_holds_them(saved, tmp_path):
+    def add_foreign_files(members, manifest):
+        for name in FOREIGN_FILES[::2]:
+            members[f"files/{name}"] = b"earlier"
+            manifest["files"] += 1
+
+    older = rewrite(saved, tmp_path / "older.zip", add_foreign_files)
+    for name in FOREIGN_FILES:
+        default_storage.save(name, ContentFile(b"later"))
+    assert run("restore", older, "--replace").exit_code == 0
+    assert {default_storage.open(name).read() for name in FOREIGN_FILES} == {b"later"}
+
+
+def test_a_backup_is_whole_even_if_a_report_is_erased_while_it_is_made(visitor, tmp_path, monkeypatch):
+    reader = visitor.reader
+    job = Job.objects.create(kind="report", study=reader.study, state="done")
+    report = Report.objects.create(study=reader.study, job=job, interim=True, files={"decisions.csv": 4})
+    default_storage.save(report.stored_name("decisions.csv"), ContentFile(b"rows"))
+    save_files = saving.save_files
+
+    def erase():
+        erase_reader(reader, None, "Asked for it")
+        connection.close()
+
+    def erase_before_saving_files(*arguments):
+        if Report.objects.exists():
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(erase).result()
+        return save_files(*arguments)
+
+    monkeypatch.setattr(saving, "save_files", erase_before_saving_files)
+    manifest = backups.save(tmp_path / "saved.zip")
+    assert (manifest.rows["studies_report"], manifest.rows["studies_answer"]) == (0, 0)
+    with backups.checked(tmp_path / "saved.zip") as (archive, _):
+        assert set(files.archived_files(archive)) == set(backups.stored_files())
 
 
 def test_stored_files_count_as_data_even_with_an_empty_database(saved):
