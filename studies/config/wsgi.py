@@ -47,6 +47,10 @@ def _plan_for_full_tables(connection: BaseDatabaseWrapper, **_: object) -> None:
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+    if environ["PATH_INFO"].startswith("/health/"):
+        # When the database hangs, so does every thread of the pools.
+        return django_application(environ, start_response)
+
     length = int(environ.get("CONTENT_LENGTH") or 0)
     if length > PUBLIC_BODY_BYTES:
         # An upload is too large to hold in memory and too slow for a pool, so it stays in its network thread.

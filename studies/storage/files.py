@@ -1,5 +1,6 @@
 """Storing, reading and deleting files. `name` is always a file's name in the storage, and `path` a local file."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -64,6 +65,19 @@ def read_range(name: str, start: int, length: int) -> Iterator[bytes]:
                 return
             remaining -= len(chunk)
             yield chunk
+
+
+def holds_anything(folder: str) -> bool:
+    """Whether a stored folder has any entry. It asks for one, and raises an error if the storage itself is gone."""
+    bucket = getattr(default_storage, "bucket", None)
+    if bucket:
+        listing = bucket.meta.client.list_objects_v2(Bucket=bucket.name, Prefix=folder, MaxKeys=1)
+        return bool(listing.get("Contents"))
+
+    if folder.removesuffix("/") not in os.listdir(default_storage.path("")):  # noqa: PTH208
+        return False
+    with os.scandir(default_storage.path(folder)) as entries:
+        return any(entries)
 
 
 def delete_folder(folder: str) -> None:
