@@ -1,6 +1,11 @@
 # DOMAIN=studies.example.org docker compose -f docker/compose.yaml up -d
 name: firstread
 
+# By default Docker keeps a container's log for ever.
+x-logging: &logging
+  driver: json-file
+  options: {max-size: 10m, max-file: "2"}
+
 # No `image`: services that are built under one name collide. Theirs share every layer.
 x-application: &application
   build:
@@ -8,6 +13,7 @@ x-application: &application
     dockerfile: docker/Dockerfile
   init: true
   restart: unless-stopped
+  logging: *logging
   cap_drop: [ALL]
   security_opt: [no-new-privileges:true]
   env_file:
@@ -61,6 +67,7 @@ services:
   postgres:
     image: postgres:17-alpine
     restart: unless-stopped
+    logging: *logging
     network_mode: none
     shm_size: 256m
     # A failed statement and its details would carry tokens and addresses into the log.
@@ -82,6 +89,7 @@ services:
   redis:
     image: redis:8-alpine
     restart: unless-stopped
+    logging: *logging
     command: [redis-server, --save, ""]
     healthcheck:
       test: [CMD, redis-cli, ping]
@@ -90,6 +98,7 @@ services:
   proxy:
     image: caddy:2-alpine
     restart: unless-stopped
+    logging: *logging
     ports: ["80:80", "443:443"]
     environment:
       DOMAIN: ${DOMAIN}

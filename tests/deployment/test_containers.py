@@ -10,7 +10,9 @@ import secrets
 import ssl
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack, suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from urllib.parse import quote
 
@@ -22,10 +24,12 @@ from django.core.files.storage import default_storage
 
 from harness.server import eventually
 from studies import programs
+from studies.config.environment import file_storage_settings
 from studies.local import backups
 from studies.local.parts import PARTS
 from studies.local.stack import free_port, web_answers
 from studies.models import Job, Report
+from studies.readers.erasure import erase_reader
 from tests.commands import FIRSTREAD, running
 from tests.making import first_values, launch_study, new_reader
 
@@ -52,8 +56,7 @@ def s3(tmp_path, settings, monkeypatch):
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    backend = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": "studies"}}
-    settings.STORAGES = settings.STORAGES | {"default": backend}
+    settings.STORAGES = settings.STORAGES | {"default": file_storage_settings()}
     command = [programs.install("seaweedfs", ["seaweedfs"]) / "bin/weed", "server", "-s3", f"-dir={tmp_path}"]
     command += ["-ip=127.0.0.1", "-master.telemetry=false", "-master.raftHashicorp", "-s3.port.iceberg=0"]
     command += ["-volume.max=30", "-master.volumeSizeLimitMB=16", "-volume.minFreeSpace=0"]
@@ -77,9 +80,27 @@ def test_the_domain_is_the_only_required_setting_and_only_the_proxy_has_ports():
     services = json.loads(compose_config(DOMAIN="studies.example.org").stdout)["services"]
     assert set(services) == {*PARTS, "postgres", "redis", "proxy"}
     assert all(service["healthcheck"]["test"] and service["restart"] for service in services.values())
+    assert all(service["logging"]["options"]["max-size"] for service in services.values())
     assert [name for name, service in services.items() if "ports" in service] == ["proxy"]
     assert not any("image" in service for service in services.values() if "build" in service)
     assert services["web"]["environment"]["FIRSTREAD_URL"] == "https://studies.example.org"
+
+
+def test_the_proxys_log_says_why_it_got_no_certificate(tmp_path):
+    # The authority is a server that knows no method, and so answers 501 to all.
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as authority:
+        threading.Thread(target=authority.serve_forever, args=[0.01], daemon=True).start()
+        directory = f"http://127.0.0.1:{authority.server_port}/directory"
+        local = f"{{\nadmin off\ndefault_bind 127.0.0.1\nhttp_port {free_port()}\nhttps_port {free_port()}\n"
+        local += f"cert_issuer acme {{\ndir {directory}\ntest_dir {directory}\n}}\n"
+        (tmp_path / "Caddyfile").write_text((DOCKER / "Caddyfile").read_text().replace("{\n", local, 1))
+        caddy = [programs.install("caddy", ["caddy"]) / "bin/caddy", "run", "--config", tmp_path / "Caddyfile"]
+        places = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(tmp_path))
+        log = tmp_path / "caddy.log"
+        with running(caddy, log, DOMAIN="studies.example.org", UPSTREAM=f"127.0.0.1:{free_port()}", **places):
+            eventually(lambda: "could not get certificate" in log.read_text())
+        authority.shutdown()
+    assert "HTTP 501" in log.read_text().partition("could not get certificate")[2]
 
 
 def test_a_study_runs_over_https_on_machines_that_share_no_folder(transactional_db, s3, settings, tmp_path):
@@ -146,7 +167,7 @@ def test_a_study_runs_over_https_on_machines_that_share_no_folder(transactional_
         health = [sys.executable, *services["worker-reports"]["healthcheck"]["test"][2:]]
         assert subprocess.run(health, env=os.environ | shared).returncode == 0
         script = services["web"]["healthcheck"]["test"][-1].replace(":8000/", f":{second}/")
-        assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+        eventually(lambda: subprocess.run([sys.executable, "-c", script]).returncode == 0)
 
         os.killpg(first_web.pid, 9)
         eventually(lambda: proxied.get(visitor.base).status_code == 502)
@@ -160,3 +181,6 @@ def test_a_study_runs_over_https_on_machines_that_share_no_folder(transactional_
     with backups.checked(tmp_path / "from-s3.zip") as opened:
         backups.restore(*opened)
     assert default_storage.open(stored).read() == content
+
+    erase_reader(visitor.reader, None, "Asked for it")
+    assert not list(backups.stored_files("reports/"))
