@@ -23,6 +23,8 @@ from studies.models import Job, Study
 from studies.models.locks import try_lock_job
 from studies.refusals import Refused
 
+from . import crashes
+
 logger = logging.getLogger(__name__)
 
 
@@ -54,12 +56,23 @@ KINDS = {
 RESEND_AFTER = timedelta(seconds=10)
 MAX_RESENT_AT_ONCE = 200
 MAX_PAUSE_SECONDS = 3600
-# A job that takes its worker down this often is the cause, and would otherwise block its queue for good.
 MAX_ATTEMPTS = 50
+
+# The jobs that this process had to drop because the database was away. They did not kill their worker.
+_dropped_job_ids: set[int] = set()
 
 
 class TryLater(Exception):
-    """Raised by a job that met a temporary fault, such as a mail server that is down."""
+    """Raised by a job that met a temporary fault, such as a mail server that is down.
+
+    Without a `pause`, each one is twice as long as the last. A job that only waits for its turn has not `attempted`
+    anything, and may do so any number of times.
+    """
+
+    def __init__(self, reason: str, pause: timedelta | None = None, *, attempted: bool = True) -> None:
+        super().__init__(reason)
+        self.pause = pause
+        self.attempted = attempted
 
 
 def enqueue(kind: str, study: Study | None = None, **payload: object) -> Job:
@@ -85,12 +98,21 @@ def resend_due() -> None:
         # Behind a slow worker, as with a mail server that does not answer, copies would pile up until Redis is full.
         if not _queue_is_empty(queue):
             continue
-        kinds_in_queue = [name for name, kind in KINDS.items() if kind.queue == queue]
-        oldest_first = due_jobs.filter(kind__in=kinds_in_queue).order_by("due_at").only("kind")
+        oldest_first = due_jobs.filter(kind__in=_kinds_in(queue)).order_by("due_at").only("kind")
         jobs = list(oldest_first[:MAX_RESENT_AT_ONCE])
         due_jobs.filter(pk__in=[job.pk for job in jobs]).update(due_at=Now() + RESEND_AFTER)
         for job in jobs:
             wake_worker(job)
+
+
+def retry_now(queue: str) -> None:
+    """End the pauses of a queue's jobs, except those that a job has earned by killing its worker."""
+    paused = Job.objects.filter(kind__in=_kinds_in(queue), state=Job.State.QUEUED, due_at__gt=Now())
+    paused.exclude(payload__has_key=crashes.COUNT_KEY).update(due_at=Now())
+
+
+def _kinds_in(queue: str) -> list[str]:
+    return [name for name, kind in KINDS.items() if kind.queue == queue]
 
 
 def _queue_is_empty(queue: str) -> bool:
@@ -104,8 +126,17 @@ def _queue_is_empty(queue: str) -> bool:
 def run_job(job_id: int) -> None:
     """Make one attempt at a job, unless it has ended, is paused, or is being run by another process."""
     with try_lock_job(job_id) as locked:
-        if locked and _mark_running(job_id):
-            _attempt_job(Job.objects.get(pk=job_id))
+        if not locked:
+            return
+        if job_id not in _dropped_job_ids:
+            crashes.note_if_cut_short(job_id)
+        try:
+            if _mark_running(job_id):
+                _attempt_job(Job.objects.get(pk=job_id))
+        except (OperationalError, InterfaceError):
+            _dropped_job_ids.add(job_id)
+            raise
+        _dropped_job_ids.discard(job_id)
 
 
 def _mark_running(job_id: int) -> bool:
@@ -126,14 +157,16 @@ def _attempt_job(job: Job) -> None:
     except (OperationalError, InterfaceError):
         raise  # The database is away, which is no fault of the job's.
     except TryLater as error:
-        pause = timedelta(seconds=min(2**job.attempts, MAX_PAUSE_SECONDS))
-        row.update(state=Job.State.QUEUED, error=_error_text(error), due_at=Now() + pause)
+        pause = error.pause or timedelta(seconds=min(2**job.attempts, MAX_PAUSE_SECONDS))
+        attempts = job.attempts if error.attempted else job.attempts - 1
+        row.update(state=Job.State.QUEUED, attempts=attempts, error=_error_text(error), due_at=Now() + pause)
     except Exception as error:
         if not isinstance(error, Refused):
             logger.exception("The %s failed", job)
         row.update(state=Job.State.FAILED, error=_error_text(error), finished_at=Now())
     else:
         row.update(state=Job.State.DONE, result=result, error="", progress=1, finished_at=Now())
+    crashes.forget_crashes(job)
 
 
 def _error_text(error: Exception) -> str:

@@ -1,7 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -17,8 +18,18 @@ from tests.making import launch_study, new_reader
 pytestmark = pytest.mark.django_db
 
 
+class Death(BaseException):
+    """Like the death of a worker, it frees the job's lock and leaves its row as it is."""
+
+
 def end_as_told(job):
-    errors = {"refused": Refused("Too few."), "later": queue.TryLater("No mail server."), "bug": KeyError("x")}
+    errors = {
+        "refused": Refused("Too few."),
+        "later": queue.TryLater("No mail server."),
+        "bug": KeyError("x"),
+        "death": Death(),
+        "no database": OperationalError(),
+    }
     if job.payload["end"] in errors:
         raise errors[job.payload["end"]]
     return job.attempts
@@ -63,6 +74,52 @@ def test_old_messages_do_not_use_up_the_attempts_of_a_job_that_is_put_off(job):
         queue.run_job(pk)
     assert Job.objects.get().state == "queued"
     assert Job.objects.get().attempts < 10
+
+
+def run_when_due(pk, end=None):
+    job = Job.objects.get(pk=pk)
+    job.due_at = timezone.now()
+    job.payload["end"] = end or job.payload["end"]
+    job.save()
+    with suppress(Death, OperationalError):
+        queue.run_job(pk)
+
+
+@pytest.mark.parametrize(
+    ("last_exit", "cause"), [("-9", "out of memory"), ("-11", "signal 11"), ("3", "status 3"), ("", "was stopped, or")]
+)
+def test_a_job_that_kills_its_worker_fails_after_five_tries_with_the_cause(job, last_exit, cause, monkeypatch):
+    monkeypatch.setenv("FIRSTREAD_LAST_EXIT", last_exit)
+    pk = job("death").pk
+    for _ in range(20):
+        run_when_due(pk)
+    failed = Job.objects.get()
+    assert (failed.state, failed.attempts, failed.payload) == ("failed", 5, {"end": "death"})
+    assert "died 5 times" in failed.error
+    assert cause in failed.error
+
+
+def test_a_job_runs_again_at_once_after_one_death_and_waits_after_two(job):
+    pk = job("death").pk
+    for _ in range(2):
+        with pytest.raises(Death):
+            queue.run_job(pk)
+    queue.run_job(pk)
+    waiting = Job.objects.get()
+    assert (waiting.state, waiting.attempts) == ("queued", 2)
+    assert "worker died" in waiting.error
+    queue.retry_now("reports")
+    assert Job.objects.get().due_at == waiting.due_at
+
+
+@pytest.mark.parametrize("ends", [["death"] * 4, ["no database"] * 10, ["death", "death", "later"] * 4])
+def test_a_job_outlasts_faults_that_are_not_its_own(job, ends):
+    pk = job("well").pk
+    for attempts, end in enumerate([*ends, "well"], start=1):
+        run_when_due(pk, end)
+        if Job.objects.get().attempts < attempts:  # It was paused.
+            run_when_due(pk, end)
+    assert Job.objects.values_list("state", "error", "payload").get() == ("done", "", {"end": "well"})
 
 
 def test_messages_do_not_pile_up_behind_a_busy_worker(job, monkeypatch):
