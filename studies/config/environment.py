@@ -66,6 +66,8 @@ def mail_settings() -> dict[str, Any]:
     """Django's EMAIL_ settings, from EMAIL_URL."""
     example = f"smtp+tls://USER:PASSWORD@HOST:587, {PASSWORD_HINT}"
     mail = dict(parse_variable("EMAIL_URL", Env.email_url_config, default="dummymail://", example=example))
+    if mail["EMAIL_BACKEND"] == "django.core.mail.backends.smtp.EmailBackend":
+        mail["EMAIL_BACKEND"] = "studies.mail.smtp.SignInOnceBackend"
     return mail
 
 

@@ -1,5 +1,6 @@
 """The parts of the server, each a process: the web server, a worker for each queue, and the scheduler."""
 
+import faulthandler
 import gc
 import logging
 import os
@@ -8,7 +9,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 # Each queue has a worker of its own, so that none waits for another.
@@ -100,12 +101,19 @@ def allow_many_connections() -> None:
 
 def _run_worker(queue: str) -> None:
     from celery.signals import setup_logging
+    from django.db import DatabaseError
 
     from studies.config.celery import app
+    from studies.jobs.queue import retry_now
 
+    faulthandler.enable()  # A crash inside a library leaves its place in the log.
     # With a receiver here, Celery leaves logging to Django's settings.
     setup_logging.connect(lambda **_: None, weak=False)
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
+    if queue == "mail":
+        # The mail settings may have been mended. If they are the same, the mail is held back again without a try.
+        with suppress(DatabaseError):
+            retry_now(queue)
     app.worker_main(
         [
             "--quiet",

@@ -6,7 +6,7 @@ from studies.models import Job, Letter, Mailing, Reader, Study
 from studies.versions.protocols import protocol_of
 
 from . import recipients, sending
-from .opt_outs import opt_out_link
+from .opt_outs import opt_out_link, unsubscribe_headers
 
 
 def send_letter(job: Job) -> None:
@@ -25,8 +25,7 @@ def send_letter(job: Job) -> None:
     replaces_link = bool(sent_to_address) and all(earlier.link_changed_at for earlier in sent_to_address)
     purpose = _choose_purpose(letter, first_to_address=not sent_to_address, replaces_link=replaces_link)
     text = compose_letter(mailing, purpose, reader.invitation.name, reader.link, opt_out_url, replaces_link)
-    headers = {"List-Unsubscribe": f"<{opt_out_url}>"}
-    sending.deliver(job, reader.invitation.email, text, mailing.reply_to, headers)
+    sending.deliver(job, reader.invitation.email, text, mailing.reply_to, unsubscribe_headers(opt_out_url))
     Letter.objects.filter(pk=letter.pk).update(sent_at=Now())
 
 

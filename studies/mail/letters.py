@@ -85,7 +85,7 @@ def send_reminders(
 
 def send_automatic_reminders() -> None:
     """For the sweep: queue the due reminders of every study that sends them automatically."""
-    if not sending.is_configured():
+    if not sending.can_send():
         return
     if not cache.add("reminded", True, SECONDS_BETWEEN_REMINDER_SWEEPS):
         return

@@ -17,6 +17,14 @@ def opt_out_link(reader_id: int) -> str:
     return f"{settings.PUBLIC_URL}/reminders/{key}/"
 
 
+def unsubscribe_headers(opt_out_url: str) -> dict[str, str]:
+    """The headers behind a mail program's own button. RFC 8058 allows its single click only with HTTPS."""
+    headers = {"List-Unsubscribe": f"<{opt_out_url}>"}
+    if opt_out_url.startswith("https://"):
+        headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    return headers
+
+
 def invitation_by_key(key: str) -> Invitation | None:
     """The invitation that an opt-out link's key belongs to. None if the key is mangled, or its address is gone."""
     reader_id = key.partition(SEPARATOR)[0]

@@ -68,7 +68,7 @@ def create_server_owner(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def forgotten_password(request: HttpRequest) -> HttpResponse:
-    if not sending.is_configured():
+    if not sending.can_send():
         return render(request, "console/accounts/no_mail.html")
     response: HttpResponse = allauth.password_reset(request)
     return response

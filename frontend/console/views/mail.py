@@ -113,6 +113,8 @@ def opt_out_of_reminders(request: HttpRequest, key: str) -> HttpResponse:
     if not invitation:
         return render(request, "reading/reminders.html", {"language": "en", "dead": True}, status=404)
     choice = request.POST.get("reminders")
+    if request.POST.get("List-Unsubscribe") == "One-Click":  # A mail program's own button (RFC 8058).
+        choice = "off"
     if choice in ("on", "off"):
         opt_outs.opt_out(invitation, choice == "off")
     study = invitation.study
