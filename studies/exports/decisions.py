@@ -11,6 +11,7 @@ from studies.definition import export_columns as columns
 from studies.definition.questions import class_of
 from studies.definition.values import value_as_text
 from studies.models import Truth
+from studies.protocol.caching import cached_by_protocol
 from studies.protocol.forms import DECISION
 from studies.protocol.frozen import Protocol
 from studies.protocol.published import Publication, publication_of
@@ -187,7 +188,7 @@ def _reason_to_leave_out(case: CaseAnswers, unfinished_tasks: set[str], truth: T
     return ""
 
 
-@lru_cache(maxsize=1024)
+@cached_by_protocol(maxsize=1024)
 def _decision_cells(protocol: Protocol, task_name: str, asked_at: str, stage: str, values_json: str) -> Cells:
     """The cells of one step's answers, under `stage`. Most steps have the same answers as many others."""
     task = protocol.definition.task(task_name)

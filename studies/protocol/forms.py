@@ -1,7 +1,6 @@
 """The questions of a step, in the form that the reader's page gets."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import cast
 
 from studies.definition.base import UNCERTAIN
@@ -19,6 +18,7 @@ from studies.definition.study import Definition
 from studies.definition.tasks import STAGES, Task
 
 from . import screens
+from .caching import cached_by_protocol
 from .frozen import Protocol
 from .screens import Choice, QuestionOnScreen
 from .steps import Step
@@ -53,7 +53,7 @@ def questions_on_screen(protocol: Protocol, step: Step, advised: bool, explained
     return _questions_on_screen(protocol, step.key, _task_or_questionnaire(step), advised, explained)
 
 
-@lru_cache(maxsize=512)
+@cached_by_protocol(maxsize=512)
 def _questions_on_screen(
     protocol: Protocol, key: str, name: str, advised: bool, explained: bool
 ) -> list[QuestionOnScreen]:

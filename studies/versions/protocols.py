@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from studies.models import Medium, Study, Version
+from studies.protocol.caching import cached_by_protocol
 from studies.protocol.frozen import Protocol
 
 
@@ -28,7 +29,7 @@ def protocol_of(study: Study) -> Protocol:
     return frozen_protocol(digest, frozen_at)
 
 
-@lru_cache(maxsize=4096)
+@cached_by_protocol(maxsize=4096)
 def stored_medium(protocol: Protocol, digest: str) -> Medium:
     """`protocol` is only part of the cache's key."""
     return Medium.objects.get(digest=digest)
