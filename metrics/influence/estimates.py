@@ -185,4 +185,7 @@ class Estimates:
         else:
             jackknife = student_interval(figure)
         resampled = None if self.resampled is None else self.resampled[row]
-        return choose_interval(metric.interval, self.sample.scheme, figure, jackknife, resampled)
+        wanted = metric.interval
+        if wanted == "bca" and self.sample.has_few_cases:
+            wanted = "wider"  # Resamples of two or three cases never reach beyond those cases' own values.
+        return choose_interval(wanted, self.sample.scheme, figure, jackknife, resampled)

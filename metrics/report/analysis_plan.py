@@ -44,6 +44,8 @@ def what_is_exploratory(options: Options) -> str:
         return "This is a sensitivity analysis, so every result here counts as exploratory."
     if options.stated:
         return "Only what stands under “The stated plan” was fixed before launch. Everything else is exploratory."
+    if options.protocol_digest:
+        return "The study named no primary endpoint before launch, so every result here counts as exploratory."
     return "These data came with no frozen analysis plan, so every result here counts as exploratory."
 
 

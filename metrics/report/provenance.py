@@ -83,7 +83,7 @@ def _task_facts(task: DecisionTable, analysis: AnalysedTable) -> dict[str, Cell]
         top = f"{task.confidence_levels:g}" if task.confidence_levels else None
         facts["Top of the confidence scale, taken from the highest given"] = top
     protocol_versions = sorted(set(task.labels("version")) - {""})
-    facts["Protocol versions"] = ", ".join(protocol_versions) or None
+    facts["Protocol versions, at each case’s last decision"] = ", ".join(protocol_versions) or None
     return facts
 
 

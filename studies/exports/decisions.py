@@ -64,6 +64,8 @@ class DecisionTable:
         self.header = [column.name for column in self.columns]
         # The rows made so far: by the reason for leaving them out, or by "", and then by reader and task.
         self.counts: dict[str, dict[tuple[str, str], int]] = {}
+        # The versions of the protocol under which the analysed decisions so far were taken.
+        self.versions_read: set[int] = set()
         # Two tables ask for each reader's rows in turn: those kept, and those left out.
         self.rows = lru_cache(maxsize=1)(self._rows)
 
@@ -112,6 +114,9 @@ class DecisionTable:
             left_out = exclusion or _reason_to_leave_out(case, unfinished_tasks, truth)
             positions[task_name] += 1
             counts[left_out, task_name] += 1
+            if not left_out:
+                for answer in case.answers:
+                    self.versions_read.add(answer.version)
             cells = reader_cells | self._case_cells(case)
             cells[columns.TRUTH.name] = truth.labels.get(task_name, {}).get(case.last_step.case, "")
             cells[columns.POSITION.name] = positions[task_name]

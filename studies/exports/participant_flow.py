@@ -72,7 +72,7 @@ def participant_flow(table: DecisionTable) -> ParticipantFlow:
     return ParticipantFlow([invited, consented, allocated], list(arms.values()))
 
 
-def _had_a_plan(reader: Reader) -> bool:
+def had_a_plan(reader: Reader) -> bool:
     """Erasure leaves only the plan's length, which tells that there was one."""
     return reader.steps_total is not None
 
@@ -80,7 +80,7 @@ def _had_a_plan(reader: Reader) -> bool:
 def _why_no_consent(reader: Reader) -> str:
     if reader.state == State.DECLINED:
         return "Declined"
-    if reader.position or _had_a_plan(reader):
+    if reader.position or had_a_plan(reader):
         return ""
     if reader.state == State.WITHDRAWN:
         return "Withdrawn, nothing kept"
@@ -88,7 +88,7 @@ def _why_no_consent(reader: Reader) -> str:
 
 
 def _why_not_allocated(reader: Reader) -> str:
-    if _had_a_plan(reader):
+    if had_a_plan(reader):
         return ""
     return BEFORE_ALLOCATION.get(State(reader.state), "Stopped before allocation")
 

@@ -8,6 +8,7 @@ from studies.plurals import counted
 from studies.progress.completion import arm_progress
 
 from .decisions import UNFINISHED, DecisionTable
+from .participant_flow import had_a_plan
 
 INTERIM_LOOKS = ("interim report", "interim download")
 
@@ -27,8 +28,8 @@ def remarks_on(table: DecisionTable) -> list[str]:
 
 def _reader_counts(table: DecisionTable) -> Iterator[str]:
     readers = table.snapshot.readers
-    started = sum(reader.position > 0 for reader in readers)
-    allocated = sum(reader.place is not None for reader in readers)
+    started = sum(reader.position > 0 or had_a_plan(reader) for reader in readers)
+    allocated = sum(had_a_plan(reader) for reader in readers)
     analysed = len(table.readers())
     yield f"Readers: {len(readers)} invited, {started} started, {allocated} allocated and {analysed} analysed."
 
@@ -94,6 +95,9 @@ def _corrections(table: DecisionTable) -> Iterator[str]:
     for version in corrections.order_by("number"):
         reason = table.published_reason(version.reason)
         yield f"Version {version.number} corrected the protocol on {version.created_at:%Y-%m-%d}: {reason}"
+    if len(table.versions_read) > 1:
+        versions = ", ".join(str(number) for number in sorted(table.versions_read))
+        yield f"The analysed decisions were taken under versions {versions}. steps.csv has each decision's version."
     for truth in snapshot.truths[1:]:
         reason = table.published_reason(truth.reason)
         yield f"The truth or the excluded cases changed on {truth.created_at:%Y-%m-%d}: {reason}"

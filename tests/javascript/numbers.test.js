@@ -43,3 +43,8 @@ test("what the room writes, it reads as the same number", () => {
     assert.equal(possibleNumbers(formatNumber(number), "")[0], number);
   }
 });
+
+test("a unit can be typed without its raised digit, and no other unit is taken", () => {
+  assert.deepEqual(possibleNumbers("12.25 cm2", "cm²"), [12.25]);
+  assert.deepEqual(possibleNumbers("12.25 cm3", "cm²"), []);
+});

@@ -10,6 +10,7 @@ from studies.definition.study import Definition
 from studies.definition.tasks import Task
 from studies.drafts.review import Review
 from studies.editing import changes
+from studies.models import Study
 
 from .frame import note_lines
 
@@ -48,6 +49,8 @@ def _cautions(reviewed: Review) -> Iterator[str]:
     if unchanged and not study.synthetic:
         listed = ", the ".join(unchanged)
         yield f"Still in the example’s words: the {listed}. Check that they are true of your study."
+    if reviewed.study.state == Study.State.DRAFT and not study.analysis.primary:
+        yield "No primary endpoint is chosen, so the report will give no verdict. It cannot be chosen after launch."
     if study.gives_advice:
         yield from _accuracy_cautions(reviewed)
     if _explains_a_view_with_itself(reviewed):

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from metrics.caveats import THESE_CASES, THESE_READERS, TOO_NARROW
-from metrics.sizes import FEW_READERS
+from metrics.sizes import FEW_READERS, FEWEST_CASES
 
 from .ordering import hash_rows, renumber, scramble
 from .rows import Array, Rows, Statistic
@@ -102,6 +102,11 @@ class Sample:
     def cases_are_random(self) -> bool:
         """Under the scheme "decisions", each decision stands as a case."""
         return self.scheme != "readers"
+
+    @property
+    def has_few_cases(self) -> bool:
+        """Whether cases are resampled, and are too few for a bootstrap to show how far they vary."""
+        return self.scheme in ("both", "cases") and len(self.cases) < FEWEST_CASES
 
     def _with_reader_terms(self, sums: Array) -> Array:
         terms = self.statistic.reader_terms(sums.T[: self.statistic.reader_columns])

@@ -74,3 +74,10 @@ def test_a_number_may_begin_with_a_sign_and_end_in_its_unit(enter):
         room.pick(confidence=1)
         room.confirm()
         assert stored(room)["answer"] == number
+
+
+def test_a_number_in_another_unit_is_refused_for_its_unit_and_not_for_its_size(enter):
+    room = numeric(enter, {"unit": "cm", "min": 0, "max": 50})
+    room.page.keyboard.type("12 mm")
+    room.press(["Enter"])
+    expect(room.question("answer")).to_contain_text("Enter the number in cm.")

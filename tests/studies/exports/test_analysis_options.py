@@ -5,7 +5,8 @@ from studies.exports.decisions import DecisionTable
 from studies.exports.participant_flow import participant_flow
 from studies.exports.snapshot import take_snapshot
 from studies.lifecycle.states import close_study
-from tests.making import case_rows, launch_plain, launch_study, new_reader
+from studies.readers.erasure import erase_reader
+from tests.making import case_rows, launch_plain, launch_study, load_plain, new_reader
 
 pytestmark = pytest.mark.django_db
 
@@ -84,3 +85,32 @@ def test_the_remarks_and_the_flow_account_for_readers_who_stopped():
         "The study closed with 1 of 3 planned readers finished.",
     ]
     assert lost == [("Invited", "Withdrawn, nothing kept", 1), ("Arm all", "Did not finish", 1)]
+
+
+def remarks_and_flow(study):
+    with take_snapshot(study) as snapshot:
+        table = DecisionTable(snapshot)
+        for record in snapshot.records():
+            table.rows(record)
+        return options_for(table, None, interim=True).remarks, list(participant_flow(table).rows())
+
+
+def test_an_erased_reader_who_had_a_place_counts_as_allocated_in_the_remarks_as_in_the_flow():
+    study = launch_plain()
+    finishes, is_erased = new_reader(study), new_reader(study)
+    finishes.until()
+    is_erased.until("final")
+    erase_reader(is_erased.reader, None, "They asked for it.")
+    remarks, flow = remarks_and_flow(study)
+    assert remarks[0] == "Readers: 2 invited, 2 started, 2 allocated and 1 analysed."
+    assert ("Allocated", "", 2) in flow
+
+
+def test_the_remarks_name_a_version_under_which_only_an_initial_decision_was_taken():
+    study = launch_plain()
+    visitor = new_reader(study)
+    visitor.until("final")
+    load_plain(task={"question": "Is it fractured?"}, reason="Plainer wording.")
+    visitor.until()
+    remarks, _ = remarks_and_flow(study)
+    assert "The analysed decisions were taken under versions 1, 2. steps.csv has each decision's version." in remarks

@@ -46,12 +46,20 @@ function currencySymbol(word) {
 }
 
 /**
+ * Keyboards lack "²", so "cm2" is "cm²".
+ * @param {string} unit
+ */
+function asTyped(unit) {
+  return unit.normalize("NFKC").toLowerCase();
+}
+
+/**
  * Whether a word beside a number only repeats the question's unit. "12 mm" is no answer in centimetres.
  * @param {string} word
  * @param {string} unit
  */
 function repeatsUnit(word, unit) {
-  if (!word || word.toLowerCase() === unit.toLowerCase()) return true;
+  if (!word || asTyped(word) === asTyped(unit)) return true;
   const typedCurrency = currencySymbol(word);
   if (!typedCurrency) return false;
   const unitWords = unit.split(/[\s/]/);

@@ -94,7 +94,15 @@ export class NumberBox {
     const number = this.value();
     if (number === undefined || this.#isInRange(number)) return "";
     if (this.pendingFocus()) return t("Please choose which number you mean.");
+    if (this.#hasOtherUnit()) return t("Enter the number in {unit}.", { unit: this.#question.unit });
     return rangeText(this.#question);
+  }
+
+  /** Whether the text is a number, followed by a word that is not the question's unit. */
+  #hasOtherUnit() {
+    if (!this.#question.unit || this.#meanings().length > 0) return false;
+    const withoutWord = this.textBox.value.replace(/\p{L}.*/u, "");
+    return possibleNumbers(withoutWord, "").length > 0;
   }
 
   /** The choice between two meanings, until it is made. */
