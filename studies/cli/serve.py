@@ -1,5 +1,6 @@
 import os
 import signal
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -42,8 +43,9 @@ def serve_until_stopped(host: str, port: int, show_links: Callable[[Callable[[],
         show_links(wait_for_server)
         click.echo(f"\nData and logs are in {folders.home()}. Press Ctrl-C to stop.")
         connections.close_all()
+        # Not signal.pause(): it sleeps on if the signal came just before it, or went to another thread.
         while True:
-            signal.pause()
+            time.sleep(0.1)
 
 
 def _show_links(wait_for_server: Callable[[], str]) -> None:
