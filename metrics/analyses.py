@@ -2,6 +2,7 @@
 
 import html
 import logging
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 from metrics.analysed import AnalysedTable
 from metrics.endpoints import endpoints
 from metrics.options import Options
-from metrics.registry import NEEDS, load_analysis
+from metrics.registry import KEEP_CONDITIONS_APART, NEEDS, NEEDS_OF_CONDITIONS, load_analysis
 from metrics.results import Findings
 from metrics.table import DecisionTable, TableError, read
 from metrics.table.columns import unknown_name_error, with_checked_grouping
+from metrics.table.conditions import has_repeated_reads
 from metrics.table.errors import short_list
 from metrics.table.reading import Source
 from metrics.table.writing import write_csv
@@ -110,9 +112,14 @@ def analyze(
     # Reading may have respelt the options to match the table's columns.
     options = decisions.options
     wanted = options.analyses or list(NEEDS)
-    findings, failures = _run_analyses(wanted, decisions, options)
+    declined = _would_pool_conditions(wanted, decisions)
+    findings, failures = _run_analyses([name for name in wanted if name not in declined], decisions, options)
     if not findings and not failures:
-        raise _nothing_applies_error(wanted, decisions)
+        raise _nothing_applies_error(wanted, decisions, declined)
+    if options.analyses:
+        failures |= {name: _why_declined([name], decisions) for name in declined}
+    elif declined:
+        decisions = replace(decisions, warnings=(*decisions.warnings, _why_declined(declined, decisions)))
     _refuse_misspelt_primary(options, findings)
 
     # An analysis that was asked for by name must say why it did not run.
@@ -129,6 +136,21 @@ def _read_decisions(source: Source, options: Options, cases: Source | None) -> D
     for _, task in table.tasks():
         refuse_stray_rows(task)
     return table
+
+
+def _would_pool_conditions(names: list[str], table: DecisionTable) -> list[str]:
+    """The analyses that the columns allow, but that would take the rows of several conditions for one study."""
+    if len(table.conditions) < 2:
+        return []
+    pooling = [name for name in dict.fromkeys(names) if name not in KEEP_CONDITIONS_APART]
+    return [name for name in pooling if load_analysis(name).applies(table, table.options)]
+
+
+def _why_declined(names: list[str], table: DecisionTable) -> str:
+    reason = f"Not run, since it would pool the conditions {short_list(table.conditions)}: {short_list(names)}."
+    if has_repeated_reads(table.frame):
+        return f"{reason} To get it for one condition, analyse the rows of that condition alone."
+    return f"{reason} To get it for each condition and for all together, group by “condition”."
 
 
 def _run_analyses(
@@ -154,9 +176,13 @@ def _describe_needs(name: str) -> str:
     return f"The {name} analysis needs {NEEDS[name]}."
 
 
-def _nothing_applies_error(names: list[str], table: DecisionTable) -> TableError:
+def _nothing_applies_error(names: list[str], table: DecisionTable, declined: list[str]) -> TableError:
+    if declined:
+        return TableError(_why_declined(declined, table))
     columns = [column for column in table.frame.columns if table.has(column)]
     lines = [f"Nothing can be computed from the columns {short_list(columns, 30)}."]
+    if table.conditions and "mrmc" in names:
+        return TableError(f"{lines[0]} Comparing conditions needs {NEEDS_OF_CONDITIONS}.")
     lines += [_describe_needs(name) for name in dict.fromkeys(names)]
     if table.options.protocol_digest:
         # A study wrote this table, so its layout is not at fault.

@@ -14,10 +14,18 @@ from metrics.caveats import Caveat
 from metrics.endpoints import Endpoint
 from metrics.results import Contrast
 from metrics.scoring import UNCERTAIN
-from metrics.statistics import Mask
-from metrics.statistics.decisions import positivity_scores, rows_read_with_ai
+from metrics.statistics import Floats, Mask
+from metrics.statistics.decisions import positivity_scores, rows_read_with_ai, scores_of_reads
 from metrics.table import DecisionTable
-from metrics.ways import EMPTY_LEVEL, advice_shown, arms_of, in_arms_with, ways_of_reading, whole_seconds
+from metrics.ways import (
+    EMPTY_LEVEL,
+    advice_shown,
+    arms_of,
+    in_arms_with,
+    seconds_in_condition,
+    ways_of_reading,
+    whole_seconds,
+)
 
 Columns = dict[str, NDArray[Any]]
 NEEDED_BY_OUTCOME = {
@@ -36,14 +44,15 @@ def blanks_caveat(task: DecisionTable, endpoint: Endpoint) -> Caveat | None:
     if not blank.any():
         return None
 
-    arms = arms_of(task)
+    arms = task.labels("condition") if task.conditions else arms_of(task)
+    noun = "condition" if task.conditions else "arm"
     if arms is None:
         shares = [_describe_share(blank[expected])]
     else:
         shares = []
         for arm in sorted(set(arms[expected]) - {""}):
             in_arm = expected & (arms == arm)
-            shares.append(f"{_describe_share(blank[in_arm])} in the arm {arm}")
+            shares.append(f"{_describe_share(blank[in_arm])} in the {noun} {arm}")
     return Caveat("blanks", f"{NEEDED_BY_OUTCOME[endpoint.outcome]} is blank in {' and '.join(shares)}")
 
 
@@ -64,7 +73,9 @@ def fill_blanks(
     # A difference rises when its first side goes up and its second side goes down.
     upwards = first_side == higher
 
-    if endpoint.outcome == "score":
+    if endpoint.by_condition:
+        columns = _fill_final_decisions(task, endpoint, upwards)
+    elif endpoint.outcome == "score":
         columns = _fill_scores(task, endpoint, upwards)
     elif endpoint.outcome == "seconds":
         columns = _fill_seconds(task, endpoint, upwards)
@@ -88,6 +99,8 @@ def _first_side(task: DecisionTable, contrast: Contrast | None) -> Mask:
 
 def _values_given(task: DecisionTable, endpoint: Endpoint) -> list[Mask]:
     """For each value that the endpoint needs of a decision, the rows that have it."""
+    if endpoint.by_condition:
+        return [_final_decision_given(task, endpoint)]
     if endpoint.outcome == "seconds":
         return [task.given("final"), ~np.isnan(whole_seconds(task))]
     if endpoint.outcome == "score" and (ratings := positivity_scores(task)):
@@ -100,6 +113,12 @@ def _values_given(task: DecisionTable, endpoint: Endpoint) -> list[Mask]:
 
 def _expected_rows(task: DecisionTable, endpoint: Endpoint) -> Mask:
     """The decisions that the endpoint is about, whether they are blank or not."""
+    if endpoint.by_condition:
+        # A condition in which no one gave this value was not asked for it.
+        was_asked = in_arms_with(task, _final_decision_given(task, endpoint))
+        if endpoint.outcome == "seconds":
+            return was_asked
+        return np.asarray(was_asked & task.known_truth())
     if endpoint.between_arms:
         return task.known_truth()
     has_initial, has_final = _values_given(task, endpoint)
@@ -117,7 +136,7 @@ def _fill_answers(task: DecisionTable, endpoint: Endpoint, upwards: Mask) -> Col
     expected = _expected_rows(task, endpoint)
     target = "advice" if endpoint.outcome == "agreement" else "truth"
     hits_by_read = {"initial": ~upwards, "final": upwards}
-    if endpoint.between_arms:
+    if endpoint.is_of_final_decisions:
         del hits_by_read["initial"]
 
     columns = {}
@@ -135,23 +154,17 @@ def _fill_scores(task: DecisionTable, endpoint: Endpoint, upwards: Mask) -> Colu
     ratings = positivity_scores(task)
     assert ratings
     initial, final, _ = ratings
-    expected = _expected_rows(task, endpoint)
+    filled = _with_extreme_scores(task, endpoint, np.array([initial, final]), right=np.array([~upwards, upwards]))
+    return {"initial_score": filled[0], "final_score": filled[1]}
+
+
+def _with_extreme_scores(task: DecisionTable, endpoint: Endpoint, scores: Floats, right: Mask) -> Floats:
     positive = task.classes("truth") == task.positive
-    lowest = np.nanmin([initial, final]) - 1
-    highest = np.nanmax([initial, final]) + 1
-
-    def fill(score: NDArray[Any], right: Mask) -> NDArray[Any]:
-        filling = np.where(right == positive, highest, lowest)
-        return np.where(expected & np.isnan(score), filling, score)
-
-    return {"initial_score": fill(initial, right=~upwards), "final_score": fill(final, right=upwards)}
+    filling = np.where(right == positive, np.nanmax(scores) + 1, np.nanmin(scores) - 1)
+    return np.where(_expected_rows(task, endpoint) & np.isnan(scores), filling, scores)
 
 
 def _fill_seconds(task: DecisionTable, endpoint: Endpoint, upwards: Mask) -> Columns:
-    """Time has no bound, so each blank becomes the longest or the shortest time that anyone took on that case."""
-    seconds = pd.Series(whole_seconds(task))
-    by_case = seconds.groupby(task.labels("case"))
-    filling = by_case.transform("max").where(upwards, by_case.transform("min"))
     arm_decides_twice = in_arms_with(task, advice_shown(task) & task.given("initial"))
     lacks_initial = arm_decides_twice & ~task.given("initial")
 
@@ -160,5 +173,42 @@ def _fill_seconds(task: DecisionTable, endpoint: Endpoint, upwards: Mask) -> Col
     columns["initial_seconds"] = np.zeros(len(task))
     columns["intermediate_seconds"] = np.zeros(len(task))
     columns["initial"] = np.where(lacks_initial, UNCERTAIN, task.labels("initial"))
-    columns["final_seconds"] = seconds.fillna(filling).to_numpy()
+    columns["final_seconds"] = _with_extreme_times(task, whole_seconds(task), upwards)
     return columns
+
+
+def _with_extreme_times(task: DecisionTable, times: Floats, upwards: Mask) -> Floats:
+    """Time has no bound, so each blank becomes the longest or the shortest time that anyone took on that case."""
+    seconds = pd.Series(times)
+    by_case = seconds.groupby(task.labels("case"))
+    filling = by_case.transform("max").where(upwards, by_case.transform("min"))
+    return np.asarray(seconds.fillna(filling), dtype=float)
+
+
+def _final_scores(task: DecisionTable) -> Floats:
+    found = scores_of_reads(task, ["final"])
+    if found is None:
+        return np.full(len(task), np.nan)
+    (scores,), _ = found
+    return scores
+
+
+def _final_decision_given(task: DecisionTable, endpoint: Endpoint) -> Mask:
+    if endpoint.outcome == "seconds":
+        return np.asarray(~np.isnan(seconds_in_condition(task)))
+    if endpoint.outcome == "score" or not task.has("final"):
+        return np.asarray(~np.isnan(_final_scores(task)))
+    return task.given("final")
+
+
+def _fill_final_decisions(task: DecisionTable, endpoint: Endpoint, upwards: Mask) -> Columns:
+    """For an endpoint of conditions, which takes one value from each row."""
+    if endpoint.outcome == "seconds":
+        return {"seconds": _with_extreme_times(task, seconds_in_condition(task), upwards)}
+    if endpoint.outcome == "score":
+        return {"final_score": _with_extreme_scores(task, endpoint, _final_scores(task), right=upwards)}
+    if not task.has("final"):
+        # The cut makes answers of the ratings.
+        answers = pd.Series(task.labels("final_score"), task.frame.index, object)
+        task = replace(task, frame=task.frame.assign(final=answers))
+    return _fill_answers(task, endpoint, upwards)

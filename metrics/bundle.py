@@ -21,6 +21,7 @@ from metrics.analyses import Analysis, analyze
 from metrics.options import Options
 from metrics.recomputing import compare_results, results_as_named_earlier, same_text
 from metrics.table import TableError, limits
+from metrics.table.conditions import without_condition_roles
 from metrics.table.errors import short_list
 from metrics.table.files import read_grid
 from metrics.table.workbooks import read_sheets
@@ -138,6 +139,8 @@ def _examine_archive(archive: zipfile.ZipFile, scratch: Path) -> Examination:
     if manifest.protocol_digest != digest or options.protocol_digest not in ("", digest):
         differences.append(f"{PROTOCOL} does not have the digest that the bundle states.")
 
+    # Earlier releases took these columns for attributes. Options that were saved since name each one that is a role.
+    options = without_condition_roles(options, keep_named=True)
     fresh = analyze(_unpack(archive, "decisions.csv", scratch), options=options)
     published = read_grid(_unpack(archive, "results.csv", scratch), expect=COLUMNS)
     earlier_methods = manifest.revision < corrections.REVISION

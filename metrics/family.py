@@ -103,7 +103,8 @@ def _matches(result: Result, endpoint: Endpoint, named: Mapping[str, str]) -> bo
     if any(levels.get(column) != level for column, level in wanted.items()):
         return False
     if result.contrast and not _is_named(result.contrast, named):
-        return endpoint.between_arms and result.contrast.attribute in COMPARED
+        compared = ("condition",) if endpoint.by_condition else COMPARED
+        return endpoint.between_arms and result.contrast.attribute in compared
     return True
 
 

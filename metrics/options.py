@@ -144,6 +144,11 @@ class Options(Scoring):
                 levels[column.strip()] = level.strip()
         return levels
 
+    @property
+    def compares_conditions(self) -> bool:
+        """Whether a column holds the conditions. Reading a table that has such a column notes it in `columns`."""
+        return bool(self.columns.get("condition"))
+
     def overridden(self, fields: dict[str, Any]) -> "Options":
         """A copy with these fields. A stated plan that they change is no longer that plan, and gets no verdict."""
         before = self.model_dump()

@@ -16,6 +16,9 @@ NEEDS = {
     "trust": "tpa_1 to tpa_12, or the items of a scale in the options",
     "mrmc": "case, truth, the positive class, and initial_score and final_score or two answers",
 }
+# The other analyses are not run on a table with several conditions.
+KEEP_CONDITIONS_APART = ("mrmc",)
+NEEDS_OF_CONDITIONS = "case, and either truth with final, or truth with final_score and the positive class, or seconds"
 
 
 class AnalysisPackage(Protocol):

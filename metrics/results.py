@@ -61,6 +61,8 @@ class Result:
     caveats: tuple[Caveat, ...] = ()
     why_undefined: str = ""
     """Why the data give no figure at all, worded to follow "because". `Result.undefined` sets it, and the note."""
+    is_ratio: bool = False
+    """Its contrast is the first side over the second, so turning it round inverts it."""
 
     @classmethod
     def undefined(cls, metric: str, reason: str | Exception, **fields: Any) -> Self:
@@ -112,11 +114,12 @@ class Result:
         assert self.contrast
         contrast = self.contrast.turned()
         group = {column: contrast.group.get(column, level) for column, level in self.group.items()}
+        opposite = _inverted if self.is_ratio else _negated
         return replace(
             self,
-            estimate=_negated(self.estimate),
-            low=_negated(self.high),
-            high=_negated(self.low),
+            estimate=opposite(self.estimate),
+            low=opposite(self.high),
+            high=opposite(self.low),
             group=group,
             contrast=contrast,
         )
@@ -124,6 +127,12 @@ class Result:
 
 def _negated(value: float | None) -> float | None:
     return None if value is None else -value
+
+
+def _inverted(value: float | None) -> float | None:
+    if value is None:
+        return None
+    return 1 / value if value else math.inf
 
 
 @dataclass(frozen=True)

@@ -91,8 +91,8 @@ def _signs_of_reading(table: DecisionTable) -> dict[str, Mask]:
 
 
 def in_arms_with(table: DecisionTable, rows: Mask) -> Mask:
-    """All rows of each arm that has one of these rows or, without arms, of each such reader."""
-    arms = arms_of(table)
+    """All rows of each condition that has one of these rows, or else of each such arm, or else of each such reader."""
+    arms = table.labels("condition") if table.conditions else arms_of(table)
     owner = codes(table.labels("reader") if arms is None else arms)
     return np.isin(owner, owner[rows])
 
@@ -101,7 +101,8 @@ def refuse_stray_rows(task: DecisionTable) -> None:
     """Raise `TableError` where a slip in a cell or two would decide how a whole arm read."""
     arms = arms_of(task)
     # A study's own table is `exact`, and has no slips.
-    if arms is None or task.options.exact:
+    # Where there are conditions, they say how a case was read, and an arm does not.
+    if arms is None or task.options.exact or task.conditions:
         return
     for column, sign in _signs_of_reading(task).items():
         for arm in sorted(set(arms[sign]) - {""}):
@@ -157,3 +158,13 @@ def whole_seconds(table: DecisionTable) -> Floats:
     expects_initial = (ways_of_reading(table) == HUMAN_FIRST) & advice_shown(table)
     lost_initial = expects_initial & ~table.given("initial") & (before_advice == 0)
     return np.where(lost_initial, np.nan, before_advice + after_advice)
+
+
+def seconds_in_condition(table: DecisionTable) -> Floats:
+    """The column `seconds` or, where that is empty, the sum of the steps' times. NaN where a case was not timed."""
+    of_steps = np.full(len(table), np.nan)
+    if table.has("final_seconds"):
+        of_steps = np.where(table.given("final_seconds"), whole_seconds(table), np.nan)
+    if not table.has_numbers("seconds"):
+        return of_steps
+    return np.where(table.given("seconds"), table.numbers("seconds"), of_steps)

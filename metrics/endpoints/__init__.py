@@ -43,6 +43,8 @@ class Endpoint:
     """Without it the endpoint only describes, and cannot be superior or non-inferior."""
     between_arms: bool = False
     """Its results are contrasts, of arms unless the plan names others."""
+    by_condition: bool = False
+    """It comes from the final decisions in each condition of a table."""
     robust: bool = False
     """It comes from a paper's model, so a conclusion also needs the result whose name ends in `ROBUST`."""
     one_sided: bool = False
@@ -56,6 +58,11 @@ class Endpoint:
     def good_side(self) -> int:
         """1 where higher is better, and −1 where lower is."""
         return -1 if self.better == "lower" else 1
+
+    @property
+    def is_of_final_decisions(self) -> bool:
+        """Whether it needs no initial decision."""
+        return self.between_arms or self.by_condition
 
     @property
     def is_fraction(self) -> bool:
@@ -91,8 +98,18 @@ def endpoints() -> dict[str, Endpoint]:
     return by_metric
 
 
-def endpoint_of(metric: str) -> Endpoint:
-    """The declared endpoint. A plan may name any other result of an analysis, which is then only described."""
+def endpoint_of(metric: str, *, compares_conditions: bool = False) -> Endpoint:
+    """The declared endpoint. A plan may name any other result of an analysis, which is then only described.
+
+    Where a table's conditions are compared, a name such as `auc_difference` means the difference between two of them.
+    """
+    of_tables = import_module("metrics.endpoints.conditions")
+    table_endpoints: tuple[Endpoint, ...] = of_tables.OVER_STANDALONE
+    if compares_conditions:
+        table_endpoints += of_tables.BETWEEN_CONDITIONS
+    for endpoint in table_endpoints:
+        if endpoint.metric == metric:
+            return endpoint
     if metric in endpoints():
         return endpoints()[metric]
     return Endpoint(metric, name=metric.replace("_", " "), unit="score", needs=())

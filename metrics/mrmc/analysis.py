@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 
 from metrics.mrmc.comparison import Comparison, compare
-from metrics.mrmc.measures import READS, Measure, measures_in
+from metrics.mrmc.measures import measures_in
 from metrics.options import Options
 from metrics.results import Findings, Result
 from metrics.statistics import Codes, Floats, Mask, codes, place_in_group
 from metrics.statistics.decisions import Group, grouped_rows, positivity_scores, rows_read_with_ai
 from metrics.table import DecisionTable
-
-__all__ = ["READS", "Details", "Measure", "analyse", "compare", "margins_by_measure"]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from metrics.caveats import ONE_READER, Caveat
 from metrics.endpoints import ROBUST
 from metrics.mrmc.measures import Measure
-from metrics.mrmc.obuchowski import Components, Design, Figures, area_figures, proportion_figures, variance_components
+from metrics.mrmc.obuchowski import Components, Design, Figures, area_figures, mean_figures, variance_components
 from metrics.mrmc.robust import Evidence, weigh_evidence
 from metrics.results import Result
 from metrics.statistics import Codes, Floats, Mask, codes, sum_by_group
@@ -33,7 +33,7 @@ def compare(
 ) -> tuple[list[Result], Comparison | None]:
     """Compare the two decisions on these rows. `reader` and `unit` are for all rows, and `names` are the readers'."""
     lacks_a_decision = np.isnan(measure.values[:, rows]).any(axis=0)
-    rows, readers_left_out = _keep_readers_with_enough_cases(measure, rows[~lacks_a_decision], reader, unit)
+    rows, readers_left_out = keep_readers_with_enough_cases(measure, rows[~lacks_a_decision], reader, unit)
     if not len(rows):
         parts = ("initial", "final", "difference", "difference" + ROBUST)
         return [Result.undefined(f"{measure.name}_{part}", measure.why_undefined, n=0) for part in parts], None
@@ -41,11 +41,11 @@ def compare(
     design = Design(codes(reader[rows]), codes(unit[rows]))
     classes = [in_class[rows] for in_class in measure.classes]
     initial_values, final_values = measure.values[:, rows]
-    before = _reader_figures(measure, design, initial_values, classes)
-    after = _reader_figures(measure, design, final_values, classes)
+    before = reader_figures(measure, design, initial_values, classes)
+    after = reader_figures(measure, design, final_values, classes)
     change = variance_components(design, after - before)
     cases_by_reader = sum_by_group(design.reader, np.logical_or.reduce(classes)).astype(int)
-    caveats = _caveats_on_readers(design.readers, readers_left_out)
+    caveats = caveats_on_readers(design.readers, readers_left_out)
 
     def result_for(part: str, components: Components, bounds: Bounds) -> Result:
         method = f"{METHOD}, {components.df:.1f} df"
@@ -59,7 +59,7 @@ def compare(
     difference = result_for("difference", change, (-1, 1))
     advice = None if measure.advice is None else measure.advice[rows]
     evidence = weigh_evidence(design, before, after, change, classes, advice)
-    robust = _robust_difference(difference, evidence)
+    robust = robust_difference(difference, evidence)
 
     # A test of an area or a rate against 0 would mean nothing.
     results = [replace(initial, p_value=None), replace(final, p_value=None), difference, robust]
@@ -72,7 +72,7 @@ def compare(
     return results, Comparison(by_reader, change, rows)
 
 
-def _keep_readers_with_enough_cases(measure: Measure, rows: Codes, reader: Codes, unit: Codes) -> tuple[Codes, int]:
+def keep_readers_with_enough_cases(measure: Measure, rows: Codes, reader: Codes, unit: Codes) -> tuple[Codes, int]:
     """The rows of readers whose figure survives the loss of any one case, and how many other readers there are."""
     if not len(rows):
         return rows, 0
@@ -84,13 +84,13 @@ def _keep_readers_with_enough_cases(measure: Measure, rows: Codes, reader: Codes
     return rows[has_enough[design.reader]], int((~has_enough).sum())
 
 
-def _reader_figures(measure: Measure, design: Design, values: Floats, classes: list[Mask]) -> Figures:
+def reader_figures(measure: Measure, design: Design, values: Floats, classes: list[Mask]) -> Figures:
     if measure.name == "auc":
         return area_figures(design, values, positive=classes[0])
-    return proportion_figures(design, right=values > 0, counted=classes[0])
+    return mean_figures(design, values, counted=classes[0])
 
 
-def _caveats_on_readers(readers: int, left_out: int) -> list[Caveat]:
+def caveats_on_readers(readers: int, left_out: int) -> list[Caveat]:
     caveats = []
     if readers == 1:
         caveats.append(ONE_READER)
@@ -99,14 +99,14 @@ def _caveats_on_readers(readers: int, left_out: int) -> list[Caveat]:
     return caveats
 
 
-def _robust_difference(difference: Result, evidence: Evidence) -> Result:
+def robust_difference(difference: Result, evidence: Evidence, bounds: Bounds = (-1, 1)) -> Result:
     """The difference again, with the interval that a conclusion needs."""
     result = replace(difference, metric=difference.metric + ROBUST)
     if difference.low is None:
         return result
     low, high, p_value = evidence.limits()
     method = f"{METHOD}, skew-corrected, {evidence.df:.1f} df"
-    return clip_interval(replace(result, low=low, high=high, p_value=p_value, method=method), (-1, 1))
+    return clip_interval(replace(result, low=low, high=high, p_value=p_value, method=method), bounds)
 
 
 def _non_inferiority(name: str, robust: Result, evidence: Evidence, margin: float) -> Result:

@@ -1,5 +1,6 @@
 """What a table lets readers be compared on: ROC area, sensitivity, specificity and accuracy."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ READS = ("initial", "final")
 class Measure:
     name: str
     values: Floats
-    """Scores, or 1 for right and 0 for wrong: the initial decisions above the final ones. NaN where one is missing."""
+    """Scores, times, or 1 for right and 0 for wrong. It has a row for each read, and NaN where one is missing."""
     classes: list[Mask]
     """The rows that count. Every reader needs two cases of each class."""
     why_undefined: str
@@ -26,7 +27,7 @@ class Measure:
 
 @dataclass(frozen=True)
 class Calls:
-    """Each mask has a row for the initial and the final decision and, where the table has advice, a third for that."""
+    """Each mask has a row for each read and, where the table has advice, a last one for that."""
 
     given: Mask
     """This one has no row for the advice."""
@@ -35,22 +36,25 @@ class Calls:
     called_negative: Mask
 
 
-def measures_in(table: DecisionTable, positive: Mask, score: Floats | None) -> list[Measure]:
+def measures_in(
+    table: DecisionTable, positive: Mask, score: Floats | None, reads: Sequence[str] = READS
+) -> list[Measure]:
+    """`score` has a row for each of the `reads`, of which the final one comes last."""
     whose = " of different patients" if table.has("patient") else ""
     measures = []
     if score is not None:
         why_undefined = f"no reader has two scored cases{whose} of each class"
         measures.append(Measure("auc", score, [positive, ~positive], why_undefined))
 
-    calls = _calls_in(table, positive, score)
+    calls = _calls_in(table, positive, score, reads)
     if calls is None:
         return measures
 
     def proportion(name: str, hits: Mask, counted: Mask, cases: str) -> Measure:
-        values = np.where(calls.given, hits[:2], np.nan)
+        values = np.where(calls.given, hits[: len(reads)], np.nan)
         if_following = None
-        if len(hits) > 2:
-            _, final_hits, advice_hits = hits
+        if len(hits) > len(reads):
+            final_hits, advice_hits = hits[-2:]
             if_following = np.where(table.recommended(), advice_hits, final_hits)
         return Measure(name, values, [counted], f"no reader has two {cases}{whose}", if_following)
 
@@ -61,10 +65,10 @@ def measures_in(table: DecisionTable, positive: Mask, score: Floats | None) -> l
     return measures
 
 
-def _calls_in(table: DecisionTable, positive: Mask, score: Floats | None) -> Calls | None:
+def _calls_in(table: DecisionTable, positive: Mask, score: Floats | None, reads: Sequence[str]) -> Calls | None:
     """From the answers or, without those, from the scores and a cut."""
-    if table.has(*READS) and table.scorable:
-        return _calls_from_answers(table)
+    if table.has(*reads) and table.scorable:
+        return _calls_from_answers(table, reads)
     if score is None or table.scoring.cut is None:
         return None
     is_high = score >= table.scoring.cut
@@ -77,14 +81,14 @@ def _calls_in(table: DecisionTable, positive: Mask, score: Floats | None) -> Cal
     )
 
 
-def _calls_from_answers(table: DecisionTable) -> Calls:
-    columns = [*READS]
+def _calls_from_answers(table: DecisionTable, reads: Sequence[str]) -> Calls:
+    columns = [*reads]
     if table.has("advice"):
         columns.append("advice")
     called_positive = np.array([table.classes(column) == table.positive for column in columns])
     committed = np.array([table.labels(column) != UNCERTAIN for column in columns])
     return Calls(
-        given=np.array([table.given(read) for read in READS]),
+        given=np.array([table.given(read) for read in reads]),
         right=np.array([table.right(column) for column in columns]),
         called_positive=called_positive,
         # With several classes, any other class than the positive one is a negative call. `uncertain` is not.

@@ -19,10 +19,11 @@ from metrics.statistics import Codes, Floats, Mask, roc, sum_by_group
 class Design:
     """Who read what. A unit is a case, or a patient with all of their cases; a cell is a reader's rows of one unit."""
 
-    def __init__(self, reader: Codes, unit: Codes) -> None:
+    def __init__(self, reader: Codes, unit: Codes, units: int = 0) -> None:
+        """`units` is their number in the whole comparison, where other readers have some that these do not."""
         self.reader = reader
         self.readers = int(reader.max()) + 1
-        self.units = int(unit.max()) + 1
+        self.units = max(int(unit.max()) + 1, units)
         cells, cell_of_row = np.unique(reader * self.units + unit, return_inverse=True)
         self.cell = cell_of_row
         self.cell_reader = cells // self.units
@@ -45,13 +46,16 @@ class Figures:
     def __sub__(self, other: Self) -> "Figures":
         return Figures(self.values - other.values, self.changes - other.changes, self.scores - other.scores)
 
+    def __neg__(self) -> "Figures":
+        return Figures(-self.values, -self.changes, -self.scores)
 
-def proportion_figures(design: Design, right: Mask, counted: Mask) -> Figures:
-    """Each reader's share of right answers among the rows that count."""
-    hits = right & counted
-    values = sum_by_group(design.reader, hits) / sum_by_group(design.reader, counted)
-    without_cell = design.without_each_cell(hits) / design.without_each_cell(counted)
-    return Figures(values, changes=without_cell - values[design.cell_reader], scores=hits.astype(float))
+
+def mean_figures(design: Design, outcome: Floats, counted: Mask) -> Figures:
+    """Each reader's mean over the rows that count: of times, or of 1 for right and 0 for wrong."""
+    scores = np.where(counted, outcome, 0.0)
+    values = sum_by_group(design.reader, scores) / sum_by_group(design.reader, counted)
+    without_cell = design.without_each_cell(scores) / design.without_each_cell(counted)
+    return Figures(values, changes=without_cell - values[design.cell_reader], scores=scores)
 
 
 def area_figures(design: Design, score: Floats, positive: Mask) -> Figures:
@@ -108,7 +112,7 @@ def variance_components(design: Design, figures: Figures) -> Components:
         )
 
     # The variance of the readers' sum is the sum of their variances and of all their covariances.
-    variance_of_sum = sum_by_group(design.cell_unit, changes).var() * (units - 1)
+    variance_of_sum = sum_by_group(design.cell_unit, changes, units).var() * (units - 1)
     covariance = float((variance_of_sum - sum_of_variances) / (readers * (readers - 1)))
     # What rounding leaves of a zero.
     if abs(covariance) <= 1e-12 * sum_of_variances:

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics.mrmc.obuchowski import Components, Design, Figures, hillis_df
+from metrics.mrmc.panels import Panel, sum_of_panels
 from metrics.statistics import Floats, Mask, sum_by_group
 from metrics.statistics.resampling.limits import Limits, skew_corrected_limits, wider_limits
-from metrics.statistics.resampling.spread import effective_df
+from metrics.statistics.resampling.spread import NO_VARIANCE, effective_df
 from metrics.statistics.resampling.unseen import Unseen, unseen_cases, unseen_limits, unseen_readers
 
 
@@ -28,8 +29,11 @@ class Evidence:
 
     def limits(self, null: float = 0) -> Limits:
         """With the two-sided p-value against `null`."""
+        unseen = unseen_limits(self.estimate, self.unseen, null)
+        if self.variance <= NO_VARIANCE:
+            return unseen
         seen = skew_corrected_limits(self.estimate, self.variance, self.df, self.skew, null)
-        return wider_limits(seen, unseen_limits(self.estimate, self.unseen, null))
+        return wider_limits(seen, unseen)
 
 
 def weigh_evidence(
@@ -43,40 +47,42 @@ def weigh_evidence(
     """`classes` are the rows that count, and `advice` those that taking all advice would get right, if known."""
     change = after - before
     unit = design.cell_unit[design.cell]
-    # An area rests on both classes of case, and is as uncertain as the scarcer of them makes it.
-    unit_sizes_by_class = [sum_by_group(unit, rows, design.units) for rows in classes]
-    case_df = min(float(effective_df(sizes)) for sizes in unit_sizes_by_class)
-    fewest_units = min(int(np.count_nonzero(sizes)) for sizes in unit_sizes_by_class)
+    case_df, fewest_units = scarcest_class(design, classes)
 
-    unit_sizes = np.sum(unit_sizes_by_class, axis=0)
+    unit_sizes = np.sum([sum_by_group(unit, rows, design.units) for rows in classes], axis=0)
     counted = unit_sizes > 0
     change_by_unit = sum_by_group(unit, change.scores)[counted] / unit_sizes[counted]
     means = (float(after.values.mean()), float(before.values.mean()))
     unseen = [unseen_cases(fewest_units, difference.estimate, change_by_unit, means)]
+    if design.readers > 1 and advice is not None:
+        unseen.append(unseen_followers(design, after, classes[0], advice))
+    return evidence_of_panels([Panel(design, change, difference)], case_df, unseen)
 
-    reader_influence, unit_influence = _influence_on_difference(design, change)
+
+def scarcest_class(design: Design, classes: Sequence[Mask]) -> tuple[float, int]:
+    """The degrees of freedom and the number of its units. An area is as uncertain as its scarcer class makes it."""
+    unit = design.cell_unit[design.cell]
+    unit_sizes_by_class = [sum_by_group(unit, rows, design.units) for rows in classes]
+    case_df = min(float(effective_df(sizes)) for sizes in unit_sizes_by_class)
+    fewest_units = min(int(np.count_nonzero(sizes)) for sizes in unit_sizes_by_class)
+    return case_df, fewest_units
+
+
+def evidence_of_panels(panels: Sequence[Panel], case_df: float, unseen: list[Unseen]) -> Evidence:
+    """For the sum of the panels' mean figures."""
+    total = sum_of_panels(panels)
+    reader_influence = np.concatenate([panel.reader_influence for panel in panels])
+    unit_influence = np.sum([panel.unit_influence for panel in panels], axis=0)
     skew = _skew(np.concatenate([reader_influence, unit_influence]))
-    if design.readers == 1:
-        return Evidence(difference.estimate, difference.variance, case_df, skew, unseen)
-    if advice is not None:
-        unseen.append(_unseen_followers(design, after, classes[0], advice))
+    if all(panel.design.readers == 1 for panel in panels):
+        return Evidence(total.estimate, total.variance, case_df, skew, unseen)
 
-    from_readers = difference.reader_variance / design.readers
-    from_cases = max(difference.covariance, 0)
-    df = hillis_df(from_readers, design.readers - 1, from_cases, case_df)
+    df = hillis_df(total.from_readers, total.reader_df, total.from_cases, case_df)
     # Readers who happen to agree cannot make the difference surer than the cases alone allow.
-    over_cases_alone = float(unit_influence @ unit_influence) * (1 - 1 / design.units)
-    if over_cases_alone > difference.variance:
-        return Evidence(difference.estimate, over_cases_alone, min(df, case_df), skew, unseen)
-    return Evidence(difference.estimate, difference.variance, df, skew, unseen)
-
-
-def _influence_on_difference(design: Design, change: Figures) -> tuple[Floats, Floats]:
-    """How far each reader, and each unit, moves the mean difference."""
-    of_readers = (change.values - change.values.mean()) / design.readers
-    by_unit = -sum_by_group(design.cell_unit, change.changes)
-    of_units = (by_unit - by_unit.mean()) / design.readers
-    return of_readers, of_units
+    over_cases_alone = float(unit_influence @ unit_influence) * (1 - 1 / len(unit_influence))
+    if over_cases_alone > total.variance:
+        return Evidence(total.estimate, over_cases_alone, min(df, case_df), skew, unseen)
+    return Evidence(total.estimate, total.variance, df, skew, unseen)
 
 
 def _skew(influence: Floats) -> float:
@@ -86,7 +92,7 @@ def _skew(influence: Floats) -> float:
     return float((influence**3).sum() / (influence @ influence))
 
 
-def _unseen_followers(design: Design, after: Figures, counted: Mask, advice: Mask) -> Unseen:
+def unseen_followers(design: Design, after: Figures, counted: Mask, advice: Mask) -> Unseen:
     """What readers who take all advice would change, if the sample has missed them."""
     advice_right = advice & counted
     final_right = after.scores.sum()

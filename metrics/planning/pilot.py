@@ -17,6 +17,7 @@ from metrics.statistics.resampling.rows import Rows, Statistic
 from metrics.statistics.resampling.sample import Sample
 from metrics.statistics.resampling.spread import jackknife_spread
 from metrics.table import DecisionTable, TableError, read
+from metrics.table.conditions import without_condition_roles
 from metrics.table.reading import Source
 from metrics.table.roles import READS
 
@@ -71,7 +72,7 @@ def from_pilot(source: Source, options: Options | None = None, task: str | None 
 
 def _read_task(source: Source, options: Options, name: str | None) -> DecisionTable:
     try:
-        task = _choose_task(read(source, options), name)
+        task = _choose_task(read(source, without_condition_roles(options)), name)
     except TableError as error:
         raise PlanError(str(error)) from error
     if not task.has("case", "initial", "advice", "final") or not task.scorable:

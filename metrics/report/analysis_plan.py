@@ -65,7 +65,7 @@ def _describe_plan(options: Options) -> str:
 def _describe_primary_endpoint(options: Options) -> str:
     if not options.primary:
         return "The plan names no primary endpoint."
-    endpoint = endpoint_of(options.primary)
+    endpoint = endpoint_of(options.primary, compares_conditions=options.compares_conditions)
     text = f"The primary endpoint is the {endpoint.name}"
     if options.primary_parts:
         text += f" ({wording.group_label(options.primary_parts)})"
@@ -136,7 +136,7 @@ def _group_with_contrast(result: Result) -> dict[str, str]:
 def _what_it_rests_on(analysis: AnalysedTable, judgement: Judgement) -> str:
     """A sentence on the data behind an estimate. Empty where that is all of them."""
     result = judgement.evidence
-    if judgement.endpoint.between_arms:
+    if judgement.endpoint.is_of_final_decisions:
         caveats = [caveat.text for caveat in result.caveats if caveat.footnote and not caveat.bars_verdict]
         return wording.as_sentence("; ".join(caveats))
     is_subgroup = bool(set(result.group) - {"task", "step"})

@@ -18,6 +18,8 @@ def study_size(table: DecisionTable) -> str:
         sizes.append(wording.count(_count_distinct(table, "task"), "task"))
     if table.has("case"):
         sizes.append(wording.count(_count_distinct(table, "task", "case"), "case"))
+    if table.conditions:
+        sizes.append(wording.count(len(table.conditions), "condition"))
     if any(table.has(read) or table.has(f"{read}_score") for read in READS):
         sizes.append(wording.count(len(table), "decision"))
     return " · ".join(sizes)

@@ -18,6 +18,7 @@ from metrics.ways import advice_shown, mixes_designs
 Group = dict[str, str]
 # The initial scores, the final scores, and where they come from, in words.
 Scores = tuple[Floats, Floats, str]
+ScoresOfReads = tuple[list[Floats], str]
 
 
 def grouped_rows(table: DecisionTable, options: Options, *more: Sequence[str]) -> list[tuple[Group, Codes]]:
@@ -30,9 +31,11 @@ def grouped_rows(table: DecisionTable, options: Options, *more: Sequence[str]) -
         wanted.append(["design"])
         wanted.append([*options.primary_parts, "design"])
 
+    # These are analysed apart already.
+    kept_apart = ("task", "condition") if table.conditions else ("task",)
     groupings = {}
     for attributes in wanted:
-        columns = [name for name in attributes if name in table.frame and name != "task"]
+        columns = [name for name in attributes if name in table.frame and name not in kept_apart]
         groupings[frozenset(columns)] = columns
 
     groups = []
@@ -50,25 +53,36 @@ def rows_read_with_ai(table: DecisionTable) -> Mask:
 
 
 def positivity_scores(table: DecisionTable) -> Scores | None:
-    """How surely the initial and the final read call each case positive. A score that is unknown is NaN.
+    """`scores_of_reads`, for the initial and the final read."""
+    found = scores_of_reads(table, ("initial", "final"))
+    if found is None:
+        return None
+    (initial, final), source = found
+    return initial, final, source
+
+
+def scores_of_reads(table: DecisionTable, reads: Sequence[str]) -> ScoresOfReads | None:
+    """How surely each of these reads calls each case positive. A score that is unknown is NaN.
 
     Ratings come first, then numeric answers that have a cut, then answers with a confidence. None without any of these.
     """
     if table.positive is None:
         return None
-    if table.has("initial_score", "final_score"):
-        return table.numbers("initial_score"), table.numbers("final_score"), "the readers' ratings"
-    if not table.has("initial", "final"):
+    ratings = [f"{read}_score" for read in reads]
+    if table.has(*ratings):
+        return [table.numbers(column) for column in ratings], "the readers' ratings"
+    if not table.has(*reads):
         return None
     if table.scoring.cut is not None:
         sign = 1 if table.positive == HIGH else -1
-        return sign * table.numbers("initial"), sign * table.numbers("final"), "the readers' answers before the cut"
-    if table.has("initial_confidence", "final_confidence") and table.confidence_levels is not None:
-        return _scores_from_confidence(table, table.confidence_levels)
+        return [sign * table.numbers(read) for read in reads], "the readers' answers before the cut"
+    confidences = [f"{read}_confidence" for read in reads]
+    if table.has(*confidences) and table.confidence_levels is not None:
+        return _scores_from_confidence(table, reads, table.confidence_levels)
     return None
 
 
-def _scores_from_confidence(table: DecisionTable, top_confidence: float) -> Scores:
+def _scores_from_confidence(table: DecisionTable, reads: Sequence[str], top_confidence: float) -> ScoresOfReads:
     """With four levels of confidence, a sure negative scores 1, "uncertain" 5 and a sure positive 9."""
     middle = top_confidence + 1
 
@@ -81,7 +95,7 @@ def _scores_from_confidence(table: DecisionTable, top_confidence: float) -> Scor
     source = f"answer and confidence, from 1 to {2 * middle - 1:g} with “uncertain” at {middle:g}"
     if table.options.confidence_levels is None:
         source += f", taking {top_confidence:g}, the highest confidence given, as the top of its scale"
-    return scores_of("initial"), scores_of("final"), source
+    return [scores_of(read) for read in reads], source
 
 
 def analyse_each_task(
@@ -119,6 +133,8 @@ def _mark_pooled_designs(findings: Findings, task: DecisionTable) -> Findings:
 
     def with_caveat_if_pooled(result: Result) -> Result:
         if result.contrast is not None and result.contrast.attribute == "arm":
+            return result
+        if task.conditions and result.group.get("condition") not in task.conditions:
             return result
         if pools_designs(tuple(result.group.items())):
             return result.with_caveats(POOLED_WAYS)

@@ -1,5 +1,7 @@
 """Empirical ROC curves and their areas. A tie counts one half."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from metrics.statistics import Codes, Floats, Mask, codes, sum_by_group
@@ -45,3 +47,18 @@ def curve(score: Floats, positive: Mask) -> Floats:
         return np.asarray(called / called[-1])
 
     return np.array([share_called_positive(~positive), share_called_positive(positive)])
+
+
+def curves_by_group(score: Floats, positive: Mask, group: Codes) -> list[Floats]:
+    """The curve of each group that occurs, in the order of their codes."""
+    in_group_order = np.argsort(group, kind="stable")
+    ends = np.cumsum(np.bincount(codes(group)))
+    return [curve(score[rows], positive[rows]) for rows in np.split(in_group_order, ends[:-1])]
+
+
+def mean_curve(curves: Sequence[Floats]) -> Floats:
+    """The curves' mean true positive rate at each false positive rate."""
+    false_positive_rates = np.linspace(0, 1, 201)
+    sensitivities = [np.interp(false_positive_rates, *each) for each in curves]
+    # The curve starts at the origin, even where it rises straight from there.
+    return np.array([np.append(0, false_positive_rates), np.append(0, np.mean(sensitivities, axis=0))])

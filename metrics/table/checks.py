@@ -23,8 +23,10 @@ SUMMED_COLUMNS = (*roles.READS, *(column for column in roles.NUMBERS if column !
 
 
 def check_identifiers(raw: RawTable) -> None:
-    """Every row names its reader, task and case, and no two rows name the same."""
+    """Every row names its reader, task, case and condition, and no two rows name the same."""
     identifiers = raw.present("reader", "task", "case")
+    if "condition" in raw.condition_roles:
+        identifiers.append("condition")
     for column in identifiers:
         raw.refuse(raw.frame[column] == "", column, "the cell is empty. Fill it in, or delete the row.")
     if "case" in identifiers:
@@ -43,9 +45,12 @@ def _check_no_repeated_rows(frame: pd.DataFrame, identifiers: list[str]) -> None
         repeats.append(f"{who} is in rows {short_list(rows.index)}")
     if groups.ngroups > MOST_REPEATS_NAMED:
         repeats.append(f"and {groups.ngroups - MOST_REPEATS_NAMED:,} more")
+    listed = "; ".join(repeats)
+    if "condition" in identifiers:
+        raise TableError(f"A reader can have only one row for a case in a condition, but {listed}. Delete the repeats.")
     raise TableError(
-        f"A reader can have only one row for a case, but {'; '.join(repeats)}. "
-        "Delete the repeats, or tell them apart in a column “task”."
+        f"A reader can have only one row for a case, but {listed}. "
+        "Delete the repeats, or tell them apart in a column “task” or “condition”."
     )
 
 
@@ -93,6 +98,8 @@ def _fill_within_cases(raw: RawTable, column: str, case_columns: list[str]) -> N
 def check_ranges(raw: RawTable, options: Options) -> None:
     """No time or confidence is negative, and no confidence lies above the declared scale."""
     top = options.confidence_levels
+    if "seconds" in raw.condition_roles:
+        raw.refuse(raw.frame["seconds"] < 0, "seconds", "a time of {} seconds is negative.")
     for read in roles.READS:
         for column in raw.present(f"{read}_seconds"):
             raw.refuse(raw.frame[column] < 0, column, "a time of {} seconds is negative.")

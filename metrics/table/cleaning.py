@@ -56,6 +56,7 @@ def clean_columns(raw: RawTable, options: Options) -> None:
     """Clean every column as an answer, a number or an attribute."""
     item_columns = scale_item_columns(raw, options)
     float_columns = raw.present(*roles.NUMBERS)
+    float_columns += [role for role in raw.condition_roles if role != "condition"]
     if not options.exact:
         may_hold_numbers = [*float_columns, *item_columns, *raw.present(*roles.ANSWERS, "advice_confidence")]
         rewrite_numbers(raw, may_hold_numbers, options.decimal)

@@ -93,10 +93,13 @@ def _columns_by_key(raw: RawTable) -> dict[str, str]:
 
 def _columns_named_in_options(options: Options, columns_by_key: dict[str, str]) -> dict[str, str]:
     """For each role in `options.columns`, its column."""
+    known_roles = (*roles.ROLES, *roles.CONDITION_ROLES)
     chosen: dict[str, str] = {}
     for role, name in options.columns.items():
-        if name_key(role) not in roles.ROLES and not TRUST_ITEM.fullmatch(name_key(role)):
-            raise unknown_name_error(role, roles.ROLES, "role")
+        if name_key(role) not in known_roles and not TRUST_ITEM.fullmatch(name_key(role)):
+            raise unknown_name_error(role, known_roles, "role")
+        if not name and name_key(role) in roles.CONDITION_ROLES:
+            continue
         if name_key(name) not in columns_by_key:
             raise unknown_name_error(name, columns_by_key.values())
         column = columns_by_key[name_key(name)]

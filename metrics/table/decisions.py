@@ -41,7 +41,7 @@ THREE_PAIRS = (
 
 @dataclass(frozen=True, eq=False)
 class DecisionTable:
-    """One row for each reader, task and case.
+    """One row for each reader, task and case and, where there are `conditions`, for each of those.
 
     In `frame`, confidences, scores, seconds and `position` are floats with NaN where missing. Every other column is
     text with "" where missing, numeric answers included: see `numbers`.
@@ -56,6 +56,8 @@ class DecisionTable:
     """The top of the confidence scale: as declared, or else the highest value seen."""
     task_confidence_levels: Mapping[str, float] = field(default_factory=dict)
     """The same for each task, since tasks may use different scales."""
+    conditions: tuple[str, ...] = ()
+    """In the order of their first appearance. Empty where `condition` is absent, or is an attribute."""
     notes: tuple[str, ...] = ()
     """What reading the table left out or changed."""
     warnings: tuple[str, ...] = ()
@@ -69,6 +71,10 @@ class DecisionTable:
     def has(self, *columns: str) -> bool:
         """Whether each of these columns exists and holds something."""
         return all(self.given(column).any() for column in columns)
+
+    def has_numbers(self, column: str) -> bool:
+        """Whether it holds something, and was read as numbers. An attribute of the same name is text."""
+        return self.has(column) and self.frame[column].dtype.kind == "f"
 
     def given(self, column: str) -> Mask:
         """The rows that have a value in this column."""

@@ -26,7 +26,11 @@ def read_delimited(path: Path, known_names: Collection[str]) -> tuple[Rows, str]
             delimiter = max(DELIMITERS, key=lambda candidate: _score_delimiter(file, candidate, known_names))
             return _read_rows(file, delimiter, path.name), delimiter
     except UnicodeError as error:
-        raise TableError(f"{path.name} is not plain UTF-8 text. Save it as “CSV UTF-8” or as XLSX.") from error
+        raise not_utf8_error(path) from error
+
+
+def not_utf8_error(path: Path) -> TableError:
+    return TableError(f"{path.name} is not plain UTF-8 text. Save it as “CSV UTF-8” or as XLSX.")
 
 
 def _score_delimiter(file: TextIO, delimiter: str, known_names: Collection[str]) -> tuple[int, int]:

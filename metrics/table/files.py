@@ -1,6 +1,6 @@
 """CSV, TSV and workbook files as people save them, read into a grid: a DataFrame of text under the file's header."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,7 @@ from metrics.table.headers import (
     find_repeated_names,
     most_known_names,
 )
+from metrics.table.mrmc_tools import imrmc, rjafroc
 
 # The first bytes of a zip file (XLSX, ODS) and of an XLS file.
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -32,20 +33,27 @@ def read_grid(
     *,
     as_shown: bool = False,
     needed: Callable[[str], bool] = always_needed,
+    mrmc_tools: bool = False,
 ) -> pd.DataFrame:
     """Every cell as trimmed text. The index is the row number that a spreadsheet shows.
 
     `expect` names further columns by which to tell the header from a title, and the data's sheet from the others.
     `as_shown` gives a workbook's numbers and dates in their formats. Columns that share a name are refused if that
     name is `needed`. Otherwise they are left out, and `attrs["repeated"]` lists their names.
+    With `mrmc_tools`, a file of iMRMC or RJafroc gives its ratings, one row for each reader, case and condition.
     """
     known_names = KNOWN_NAMES | {name_key(name) for name in expect}
     try:
         if path.stat().st_size > limits.BYTES:
             raise TableError(f"{path.name} is larger than {limits.BYTES // 10**6} MB, which is the limit.")
         if is_workbook(path):
-            rows = _read_sheet(path, sheet, known_names, as_shown)
+            workbook = _read_workbook(path, as_shown)
+            if mrmc_tools and sheet is None and rjafroc.is_its_workbook(workbook):
+                return rjafroc.read_ratings(workbook, path.name)
+            rows = _choose_sheet(workbook, path, sheet, known_names)
             delimiter = ""
+        elif mrmc_tools and imrmc.is_its_file(path):
+            return imrmc.read_ratings(path)
         else:
             rows, delimiter = read_delimited(path, known_names)
     except OSError as error:
@@ -64,16 +72,17 @@ def sheet_names(path: Path) -> list[str]:
     """The sheets that a user could choose from. A text file has none."""
     if not is_workbook(path):
         return []
+    return list(_read_workbook(path))
+
+
+def _read_workbook(path: Path, as_shown: bool = False) -> Mapping[str, Rows]:
     from metrics.table.workbooks import read_sheets  # Reading a text file need not wait for this import.
 
-    return list(read_sheets(path))
+    return read_sheets(path, as_shown)
 
 
-def _read_sheet(path: Path, sheet: str | None, known_names: Collection[str], as_shown: bool) -> Rows:
+def _choose_sheet(workbook: Mapping[str, Rows], path: Path, sheet: str | None, known_names: Collection[str]) -> Rows:
     """The rows of the named sheet, or else of the only one that could be the table."""
-    from metrics.table.workbooks import read_sheets  # Reading a text file need not wait for this import.
-
-    workbook = read_sheets(path, as_shown)
     if sheet is not None:
         if sheet not in workbook:
             message = f"{path.name} has no filled sheet “{sheet}”. It has: {short_list(workbook)}."

@@ -7,6 +7,7 @@ UNPACKED_BYTES = 1_000_000_000
 ROWS = 1_000_000
 CELLS = 40_000_000
 GROUPS = 500
+CONDITIONS = 20
 
 
 def check_size(rows: int, columns: int) -> None:

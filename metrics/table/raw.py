@@ -24,6 +24,10 @@ class RawTable:
     """The question's code, for each heading that also holds its text: `Q1` for `Q1. Any fracture?`."""
     repeated_names: list[str] = field(default_factory=list)
     """Names that several columns had. Those columns are left out."""
+    positive_class: str = ""
+    """Where the file's format fixes it."""
+    condition_roles: list[str] = field(default_factory=list)
+    """Those of `roles.CONDITION_ROLES` that are roles in this table, and no mere attributes."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

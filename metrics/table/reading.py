@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metrics.options import Options
-from metrics.table import checks, cleaning, limits, roles
+from metrics.table import checks, cleaning, conditions, limits, roles
 from metrics.table.case_table import join_cases
 from metrics.table.cells import cell_text, map_cells, tidy_text
 from metrics.table.columns import assign_roles, has_meaning, is_scored, unknown_name_error
@@ -29,12 +29,17 @@ def read(source: Source, options: Options | None = None, cases: Source | None = 
     """Read and check a decision table. `cases` gives truth, advice and attributes where `source` lacks them."""
     options = options or Options()
     raw = _load_decisions(source, options)
+    if raw.positive_class and options.positive is None:
+        options = options.model_copy(update={"positive": raw.positive_class})
     if cases is None:
         _reshape(raw, options, case_table=None)
+        options = conditions.assign_condition_roles(raw, options)
     else:
         case_table = _load_cases(cases, options)
         _reshape(raw, options, case_table)
+        options = conditions.assign_condition_roles(raw, options)
         join_cases(raw, case_table, _name_of_case_table(cases))
+        conditions.take_advice_score_of_cases(raw, options)
 
     cleaning.replace_codes(raw, options.codes)
     cleaning.clean_columns(raw, options)
@@ -58,7 +63,8 @@ def _load_decisions(source: Source, options: Options) -> RawTable:
     def is_needed(column: str) -> bool:
         return has_meaning(column, options) or fits_a_pattern(column, options.wide)
 
-    raw = _load_table(source, options.sheet, options.columns.values(), is_needed)
+    expected_names = [name for name in options.columns.values() if name]
+    raw = _load_table(source, options.sheet, expected_names, is_needed, mrmc_tools=True)
     if raw.repeated_names:
         raw.notes.append(f"Columns left out because several have the same name: {short_list(raw.repeated_names)}.")
     return raw
@@ -81,17 +87,20 @@ def _load_table(
     sheet: str | None = None,
     expect: Iterable[str] = (),
     needed: Callable[[str], bool] = always_needed,
+    mrmc_tools: bool = False,
 ) -> RawTable:
     """Every cell as tidy text. The arguments are those of `read_grid`."""
     if isinstance(source, pd.DataFrame):
         grid = _dataframe_to_grid(source)
     else:
-        grid = read_grid(Path(source), sheet, expect, needed=needed)
+        grid = read_grid(Path(source), sheet, expect, needed=needed, mrmc_tools=mrmc_tools)
     columns = {name: map_cells(grid[name], tidy_text).to_numpy() for name in grid}
     return RawTable(
         frame=pd.DataFrame(columns, index=grid.index, dtype=object),
         delimiter=grid.attrs.get("delimiter", ""),
         repeated_names=grid.attrs.get("repeated", []),
+        positive_class=grid.attrs.get("positive_class", ""),
+        warnings=grid.attrs.get("warnings", []),
     )
 
 
@@ -224,6 +233,7 @@ def _build_table(
         scored=scored,
         confidence_levels=max(task_confidence_levels.values(), default=options.confidence_levels),
         task_confidence_levels=task_confidence_levels,
+        conditions=conditions.conditions_in_order(raw),
     )
 
 

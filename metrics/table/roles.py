@@ -19,6 +19,8 @@ NUMBERS = (
     "position",
 )
 ROLES = (*IDENTIFIERS, *ANSWERS, *NUMBERS, "advice_confidence", "support", "design", "version", "simulated", "arm")
+# In a study's export these are the names of attributes, so `metrics.table.conditions` decides where they are roles.
+CONDITION_ROLES = ("condition", "seconds", "advice_score")
 
 # What the authors of the influence framework call each role in their files.
 AUTHORS_COLUMNS = {

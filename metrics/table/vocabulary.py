@@ -49,6 +49,8 @@ def check_vocabulary(raw: RawTable, task: DecisionTable) -> None:
     for scale in COLUMNS_OF_ONE_SCALE:
         columns = [column for column in scale if task.has(column)]
         _check_no_missing_value_codes(raw, columns, declared)
+    if task.has_numbers("advice_score"):
+        _check_no_missing_value_codes(raw, ["advice_score"], declared)
     if "truth" in labels and not task.numeric:
         _check_columns_share_labels(raw, labels)
         _check_each_label(raw, labels, is_survey)

@@ -21,7 +21,7 @@ def stated_endpoints(options: Options) -> list[Endpoint]:
         metrics.append(options.primary)
     if options.safety_margin and "safety_or" not in metrics:
         metrics.append("safety_or")
-    return [endpoint_of(metric) for metric in metrics]
+    return [endpoint_of(metric, compares_conditions=options.compares_conditions) for metric in metrics]
 
 
 def judge(findings: Mapping[str, Findings], table: DecisionTable, options: Options) -> list[Judgement]:

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from math import isclose
-from typing import NamedTuple
-
-import numpy as np
 
 from metrics.analysed import AnalysedTable
-from metrics.mrmc.analysis import READS, Details, margins_by_measure
+from metrics.mrmc.analysis import Details, margins_by_measure
+from metrics.mrmc.conditions import ConditionDetails
+from metrics.mrmc.measures import READS
 from metrics.options import Options
 from metrics.report import drawing, phrases, style, wording
 from metrics.report.blocks import EXCLUSIONS, Block, Figure, Paragraph, Row, Section, Table, printed_if_short
 from metrics.report.footnotes import Footnotes
 from metrics.report.lookup import Group, ResultLookup, groups_to_describe
+from metrics.report.measures import MEASURES
+from metrics.report.sections.conditions import sections_on_conditions
 from metrics.results import Findings, Result
-from metrics.statistics import Codes, codes, roc
+from metrics.statistics import roc
 from metrics.table import UNCERTAIN
 from metrics.verdicts import interval_side, obstacles
 
@@ -35,32 +36,13 @@ COUNTS_ABSTENTIONS = (
 READ_NAMES = ("Initial", "Final")
 
 
-class MeasureWording(NamedTuple):
-    title: str
-    in_sentence: str
-    show: wording.Format = wording.percent
-    show_difference: wording.Format = wording.points
-    unit_of_difference: str = " points"
-
-
-MEASURES = {
-    "auc": MeasureWording(
-        title="AUC",
-        in_sentence="the readers' mean area under the ROC curve",
-        show=wording.three_decimals,
-        show_difference=wording.signed_three_decimals,
-        unit_of_difference="",
-    ),
-    "sensitivity": MeasureWording("Sensitivity", "sensitivity"),
-    "specificity": MeasureWording("Specificity", "specificity"),
-    "accuracy": MeasureWording("Accuracy", "accuracy"),
-}
-
-
 def write_sections(findings: Findings, analysis: AnalysedTable) -> list[Section]:
     sections = []
     for task, task_findings in findings.details:
         suffix = phrases.task_suffix(task)
+        if isinstance(task_findings.details, ConditionDetails):
+            sections += sections_on_conditions(task_findings, analysis.options, suffix)
+            continue
         title = f"Multi-reader, multi-case comparison{suffix}"
         details: Details | None = task_findings.details
         if details is None or not details.comparisons:
@@ -213,30 +195,14 @@ def _readers_figure(details: Details) -> Figure:
 
 def _mean_curves_figure(results: ResultLookup, details: Details) -> Figure:
     assert details.score is not None
-    rows_of_readers = _split_by_reader(details)
-    false_positive_rates = np.linspace(0, 1, 201)
-
+    rows = details.comparisons["auc"].rows
     with drawing.panels([""], height=2.5, width=3.23) as (figure, (axes,)):
         drawing.set_up_roc_axes(axes)
         for index, read in enumerate(READS):
-            sensitivities = []
-            for rows in rows_of_readers:
-                curve = roc.curve(details.score[index, rows], details.positive[rows])
-                sensitivities.append(np.interp(false_positive_rates, *curve))
-            # The curve starts at the origin, even where it rises straight from there.
-            x = np.append(0, false_positive_rates)
-            y = np.append(0, np.mean(sensitivities, axis=0))
+            curves = roc.curves_by_group(details.score[index, rows], details.positive[rows], details.reader[rows])
             area = wording.three_decimals(results.estimate(f"auc_{read}"))
-            axes.plot(x, y, color=drawing.READ_COLOURS[index], label=f"{READ_NAMES[index]}, AUC {area}")
+            label = f"{READ_NAMES[index]}, AUC {area}"
+            axes.plot(*roc.mean_curve(curves), color=drawing.READ_COLOURS[index], label=label)
         axes.legend(loc="lower right")
         svg = style.svg(figure)
     return Figure("mrmc-roc", "The readers' ROC curves, averaged at each specificity.", svg)
-
-
-def _split_by_reader(details: Details) -> list[Codes]:
-    """The rows behind each reader's area under the curve."""
-    rows = details.comparisons["auc"].rows
-    readers = codes(details.reader[rows])
-    rows_in_reader_order = rows[np.argsort(readers, kind="stable")]
-    ends = np.cumsum(np.bincount(readers))
-    return np.split(rows_in_reader_order, ends[:-1])

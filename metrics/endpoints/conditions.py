@@ -1,0 +1,29 @@
+"""The endpoints of a table with conditions, or with the AI's own ratings. A study's own plan cannot name them."""
+
+from dataclasses import replace
+
+from metrics.endpoints import Endpoint, Unit, mrmc
+
+
+def _time(metric: str, name: str, unit: Unit, neutral: float) -> Endpoint:
+    return Endpoint(metric, name, unit, needs=(), neutral=neutral, better="lower", robust=True, outcome="seconds")
+
+
+def _over_standalone(difference: Endpoint) -> Endpoint:
+    return replace(
+        difference,
+        metric=difference.metric.replace("_difference", "_over_standalone"),
+        name=f"{difference.name} between the readers and the AI alone",
+        by_condition=True,
+        about_help=False,
+    )
+
+
+TIMES = (
+    _time("seconds_difference", "difference in time on a case", "seconds", neutral=0),
+    _time("seconds_ratio", "ratio of typical times on a case", "ratio", neutral=1),
+)
+BETWEEN_CONDITIONS = tuple(
+    replace(endpoint, between_arms=True, by_condition=True) for endpoint in (*mrmc.ENDPOINTS, *TIMES)
+)
+OVER_STANDALONE = tuple(_over_standalone(endpoint) for endpoint in mrmc.ENDPOINTS)

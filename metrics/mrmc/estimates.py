@@ -1,0 +1,220 @@
+"""A measure in one condition, and its difference between two, each with its interval."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from metrics.caveats import Caveat
+from metrics.endpoints import ROBUST
+from metrics.mrmc.comparison import METHOD, caveats_on_readers, reader_figures, robust_difference
+from metrics.mrmc.matching import Identifiers, Layout, Match, Side
+from metrics.mrmc.obuchowski import Design, Figures
+from metrics.mrmc.panels import Panel, Total, sum_of_panels
+from metrics.mrmc.robust import Evidence, evidence_of_panels, scarcest_class, unseen_followers
+from metrics.results import Result
+from metrics.sizes import FEW_READERS
+from metrics.statistics import Floats, Mask, codes, sum_by_group
+from metrics.statistics.intervals import UNBOUNDED, clip_interval, t_result
+from metrics.statistics.resampling.limits import Limits, wider_limits
+from metrics.statistics.resampling.times import FEW_DF, ReaderTimes, time_limits
+from metrics.statistics.resampling.unseen import Unseen, unseen_cases
+
+SECONDS = "seconds"
+LOG_SECONDS = "log_seconds"
+TIMES = (SECONDS, LOG_SECONDS)
+# The figure of a reader who guesses between two classes.
+CHANCE = 0.5
+TOO_FEW_READERS = Caveat(
+    "too_few_readers", "one side has fewer than five readers, too few to tell how readers vary", bars_verdict=True
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A side's rows, with each reader's figure."""
+
+    design: Design
+    figures: Figures
+    classes: list[Mask]
+    advice: Mask | None
+
+    @property
+    def mean(self) -> float:
+        return float(self.figures.values.mean())
+
+    @property
+    def counted(self) -> Mask:
+        return np.asarray(np.logical_or.reduce(self.classes))
+
+    def unit_means(self) -> Floats:
+        """Each unit's mean score, and NaN for one that has no row that counts."""
+        unit = self.design.cell_unit[self.design.cell]
+        sizes = sum_by_group(unit, self.counted, self.design.units)
+        return sum_by_group(unit, self.figures.scores, self.design.units) / np.where(sizes > 0, sizes, np.nan)
+
+
+@dataclass(frozen=True)
+class Difference:
+    textbook: Result
+    robust: Result
+    total: Total | None = None
+    layout: Layout | None = None
+
+
+def estimate_level(metric: str, side: Side, ids: Identifiers) -> tuple[Result, Floats]:
+    """The readers' mean figure, and each reader's own. The side has no blanks, and enough cases of every reader."""
+    if not len(side.rows):
+        return Result.undefined(metric, side.measure.why_undefined, n=0), np.empty(0)
+    (reading,) = _readings([side], ids)
+    case_df, units = scarcest_class(reading.design, reading.classes)
+    is_time = side.measure.name in TIMES
+
+    unseen = []
+    if not is_time:
+        deviations = reading.unit_means() - reading.mean
+        room = (1 - reading.mean, reading.mean)
+        unseen.append(unseen_cases(units, 0, deviations[~np.isnan(deviations)], room))
+    panels = [Panel.of(reading.design, reading.figures)]
+    evidence = evidence_of_panels(panels, case_df, unseen)
+    low, high, _ = evidence.limits()
+
+    method = f"{METHOD}, skew-corrected, {evidence.df:.1f} df"
+    result = Result(metric, reading.mean, low, high, n=int(reading.counted.sum()), method=method)
+    if low == high:
+        result = replace(result, low=None, high=None, note="no interval: too little varies")
+    if is_time and reading.design.readers > 1:
+        result = _allow_for_slow_readers(result, [(_times_of(reading), _fixed_time(0))], sum_of_panels(panels))
+    result = clip_interval(result, (0, math.inf) if is_time else (0, 1))
+    caveats = caveats_on_readers(reading.design.readers, side.readers_left_out)
+    return result.with_caveats(*caveats), reading.figures.values
+
+
+def estimate_difference(metric: str, match: Match, ids: Identifiers) -> Difference:
+    """The first side less the second."""
+    measure = match.first.measure
+    if match.is_empty:
+        reason = f"{measure.why_undefined} on both sides of the comparison"
+        return Difference(Result.undefined(metric, reason, n=0), Result.undefined(metric + ROBUST, reason, n=0))
+    first, second = _readings([match.first, match.second], ids)
+    panels = _panels(first, second, match.layout)
+    total = sum_of_panels(panels)
+
+    n = int(first.counted.sum())
+    if match.layout is not Layout.PAIRED:
+        n += int(second.counted.sum())
+    bounds = UNBOUNDED if measure.name in TIMES else (-1, 1)
+    textbook = t_result(metric, total.estimate, total.variance, total.df, n, f"{METHOD}, {total.df:.1f} df", bounds)
+    textbook = textbook.with_caveats(match.caveat, *_caveats_on_size(match, first, second))
+
+    evidence = _weigh_difference(match, first, second, panels)
+    robust = robust_difference(textbook, evidence, bounds)
+    if measure.name == SECONDS and min(first.design.readers, second.design.readers) > 1:
+        robust = _allow_for_slow_readers(robust, _ways_times_vary(first, second, match.layout), total)
+    return Difference(textbook, robust, total, match.layout)
+
+
+def _readings(sides: Sequence[Side], ids: Identifiers) -> list[Reading]:
+    """With the units of all sides numbered together."""
+    units = np.unique(np.concatenate([ids.unit[side.rows] for side in sides]))
+    readings = []
+    for side in sides:
+        measure, rows = side.measure, side.rows
+        design = Design(codes(ids.reader[rows]), np.searchsorted(units, ids.unit[rows]), len(units))
+        classes = [in_class[rows] for in_class in measure.classes]
+        figures = reader_figures(measure, design, measure.values[0, rows], classes)
+        advice = None if measure.advice is None else measure.advice[rows]
+        readings.append(Reading(design, figures, classes, advice))
+    return readings
+
+
+def _panels(first: Reading, second: Reading, layout: Layout) -> list[Panel]:
+    if layout is Layout.OTHER_READERS:
+        return [Panel.of(first.design, first.figures), Panel.of(second.design, -second.figures)]
+    # Leaving a unit out changes a reader's difference through either condition, or through both.
+    readers = np.concatenate([first.design.cell_reader, second.design.cell_reader])
+    units = np.concatenate([first.design.cell_unit, second.design.cell_unit])
+    design = Design(readers, units)
+    changes = sum_by_group(design.cell, np.concatenate([first.figures.changes, -second.figures.changes]))
+    figures = Figures(first.figures.values - second.figures.values, changes, scores=np.empty(0))
+    return [Panel.of(design, figures)]
+
+
+def _caveats_on_size(match: Match, first: Reading, second: Reading) -> list[Caveat]:
+    readers = min(first.design.readers, second.design.readers)
+    left_out = [match.first.readers_left_out, match.second.readers_left_out]
+    if match.layout is Layout.OTHER_READERS:
+        caveats = caveats_on_readers(readers, sum(left_out))
+    else:
+        caveats = caveats_on_readers(readers, max(left_out))
+    # Only paired ratings and answers keep false claims rare with so few.
+    needs_five = match.layout is not Layout.PAIRED or match.first.measure.name in TIMES
+    if needs_five and 1 < readers < FEW_READERS:
+        caveats.append(TOO_FEW_READERS)
+    return caveats
+
+
+def _weigh_difference(match: Match, first: Reading, second: Reading, panels: list[Panel]) -> Evidence:
+    first_df, first_units = scarcest_class(first.design, first.classes)
+    second_df, second_units = scarcest_class(second.design, second.classes)
+    case_df = min(first_df, second_df)
+    if match.first.measure.name in TIMES:
+        return evidence_of_panels(panels, case_df, unseen=[])
+
+    changes = first.unit_means() - second.unit_means()
+    difference = first.mean - second.mean
+    units = min(first_units, second_units)
+    unseen = [unseen_cases(units, difference, changes[~np.isnan(changes)], (first.mean, second.mean))]
+    unseen += _unseen_readers(first, match.layout)
+    # What lowers the second side raises the difference.
+    for kind in _unseen_readers(second, match.layout):
+        unseen.append(Unseen(kind.units, below=kind.above, above=kind.below))
+    return evidence_of_panels(panels, case_df, unseen)
+
+
+def _unseen_readers(reading: Reading, layout: Layout) -> list[Unseen]:
+    """Readers who take all advice and, where no one is their own control, readers who guess."""
+    readers = reading.design.readers
+    if readers == 1:
+        return []
+    kinds = []
+    if reading.advice is not None:
+        kinds.append(unseen_followers(reading.design, reading.figures, reading.classes[0], reading.advice))
+    if layout is Layout.OTHER_READERS:
+        kinds.append(Unseen(readers, below=reading.mean - CHANCE, above=0))
+    return kinds
+
+
+def _times_of(reading: Reading, spread_from: Floats | None = None) -> ReaderTimes:
+    """The readers' mean time. How much they differ is taken from their own means, unless `spread_from` is given."""
+    by_reader = reading.figures.values if spread_from is None else spread_from
+    return ReaderTimes.from_reader_means(reading.mean, by_reader, reading.design.readers - 1)
+
+
+def _fixed_time(mean: float) -> ReaderTimes:
+    return ReaderTimes(mean, log_variance=0, df=FEW_DF)
+
+
+def _allow_for_slow_readers(result: Result, sides: Sequence[tuple[ReaderTimes, ReaderTimes]], total: Total) -> Result:
+    """Widen the interval to that for log-normal times of readers, for each of these ways in which they may vary."""
+    if result.low is None or result.high is None:
+        return result
+    limits = Limits(result.low, result.high, result.p_value or 0)
+    for one, other in sides:
+        limits = wider_limits(limits, time_limits(total.estimate, one, other, total.from_cases, total.case_df))
+    p_value = None if result.p_value is None else limits.p_value
+    method = f"{result.method}, or log-normal MOVER if wider"
+    return replace(result, low=limits.low, high=limits.high, p_value=p_value, method=method)
+
+
+def _ways_times_vary(first: Reading, second: Reading, layout: Layout) -> list[tuple[ReaderTimes, ReaderTimes]]:
+    if layout is Layout.OTHER_READERS:
+        return [(_times_of(first), _times_of(second))]
+    # A reader's own pace cancels. What is left of the spread may belong to either condition.
+    is_timed = second.figures.values > 0
+    ratios = first.figures.values[is_timed] / second.figures.values[is_timed]
+    return [
+        (_times_of(first, ratios), _fixed_time(second.mean)),
+        (_fixed_time(first.mean), _times_of(second, ratios)),
+    ]
