@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from benchmarks.targets import Figure
 
-from . import influence, mrmc
+from . import conditions, influence, mrmc
 
 
 def measure() -> Iterator[Figure]:
     yield from influence.measure()
     yield from mrmc.measure()
+    yield from conditions.measure()

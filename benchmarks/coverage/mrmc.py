@@ -18,7 +18,8 @@ from harness.simulated.tables import POSITIVE_SHARE, RATING_CUT, latent_ratings,
 from metrics import Options
 from metrics.hybrid import odds
 from metrics.hybrid.reads import reads_from_table
-from metrics.mrmc.analysis import Measure, compare
+from metrics.mrmc.comparison import compare
+from metrics.mrmc.measures import Measure
 from metrics.planning import assume
 from metrics.results import Result
 from metrics.simulation import simulate

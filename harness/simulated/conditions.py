@@ -49,7 +49,7 @@ class Conditions:
         of_readers = self.accuracy(area)
         of_ai = float(ndtr(ndtri(self.advice_area) / np.sqrt(2)))
         both = multivariate_normal(cov=[[1, correlation], [correlation, 1]]).cdf(ndtri([of_readers, of_ai]))
-        return both / of_ai, (of_readers - both) / (1 - of_ai)
+        return float(both / of_ai), float((of_readers - both) / (1 - of_ai))
 
     def study(self, rng: Generator) -> pd.DataFrame:
         cases = self.positives + self.negatives
