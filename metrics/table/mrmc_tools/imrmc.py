@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from metrics.table.case_table import case_key
-from metrics.table.cells import canonical_identifier, tidy_text
+from metrics.table.cells import canonical_identifier, canonical_number, tidy_text
 from metrics.table.delimited import DELIMITERS, not_utf8_error
 from metrics.table.errors import TableError, short_list
 from metrics.table.mrmc_tools import NEGATIVE, POSITIVE, Rating, ratings_grid
@@ -101,7 +101,7 @@ def _truths(rows: list[NumberedRow], file_name: str) -> dict[str, str]:
     """By the key of the case."""
     truths: dict[str, str] = {}
     for number, (_, case, _, cell) in rows:
-        truth = canonical_identifier(cell)
+        truth = canonical_number(canonical_identifier(cell))
         place = f"{file_name}, row {number}"
         if truth not in (NEGATIVE, POSITIVE):
             raise TableError(f"{place}: the truth is “{short_list([cell])}”, and must be 0 or 1.")

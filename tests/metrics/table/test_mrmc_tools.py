@@ -35,7 +35,7 @@ def analyze_text(tmp_path, text, name="study.imrmc"):
     "text",
     [
         imrmc_text(),
-        imrmc_text("-1, {}, 0, {}"),
+        imrmc_text("-1, {}, 0, {}E+00"),
         "\ufeff" + imrmc_text().replace("\n", "\r\n\r\n"),
         imrmc_text().replace(",", ";").replace("DATA:", "DATA:;;;"),
     ],
