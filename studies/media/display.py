@@ -24,7 +24,7 @@ def render(manifest: Manifest, folder: Path, index: int = 0) -> Image.Image:
 
 
 def render_video_frame(video: Path, index: int) -> Image.Image:
-    one_frame = ("-vf", f"select=eq(n\\,{index})", "-frames:v", "1")
+    one_frame = ("-vf", f"select=eq(n\\,{index}),scale=flags={clips.EXACT_SCALING}", "-frames:v", "1")
     png = clips.run_program("ffmpeg", video, *one_frame, "-c:v", "png", "-f", "image2pipe", "-")
     return Image.open(io.BytesIO(png))
 

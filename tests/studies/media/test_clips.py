@@ -8,6 +8,7 @@ import pytest
 from pydicom import uid
 
 from studies.media import clips
+from studies.media.clips import copying, running
 from tests.studies.media import samples
 from tests.studies.media.samples import SECRET, VP9, clip, stripe
 
@@ -120,3 +121,76 @@ def test_a_playlist_cannot_bring_in_another_file(prepare, tmp_path):
     assert "unknown format" in prepare(tmp_path / "a.mp4").fault
     with pytest.raises(ValueError, match="whitelist"):
         clips.probe_clip(tmp_path / "a.mp4")
+
+
+def painted_clip(file, pixels, *coding):
+    """Two frames of these RGB pixels."""
+    height, width, _ = pixels.shape
+    raw = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{width}x{height}", "-i", "-"]
+    subprocess.run([clips.ffmpeg(), "-v", "error", *raw, *coding, file], input=pixels.tobytes() * 2, check=True)
+    return file
+
+
+def video_stream(medium):
+    return clips.probe_clip(medium.folder / medium.manifest["video"], "-show_streams")["streams"][0]
+
+
+@pytest.mark.parametrize(
+    ("crop", "banner", "size"),
+    [
+        ("crop_top=8", np.s_[:8, ::4], (88, 160)),
+        ("crop_left=6", np.s_[::4, :6], (96, 154)),
+        ("crop_bottom=32", np.s_[-30:, ::4], (64, 160)),
+        ("crop_bottom=12", np.s_[-10:, ::4], (84, 160)),
+    ],
+)
+def test_a_banner_behind_crop_flags_is_not_in_the_readers_file(prepare, tmp_path, crop, banner, size):
+    pixels = samples.colours((96, 160)) // 4
+    pixels[banner] = 255
+    medium = prepare(painted_clip(tmp_path / "a.mp4", pixels, *h264(), "-bsf:v", f"h264_metadata={crop}"))
+    assert medium.manifest["video"] == "clip.webm"
+    assert medium.shown().shape[:2] == size
+    assert medium.shown().max() < 128
+
+
+def test_an_encoders_own_padding_is_no_reason_to_convert(prepare, tmp_path):
+    medium = prepare(painted_clip(tmp_path / "a.mp4", samples.colours((88, 150)), *h264()))
+    assert (medium.manifest["video"], medium.warnings) == ("clip.mp4", [])
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.webm"])
+def test_a_full_range_clip_is_brought_to_the_range_that_every_browser_assumes(prepare, tmp_path, name):
+    greys = [4, 8, 15, 240, 250]
+    pixels = np.broadcast_to(np.repeat(np.uint8(greys), 32)[:, None], (96, 160, 3))
+    coding = h264() if name == "a.mp4" else VP9
+    medium = prepare(painted_clip(tmp_path / name, pixels, "-vf", "scale=out_range=pc", "-color_range", "pc", *coding))
+    assert video_stream(medium)["color_range"] == "tv"
+    assert abs(medium.shown()[48, 16::32, 0] - greys).max() <= 2
+
+
+@pytest.mark.parametrize(
+    ("name", "height", "matrix"), [("a.mp4", 96, "smpte170m"), ("a.mp4", 720, "bt709"), ("a.webm", 96, "smpte170m")]
+)
+def test_a_copy_states_the_colour_matrix_that_its_source_left_open(prepare, tmp_path, name, height, matrix):
+    coding = h264() if name == "a.mp4" else VP9
+    medium = prepare(painted_clip(tmp_path / name, samples.colours((height, 160)), *coding))
+    assert not medium.warnings
+    assert video_stream(medium)["color_space"] == matrix
+
+
+def test_a_profile_that_not_every_browser_plays_is_not_copied(tmp_path):
+    file = clip(tmp_path / "a.mp4", h264(), frames=2)
+    probed = clips.probe_clip(file, "-show_streams", "-show_format", "-show_packets")
+    (video,) = probed["streams"]
+    assert copying.can_be_copied(file, probed, video)
+    assert not copying.can_be_copied(file, probed, video | {"profile": "High 4:4:4 Predictive"})
+
+
+@pytest.mark.parametrize(("options", "folder"), [("-live", "installed/bin"), ("-live -cues_to_front", ".")])
+def test_an_ffmpeg_that_is_too_old_is_passed_over(tmp_path, monkeypatch, options, folder):
+    for name in ("ffmpeg", "ffprobe"):
+        (tmp_path / name).write_text(f"#!/bin/sh\necho {options}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(running, "install", lambda name, specs: tmp_path / "installed")
+    assert running.ffmpeg.__wrapped__() == str(tmp_path / folder / "ffmpeg")
