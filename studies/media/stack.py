@@ -10,9 +10,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from studies.media import planes
-from studies.media.faults import check_size
+from studies.media.faults import LOOK_AT_A_PREVIEW, check_size
 from studies.media.job import Job
 from studies.media.manifest import Manifest, Window, window_between
+
+DEEP_COLOUR = f"has 16 bits a colour, and readers will see the upper 8. {LOOK_AT_A_PREVIEW}"
+# One truth value for each pixel of a slice.
+Mask = NDArray[np.bool_]
 
 
 @dataclass
@@ -26,6 +30,8 @@ class Stack:
     highest: float = -math.inf
     # Whether all grey slices so far hold plain bytes, which are shown from 0 to 255 whatever their range.
     eight_bit: bool = True
+    # What stands for white in such bytes: 127 if a file says that they use only 7 bits.
+    white: int = 255
     # The highest value of each grey slice. For a heat map or mask, they say which slices have something to show.
     peaks: dict[int, float] = field(default_factory=dict)
 
@@ -33,9 +39,9 @@ class Stack:
         check_size(self.job.source.name, self.width, self.height, self.count)
 
     def add_grey(
-        self, index: int, pixels: NDArray[Any], slope: float = 1, intercept: float = 0, padding: int | None = None
+        self, index: int, pixels: NDArray[Any], slope: float = 1, intercept: float = 0, scanned: Mask | None = None
     ) -> None:
-        """A value is `pixel × slope + intercept`. `padding` marks pixels outside the scan."""
+        """A value is `pixel × slope + intercept`. `scanned` is false for padding, and behind a shutter."""
         if pixels.shape != (self.height, self.width) or not math.isfinite(slope + intercept):
             raise ValueError("its pixels do not match its header")
         if pixels.dtype.kind == "f":
@@ -45,12 +51,13 @@ class Stack:
         if pixels.dtype != np.uint8 or slope != 1 or intercept != 0:
             self.eight_bit = False
         # Padding must not stretch the window.
-        scanned = pixels if padding is None else pixels[pixels != padding]
-        if scanned.size == 0:
+        if scanned is not None:
+            pixels = pixels[scanned]
+        if pixels.size == 0:
             return
         # A negative slope swaps the two ends.
-        one_end = float(scanned.min()) * slope + intercept
-        other_end = float(scanned.max()) * slope + intercept
+        one_end = float(pixels.min()) * slope + intercept
+        other_end = float(pixels.max()) * slope + intercept
         self.lowest = min(self.lowest, one_end, other_end)
         self.highest = max(self.highest, one_end, other_end)
         peak = max(one_end, other_end)
@@ -79,14 +86,18 @@ class Stack:
         for name, value in details.items():
             if value:
                 manifest[name] = value
+        if self.peaks:
+            manifest["range"] = [self.lowest, self.highest]
         if self.count > 1 and self.peaks:
             manifest["peaks"] = [self.peaks.get(index, 0) for index in range(self.count)]
         return manifest
 
     def full_range_window(self) -> Window:
         has_no_values = self.lowest > self.highest
-        if self.eight_bit or has_no_values:
+        if has_no_values:
             return window_between(0, 255)
+        if self.eight_bit:
+            return window_between(0, self.white)
         return window_between(self.lowest, self.highest)
 
 

@@ -1,18 +1,22 @@
 """Prepares DICOM: a single image, a multi-frame file, a folder of slices, or a wrapped video."""
 
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from pydicom import Dataset
 from pydicom.encaps import generate_fragments
 from pydicom.uid import DeflatedExplicitVRLittleEndian, MPEGTransferSyntaxes
 
 from studies.media.clips import prepare_clip
-from studies.media.dicom.geometry import order_slices, patient_sides
-from studies.media.dicom.headers import check_header, read_frame_rate, read_header
-from studies.media.dicom.pixels import add_frame, decode_frames
+from studies.media.dicom.frames import add_frame
+from studies.media.dicom.geometry import common_sides, order_slices
+from studies.media.dicom.headers import check_header, is_no_image, read_frame_rate, read_header, read_object_class
+from studies.media.dicom.pixels import decode_frames
+from studies.media.dicom.shutters import SHUTTER_NOT_APPLIED
 from studies.media.dicom.slices import Slice, read_slices
-from studies.media.dicom.windows import read_windows
+from studies.media.dicom.windows import drop_blank_windows, read_windows, sample_values
 from studies.media.faults import MediaError
 from studies.media.job import Job
 from studies.media.manifest import Manifest
@@ -21,25 +25,38 @@ from studies.media.stack import Stack
 
 def prepare_dicom(job: Job, files: list[Path]) -> Manifest:
     """Reads all headers first, since they give the order of the slices, and then the pixels."""
-    slices: list[Slice] = []
+    slices_by_file: dict[Path, list[Slice]] = {}
     kept_headers: dict[Path, Dataset] = {}
     for file in files:
         with job.reading(file):
             dataset = read_header(file)
+            if len(files) > 1 and is_no_image(dataset):
+                if "Presentation State" in read_object_class(dataset).name:
+                    job.warn(file, "is a presentation state, whose windows, shutters and marks are not applied.")
+                continue
             check_header(job, file, dataset)
             syntax = dataset.file_meta.TransferSyntaxUID
             if syntax in MPEGTransferSyntaxes and len(files) == 1:
                 return prepare_wrapped_video(job, file, dataset)
-            frames = read_slices(job, file, dataset)
-            if len(frames) > 1 and len(files) > 1:
-                raise MediaError(
-                    f"{job.name_of(file)} has {len(frames)} frames, so it is a series by itself. Name it alone."
-                )
-            slices += frames
+            slices_by_file[file] = read_slices(job, file, dataset)
+            if len(slices_by_file) > 1:
+                refuse_series_among_slices(job, slices_by_file, file)
             # A deflated file is read whole, so keeping its header would keep its pixels in memory too.
             if syntax != DeflatedExplicitVRLittleEndian:
                 kept_headers[file] = dataset
-    return prepare_slices(job, files, order_slices(job, slices), kept_headers)
+    if not slices_by_file:
+        raise MediaError(f"{job.source.name} is a folder with no images. Put one series' slices in it.")
+    slices = list(chain.from_iterable(slices_by_file.values()))
+    return prepare_slices(job, list(slices_by_file), order_slices(job, slices), kept_headers)
+
+
+def refuse_series_among_slices(job: Job, slices_by_file: dict[Path, list[Slice]], latest: Path) -> None:
+    """Only the first file and the latest can have several frames: those in between were the latest before."""
+    first = next(iter(slices_by_file))
+    for file in (first, latest):
+        count = len(slices_by_file[file])
+        if count > 1:
+            raise MediaError(f"{job.name_of(file)} has {count} frames, so it is a series by itself. Name it alone.")
 
 
 def prepare_slices(job: Job, files: list[Path], slices: list[Slice], kept_headers: dict[Path, Dataset]) -> Manifest:
@@ -50,6 +67,7 @@ def prepare_slices(job: Job, files: list[Path], slices: list[Slice], kept_header
     stack = Stack(job, middle.width, middle.height, len(slices))
     is_multi_frame = len(files) == 1 and len(slices) > 1
     fps = None
+    sample = np.empty(0)
     for file in files:
         name = job.name_of(file)
         with job.reading(file):
@@ -59,30 +77,40 @@ def prepare_slices(job: Job, files: list[Path], slices: list[Slice], kept_header
             for frame, pixels in enumerate(decode_frames(name, dataset)):
                 if frame > 0:
                     job.announce(name)
-                if (file, frame) in index_of_frame:
-                    add_frame(stack, index_of_frame[file, frame], pixels, dataset, frame)
+                if (file, frame) not in index_of_frame:
+                    continue
+                index = index_of_frame[file, frame]
+                add_frame(stack, index, pixels, dataset, slices[index])
+                if slices[index] is middle and not middle.colour:
+                    sample = sample_values(pixels, dataset, frame)
             if file == middle.file:
                 windows = read_windows(job, dataset, middle.frame)
             if is_multi_frame:
                 fps = read_frame_rate(dataset)
 
-    for index, image in enumerate(slices):
-        if str(index) not in job.parts:
-            raise MediaError(f"{image.name} is declared but has no pixels: the file is cut short. Export it again.")
-
+    refuse_missing_frames(job, slices)
     return stack.make_manifest(
-        windows,
+        drop_blank_windows(windows, stack, sample, middle.file),
         inverted=middle.inverted,
         hounsfield=middle.hounsfield,
         spacing=middle.spacing,
         at_detector=middle.at_detector,
+        ruler_areas=middle.ruler_areas,
         aspect=middle.aspect if middle.aspect != 1 else None,
-        sides=patient_sides(middle),
+        sides=common_sides(job, slices),
         fps=fps,
     )
 
 
+def refuse_missing_frames(job: Job, slices: list[Slice]) -> None:
+    for index, image in enumerate(slices):
+        if str(index) not in job.parts:
+            raise MediaError(f"{image.name} is declared but has no pixels: the file is cut short. Export it again.")
+
+
 def prepare_wrapped_video(job: Job, file: Path, dataset: Dataset) -> Manifest:
+    if dataset.get("ShutterShape"):
+        job.warn(file, SHUTTER_NOT_APPLIED)
     with TemporaryDirectory() as folder:
         clip = Path(folder) / "clip"
         _offset_table, *fragments = generate_fragments(dataset.PixelData)

@@ -1,11 +1,13 @@
 """Where slices lie in the patient: their order, the odd one among them, and which side is which."""
 
+from collections import defaultdict
 from itertools import pairwise
+from statistics import median_low
 
 import numpy as np
 from numpy.typing import NDArray
 
-from studies.media.dicom.slices import Slice
+from studies.media.dicom.slices import OPPOSITE_SIDES, Slice
 from studies.media.faults import MediaError
 from studies.media.job import Job
 from studies.media.series import refuse_odd_slices
@@ -26,12 +28,16 @@ def order_slices(job: Job, slices: list[Slice]) -> list[Slice]:
     """The slices in reading order: along their normal if they have positions, and never by file name."""
     if len(slices) == 1:
         return slices
-    check_one_series(slices)
+    orientations = describe_vectors([image.orientation for image in slices], COSINE_TOLERANCE)
+    angled = len(set(orientations)) > 1 and are_planes_of_one_series(slices)
+    if angled:
+        orientations = ["known"] * len(slices)
+    check_one_series(slices, orientations)
     first = slices[0]
     in_one_file = first.file == slices[-1].file
-    if not first.position or not first.orientation:
+    if angled or not first.position or not first.orientation:
         if in_one_file:
-            return slices
+            return order_by_dimensions(slices)
         return order_by_instance_number(slices)
 
     normal = np.cross(first.orientation[:3], first.orientation[3:])
@@ -39,8 +45,8 @@ def order_slices(job: Job, slices: list[Slice]) -> list[Slice]:
     ordered = [slices[index] for index in depths.argsort(kind="stable")]
     gaps = np.diff(np.sort(depths))
     if gaps.min() < POSITION_TOLERANCE_MM and in_one_file:
-        # Time runs through the frames, and the file's own order is the best guide.
-        return slices
+        # The frames also differ in time or in contrast.
+        return order_by_dimensions(slices)
     if gaps.max() < POSITION_TOLERANCE_MM:
         # The files show one plane over time.
         return order_by_instance_number(slices)
@@ -48,8 +54,19 @@ def order_slices(job: Job, slices: list[Slice]) -> list[Slice]:
     return ordered
 
 
-def check_one_series(slices: list[Slice]) -> None:
-    orientations = describe_vectors([image.orientation for image in slices], COSINE_TOLERANCE)
+def are_planes_of_one_series(slices: list[Slice]) -> bool:
+    """Whether slices whose orientations differ were scanned so, as a spine is along each disc.
+
+    They were not if they all lie in parallel planes: some of them are then merely turned or mirrored.
+    """
+    if not all(image.series and image.orientation for image in slices):
+        return False
+    normals = np.array([np.cross(image.orientation[:3], image.orientation[3:]) for image in slices])
+    sines = np.linalg.norm(np.cross(normals, normals[0]), axis=1)
+    return bool(sines.max() > COSINE_TOLERANCE)
+
+
+def check_one_series(slices: list[Slice], orientations: list[str]) -> None:
     spacings = describe_vectors([image.spacing for image in slices], SPACING_TOLERANCE_MM)
     traits_by_name = {}
     for image, orientation, spacing in zip(slices, orientations, spacings, strict=True):
@@ -72,14 +89,34 @@ def check_gaps(job: Job, ordered: list[Slice], gaps: NDArray[np.float64]) -> Non
             f"{ordered[index + 1].name} lies at the same position as {ordered[index].name}. Remove the copy, or give "
             "each echo or phase a folder of its own."
         )
-    # The lower median, so that the smaller of only two gaps counts as the usual one.
-    usual_gap = np.sort(gaps)[(len(gaps) - 1) // 2]
-    for image, gap in zip(ordered[1:], gaps, strict=True):
+    usual_gaps = find_usual_gaps(ordered, gaps)
+    for (before, image), gap in zip(pairwise(ordered), gaps, strict=True):
+        usual_gap = max(usual_gaps[before.thickness], usual_gaps[image.thickness])
         if gap > WIDE_GAP * usual_gap:
             job.warn(
                 image.file,
                 f"comes after a gap of {gap:.3g} mm, where slices are {usual_gap:.3g} mm apart. Is a slice missing?",
             )
+
+
+def find_usual_gaps(ordered: list[Slice], gaps: NDArray[np.float64]) -> dict[float | None, float]:
+    """The usual gap for each thickness of slice. A head CT often has thin slices at the base, and thick ones above."""
+    gaps_by_thickness = defaultdict(list)
+    for (before, after), gap in zip(pairwise(ordered), gaps, strict=True):
+        if before.thickness == after.thickness:
+            gaps_by_thickness[after.thickness].append(gap)
+    usual_gaps = {}
+    for thickness in {image.thickness for image in ordered}:
+        # The lower median, so that the smaller of only two gaps counts as the usual one.
+        usual_gaps[thickness] = float(median_low(gaps_by_thickness[thickness] or gaps))
+    return usual_gaps
+
+
+def order_by_dimensions(frames: list[Slice]) -> list[Slice]:
+    """The order that an enhanced file asks for (PS3.3 7.5.2), or else the one in which its frames are stored."""
+    if not all(frame.dimension_indices for frame in frames):
+        return frames
+    return sorted(frames, key=lambda frame: frame.dimension_indices)
 
 
 def order_by_instance_number(slices: list[Slice]) -> list[Slice]:
@@ -131,10 +168,20 @@ def format_vector(vector: list[float]) -> str:
     return f"({numbers})"
 
 
+def common_sides(job: Job, slices: list[Slice]) -> list[str]:
+    """The letters for the whole series. There are none if they would be wrong on some of its slices."""
+    sides = patient_sides(slices[0])
+    for image in slices[1:]:
+        if patient_sides(image) != sides:
+            job.warn(image.file, "faces another way than the first slice, so the series has no side letters.")
+            return []
+    return sides
+
+
 def patient_sides(image: Slice) -> list[str]:
     """The patient's sides at the image's left, top, right and bottom edges, as workstations letter them."""
     if not image.orientation:
-        return []
+        return sides_from_directions(image.directions)
     across = image.orientation[:3]
     down = image.orientation[3:]
     left = side_towards(across, -1)
@@ -144,9 +191,16 @@ def patient_sides(image: Slice) -> list[str]:
     return [left, top, right, bottom]
 
 
+def sides_from_directions(directions: list[str]) -> list[str]:
+    if not directions:
+        return []
+    right, bottom = directions
+    return [OPPOSITE_SIDES[right], OPPOSITE_SIDES[bottom], right, bottom]
+
+
 def side_towards(direction: list[float], sign: int) -> str:
     """The letter of the side to which `direction` mostly points, or from which it comes if `sign` is -1."""
-    axis = int(np.abs(direction).argmax())
+    axis = max(range(3), key=lambda index: abs(direction[index]))
     start, end = AXIS_ENDS[axis]
     if direction[axis] * sign > 0:
         return end

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from pydicom import Dataset, dcmread, uid
@@ -15,6 +16,7 @@ GREY_MODELS = ("MONOCHROME1", "MONOCHROME2")
 COLOUR_MODELS = ("PALETTE COLOR", "RGB", "YBR_FULL", "YBR_FULL_422", "YBR_ICT", "YBR_RCT")
 # Overlay Data is element 3000 of the even groups from 6000 to 601E.
 OVERLAY_DATA_TAGS = {group << 16 | 0x3000 for group in range(0x6000, 0x6020, 2)}
+ANGIOGRAPHY_AND_FLUOROSCOPY = (uid.XRayAngiographicImageStorage, uid.XRayRadiofluoroscopicImageStorage)
 
 
 def read_header(file: Path) -> Dataset:
@@ -38,10 +40,24 @@ def guess_transfer_syntax(dataset: Dataset) -> uid.UID:
     return uid.ExplicitVRBigEndian
 
 
+def read_object_class(dataset: Dataset) -> uid.UID:
+    """The SOP class, which says what kind of object the file holds. It is empty if the file does not say."""
+    return uid.UID(dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID") or "")
+
+
+def is_no_image(dataset: Dataset) -> bool:
+    """Whether it is a directory, a report or the like. A slice that is cut short still says that it is an image."""
+    object_class = read_object_class(dataset)
+    if not object_class or "Image" in object_class.name:
+        return False
+    # A damaged slice may have lost its class, but it keeps one of these.
+    return "Rows" not in dataset and "PixelData" not in dataset
+
+
 def check_header(job: Job, file: Path, dataset: Dataset) -> None:
     """Refuse a file without an image, and warn of whatever a researcher should look at."""
     if not dataset.get("Rows") or not dataset.get("Columns"):
-        kind = getattr(dataset.get("SOPClassUID"), "name", "unknown kind")
+        kind = read_object_class(dataset).name or "unknown kind"
         raise MediaError(f"{job.name_of(file)} is DICOM without an image ({kind}). Leave it out, or export it as one.")
     if says_yes(dataset, "BurnedInAnnotation"):
         job.may_identify = True
@@ -51,8 +67,6 @@ def check_header(job: Job, file: Path, dataset: Dataset) -> None:
         job.warn(file, "declares features by which the patient could be recognised.")
     if not OVERLAY_DATA_TAGS.isdisjoint(dataset.keys()):
         job.warn(file, "has overlay planes, which readers will not see. If they matter, add them as an explanation.")
-    if dataset.get("ShutterShape"):
-        job.warn(file, "has a display shutter, and readers will also see what lies behind it. Look at it.")
 
 
 def says_yes(dataset: Dataset, keyword: str) -> bool:
@@ -81,6 +95,26 @@ def read_number(dataset: Dataset, keyword: str) -> float | None:
     return numbers[0]
 
 
+def is_inverted(dataset: Dataset) -> bool:
+    """Whether a grey image's lowest value is white."""
+    if dataset.PhotometricInterpretation == "MONOCHROME1":
+        return True
+    return bool(dataset.get("PresentationLUTShape") == "INVERSE")
+
+
+def has_supplemental_palette(dataset: Dataset) -> bool:
+    """Whether a grey image shows its higher values in colour, as a perfusion map does (PS3.3 C.8.16.2.1.1.1)."""
+    return (
+        dataset.get("PixelPresentation") in ("COLOR", "MIXED")
+        and dataset.PhotometricInterpretation in GREY_MODELS
+        and "RedPaletteColorLookupTableDescriptor" in dataset
+    )
+
+
+def is_shown_grey(dataset: Dataset) -> bool:
+    return dataset.PhotometricInterpretation in GREY_MODELS and not has_supplemental_palette(dataset)
+
+
 def count_frames(dataset: Dataset) -> int:
     return int(dataset.get("NumberOfFrames") or 1)
 
@@ -100,8 +134,17 @@ def functional_group(dataset: Dataset, frame: int, sequence: str) -> Any:
     return dataset
 
 
+def modality_lut_is_for_display(dataset: Dataset) -> bool:
+    """In angiography and fluoroscopy it leads back to the X-ray intensity, for measuring (PS3.3 C.8.7.1.1.2)."""
+    if dataset.get("SOPClassUID") not in ANGIOGRAPHY_AND_FLUOROSCOPY:
+        return True
+    return bool(dataset.get("PixelIntensityRelationship") == "LIN")
+
+
 def read_rescale(dataset: Dataset, frame: int) -> tuple[float, float]:
     """The slope and intercept that turn stored pixels into values, such as Hounsfield units."""
+    if not modality_lut_is_for_display(dataset):
+        return 1, 0
     transform = functional_group(dataset, frame, "PixelValueTransformationSequence")
     slope = read_number(transform, "RescaleSlope")
     intercept = read_number(transform, "RescaleIntercept")
@@ -113,10 +156,15 @@ def read_rescale(dataset: Dataset, frame: int) -> tuple[float, float]:
 
 
 def read_frame_rate(dataset: Dataset) -> float | None:
-    """Frames a second, from the first of three elements that states them."""
+    """Frames a second, from the first of four elements that states them."""
     rates = read_numbers(dataset, "RecommendedDisplayFrameRate")
     rates += read_numbers(dataset, "CineRate")
-    for milliseconds in read_numbers(dataset, "FrameTime"):
+    frame_times = read_numbers(dataset, "FrameTime")
+    # Each entry is the time since the frame before, so the first says nothing.
+    increments = read_numbers(dataset, "FrameTimeVector")[1:]
+    if increments:
+        frame_times.append(median(increments))
+    for milliseconds in frame_times:
         if milliseconds:
             rates.append(1000 / milliseconds)
     for rate in rates:

@@ -1,24 +1,28 @@
-"""Decodes DICOM pixels: grey ones to the values that a window applies to, and coloured ones to RGB."""
+"""Decodes DICOM pixels to their stored values."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
 
+import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 from pydicom import Dataset, uid
 from pydicom.encaps import generate_frames
 from pydicom.pixels.decoders.base import get_decoder
-from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 from pydicom.pixels.utils import iter_pixels
 
-from studies.media.dicom.headers import GREY_MODELS, count_frames, read_rescale
+from studies.media.dicom.headers import count_frames
 from studies.media.faults import MediaError
-from studies.media.stack import Stack
+from studies.media.pictures.tags import START_OF_CODESTREAM
 
 PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 JPEG_2000_SYNTAXES = (uid.JPEG2000Lossless, uid.JPEG2000, uid.HTJ2KLossless, uid.HTJ2KLosslessRPCL, uid.HTJ2K)
 END_OF_IMAGE = b"\xff\xd9"
+CODING_STYLE = b"\xff\x52"
+COLOUR_TRANSFORM_OFFSET = 8
+RLE_HEADER_BYTES = 64
 ADOBE_YCBCR = re.compile(rb"\xff\xee\x00\x0eAdobe.{6}\x01", re.DOTALL)
 
 # One decoder for each compression, so that what readers see does not depend on what else is installed.
@@ -42,16 +46,26 @@ def decode_frames(name: str, dataset: Dataset) -> Iterator[NDArray[Any]]:
         raise MediaError(f"{name} uses a compression that cannot be read ({syntax.name}). Export it uncompressed.")
     if not any(keyword in dataset for keyword in PIXEL_KEYWORDS):
         raise MediaError(f"{name} has a header but no pixels: it may be cut short. Export it again.")
+    if syntax == uid.RLELossless and dataset.get("BitsAllocated") == 1:
+        return decode_one_bit_rle(dataset)
     plugin = PLUGINS[syntax]
     if not syntax.is_encapsulated or syntax == uid.RLELossless:
         refuse_values_in_high_bits(name, dataset, plugin)
         return iter_pixels(dataset, decoding_plugin=plugin)
 
     refuse_truncated_jpeg(name, dataset)
-    # Pillow makes RGB of a JPEG with Adobe's marker, which pydicom would then convert a second time.
-    already_rgb = syntax == uid.JPEGBaseline8Bit and bool(ADOBE_YCBCR.search(dataset.PixelData))
     # The decoders interleave colours, whatever the header says of planes.
-    return iter_pixels(dataset, decoding_plugin=plugin, raw=already_rgb, planar_configuration=0)
+    return iter_pixels(dataset, decoding_plugin=plugin, raw=is_decoded_to_rgb(dataset), planar_configuration=0)
+
+
+def is_decoded_to_rgb(dataset: Dataset) -> bool:
+    """Whether the decoder makes RGB of YBR by itself, which pydicom would then convert a second time."""
+    syntax = dataset.file_meta.TransferSyntaxUID
+    if syntax == uid.JPEGBaseline8Bit:
+        return bool(ADOBE_YCBCR.search(dataset.PixelData))
+    if syntax in JPEG_2000_SYNTAXES and dataset.PhotometricInterpretation in ("YBR_FULL", "YBR_FULL_422"):
+        return has_colour_transform(dataset)
+    return False
 
 
 def refuse_truncated_jpeg(name: str, dataset: Dataset) -> None:
@@ -74,39 +88,30 @@ def refuse_values_in_high_bits(name: str, dataset: Dataset, plugin: str) -> None
             raise MediaError(f"{name} keeps its values in the high bits of each word. Export it again from a PACS.")
 
 
-def add_frame(stack: Stack, index: int, pixels: NDArray[Any], dataset: Dataset, frame: int) -> None:
-    """`index` is the frame's place in the stack, and `frame` its place in the file."""
-    if dataset.PhotometricInterpretation not in GREY_MODELS:
-        stack.add_colour(index, convert_to_rgb(pixels, dataset))
-    elif dataset.get("ModalityLUTSequence"):
-        values = apply_modality_lut(pixels.astype(np.int32), dataset)
-        stack.add_grey(index, values)
-    elif dataset.BitsAllocated == 1:
-        stack.add_grey(index, pixels * np.uint8(255))
-    else:
-        padding = dataset.get("PixelPaddingValue")
-        if not isinstance(padding, int):
-            padding = None
-        slope, intercept = read_rescale(dataset, frame)
-        stack.add_grey(index, pixels, slope, intercept, padding)
+def has_colour_transform(dataset: Dataset) -> bool:
+    """Whether a JPEG 2000 stream transforms its colours itself, so that the decoder returns RGB (PS3.5 8.2.4)."""
+    stream = next(generate_frames(dataset.PixelData, number_of_frames=count_frames(dataset)))
+    # Each segment of the header is a marker and a length of two bytes each, and then its content.
+    position = stream.find(START_OF_CODESTREAM) + 2
+    while position < len(stream):
+        if stream.startswith(CODING_STYLE, position):
+            return bool(stream[position + COLOUR_TRANSFORM_OFFSET])
+        position += 2 + int.from_bytes(stream[position + 2 : position + 4])
+    return False
 
 
-def convert_to_rgb(pixels: NDArray[Any], dataset: Dataset) -> NDArray[np.uint8]:
-    """Keeps the upper 8 bits of each colour."""
-    bits = dataset.BitsStored
-    if dataset.PhotometricInterpretation == "PALETTE COLOR":
-        pixels = apply_color_lut(pixels, dataset)[..., :3]
-        bits = palette_bits(dataset)
-    extra_bits = max(bits - 8, 0)
-    return np.asarray(pixels >> extra_bits).astype(np.uint8)
-
-
-def palette_bits(dataset: Dataset) -> int:
-    """Go by the entries: writers keep 8-bit ones in either half of a 16-bit word, whatever depth they declare."""
-    count, first, _declared_bits = dataset.RedPaletteColorLookupTableDescriptor
-    # A count of 0 stands for 65,536.
-    count = count or 0x10000
-    entries = apply_color_lut(np.arange(first, first + count), dataset)
-    if entries.max() > 255:
-        return 16
-    return 8
+def decode_one_bit_rle(dataset: Dataset) -> Iterator[NDArray[np.uint8]]:
+    """pydicom cannot decode these. Some writers give each pixel a byte, and others pack eight into one."""
+    pixel_count = dataset.Rows * dataset.Columns
+    for frame in generate_frames(dataset.PixelData, number_of_frames=count_frames(dataset)):
+        segment = frame[RLE_HEADER_BYTES:]
+        try:
+            decoded = imagecodecs.packbits_decode(segment)
+        except imagecodecs.PackbitsError:
+            # A zero that pads the segment to an even length looks like the start of another run.
+            decoded = imagecodecs.packbits_decode(segment.removesuffix(b"\0"))
+        pixels = np.frombuffer(decoded, np.uint8)
+        packed_length = math.ceil(pixel_count / 8)
+        if len(pixels) in (packed_length, packed_length + 1):
+            pixels = np.unpackbits(pixels, bitorder="little")
+        yield np.minimum(pixels[:pixel_count], 1).reshape(dataset.Rows, dataset.Columns)

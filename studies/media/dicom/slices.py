@@ -10,17 +10,19 @@ from studies.media.dicom.headers import (
     GREY_MODELS,
     count_frames,
     functional_group,
+    is_inverted,
+    is_shown_grey,
     read_number,
     read_numbers,
 )
+from studies.media.dicom.ultrasound import read_ruler_areas, read_ultrasound_spacing
 from studies.media.faults import MediaError, check_size
 from studies.media.job import Job
 
 # The modalities that cast a shadow on a detector, which is larger than the anatomy.
 PROJECTION_MODALITIES = ("CR", "DX", "MG", "XA", "RF", "IO", "PX")
 MAX_PIXEL_ASPECT = 50
-# The code of centimetres among an ultrasound region's physical units.
-CENTIMETRES = 3
+OPPOSITE_SIDES = {"R": "L", "L": "R", "A": "P", "P": "A", "F": "H", "H": "F"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,12 @@ class Slice:
     position: list[float]
     # The direction cosines of a row and then of a column, or empty if unknown.
     orientation: list[float]
+    # The patient's sides towards which a row and a column run, as a radiograph states them, or empty if unknown.
+    directions: list[str]
+    # The frame's index along each of an enhanced file's dimensions, the slowest first, or empty.
+    dimension_indices: list[float]
+    # In millimetres.
+    thickness: float | None
     colour: bool
     inverted: bool
     hounsfield: bool
@@ -44,6 +52,8 @@ class Slice:
     spacing: list[float]
     # Whether the spacing is the detector's, so that anatomy measures larger than life.
     at_detector: bool
+    # Where the spacing holds, or empty if it holds everywhere.
+    ruler_areas: list[list[float]]
     # A pixel's height over its width.
     aspect: float
 
@@ -56,8 +66,8 @@ def read_slices(job: Job, file: Path, dataset: Dataset) -> list[Slice]:
     model = dataset.get("PhotometricInterpretation")
     if model not in GREY_MODELS + COLOUR_MODELS:
         raise MediaError(f"{name} has a colour model that cannot be shown ({model}). Export it as RGB or grey.")
-    is_grey = model in GREY_MODELS
-    inverted = is_grey and (model == "MONOCHROME1" or dataset.get("PresentationLUTShape") == "INVERSE")
+    is_grey = is_shown_grey(dataset)
+    inverted = is_grey and is_inverted(dataset)
 
     slices = []
     for frame in range(count):
@@ -75,11 +85,15 @@ def read_slices(job: Job, file: Path, dataset: Dataset) -> list[Slice]:
             instance_number=read_number(dataset, "InstanceNumber"),
             position=position,
             orientation=orientation,
+            directions=read_directions(dataset),
+            dimension_indices=read_dimension_indices(dataset, frame),
+            thickness=read_thickness(dataset, frame),
             colour=not is_grey,
             inverted=inverted,
             hounsfield=dataset.get("Modality") == "CT" and is_grey and dataset.get("BitsAllocated") == 16,
             spacing=spacing,
             at_detector=at_detector,
+            ruler_areas=read_ruler_areas(dataset),
             aspect=aspect,
         )
         slices.append(image)
@@ -100,6 +114,34 @@ def read_orientation(dataset: Dataset, frame: int) -> list[float]:
     if len(cosines) != 6 or not any(cosines):
         return []
     return cosines
+
+
+def read_directions(dataset: Dataset) -> list[str]:
+    """The main side in each value of Patient Orientation: `A\\FR` gives A and F."""
+    # An animal's sides have other letters, and its R may stand for rostral.
+    if dataset.get("AnatomicalOrientationType") == "QUADRUPED":
+        return []
+    letters = [str(value).strip()[:1] for value in dataset.get("PatientOrientation") or []]
+    if len(letters) != 2 or not all(letter in OPPOSITE_SIDES for letter in letters):
+        return []
+    across, down = letters
+    if down in (across, OPPOSITE_SIDES[across]):
+        return []
+    return letters
+
+
+def read_dimension_indices(dataset: Dataset, frame: int) -> list[float]:
+    content = functional_group(dataset, frame, "FrameContentSequence")
+    return read_numbers(content, "DimensionIndexValues")
+
+
+def read_thickness(dataset: Dataset, frame: int) -> float | None:
+    measures = functional_group(dataset, frame, "PixelMeasuresSequence")
+    try:
+        return read_number(measures, "SliceThickness")
+    except ValueError:
+        # It only helps to word a note, so it is no reason to refuse the file.
+        return None
 
 
 def read_pixel_aspect(name: str, dataset: Dataset, spacing: list[float]) -> float:
@@ -137,22 +179,3 @@ def read_spacing(dataset: Dataset, frame: int) -> tuple[list[float], bool]:
     if detector_spacing:
         return detector_spacing, True
     return read_ultrasound_spacing(dataset), False
-
-
-def read_ultrasound_spacing(dataset: Dataset) -> list[float]:
-    """Ultrasound states a scale for each region of the image. One ruler is right only if all regions agree."""
-    scales = set()
-    for region in dataset.get("SequenceOfUltrasoundRegions") or []:
-        scale = (
-            region.get("PhysicalUnitsXDirection"),
-            region.get("PhysicalDeltaX"),
-            region.get("PhysicalUnitsYDirection"),
-            region.get("PhysicalDeltaY"),
-        )
-        scales.add(scale)
-    if len(scales) != 1:
-        return []
-    unit_across, across, unit_down, down = scales.pop()
-    if unit_across == CENTIMETRES and unit_down == CENTIMETRES and across and down:
-        return [abs(across) * 10, abs(down) * 10]
-    return []

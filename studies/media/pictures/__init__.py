@@ -8,14 +8,15 @@ from statistics import median
 import numpy as np
 from PIL import Image, ImageFile, TiffImagePlugin, UnidentifiedImageError
 
-from studies.media.faults import LOOK_AT_A_PREVIEW, MediaError, check_size
+from studies.media.faults import MediaError, check_size
 from studies.media.job import Job
 from studies.media.manifest import Manifest
 from studies.media.pictures.jpeg import jpeg_without_metadata
 from studies.media.pictures.pixels import convert_to_srgb, decode_page
-from studies.media.pictures.tags import count_pages, is_deep, is_inverted, upright_size
+from studies.media.pictures.tags import count_pages, is_deep, is_deep_colour_jpeg_2000, is_inverted, upright_size
 from studies.media.series import refuse_odd_slices
-from studies.media.stack import Stack
+from studies.media.stack import DEEP_COLOUR, Stack
+from studies.media.unread_formats import refuse_unread_format
 
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "JPEG2000", "PPM", "AVIF")
 # `check_size` refuses a huge picture first, with a better message than Pillow's.
@@ -71,6 +72,7 @@ def open_picture(job: Job, file: Path) -> Iterator[ImageFile.ImageFile]:
         try:
             picture = Image.open(stream, formats=FORMATS)
         except UnidentifiedImageError:
+            refuse_unread_format(file, name)
             raise MediaError(
                 f"{name} is damaged, or in an unknown format. "
                 "Save it as PNG or TIFF of 8 or 16 bits, or as JPEG, DICOM or MP4."
@@ -82,12 +84,14 @@ def open_picture(job: Job, file: Path) -> Iterator[ImageFile.ImageFile]:
 def add_page(stack: Stack, index: int, picture: ImageFile.ImageFile, file: Path) -> None:
     profile = picture.info.get("icc_profile")
     pixels = decode_page(picture, file, profile)
+    if is_deep_colour_jpeg_2000(picture, file):
+        stack.job.warn(file, DEEP_COLOUR)
     if pixels.ndim == 2:
         stack.add_grey(index, pixels)
         return
 
     if pixels.dtype != np.uint8:
-        stack.job.warn(file, f"has 16 bits a colour, and readers will see the upper 8. {LOOK_AT_A_PREVIEW}")
+        stack.job.warn(file, DEEP_COLOUR)
         upper_bits = Image.fromarray((pixels >> 8).astype(np.uint8))
         stack.add_colour(index, np.asarray(convert_to_srgb(upper_bits, profile)))
         return

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.viewer.conftest import bounds
 from tests.studies.media import samples
-from tests.studies.media.samples import dicom, picture, save, scene, series
+from tests.studies.media.samples import dicom, item, picture, save, scene, series
 
 
 @pytest.fixture
@@ -100,6 +100,24 @@ def test_the_ruler_measures_in_millimetres_by_drag_two_clicks_or_keys(viewer, ta
     expect(viewer.note("spoken")).to_have_text("20.0 mm")
     viewer.press("ArrowRight", "ArrowRight", "Shift+ArrowDown", "+")
     expect(viewer.note("spoken")).to_have_text("21.0 mm")
+
+
+def test_the_ruler_keeps_to_the_tissue_of_an_ultrasound_image_with_a_trace(viewer, site, tmp_path):
+    scale = {"PhysicalUnitsYDirection": 3, "PhysicalDeltaX": 0.01, "PhysicalDeltaY": 0.01}
+    corners = {
+        "RegionLocationMinX0": 0,
+        "RegionLocationMinY0": 0,
+        "RegionLocationMaxX1": 299,
+        "RegionLocationMaxY1": 199,
+    }
+    regions = [item(PhysicalUnitsXDirection=3, **scale, **corners), item(PhysicalUnitsXDirection=4, **scale)]
+    viewer.show(site.view(save(dicom(scene(shape=(300, 300)), SequenceOfUltrasoundRegions=regions), tmp_path / "a")))
+    viewer.press("a", "m")
+    viewer.drag(100, 0)
+    expect(viewer.note("spoken")).to_have_text("10.0 mm")
+    viewer.page.mouse.click(*viewer.point(-40, -40))
+    viewer.page.mouse.click(*viewer.point(-40, 100))
+    expect(viewer.note("spoken")).to_have_text("No scale here")
 
 
 def test_there_is_no_ruler_without_a_spacing(viewer, site, tmp_path):

@@ -18,12 +18,25 @@ const LABEL_OFFSET = 10;
  * @param {Manifest} manifest
  */
 export function describeLength({ from, to }, manifest) {
+  if (!hasScale([from, to], manifest)) return t("No scale here");
   const [spacingAcross, spacingDown] = manifest.spacing ?? [1, 1];
   const millimetres = Math.hypot((to.x - from.x) * spacingAcross, (to.y - from.y) * spacingDown);
   const maximumFractionDigits = millimetres < 1 ? 3 : 1;
   const length = formatNumber(millimetres, { minimumFractionDigits: 1, maximumFractionDigits });
   if (manifest.at_detector) return t("{length} mm at the detector", { length });
   return t("{length} mm", { length });
+}
+
+/**
+ * An ultrasound image may hold a Doppler trace beside the tissue, and millimetres mean nothing there.
+ * @param {Point[]} ends
+ * @param {Manifest} manifest
+ */
+function hasScale(ends, { ruler_areas: areas }) {
+  if (!areas) return true;
+  return areas.some(([left, top, right, bottom]) =>
+    ends.every(({ x, y }) => left <= x && x <= right && top <= y && y <= bottom),
+  );
 }
 
 /**

@@ -24,10 +24,14 @@ export type Manifest = {
   spacing?: [number, number];
   /** The spacing is the detector's, so anatomy measures larger than life. */
   at_detector?: boolean;
+  /** If the spacing holds only in parts of the image: the left, top, right and bottom edge of each. */
+  ruler_areas?: [number, number, number, number][];
   /** A pixel's height over its width. */
   aspect?: number;
   /** The patient's sides at the left, top, right and bottom. */
   sides?: string[];
+  /** The lowest and the highest grey value. */
+  range?: [number, number];
   /** The highest value of each slice. */
   peaks?: number[];
   fps?: number;
