@@ -13,7 +13,7 @@ from studies.models import Draft, Sheet, Study
 from studies.protocol.frozen import Protocol
 from studies.protocol.pending import Change, differences
 from studies.versions.proposed import CLOSED, comes_too_late, correction_faults, excuse_inherited_faults
-from studies.versions.protocols import protocol_of
+from studies.versions.protocols import frozen_heat_scales, protocol_of
 
 from .contents import ASIDE, DraftPart, paths_of, sheet_of, tasks_of
 from .open_questions import OpenQuestions, find_open_questions
@@ -145,7 +145,7 @@ def add_draft_faults(study: Study, draft: Draft, checked: Checked, questions: Op
         checked.faults += _matching_faults(study, draft)
     design_and_table_faults = set(checked.faults)
 
-    add_media_faults(checked, draft.media)
+    add_media_faults(checked, draft.media, frozen_heat_scales(study))
     checked.faults = questions.faults + checked.faults
     file_faults = set(checked.faults) - design_and_table_faults
 

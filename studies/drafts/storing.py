@@ -11,6 +11,7 @@ from studies.media import Outcome
 from studies.media.paths import Prepared, Progress, prepare_paths, quietly
 from studies.models import Draft, Medium, Source, Study
 from studies.storage.files import map_in_threads, store_file
+from studies.versions.protocols import frozen_media_digests
 
 from .contents import paths_of
 from .open_questions import find_open_questions
@@ -18,10 +19,14 @@ from .review import add_draft_faults
 
 
 def prepare_new_media(
-    folder: Path, paths: Collection[str], out: Path, progress: Progress = quietly
+    folder: Path, paths: Collection[str], out: Path, progress: Progress = quietly, study: Study | None = None
 ) -> dict[str, Prepared]:
-    """Prepare these media of `folder` into `out`. Those that the server already stores are only looked up."""
-    return prepare_paths(folder, paths, out, progress, _stored_outcomes)
+    """Prepare these media of `folder` into `out`. Those that the server already stores are only looked up.
+
+    A file that a version of `study` has shown is never prepared again.
+    """
+    frozen = frozen_media_digests(study) if study else set()
+    return prepare_paths(folder, paths, out, progress, _stored_outcomes, frozen)
 
 
 def _stored_outcomes(digests: Collection[str]) -> dict[str, Outcome]:

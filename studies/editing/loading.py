@@ -22,7 +22,7 @@ from studies.models import Draft, Membership, Sheet, Source, Study
 from studies.refusals import Refused
 from studies.versions.older_folders import corrections_taken_back, truth_taken_back
 from studies.versions.proposed import excuse_ignored_keys
-from studies.versions.protocols import protocol_of
+from studies.versions.protocols import frozen_heat_scales, protocol_of
 
 from .case_tables import reads_cells_as_shown
 
@@ -30,11 +30,11 @@ from .case_tables import reads_cells_as_shown
 @keeping_files()
 def store_folder_media(folder: Path, progress: Progress = quietly) -> tuple[Checked, dict[str, Prepared]]:
     """Check a folder and store its prepared media, or raise `FaultyStudy` and store nothing."""
-    checked = _check_like_existing_study(folder)
+    checked, existing = _check_like_existing_study(folder)
     media_paths = {use.path for use in checked.uses}
     with TemporaryDirectory() as out:
-        media = prepare_new_media(folder, media_paths, Path(out), progress)
-        add_media_faults(checked, media)
+        media = prepare_new_media(folder, media_paths, Path(out), progress, existing)
+        add_media_faults(checked, media, frozen_heat_scales(existing) if existing else None)
         checked.excuse()
         if checked.faults:
             raise FaultyStudy(checked.faults)
@@ -42,15 +42,15 @@ def store_folder_media(folder: Path, progress: Progress = quietly) -> tuple[Chec
     return checked, media
 
 
-def _check_like_existing_study(folder: Path) -> Checked:
-    """Check a folder. If the server has a study of that name, a workbook is read in the way that its table was."""
+def _check_like_existing_study(folder: Path) -> tuple[Checked, Study | None]:
+    """Check a folder, and find the server's study of that name. A workbook is read in the way that its table was."""
     checked = check_folder(folder)
     if not checked.definition:
-        return checked
+        return checked, None
     existing = Study.objects.filter(name=checked.definition.name).first()
     if existing and not reads_cells_as_shown(existing):
-        return check_folder(folder, as_shown=False)
-    return checked
+        return check_folder(folder, as_shown=False), existing
+    return checked, existing
 
 
 @keeping_files()

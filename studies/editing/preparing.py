@@ -36,7 +36,7 @@ def prepare_draft(job: Job) -> dict[str, int]:
 
     with TemporaryDirectory() as folder, TemporaryDirectory() as out:
         _fetch_files(media_paths, digests_before, Path(folder))
-        media = prepare_new_media(Path(folder), media_paths, Path(out), progress_callback(job))
+        media = prepare_new_media(Path(folder), media_paths, Path(out), progress_callback(job), study)
         store_media(media.values(), Path(out))
 
     with transaction.atomic():

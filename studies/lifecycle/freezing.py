@@ -8,6 +8,7 @@ from studies.definition.cases import Case
 from studies.definition.checks.check import Checked
 from studies.definition.faults import FaultyStudy
 from studies.drafts.storing import save_study_fields
+from studies.media.heat_scales import find_heat_scales
 from studies.media.paths import Prepared
 from studies.models import Study, Truth, Version
 from studies.protocol.frozen import Protocol
@@ -20,7 +21,7 @@ def protocol_from(checked: Checked, media: Mapping[str, Prepared], seed: int) ->
     digests = {use.path: media[use.path]["digest"] for use in checked.uses}
     if checked.definition.seed is not None:
         seed = checked.definition.seed
-    return Protocol(checked.definition, checked.grid, digests, seed)
+    return Protocol(checked.definition, checked.grid, digests, seed, heat_scales=find_heat_scales(checked, media))
 
 
 def freeze_version(study: Study, protocol: Protocol, reason: str = "") -> Version:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TypedDict
 
+from studies.media.digests import current_digest, fingerprint_in
 from studies.media.manifest import Manifest
 from studies.media.pool import Outcome, prepare_all
 from studies.media.sources import fingerprint
@@ -33,12 +34,18 @@ def prepare_paths(
     out: Path | None,
     progress: Progress = quietly,
     known: FindKnown | None = None,
+    frozen: Collection[str] = (),
 ) -> dict[str, Prepared]:
     """Prepare each distinct content once, into `out/<digest>/`, unless `known` says that it was prepared before.
 
-    Without `out`, the media are only checked.
+    Without `out`, the media are only checked. A file that has one of the `frozen` digests, which a launched study
+    holds, keeps it, and so stays as it was prepared then.
     """
-    digests = {path: fingerprint(folder / path) for path in sorted(paths)}
+    frozen_by_fingerprint = {fingerprint_in(digest): digest for digest in frozen}
+    digests = {}
+    for path in sorted(paths):
+        source = fingerprint(folder / path)
+        digests[path] = frozen_by_fingerprint.get(source, current_digest(source))
     outcomes: dict[str, Outcome] = {}
     if known:
         outcomes.update(known(set(digests.values())))

@@ -10,6 +10,8 @@ from studies.definition.checks.check import Checked
 from studies.definition.checks.table_check import MediumUse
 from studies.definition.faults import Fault
 from studies.media.capabilities import capabilities_of
+from studies.media.digests import is_outdated
+from studies.media.heat_scales import HeatScales, heat_scale_notes
 from studies.media.inspection import inspection_faults, unused_code_notes
 from studies.media.manifest import Manifest
 from studies.media.paths import Prepared
@@ -45,8 +47,8 @@ class Views:
         return self._manifests.get((case, column))
 
 
-def add_media_faults(checked: Checked, media: Media) -> None:
-    """Add the faults and notes of the media to `checked`."""
+def add_media_faults(checked: Checked, media: Media, frozen_scales: HeatScales | None = None) -> None:
+    """Add the faults and notes of the media to `checked`. A launched study has `frozen_scales`."""
     file = checked.grid["file"] if checked.grid else ""
     views = Views(checked.uses, media)
     _add_faults_of_each_use(checked, media, views, file)
@@ -57,6 +59,8 @@ def add_media_faults(checked: Checked, media: Media) -> None:
     checked.faults += _play_limits_without_clips(checked, media, file)
     checked.faults += inspection_faults(checked, media, file)
     checked.notes += unused_code_notes(checked, media)
+    checked.notes += dict.fromkeys(heat_scale_notes(checked, media, file, frozen_scales))
+    checked.notes += _outdated_media_notes(checked.uses, media)
     checked.faults.sort(key=lambda fault: fault.row or 0)
 
 
@@ -105,6 +109,9 @@ def _overlay_faults(path: str, overlay: Manifest, view: Manifest) -> Iterator[Fa
     elif overlay["count"] not in (1, view["count"]):
         message = f"'{path}' has {overlay['count']} slices and its view {view['count']}. Give it one, or as many."
         yield Fault(message, code="overlay_slice_count")
+    if "sides" in overlay and "sides" in view and overlay["sides"] != view["sides"]:
+        message = f"'{path}' is turned or mirrored against its view, so it would mislead. Resample it to the view."
+        yield Fault(message, excusable=True, code="overlay_turned", values={"path": path})
 
 
 def _overlay_warnings(path: str, overlay: Manifest, view: Manifest) -> Iterator[Fault]:
@@ -115,9 +122,16 @@ def _overlay_warnings(path: str, overlay: Manifest, view: Manifest) -> Iterator[
             "Check that it lines up."
         )
         yield Fault(message, code="overlay_stretched")
-    if "sides" in overlay and "sides" in view and overlay["sides"] != view["sides"]:
-        message = f"'{path}' is turned or mirrored against its view, and is drawn as stored. Resample it to the view."
-        yield Fault(message, code="overlay_turned")
+
+
+def _outdated_media_notes(uses: Collection[MediumUse], media: Media) -> Iterator[Fault]:
+    """Only a launched study can have such media."""
+    if any(is_outdated(media[use.path]["digest"]) for use in uses if use.path in media):
+        message = (
+            "An earlier release prepared this study's media, and readers still see them as they did. "
+            "Some DICOM files, clips and heat maps are now shown more correctly: see docs/media.md."
+        )
+        yield Fault(message, file="", code="prepared_by_earlier_release")
 
 
 def _size_of(manifest: Manifest) -> str:

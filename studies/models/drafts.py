@@ -40,10 +40,10 @@ class Source(models.Model):
 class Medium(models.Model):
     """An image, series or clip that is prepared for readers.
 
-    Its parts are stored under the hash of its source, so a study and its copies share them.
+    Its parts are stored under the hash of its source, so a study and its copies share them. See `media.digests`.
     """
 
-    digest = models.CharField(max_length=64, primary_key=True)
+    digest = models.CharField(max_length=72, primary_key=True)
     manifest = models.JSONField()
     warnings = models.JSONField(default=list)
     sizes = models.JSONField(help_text="The bytes in each part.")

@@ -27,6 +27,8 @@ class Protocol:
     """What each hash was prepared as."""
     format: int = FORMAT
     """The one that the study was launched in."""
+    heat_scales: Mapping[str, list[float]] = field(default_factory=dict)
+    """The range that an explanation's heat maps share, as found at launch. See `media.heat_scales`."""
 
     @cached_property
     def cases(self) -> dict[tuple[str, str], Case]:
@@ -62,6 +64,9 @@ class Protocol:
             "media": self.media,
             "seed": self.seed,
         }
+        # Only where there are any, so that a protocol from before them keeps its bytes.
+        if self.heat_scales:
+            content["heat_scales"] = self.heat_scales
         return canonical_json(content)
 
     @classmethod
@@ -69,7 +74,14 @@ class Protocol:
         """From stored bytes. An earlier format is brought up to date in memory, and a later one is refused."""
         content = json.loads(canonical)
         definition = Definition.model_validate(up_to_date(content["definition"], content["format"]))
-        return cls(definition, content["cases"], content["media"], content["seed"], format=content["format"])
+        return cls(
+            definition,
+            content["cases"],
+            content["media"],
+            content["seed"],
+            format=content["format"],
+            heat_scales=content.get("heat_scales", {}),
+        )
 
 
 def canonical_json(content: dict[str, Any]) -> bytes:

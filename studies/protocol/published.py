@@ -23,6 +23,7 @@ from studies.definition.case_table.publishing import (
 )
 from studies.definition.cases import USES, Case, Grid
 from studies.definition.tasks import Task
+from studies.media.digests import fingerprint_in
 
 from .frozen import Protocol, canonical_json
 from .redaction import WITHHELD, replace_names, stand_ins_by_words, telling_values
@@ -112,7 +113,7 @@ class Publication:
         for key in self.protocol.cases:
             rows.append([self.cells[key].get(column, "") for column in self.columns])
         grid = Grid(file=TABLE_FILE, columns=self.columns, rows=rows, numbers=self.protocol.grid["numbers"])
-        media = {self._medium_names[path]: digest for path, digest in self.protocol.media.items()}
+        media = {self._medium_names[path]: fingerprint_in(digest) for path, digest in self.protocol.media.items()}
         content: dict[str, Any] = json.loads(replace(self.protocol, grid=grid, media=media).canonical())
         if self._draws_from_private_ids():
             content["seed"] = content["definition"]["seed"] = None

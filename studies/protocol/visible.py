@@ -10,6 +10,7 @@ from studies.definition.study import Definition
 from studies.definition.tasks import ADVICE, Explanation, Fact, Task, column_for
 from studies.definition.values import Values
 from studies.media.capabilities import capabilities_of
+from studies.media.heat_scales import on_common_scale
 
 from .forms import DECISION, questions_on_screen
 from .frozen import Protocol
@@ -194,6 +195,10 @@ def _show_explanations(visible: Visible, step: Step, task: Task, case: Case, adv
         cell = _advised_cell(case, explanation.column, step)
         if cell:
             on_screen = _explanation(visible, step.turn, f"explanation{index}", explanation, cell, advice_in_words)
+            if explanation.kind == "heatmap":
+                medium = on_screen["medium"]
+                scales = visible.protocol.heat_scales
+                medium["manifest"] = on_common_scale(medium["manifest"], scales, task.name, explanation.column)
             visible.content["explanations"].append(on_screen)
 
 

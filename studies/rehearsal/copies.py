@@ -38,7 +38,8 @@ def make_disposable_copy(
     """Launch a copy with its waits at zero, in the place of the last of its kind. `arm` keeps that arm alone."""
     protocol = protocol_from(checked, media, seed)
     if original and original.version_id:
-        protocol = protocol.in_format(protocol_of(original).format)
+        in_force = protocol_of(original)
+        protocol = replace(protocol.in_format(in_force.format), heat_scales=in_force.heat_scales)
     digests = set(protocol.media.values())
     if Medium.objects.filter(digest__in=digests).count() < len(digests):
         raise Refused("Some of the media were deleted just now. Try again.")

@@ -38,7 +38,7 @@ def next_version(old: Protocol, new: Protocol) -> Protocol:
     grid = _with_truth_of(old.grid, new.grid)
     grid["file"] = old.grid["file"]
     grid["numbers"] = old.grid["numbers"]
-    return replace(new, grid=grid, media={**old.media, **new.media})
+    return replace(new, grid=grid, media={**old.media, **new.media}, heat_scales=old.heat_scales)
 
 
 def comes_too_late(study: Study, old: Protocol, new: Protocol) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 
+from studies.media.heat_scales import HeatScales
 from studies.models import Medium, Study, Version
 from studies.protocol.caching import cached_by_protocol
 from studies.protocol.frozen import Protocol
@@ -27,6 +28,21 @@ def protocol_of(study: Study) -> Protocol:
     assert study.version_id, "A draft has no protocol"
     digest, frozen_at = Version.objects.values_list("digest", "created_at").get(pk=study.version_id)
     return frozen_protocol(digest, frozen_at)
+
+
+def frozen_heat_scales(study: Study) -> HeatScales | None:
+    """None before launch, when the scales still follow the maps."""
+    if not study.version_id:
+        return None
+    return protocol_of(study).heat_scales
+
+
+def frozen_media_digests(study: Study) -> set[str]:
+    """The media of all of a study's versions. Before launch there are none."""
+    digests: set[str] = set()
+    for digest, frozen_at in study.versions.values_list("digest", "created_at"):
+        digests.update(frozen_protocol(digest, frozen_at).media.values())
+    return digests
 
 
 @cached_by_protocol(maxsize=4096)

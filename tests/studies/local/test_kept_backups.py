@@ -16,6 +16,7 @@ from studies.drafts.review import review_draft
 from studies.editing import changes
 from studies.jobs import cleanup, queue
 from studies.local.home import save_setting
+from studies.media.digests import is_outdated
 from studies.models import Answer, Invitation, Reader, Report, Source, Study
 from tests.colleagues import PASSWORD
 from tests.making import Visitor
@@ -35,6 +36,20 @@ def kept(request, transactional_db, settings, tmp_path):
 
 def rows(text):
     return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_a_draft_is_prepared_again_and_a_launched_study_keeps_its_media_and_is_told(kept):
+    draft = Study.objects.get(name="still-a-draft")
+    launched = Study.objects.get(name="kept")
+    media_before = launched.draft.media
+    assert not review_draft(draft).ready
+    run_pending_jobs("prepare")
+
+    reviewed = review_draft(draft)
+    assert reviewed.ready
+    assert {is_outdated(medium["digest"]) for medium in reviewed.draft.media.values()} == {False}
+    assert review_draft(launched).draft.media == media_before
+    assert "prepared_by_earlier_release" in [note.code for note in review_draft(launched).checked.notes]
 
 
 def test_it_opens_whole_and_the_study_goes_on(kept):

@@ -19,7 +19,7 @@ def test_a_box_that_no_reader_could_see_is_a_fault_of_its_row(tmp_path):
     assert found == [(5, "covers"), (6, "covers"), (7, "covers"), (8, "is"), (9, "is")]
 
 
-def test_a_map_inside_its_view_or_a_limit_that_cannot_hold_is_a_fault_and_a_mirrored_map_a_note(tmp_path):
+def test_a_map_inside_its_view_or_mirrored_against_it_or_a_limit_that_cannot_hold_is_a_fault(tmp_path):
     cells = [("slices", "slices/map.png"), ("knee", "mirrored.dcm"), ("knee", "aligned.dcm")]
     rows = [row | {"image": image, "map": over} for row, (image, over) in zip(case_rows(3), cells, strict=True)]
     task = {"views": [{"column": "image", "max_plays": 1}], "explanations": [{"kind": "heatmap", "column": "map"}]}
@@ -29,7 +29,8 @@ def test_a_map_inside_its_view_or_a_limit_that_cannot_hold_is_a_fault_and_a_mirr
     save(dicom(scene(), ImageOrientationPatient=[-1, 0, 0, 0, 1, 0]), folder / "mirrored.dcm")
     save(dicom(scene(), ImageOrientationPatient=AXIAL), folder / "aligned.dcm")
     checked = check(folder)
-    (inside, *unlimited), (mirrored,) = checked.faults, [note for note in checked.notes if note.row]
+    (mirrored,) = [fault for fault in checked.faults if fault.code == "overlay_turned"]
+    inside, *unlimited = [fault for fault in checked.faults if fault != mirrored]
     assert (inside.row, [fault.row for fault in unlimited], mirrored.row) == (2, [2, 3, 4], 3)
     assert unlimited[1].message.startswith("'knee' is no clip, and `max_plays`")
     assert "lies in 'slices'" in inside.message
