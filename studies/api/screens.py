@@ -23,8 +23,11 @@ class PlaysSoFar(ResponseBody):
     seconds: float
 
 
-class Step(RootModel[Screen]):
+class Step(RootModel):  # type: ignore[type-arg]
     """The API's name for a screen."""
+
+    model_config = ConfigDict(defer_build=True)
+    root: Screen
 
     @classmethod
     def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from django.core.files.uploadedfile import UploadedFile
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, WithJsonSchema, create_model
 
-from studies.definition.base import UNSTORABLE, Line
+from studies.definition.base import UNSTORABLE, WITHOUT_SOURCE, Line
 from studies.definition.faults import Fault
 
 MAX_FAULTS_LISTED = 1000
@@ -26,7 +26,9 @@ def named_in_schema(name: str) -> Callable[[type[Model]], type[Model]]:
     """Decorate a body whose name in the schema differs from its name in the code."""
 
     def rename(model: type[Model]) -> type[Model]:
-        return create_model(name, __base__=model, __doc__=model.__doc__, __module__=model.__module__)
+        return create_model(
+            name, __base__=model, __doc__=model.__doc__, __module__=model.__module__, __cls_kwargs__=WITHOUT_SOURCE
+        )
 
     return rename
 

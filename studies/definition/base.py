@@ -43,6 +43,10 @@ Wording = Annotated[Line, Correctable.WORDING]
 LongWording = Annotated[Markdown, Correctable.WORDING]
 
 
+# For `create_model`. Such a class has no source, and pydantic's search for its docstrings can take most of a second.
+WITHOUT_SOURCE = {"use_attribute_docstrings": False}
+
+
 class Part(BaseModel):
     """A mapping in `study.yaml`. The docstring under each field is its entry on the reference page."""
 

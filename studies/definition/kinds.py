@@ -7,12 +7,15 @@ keys side by side. So one form can offer them all, and a key of another kind get
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
-from pydantic import Field, create_model
+from pydantic import ConfigDict, Field, create_model
 
-from .base import Part
+from .base import WITHOUT_SOURCE, Part
 
 
 class Kind(Part):
+    # The flat part does the validating, so a kind needs no validator of its own.
+    model_config = ConfigDict(defer_build=True)
+
     title: ClassVar[str]
     """Its name in the console."""
 
@@ -33,7 +36,7 @@ class KindRegistry(Generic[SomeKind]):
         for kind in self.by_name.values():
             for key, field in kind.model_fields.items():
                 fields.setdefault(key, (field.annotation, field))
-        return create_model(name, __base__=Part, __doc__=description, **fields)
+        return create_model(name, __base__=Part, __doc__=description, __cls_kwargs__=WITHOUT_SOURCE, **fields)
 
     def _naming_field(self) -> tuple[Any, Any]:
         names = tuple(self.by_name)
