@@ -60,13 +60,14 @@ def rebuild_case_table(study: Study, draft: Draft, sheet: Sheet, paths: Collecti
 def replace_uploaded_table(sheet: Sheet, draft: Draft, grid: Grid, with_design: bool = False) -> None:
     """Put another table into the sheet. `with_design` says that it came with a study.yaml."""
     entries = detach_entries(entries_of(sheet))
-    if with_design:
+    has_headings_of_last_upload = grid["columns"] == _columns_of(sheet.grid) != _columns_of(draft.grid)
+    if with_design and not has_headings_of_last_upload:
         sheet.matching = _matching_for_own_table(sheet, draft.grid)
-        if not sheet.in_force:
-            # It may be another study altogether, where the same ids mean other cases.
-            entries = [replace(entry, by_content=True) for entry in entries]
     else:
         sheet.matching = _carry_matching_over(sheet, draft, grid)
+    if with_design and not sheet.in_force:
+        # It may be another study altogether, where the same ids mean other cases.
+        entries = [replace(entry, by_content=True) for entry in entries]
     sheet.grid = grid
     sheet.offered = []
     set_entries(sheet, entries)

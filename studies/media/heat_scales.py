@@ -116,7 +116,11 @@ def heat_scale_notes(
         for heat_map in maps:
             peak = f"'{heat_map.use.path}' peaks at {heat_map.highest:.3g}"
             if heat_map.highest > high:
-                yield _note(heat_map, file, f"{peak}, which is off the scale. {drawn}", "heat_map_off_scale")
+                message = (
+                    f"{peak}, which is off the scale. {drawn} Readers would see all higher values in one flat colour. "
+                    "Save it in the unit of the other maps."
+                )
+                yield _note(heat_map, file, message, "heat_map_off_scale")
             elif low < heat_map.highest < low + FAINT_SHARE * (high - low):
                 message = f"{peak}, so readers will hardly see it. {drawn} Check that they have the same unit."
                 yield _note(heat_map, file, message, "heat_map_faint")

@@ -97,7 +97,9 @@ def damaged_zips(good, member):
 
 def allocate(checked):
     """What passes the check must also run."""
-    assert draw_plan(protocol_from(checked, defaultdict(lambda: {"digest": "0"}), seed=1), "[]", 0, None).steps
+    assert draw_plan(
+        protocol_from(checked, defaultdict(lambda: {"digest": "0", "manifest": None}), seed=1), "[]", 0, None
+    ).steps
 
 
 def as_csv(rows):

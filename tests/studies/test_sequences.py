@@ -16,6 +16,7 @@ from studies.editing import changes, reopening, settling
 from studies.editing.truth import TruthUpdate, set_truth
 from studies.exports.tables import stream_table
 from studies.lifecycle import states
+from studies.media.digests import current_digest
 from studies.models import Sheet
 from studies.readers import enrolment, erasure, roster
 from studies.refusals import Refused
@@ -326,7 +327,7 @@ def digest_of(film):
 
 
 def medium_of(film):
-    return hashlib.sha256(b"1" + bytes.fromhex(digest_of(film))).hexdigest()
+    return current_digest(hashlib.sha256(b"1" + bytes.fromhex(digest_of(film))).hexdigest())
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -93,7 +93,7 @@ class AnswerKind(Kind):
     positive: Code | None = None
     """The class that sensitivity refers to. For `yes_no` and `rating` it is `yes`."""
     tolerance: float | None = Field(None, ge=0)
-    """A number or ordinal score is right within this distance of the truth."""
+    """A number is right within this distance of the truth. So is a grade, if its options' values are numbers."""
     cut: float | None = None
     """Values at or above this are positive, and an answer is right if it lies on the same side as the truth. Give it in
     the place of `tolerance`."""

@@ -21,7 +21,7 @@ ERASABLE_FOLDERS = ("calculations/", "reports/")
 LASTING_FOLDERS = ("media/", "sources/", "uploads/")
 # The forms of the models' `stored_name`. A bucket may hold other things, even in these folders.
 OUR_NAME = re.compile(
-    r"(calculations|reports)/[0-9]+/.+ | media/[0-9a-f]{64}/.+ | sources/[0-9a-f]{64} | uploads/[0-9]+",
+    r"(calculations|reports)/[0-9]+/.+ | media/[0-9a-f]{64}(v[0-9]+)?/.+ | sources/[0-9a-f]{64} | uploads/[0-9]+",
     re.VERBOSE | re.DOTALL,
 )
 STORAGE_ERRORS = (OSError, BotoCoreError, ClientError)

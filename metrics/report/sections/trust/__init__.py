@@ -88,7 +88,7 @@ def _compare_arms(results: ResultLookup, scored: ScoredScale) -> Iterator[Paragr
         scores = join_with_and(differing)
         yield Paragraph(f"By the Kruskal–Wallis test, without correction, the arms differ in these scores: {scores}.")
     elif p_values:
-        yield Paragraph("The Kruskal–Wallis test shows no difference between the arms.")
+        yield Paragraph("The Kruskal–Wallis test finds no difference between the arms, but does not rule one out.")
 
 
 def _factor_analysis_blocks(results: ResultLookup, scored: ScoredScale) -> Iterator[Block]:
